@@ -1,0 +1,256 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// inMemoryBytes is how much XML excelize may hold, for one part and for all
+// small sheets together. It unzips the rest to temporary files.
+const inMemoryBytes = 16 << 20
+
+// worksheet is a sheet on its way to being imported.
+type worksheet struct {
+	sheetEntry
+	index  int // in the extract
+	layout *layout
+	search headerSearch
+}
+
+// workbook reads cells through excelize.
+type workbook struct {
+	*reading
+	file    *excelize.File
+	formats *cellFormats
+	spilled bool // the shared strings are in a temporary file
+}
+
+func (r *reading) readWorkbook(file *io.SectionReader) error {
+	a, err := openArchive(file, r.opts.Limits)
+	if err != nil {
+		return err
+	}
+	sheets, err := r.chooseSheets(a.sheets)
+	if err != nil {
+		return err
+	}
+	if err := r.surveyAll(a, sheets); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(r.opts.TempDir, "sluice-sheet-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	w, err := r.openWorkbook(a, sheets, dir)
+	if err != nil {
+		return err
+	}
+	defer w.file.Close()
+	if sheets, err = w.findHeaders(sheets); err != nil {
+		return err
+	}
+	for _, s := range sheets {
+		t := r.newTable(s.name, "", &s.search)
+		err := w.records(s, func(rec *record) (bool, error) {
+			if rec.number <= t.header.row {
+				return false, nil
+			}
+			return false, t.add(rec)
+		})
+		if err != nil {
+			return err
+		}
+		t.finish()
+	}
+	return nil
+}
+
+func (r *reading) chooseSheets(all []sheetEntry) (chosen []*worksheet, err error) {
+	var names sample
+	want := strings.TrimSpace(r.opts.Sheet)
+	for _, s := range all {
+		names.add("%.64q", s.name)
+		switch {
+		case s.part == nil:
+			r.warn(s.name, "left out, because it has no cells")
+		case want != "":
+			if s.name == r.opts.Sheet || chosen == nil && strings.EqualFold(strings.TrimSpace(s.name), want) {
+				chosen = []*worksheet{{sheetEntry: s}}
+			}
+		case s.hidden:
+			r.warn(s.name, "left out, because it is hidden; unhide it or name it with --sheet to import it")
+		default:
+			chosen = append(chosen, &worksheet{sheetEntry: s, index: len(chosen)})
+		}
+	}
+	switch {
+	case chosen != nil:
+		return chosen, nil
+	case want != "":
+		return nil, refuse("sheet_not_found", "the workbook has no sheet of cells named %.64q; its sheets are %s", want, names)
+	}
+	return nil, refuse("empty_file", "the workbook has no visible sheet of cells; unhide one, or name it with --sheet")
+}
+
+func (r *reading) surveyAll(a *archive, sheets []*worksheet) (err error) {
+	v := &survey{ctx: r.ctx, limits: r.opts.Limits}
+	if a.strings != nil {
+		if err := v.sharedStrings(a.strings); err != nil {
+			return asDamage(err, "its text is cut short or altered")
+		}
+	}
+	for _, s := range sheets {
+		if s.layout, err = v.sheet(s.part); err != nil {
+			err = asDamage(err, "a sheet is cut short or altered")
+			if refusal := (*Refusal)(nil); errors.As(err, &refusal) {
+				return refusal.at(s.name, 0)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) openWorkbook(a *archive, sheets []*worksheet, dir string) (*workbook, error) {
+	extract := filepath.Join(dir, "extract.xlsx")
+	if err := a.writeExtract(extract, sheets); err != nil {
+		return nil, asDamage(err, "its zip is altered")
+	}
+	limit, held := uint64(inMemoryBytes), uint64(0)
+	for _, s := range sheets {
+		if s.part.UncompressedSize64 <= inMemoryBytes {
+			held += s.part.UncompressedSize64
+		}
+	}
+	if held > 4*inMemoryBytes {
+		limit = 4 * inMemoryBytes / uint64(len(sheets))
+	}
+	file, err := excelize.OpenFile(extract, excelize.Options{
+		RawCellValue: true, TmpDir: dir, UnzipXMLSizeLimit: int64(limit),
+		UnzipSizeLimit: r.opts.Limits.UnzippedBytes + inMemoryBytes,
+	})
+	if err != nil {
+		return nil, asDamage(err, "it cannot be opened")
+	}
+	return &workbook{r, file, &a.formats, a.strings != nil && a.strings.UncompressedSize64 > limit}, nil
+}
+
+// findHeaders returns the sheets that have a header, and refuses whatever can
+// be refused before the slow read of their rows.
+func (w *workbook) findHeaders(sheets []*worksheet) (tables []*worksheet, err error) {
+	var problems, nearest []Problem
+	rows, empty := 0, true
+	for _, s := range sheets {
+		s.search.opts = w.opts
+		err := w.records(s, func(rec *record) (bool, error) {
+			return !allBlank(rec.cells) && s.search.look(rec.number, rec.cells), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		h := &s.search.best
+		empty = empty && s.search.seen == 0
+		switch {
+		case h.recognisable():
+			problems = append(problems, h.problems(s.name, w.opts)...)
+			tables = append(tables, s)
+			for row := range s.layout.all() {
+				rows += flag(row.number > h.row)
+			}
+		case s.search.seen == 0:
+			w.warn(s.name, "left out, because it is empty")
+		default:
+			w.warn(s.name, "left out, because it has no header with app, env, key and value")
+			if nearest == nil && h.required() > 0 {
+				nearest = h.problems(s.name, w.opts)
+			}
+		}
+	}
+	if rows > w.opts.Limits.Rows {
+		problems = append(problems, w.tooManyRows().Problems...)
+	}
+	switch {
+	case problems != nil:
+		return nil, &Refusal{problems}
+	case tables != nil:
+		return tables, nil
+	case nearest != nil:
+		return nil, &Refusal{nearest}
+	case empty:
+		return nil, refuse("empty_file", "the workbook is empty; it needs a header row and at least one row of settings")
+	}
+	return nil, noHeader()
+}
+
+// records calls visit for each row that is not empty, until it is done.
+func (w *workbook) records(s *worksheet, visit func(*record) (done bool, err error)) error {
+	rows, err := w.file.Rows(strconv.Itoa(s.index))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	merger := merger{waiting: s.layout.merges}
+	var rec record
+	for row := range s.layout.all() {
+		if err := w.ctx.Err(); err != nil {
+			return err
+		}
+		for ; rec.number < row.number; rec.number++ {
+			if !rows.Next() {
+				return w.disagreement(s, row.number)
+			}
+			if rec.cells, err = rows.Columns(); err != nil {
+				return w.disagreement(s, row.number)
+			}
+		}
+		if !w.interpret(&rec, row) {
+			return w.disagreement(s, row.number)
+		}
+		own, err := merger.apply(&rec)
+		if err != nil {
+			return err
+		}
+		if own {
+			if done, err := visit(&rec); done || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// interpret replaces stored values with what the person sees. It reports
+// whether excelize found the cells that the survey did.
+func (w *workbook) interpret(rec *record, row *rowMarks) bool {
+	rec.hidden, rec.faults = row.hidden, rec.faults[:0]
+	if short := row.marks[len(row.marks)-1].at + 1 - len(rec.cells); short > 0 {
+		rec.cells = append(rec.cells, make([]string, short)...)
+	}
+	for _, m := range row.marks {
+		text, problem := w.formats.show(m, rec.cells[m.at])
+		if problem != (flaw{}) {
+			rec.faults = append(rec.faults, cellFault{m.at, problem})
+		} else if rec.cells[m.at] == "" {
+			return false
+		}
+		rec.cells[m.at] = text
+	}
+	return true
+}
+
+// disagreement explains why excelize missed something that the survey saw.
+func (w *workbook) disagreement(s *worksheet, row int) error {
+	if w.spilled {
+		// excelize drops the error when it cannot write its file of strings.
+		return fmt.Errorf("read %s: its text did not come back from the temporary folder; check that the folder has free space", place(s.name, row))
+	}
+	return damaged("a row cannot be read").at(s.name, row)
+}
