@@ -32,11 +32,16 @@ type textSize struct {
 	lossy bool // it has an escaped surrogate, which excelize drops
 }
 
-var escapedSurrogate = regexp.MustCompile(`_x[dD][89a-fA-F][[:xdigit:]]{2}_`)
+// Other escapes are matched too, because _x005F_ makes plain text of what follows it.
+var escapeOrSurrogate = regexp.MustCompile(`_x(?:([dD][89a-fA-F])|[[:xdigit:]]{2})[[:xdigit:]]{2}_`)
 
 func (t *textSize) add(text []byte) {
 	t.bytes += int32(len(text))
-	t.lossy = t.lossy || bytes.Contains(text, []byte("_x")) && escapedSurrogate.Match(text)
+	if bytes.Contains(text, []byte("_x")) {
+		for _, match := range escapeOrSurrogate.FindAllSubmatch(text, -1) {
+			t.lossy = t.lossy || match[1] != nil
+		}
+	}
 }
 
 func rowTooLarge() *Refusal {
