@@ -1,0 +1,69 @@
+//go:build stack
+
+package bus_test
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"testing"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/pubsub/tests"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/stacktest"
+)
+
+// suiteSubscriber lets the suite create the topics that it invents. It also gives each topic a group of its
+// own, as Sluice does, or the suite's parallel tests would keep rebalancing one another.
+type suiteSubscriber struct {
+	kafka *bus.Kafka
+	group string
+}
+
+func (s suiteSubscriber) SubscribeInitialize(topic string) error {
+	return s.kafka.EnsureTopic(context.Background(), topic)
+}
+
+func (s suiteSubscriber) Subscribe(ctx context.Context, topic string) (<-chan *message.Message, error) {
+	return s.kafka.Subscriber(s.group+"."+topic).Subscribe(ctx, topic)
+}
+
+func (s suiteSubscriber) Close() error { return s.kafka.Close() }
+
+// The suite skips TestReconnect, whose 10,000 messages TestBrokerCrash and TestSilentBroker stand in for,
+// and the test of subscribers that have no group.
+func TestWatermillSuite(t *testing.T) {
+	t.Parallel()
+	brokers, prefix := stacktest.Kafka(t)
+	// One partition, because the suite expects order across a whole topic.
+	cfg := bus.KafkaConfig{Brokers: brokers, TopicPrefix: prefix, Partitions: 1}
+
+	var mu sync.Mutex
+	var opened []*bus.Kafka
+	t.Cleanup(func() {
+		var closing sync.WaitGroup
+		for _, k := range opened {
+			closing.Go(func() { k.Close() })
+		}
+		closing.Wait()
+	})
+	open := func(t *testing.T) *bus.Kafka {
+		k, err := bus.NewKafka(cfg, slog.New(slog.DiscardHandler), nil)
+		require.NoError(t, err)
+		k.SeeAllTopics()
+		mu.Lock()
+		defer mu.Unlock()
+		opened = append(opened, k)
+		return k
+	}
+	inGroup := func(t *testing.T, group string) (message.Publisher, message.Subscriber) {
+		return open(t), suiteSubscriber{open(t), group}
+	}
+	tests.TestPubSub(t,
+		tests.Features{ConsumerGroups: true, GuaranteedOrder: true, Persistent: true, ForceShort: true},
+		func(t *testing.T) (message.Publisher, message.Subscriber) { return inGroup(t, "suite") },
+		inGroup)
+}

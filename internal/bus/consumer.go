@@ -1,0 +1,88 @@
+package bus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+)
+
+type undecodable struct{ error }
+
+func (u undecodable) Unwrap() error { return u.error }
+
+// Undecodable marks a handler's error as one that no retry can cure, which makes the message a dead letter.
+// The text is logged and stored as the reason, so it must not quote the payload. Undecodable(nil) is nil.
+func Undecodable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return undecodable{err}
+}
+
+// Consumer hands a topic's messages to Handle, one at a time per partition and partitions side by side.
+type Consumer struct {
+	Bus          Bus
+	Topic, Group string
+	Log          *slog.Logger
+
+	// Handle returns nil to be done with a message. After an Undecodable error the message goes to
+	// DeadLetters; after any other error, or a panic, it comes again, for as long as it takes. The context
+	// ends at shutdown and when the partition is about to move. Handle neither acks nor changes the payload.
+	Handle func(context.Context, *message.Message) error
+}
+
+// Run consumes until ctx ends, and returns nil once the handlers have returned.
+func (c Consumer) Run(ctx context.Context) error {
+	c.Log = cmp.Or(c.Log, slog.Default()).With("topic", c.Topic)
+	subscriber := c.Bus.Subscriber(c.Group)
+	defer subscriber.Close()
+
+	messages, err := subscriber.Subscribe(ctx, c.Topic)
+	if err == nil {
+		var handlers sync.WaitGroup
+		for msg := range messages {
+			handlers.Go(func() { c.settle(msg) })
+		}
+		handlers.Wait()
+		err = errClosed
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	default:
+		return fmt.Errorf("consume %s: %w", c.Topic, err)
+	}
+}
+
+func (c Consumer) settle(msg *message.Message) {
+	err := c.handle(msg.CopyWithContext())
+	if errors.As(err, new(undecodable)) {
+		reason := cut(err.Error())
+		if err = publishDeadLetter(c.Bus, c.Topic, msg, reason); err == nil {
+			c.Log.Warn("message cannot be decoded; moved to dead letters", positionOf(msg).attr(), "reason", reason)
+		}
+	}
+	if err == nil {
+		msg.Ack()
+		return
+	}
+	if msg.Context().Err() == nil {
+		c.Log.Warn("message not handled; it will come again", positionOf(msg).attr(), "error", err)
+	}
+	msg.Nack()
+}
+
+func (c Consumer) handle(msg *message.Message) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return c.Handle(msg.Context(), msg)
+}

@@ -1,0 +1,47 @@
+package bus
+
+import (
+	"fmt"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// Every metric has one label, the topic's name without the prefix.
+type metrics struct {
+	lag                       *prometheus.GaugeVec
+	deadLetters, redeliveries *prometheus.CounterVec
+}
+
+func newMetrics(reg prometheus.Registerer) (metrics, error) {
+	label := []string{"topic"}
+	m := metrics{
+		lag: prometheus.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "sluice_consumer_lag",
+			Help: "Messages not yet handled on the partitions that this process owns. Sum it over processes.",
+		}, label),
+		deadLetters: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "sluice_dead_letters_total",
+			Help: "Messages that could not be decoded and were moved to the dead-letter topic.",
+		}, label),
+		redeliveries: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "sluice_redeliveries_total",
+			Help: "Times a message was handed over again because its handler failed.",
+		}, label),
+	}
+	if reg == nil {
+		return m, nil
+	}
+	for _, collector := range []prometheus.Collector{m.lag, m.deadLetters, m.redeliveries} {
+		if err := reg.Register(collector); err != nil {
+			return metrics{}, fmt.Errorf("register the bus's metrics: %w", err)
+		}
+	}
+	return m, nil
+}
+
+// watch makes a topic's series exist at zero, without which a rate would miss the first event.
+func (m metrics) watch(topic string) {
+	m.lag.WithLabelValues(topic)
+	m.deadLetters.WithLabelValues(topic)
+	m.redeliveries.WithLabelValues(topic)
+}

@@ -1,0 +1,99 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+)
+
+// A reader hands over one partition's messages, in order, for the length of a generation.
+type reader struct {
+	*member
+	partition int
+	// next is the offset after the last acked message, or negative for "the oldest there is".
+	next      atomic.Int64
+	committed int64
+
+	// An offset alone cannot tell a topic from its namesake, made after it was deleted. So whenever the
+	// reader has lost sight of the partition, it fetches the last acked message again and compares.
+	last      *position
+	lostSight bool
+}
+
+func (r *reader) run(ctx context.Context) {
+	redelivered := r.k.metrics.redeliveries.WithLabelValues(r.topic).Inc
+	for pauses := newBackoff(); ctx.Err() == nil; {
+		var records []kafka.Message
+		var next int64
+		err := r.k.retry(ctx, quickTries, func() (err error) {
+			records, next, err = r.poll(ctx)
+			r.lostSight = err != nil
+			return err
+		})
+		if err != nil {
+			r.warn(ctx, "cannot fetch messages; still trying", err)
+			sleep(ctx, pauses.NextBackOff())
+			continue
+		}
+		pauses.Reset()
+
+		fetched := time.Now()
+		for _, record := range records {
+			at := &position{partition: r.partition, offset: record.Offset, time: record.Time}
+			if !deliver(context.WithValue(ctx, positionKey{}, at), fromRecord(record), r.out, redelivered) {
+				return
+			}
+			r.last = at
+			r.next.Store(record.Offset + 1)
+		}
+		r.next.Store(next)
+		r.lostSight = time.Since(fetched) > time.Second
+	}
+}
+
+// poll returns the next records, if any, and the offset at which to go on after them.
+func (r *reader) poll(ctx context.Context) ([]kafka.Message, int64, error) {
+	if err := r.k.ready(ctx); err != nil {
+		return nil, 0, err
+	}
+	from := r.next.Load()
+	if from < 0 {
+		return r.restart(ctx)
+	}
+	recheck := r.lostSight && r.last != nil
+	if recheck {
+		from = r.last.offset
+	}
+	records, next, err := r.k.fetch(ctx, r.topic, r.partition, from)
+	switch {
+	case errors.Is(err, kafka.OffsetOutOfRange):
+		return r.restart(ctx)
+	case err != nil || !recheck:
+		return records, next, err
+	case len(records) == 0 || records[0].Offset != from || !records[0].Time.Equal(r.last.time):
+		return r.restart(ctx)
+	default:
+		return records[1:], next, nil
+	}
+}
+
+// restart goes on from the oldest message there is. That may repeat messages, but it skips none.
+func (r *reader) restart(ctx context.Context) ([]kafka.Message, int64, error) {
+	oldest, err := r.k.offsets(ctx, r.topic, kafka.FirstOffset, r.partition)
+	if err != nil {
+		return nil, 0, err
+	}
+	first, wanted := oldest[r.partition], r.next.Load()
+	if wanted >= 0 && first > wanted {
+		r.log.Error("messages were deleted before they were read; check the topic's retention",
+			"partition", r.partition, "offset", wanted, "lost", first-wanted)
+	} else if first < wanted {
+		r.log.Warn("the partition was replaced or cut short; reading it from its oldest message",
+			"partition", r.partition, "offset", wanted, "oldest", first)
+	}
+	r.last = nil
+	return nil, first, nil
+}
