@@ -33,8 +33,8 @@ func (s suiteSubscriber) Subscribe(ctx context.Context, topic string) (<-chan *m
 
 func (s suiteSubscriber) Close() error { return s.kafka.Close() }
 
-// The suite skips TestReconnect, whose 10,000 messages TestBrokerCrash and TestSilentBroker stand in for,
-// and the test of subscribers that have no group.
+// The suite skips TestReconnect, which TestBrokerFaults stands in for, and the test of subscribers that
+// have no group.
 func TestWatermillSuite(t *testing.T) {
 	t.Parallel()
 	brokers, prefix := stacktest.Kafka(t)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +36,7 @@ type Kafka struct {
 	ensured atomic.Bool
 	flights singleflight.Group // callers share one ping, and one pass over the topics
 
-	pingMu  sync.Mutex
+	// Only the one ping in flight touches these.
 	pingAt  time.Time
 	pingErr error
 }
@@ -85,8 +84,6 @@ func (k *Kafka) names(shorts []string) []string {
 // Ping asks the leader of every partition of ImportBatches, at most once a second.
 func (k *Kafka) Ping(ctx context.Context) error {
 	return k.share(ctx, "ping", pingTimeout, func(ctx context.Context) error {
-		k.pingMu.Lock()
-		defer k.pingMu.Unlock()
 		if time.Since(k.pingAt) < pingLifetime {
 			return k.pingErr
 		}

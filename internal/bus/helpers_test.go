@@ -1,0 +1,74 @@
+package bus_test
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/sluice/sluice/internal/bus"
+)
+
+// patience is how long a test waits for something that should happen.
+const patience = time.Minute
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m,
+		// Watermill's suite abandons the goroutines with which it merges subscribers.
+		goleak.IgnoreAnyFunction("github.com/ThreeDotsLabs/watermill/internal/subscriber.(*multiplier).Subscribe.func2"),
+		goleak.IgnoreAnyFunction("github.com/ThreeDotsLabs/watermill/internal/subscriber.(*multiplier).Subscribe.func3"))
+}
+
+func keyed(key, payload string) *message.Message {
+	msg := message.NewMessage("", []byte(payload))
+	msg.Metadata.Set(bus.KeyHeader, key)
+	return msg
+}
+
+type handler = func(context.Context, *message.Message) error
+
+// consume runs a consumer until stop is called or the test ends.
+func consume(t testing.TB, b bus.Bus, topic, group string, handle handler) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error, 1)
+	go func() { done <- bus.Consumer{Bus: b, Topic: topic, Group: group, Log: quiet, Handle: handle}.Run(ctx) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		assert.NoError(t, receive(t, done))
+	})
+	t.Cleanup(stop)
+	return stop
+}
+
+// collect consumes as the applier does, and accepts everything.
+func collect(t testing.TB, b bus.Bus) (_ <-chan *message.Message, stop func()) {
+	got := make(chan *message.Message, 10000)
+	return got, consume(t, b, bus.ImportBatches, "applier", func(_ context.Context, msg *message.Message) error {
+		got <- msg
+		return nil
+	})
+}
+
+func receive[T any](t testing.TB, from <-chan T) T {
+	t.Helper()
+	select {
+	case value := <-from:
+		return value
+	case <-time.After(patience):
+		require.FailNow(t, "nothing came")
+		panic("unreachable")
+	}
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	require.Eventually(t, holds, patience, 20*time.Millisecond, what)
+}
