@@ -6,11 +6,15 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
 // headerSearchRows is how many rows with text may come before the header.
 const headerSearchRows = 100
+
+// notInHeaders are characters that no spelling has.
+const notInHeaders = ".0123456789"
 
 // spellings maps folded header cells to columns.
 var spellings = func() map[string]Column {
@@ -64,12 +68,16 @@ type header struct {
 	width   int   // up to the last that has a name
 	unnamed []int // positions below width
 	unknown sample
+	spaced  bool // a space comes before the value column's name
 	fixIt   bool // NewFixIt wrote the file
 	defused bool // its cells went through Defuse
 }
 
 func parseHeader(row int, cells []string) header {
 	h := header{row: row, cells: len(cells)}
+	if len(cells) > excelize.MaxColumns {
+		return h
+	}
 	for i, cell := range cells {
 		name := fold(cell)
 		if name == "" {
@@ -84,6 +92,7 @@ func parseHeader(row int, cells []string) header {
 		case known:
 			h.twice[c] = h.has[c]
 			h.has[c], h.at[c] = true, i
+			h.spaced = h.spaced || c == Value && cell[0] == ' '
 		case name == foldedReason:
 			h.fixIt = true
 		case name == foldedMarker:

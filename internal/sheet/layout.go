@@ -68,9 +68,6 @@ func flag(set bool) int {
 }
 
 func (l *layout) addRow(row *rowMarks) {
-	if len(row.marks) == 0 {
-		return
-	}
 	put := func(n int) { l.packed = binary.AppendUvarint(l.packed, uint64(n)) }
 	put(row.number)
 	put(len(row.marks)<<1 | flag(row.hidden))

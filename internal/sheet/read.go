@@ -76,7 +76,7 @@ func (r *reading) read(file *io.SectionReader) error {
 
 func (r *reading) emit(row *Row) error {
 	if r.rows++; r.rows > r.opts.Limits.Rows {
-		return r.tooManyRows()
+		return tooManyRows(r.opts.Limits)
 	}
 	// A merged cell is stored once and repeated here, so the file's size does not bound this.
 	for _, cell := range row.Cells {
@@ -88,8 +88,8 @@ func (r *reading) emit(row *Row) error {
 	return r.each(row)
 }
 
-func (r *reading) tooManyRows() *Refusal {
-	return refuse("too_many_rows", "the file has more than the limit of %d rows; split it into several files", r.opts.Limits.Rows)
+func tooManyRows(limits Limits) *Refusal {
+	return refuse("too_many_rows", "the file has more than the limit of %d rows; split it into several files", limits.Rows)
 }
 
 func tooMuchText(limits Limits) *Refusal {

@@ -13,6 +13,8 @@ import (
 const (
 	maxSharedStrings = 5_000_000 // excelize keeps an index entry in memory for each
 	maxMerges        = 3_000_000
+	// maxArea bounds the cells spanned, empty ones too, since each takes time and none need take space in the file.
+	maxArea = 250_000_000
 )
 
 // survey is the integrity pass. excelize takes damage for the end of a sheet,
@@ -23,13 +25,16 @@ type survey struct {
 	limits  Limits
 	strings []textSize
 	text    int64 // bytes in all cells, a shared string counting each time it is used
+	area    int64
 	merges  int
+	rows    int // in the sheets already surveyed
 }
 
 // textSize is what the survey keeps of a piece of text.
 type textSize struct {
 	bytes int32
 	lossy bool // it has an escaped surrogate, which excelize drops
+	names columnSet
 }
 
 // Other escapes are matched too, because _x005F_ makes plain text of what follows it.
@@ -89,6 +94,7 @@ func (v *survey) sharedStrings(part *zip.File) error {
 	return v.walk(part, func(s *xmlScanner) error {
 		if tracker.inText {
 			size.add(s.text)
+			size.names = columnNamedBy(s.text)
 		}
 		tracker.step(s)
 		if s.offset-from > maxRowBytes {
@@ -110,9 +116,11 @@ type sheetSurvey struct {
 	*survey
 	textTracker
 	layout *layout
+	count  rowCount
 
 	hasData, inData, inRow, inCell bool
 	row                            rowMarks
+	rowNames                       columnSet
 	rowFrom, rowText               int64
 	column                         int // of the last cell, from 1
 
@@ -131,6 +139,7 @@ func (v *survey) sheet(part *zip.File) (*layout, error) {
 		err = errMalformed
 	}
 	ss.layout.sortMerges()
+	v.rows += ss.count.under
 	return ss.layout, err
 }
 
@@ -139,6 +148,8 @@ func (ss *sheetSurvey) visit(s *xmlScanner) (err error) {
 		ss.size.add(s.text)
 		if ss.shared {
 			ss.sharedNumber = append(ss.sharedNumber, s.text...)
+		} else if ss.count.searching() {
+			ss.size.names = columnNamedBy(s.text)
 		}
 	}
 	ss.step(s)
@@ -162,9 +173,8 @@ func (ss *sheetSurvey) visit(s *xmlScanner) (err error) {
 		if s.opens && ss.inData {
 			err = ss.openRow(s)
 		}
-		if s.closes && ss.inRow {
-			ss.inRow = false
-			ss.layout.addRow(&ss.row)
+		if s.closes && ss.inRow && err == nil {
+			err = ss.closeRow()
 		}
 	case "sheetData":
 		ss.hasData, ss.inData = true, !s.closes
@@ -189,7 +199,26 @@ func (ss *sheetSurvey) openRow(s *xmlScanner) error {
 	}
 	hidden := string(s.attr("hidden"))
 	ss.row = rowMarks{number: number, hidden: hidden == "1" || hidden == "true", marks: ss.row.marks[:0]}
-	ss.inRow, ss.column, ss.rowFrom, ss.rowText = true, 0, s.offset, 0
+	ss.inRow, ss.column, ss.rowFrom, ss.rowText, ss.rowNames = true, 0, s.offset, 0, 0
+	return nil
+}
+
+func (ss *sheetSurvey) closeRow() error {
+	ss.inRow = false
+	if len(ss.row.marks) == 0 {
+		return nil
+	}
+	ss.layout.addRow(&ss.row)
+	if ss.count.add(ss.rowNames); !ss.count.searching() && ss.rows+ss.count.under > ss.limits.Rows {
+		return tooManyRows(ss.limits)
+	}
+	return ss.span(1, ss.row.marks[len(ss.row.marks)-1].at+1)
+}
+
+func (v *survey) span(rows, columns int) error {
+	if v.area += int64(rows) * int64(columns); v.area > maxArea {
+		return tooComplex("columns")
+	}
 	return nil
 }
 
@@ -239,6 +268,7 @@ func (ss *sheetSurvey) closeCell() error {
 	default:
 		return nil // empty
 	}
+	ss.rowNames |= ss.size.names
 	ss.row.marks = append(ss.row.marks, ss.mark)
 	return nil
 }
@@ -257,7 +287,7 @@ func (ss *sheetSurvey) addMerge(ref []byte) error {
 		return tooComplex("merged cells")
 	}
 	ss.layout.merges = append(ss.layout.merges, merge{int32(top), int32(bottom), int32(left - 1), int32(right - 1)})
-	return nil
+	return ss.span(bottom-top+1, right-left+1)
 }
 
 // cellPosition reads a reference such as B7. A part that is unreadable is below 1.

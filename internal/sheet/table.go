@@ -33,8 +33,8 @@ type table struct {
 	delimiter string // empty in a workbook
 	row       Row
 
-	hidden, repeated sample
-	unnamedText      bool
+	hidden, repeated, spaced sample
+	unnamedText              bool
 }
 
 func (r *reading) newTable(sheet, delimiter string, search *headerSearch) *table {
@@ -68,6 +68,9 @@ func (t *table) add(rec *record) error {
 	}
 	if rec.hidden {
 		t.hidden.add("%d", rec.number)
+	}
+	if h.spaced && strings.HasPrefix(row.Cells[Value], " ") {
+		t.spaced.add("%d", rec.number)
 	}
 	for _, at := range h.unnamed {
 		if t.unnamedText || at >= len(rec.cells) {
@@ -105,7 +108,7 @@ func (r *Row) fail(c Column, code, message string) {
 func (t *table) headerAgain(rec *record) (bool, error) {
 	// Nearly every key has a dot or a digit and no header does, which spares the folding.
 	key := t.row.Cells[Key]
-	if strings.ContainsAny(key, ".0123456789") {
+	if strings.ContainsAny(key, notInHeaders) {
 		return false, nil
 	}
 	_, keyIsName := spellings[fold(key)]
@@ -155,6 +158,10 @@ func (t *table) checkWidth(rec *record) {
 func (t *table) finish() {
 	if t.hidden.count > 0 {
 		t.warn(t.sheet, "hidden rows are imported too: %s", t.hidden)
+	}
+	if t.spaced.count > 0 {
+		t.warn(t.sheet, "values start with a space, as their header does, and values are never trimmed; "+
+			"unless that is meant, remove the space after each delimiter in rows %s", t.spaced)
 	}
 	if t.repeated.count > 0 {
 		t.warn(t.sheet, "rows that repeat the header are skipped: %s", t.repeated)

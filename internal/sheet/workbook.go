@@ -175,7 +175,7 @@ func (w *workbook) findHeaders(sheets []*worksheet) (tables []*worksheet, err er
 		}
 	}
 	if rows > w.opts.Limits.Rows {
-		problems = append(problems, w.tooManyRows().Problems...)
+		problems = append(problems, tooManyRows(w.opts.Limits).Problems...)
 	}
 	switch {
 	case problems != nil:

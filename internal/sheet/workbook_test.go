@@ -107,6 +107,18 @@ func TestCellsThatExcelizeMissesRefuseTheFile(t *testing.T) {
 	assert.Equal(t, []string{"damaged_workbook"}, got.refusal(t))
 }
 
+func TestTheSurveyAloneCountsRows(t *testing.T) {
+	const n = 2 * headerSearchRows
+	rows := strings.Repeat("<row>"+textCells("a", "p", "k", "v")+"</row>", n)
+	book := testBook{strings: "<si><t>&#37197;&#32622;&#20540;</t></si>", sheets: []testSheet{
+		{name: "Lookup", rows: rows},
+		{name: "Main", rows: textRow(1, "Title") + `<row>` + textCells("app", "env", "Config Key") + `<c t="s"><v>0</v></c></row>` + rows},
+	}}.zip(t)
+	assert.Len(t, read(t, book, Options{Limits: Limits{Rows: n}}).clean(t), n)
+	// With no temporary folder, excelize cannot have had a part in this.
+	assert.Equal(t, []string{"too_many_rows"}, read(t, book, Options{TempDir: t.TempDir() + "/absent", Limits: Limits{Rows: n - 1}}).refusal(t))
+}
+
 func TestWorkbookLimitsRefuseBeforeAnyRow(t *testing.T) {
 	two := testBook{sheets: []testSheet{
 		{name: "One", rows: headerRow + dataRow(2, "") + `<row r="3"><c s="1"/></row>`},
@@ -134,6 +146,7 @@ func TestWorkbookLimitsRefuseBeforeAnyRow(t *testing.T) {
 		"enormous cell":    {oneSheet(t, headerRow+dataRow(2, textCells(strings.Repeat("x", maxRowBytes)))), Limits{}, "row_too_large"},
 		"enormous string":  {repeating(maxRowBytes, dataRow(2, shared)), Limits{}, "row_too_large"},
 		"enormous row":     {repeating(maxRowBytes/4, dataRow(2, strings.Repeat(shared, 5))), Limits{}, "row_too_large"},
+		"enormous merge":   {testBook{sheets: []testSheet{{name: "Main", rows: headerRow, after: merges("E2:XFD99999")}}}.zip(t), Limits{}, "workbook_too_complex"},
 		"enormous listing": {zipOf(t, manyParts), Limits{}, "workbook_too_complex"},
 	} {
 		t.Run(name, func(t *testing.T) {
