@@ -46,7 +46,8 @@ mysql_configure() {
     rm -rf "$home/data"
     if [[ $version == *MariaDB* ]]; then
       installer=$(beside mariadb-install-db) || die "mariadb-install-db is not on PATH; it comes with mariadbd"
-      logged "$home/log" "$installer" --no-defaults ${as[@]+"${as[@]}"} --datadir="$home/data" --skip-test-db
+      logged "$home/log" "$installer" --no-defaults ${as[@]+"${as[@]}"} --datadir="$home/data" \
+        --basedir="${installer%/*}/.." --skip-test-db
     else
       logged "$home/log" "$mysqld" --no-defaults ${as[@]+"${as[@]}"} --datadir="$home/data" --initialize-insecure
     fi
