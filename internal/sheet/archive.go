@@ -3,6 +3,7 @@ package sheet
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -28,6 +29,8 @@ type archive struct {
 	sheets  []sheetEntry
 	strings *zip.File // may be nil
 	formats cellFormats
+
+	stringCount int // set by the survey
 }
 
 type sheetEntry struct {
@@ -194,6 +197,13 @@ func decodePart(part *zip.File, into any) error {
 	data, err := io.ReadAll(r)
 	if err != nil {
 		return err
+	}
+	// encoding/xml spends a hundred bytes on each level of nesting and each attribute, without limit.
+	check := newXMLScanner(bytes.NewReader(data))
+	for check.scan() {
+	}
+	if check.err != nil {
+		return errMalformed
 	}
 	return xml.Unmarshal(data, into)
 }

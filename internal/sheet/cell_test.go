@@ -1,9 +1,12 @@
 package sheet
 
 import (
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func readCell(t *testing.T, book testBook, cell string) string {
@@ -104,4 +107,21 @@ func TestWorkbookPropertiesChangeCells(t *testing.T) {
 	assert.Equal(t, "2031-03-05", readCell(t, testBook{format: "id:14", properties: `<workbookPr date1904="1"/>`}, `<c s="1"><v>46450</v></c>`))
 	assert.Equal(t, " !value:formula_without_result",
 		readCell(t, testBook{properties: `<calcPr fullCalcOnLoad="1"/>`}, `<c><f>60*60</f><v>0</v></c>`))
+}
+
+func TestNoFormatCodeHidesTheNumberOrItsSign(t *testing.T) {
+	pieces := strings.Split(`0 # ? . , % E+ e- / \ " _ * [ ] $ - ; @ h m s d y AM/PM A/P General [$-804] [$€ [Red] [>1] [h] DBNum1 < = 年 1 ( :`, " ")
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 100_000 {
+		code := ""
+		for range 1 + random.IntN(6) {
+			code += pieces[random.IntN(len(pieces))]
+		}
+		for _, n := range []float64{0, -7, 12.5} {
+			var shown string
+			require.NotPanics(t, func() { shown = parseNumberFormat(code).showNumber(n) }, code)
+			require.True(t, strings.ContainsAny(shown, "0123456789"), "%v as %s is %q", n, code, shown)
+			require.True(t, n >= 0 || strings.Contains(shown, "-"), "%v as %s is %q", n, code, shown)
+		}
+	}
 }

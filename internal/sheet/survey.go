@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"regexp"
-	"strconv"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -301,9 +300,15 @@ func cellPosition(ref []byte) (column, row int) {
 
 // wholeNumber returns -1 for anything else.
 func wholeNumber(digits []byte) int {
-	n, err := strconv.Atoi(string(digits))
-	if err != nil || n < 0 || n >= 1<<30 {
+	if len(digits) == 0 || len(digits) > 9 {
 		return -1
+	}
+	n := 0
+	for _, d := range digits {
+		if d < '0' || d > '9' {
+			return -1
+		}
+		n = n*10 + int(d-'0')
 	}
 	return n
 }

@@ -50,10 +50,11 @@ func WriteTemplate(w io.Writer) error {
 
 func (f *form) start(columns []heading) (err error) {
 	const textFormat = 49
+	wrapped := &excelize.Alignment{WrapText: true, Vertical: "top"}
 	if err := f.file.SetSheetName("Sheet1", formSheet); err != nil {
 		return err
 	}
-	if f.text, err = f.file.NewStyle(&excelize.Style{NumFmt: textFormat}); err != nil {
+	if f.text, err = f.file.NewStyle(&excelize.Style{NumFmt: textFormat, Alignment: wrapped}); err != nil {
 		return err
 	}
 	bold, err := f.file.NewStyle(&excelize.Style{

@@ -12,9 +12,11 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// inMemoryBytes is how much XML excelize may hold, for one part and for all
-// small sheets together. It unzips the rest to temporary files.
-const inMemoryBytes = 16 << 20
+// What excelize may hold in memory. It unzips the rest to temporary files.
+const (
+	inMemoryBytes   = 16 << 20 // of one part, and four times this of all sheets
+	inMemoryStrings = 500_000  // each costs some 250 bytes, however short it is
+)
 
 // worksheet is a sheet on its way to being imported.
 type worksheet struct {
@@ -106,6 +108,7 @@ func (r *reading) surveyAll(a *archive, sheets []*worksheet) (err error) {
 		if err := v.sharedStrings(a.strings); err != nil {
 			return asDamage(err, "its text is cut short or altered")
 		}
+		a.stringCount = len(v.strings)
 	}
 	for _, s := range sheets {
 		if s.layout, err = v.sheet(s.part); err != nil {
@@ -132,6 +135,9 @@ func (r *reading) openWorkbook(a *archive, sheets []*worksheet, dir string) (*wo
 	}
 	if held > 4*inMemoryBytes {
 		limit = 4 * inMemoryBytes / uint64(len(sheets))
+	}
+	if a.stringCount > inMemoryStrings {
+		limit = min(limit, a.strings.UncompressedSize64-1)
 	}
 	file, err := excelize.OpenFile(extract, excelize.Options{
 		RawCellValue: true, TmpDir: dir, UnzipXMLSizeLimit: int64(limit),

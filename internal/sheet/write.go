@@ -13,17 +13,21 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// standIn takes the place of the underscores in an _xHHHH_ escape until
-// WriteWorkbook restores them. excelize cannot write a control character, and
-// would escape a finished escape again.
-const standIn = '\x7f'
+// excelize cannot write a control character, and would escape a finished
+// _xHHHH_ escape again. So such an escape travels through it with disguised
+// underscores, which WriteWorkbook restores. The disguise starts with DEL, and
+// a real DEL travels doubled.
+const (
+	standIn    = '\x7f'
+	underscore = "\x7fu"
+)
 
 // CellText prepares text for an excelize StreamWriter so that it reads back
 // identical. The workbook must be written with WriteWorkbook, and all text in
 // its streams must come through here.
 //
 // whole is false if the text is too long for a cell (32,767 UTF-16 units, an
-// escaped character taking seven) or is not UTF-8. The cell then holds what fits.
+// escaped character taking nine) or is not UTF-8. The cell then holds what fits.
 func CellText(text string) (cell string, whole bool) {
 	if len(text) <= excelize.TotalCellChars && !strings.Contains(text, "_x") && !strings.ContainsFunc(text, needsCare) {
 		return text, true
@@ -31,20 +35,18 @@ func CellText(text string) (cell string, whole bool) {
 	var b strings.Builder
 	units := 0
 	for i, r := range text {
-		escaped := !xmlChar(r) || r == standIn || r == '_' && startsEscape(text[i:])
-		if escaped {
-			units += 7
-		} else {
-			units += utf16.RuneLen(r)
-		}
+		piece, size := string(r), utf16.RuneLen(r)
 		switch {
-		case units > excelize.TotalCellChars:
-			return b.String(), false
-		case escaped:
-			fmt.Fprintf(&b, "%cx%04X%[1]c", standIn, r)
-		default:
-			b.WriteRune(r)
+		case r == standIn:
+			piece, size = piece+piece, 2
+		case !xmlChar(r) || r == '_' && startsEscape(text[i:]):
+			piece = fmt.Sprintf("%sx%04X%[1]s", underscore, r)
+			size = len(piece)
 		}
+		if units += size; units > excelize.TotalCellChars {
+			return b.String(), false
+		}
+		b.WriteString(piece)
 	}
 	return b.String(), utf8.ValidString(text)
 }
@@ -73,16 +75,29 @@ type workbookZip struct{ *zip.Writer }
 func (z workbookZip) Create(name string) (io.Writer, error) {
 	w, err := z.Writer.Create(name)
 	if err == nil && strings.HasPrefix(name, "xl/worksheets/") && strings.HasSuffix(name, ".xml") {
-		w = underscoreRestorer{w}
+		w = &undisguiser{out: w}
 	}
 	return w, err
 }
 
-type underscoreRestorer struct{ io.Writer }
+type undisguiser struct {
+	out     io.Writer
+	pending bool // the last byte began a disguise
+}
 
-func (u underscoreRestorer) Write(p []byte) (int, error) {
-	if bytes.IndexByte(p, standIn) >= 0 {
-		p = bytes.ReplaceAll(p, []byte{standIn}, []byte{'_'})
+func (u *undisguiser) Write(p []byte) (int, error) {
+	if !u.pending && bytes.IndexByte(p, standIn) < 0 {
+		return u.out.Write(p)
 	}
-	return u.Writer.Write(p)
+	plain := make([]byte, 0, len(p))
+	for _, c := range p {
+		if u.pending && c == underscore[1] {
+			c = '_'
+		}
+		if u.pending = !u.pending && c == standIn; !u.pending {
+			plain = append(plain, c)
+		}
+	}
+	_, err := u.out.Write(plain)
+	return len(p), err
 }

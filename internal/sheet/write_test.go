@@ -16,7 +16,7 @@ import (
 // awkwardRows have values built from everything that some layer treats specially.
 func awkwardRows() (rows []Row, cells [][NumColumns]string) {
 	pieces := []string{
-		"", " ", "\t", "\r", "\n", "\r\n", "\x00", "\x01", "\x7f", "\uFFFE", "\uFFFD", "\uFEFF", "_", "_x000D_", "_x005F_", "x0041_", "_x0041", "_xD83D_",
+		"", " ", "\t", "\r", "\n", "\r\n", "\x00", "\x01", "\x7f", "\x7fu", "\uFFFE", "\uFFFD", "\uFEFF", "_", "_x000D_", "_x005F_", "x0041_", "_x0041", "_xD83D_",
 		"'", "=1+1", "-Xmx2g", "+", "@", `"`, ",", "<&>", "]]>", "#FIX", "#FIX ", "#KEEP", "007", "1e3", "你好", "😀",
 	}
 	random := rand.New(rand.NewPCG(1, 2))

@@ -67,19 +67,39 @@ func markupLength(data []byte) int {
 			}
 		}
 	}
-	var quote byte
-	for i, b := range data {
-		switch {
-		case b == quote && quote != 0:
-			quote = 0
-		case quote != 0:
-		case b == '>':
+	for i := 1; i < len(data); i++ {
+		b := data[i]
+		if !delimits[b] {
+			continue
+		}
+		if b == '>' {
 			return i + 1
-		case b == '"' || b == '\'':
-			quote = b
+		}
+		for i++; i < len(data) && data[i] != b; { // to the closing quote
+			i++
 		}
 	}
 	return 0
+}
+
+// Classes of bytes, as tables because these loops see every byte of a workbook.
+var (
+	delimits  = byteClass(`>"'`)
+	inName    = byteClass("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789:-.")
+	needsLook = func() [256]bool {
+		class := byteClass("&<>")
+		for b := range class {
+			class[b] = class[b] || b < ' ' || b >= utf8.RuneSelf
+		}
+		return class
+	}()
+)
+
+func byteClass(members string) (class [256]bool) {
+	for _, b := range []byte(members) {
+		class[b] = true
+	}
+	return class
 }
 
 // scan moves to the next piece of markup. When it returns false, err is nil
@@ -94,7 +114,7 @@ func (s *xmlScanner) scan() bool {
 	token := s.tokens.Bytes()
 	s.offset += int64(len(token))
 	s.text, s.name, s.attrs, s.opens, s.closes = token[:s.tagAt], nil, s.attrs[:0], false, false
-	if !validText(s.text, true) || !s.markup(token[s.tagAt:]) {
+	if len(s.text) > 0 && !validText(s.text, true) || !s.markup(token[s.tagAt:]) {
 		s.err = errMalformed
 	}
 	return s.err == nil
@@ -170,13 +190,11 @@ func (s *xmlScanner) attr(name string) []byte {
 }
 
 func cutName(b []byte) (name, rest []byte) {
-	for i, c := range b {
-		letter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_'
-		if !letter && (i == 0 || (c < '0' || c > '9') && c != ':' && c != '-' && c != '.') {
-			return b[:i], b[i:]
-		}
+	i := 0
+	for i < len(b) && inName[b[i]] && b[0] >= 'A' { // a name starts with a letter or "_"
+		i++
 	}
-	return b, nil
+	return b[:i], b[i:]
 }
 
 func localName(name []byte) []byte {
@@ -200,6 +218,7 @@ func skipSpace(b []byte) []byte {
 func validText(text []byte, parsed bool) bool {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
+		case !needsLook[c]:
 		case c >= utf8.RuneSelf || c < ' ':
 			r, size := utf8.DecodeRune(text[i:])
 			if !xmlChar(r) || r == utf8.RuneError && size == 1 {
