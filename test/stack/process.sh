@@ -39,6 +39,8 @@ launch() {
   while IFS= read -r word; do words+=("$word"); done <"$home/command"
   if [[ -f $home/log ]]; then cat "$home/log" >>"$home/log.earlier"; fi
   : >"$home/log"
+  # After a crash MySQL's lock names a process id, and MySQL will not start while a zombie still has that id.
+  rm -f "$home/data/mysql.sock.lock"
   "${words[@]}" </dev/null >>"$home/log" 2>&1 &
   echo $! >"$home/pid"
   # Until the child has replaced the shell, it does not look like the server.
