@@ -51,7 +51,9 @@ func (t *table) add(rec *record) error {
 	h, row := &t.header, &t.row
 	*row = Row{Sheet: t.sheet, Number: rec.number, Has: h.has}
 	t.fill(rec)
-	if len(row.Faults) == 0 && allBlank(row.Cells[:]) {
+	// A line with the wrong delimiter can lie wholly in an ignored first column, and is no empty row.
+	misaligned := t.delimiter != "" && len(rec.cells) <= h.at[Value] && !allBlank(rec.cells)
+	if len(row.Faults) == 0 && allBlank(row.Cells[:]) && !misaligned {
 		return nil
 	}
 	if again, err := t.headerAgain(rec); again {

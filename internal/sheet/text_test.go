@@ -39,11 +39,12 @@ func TestTextRows(t *testing.T) {
 		"optional cut off":   {text: "app,env,key,value,description\na,p,k,v\n", want: []string{"2 k=v"}},
 		"a key named key":    {text: head + "a,p,key,value\n", want: []string{"2 key=value"}},
 
-		"unknown column":     {"no,app,env,key,value\n1,a,p,k,v\n2,,,,\n", []string{"2 k=v"}, `unknown columns are ignored: "no"`},
-		"space after commas": {"app, env, key, value\na, p, k, 30\n", []string{"2  k= 30"}, "values start with a space"},
-		"unnamed column":     {",app,env,key,value\n1,a,p,k,v\n", []string{"2 k=v"}, "column A has text but no header"},
-		"header repeated":    {head + "a,p,k,v\n\uFEFF" + head + "a,p,l,w\n", []string{"2 k=v", "4 l=w"}, "repeat the header are skipped: 3"},
-		"header sorted down": {"a,p,k,v\n" + head + "b,p,l,w\n", []string{"3 l=w"}, "above the header in row 2 are not imported: 1"},
+		"unknown column":            {"no,app,env,key,value\n1,a,p,k,v\n2,,,,\n", []string{"2 k=v"}, `unknown columns are ignored: "no"`},
+		"space after commas":        {"app, env, key, value\na, p, k, 30\n", []string{"2  k= 30"}, "values start with a space"},
+		"line in an ignored column": {"no,app,env,key,value\n1;a;p;k;v\n", []string{"2 = !value:short_row"}, "unknown columns"},
+		"unnamed column":            {",app,env,key,value\n1,a,p,k,v\n", []string{"2 k=v"}, "column A has text but no header"},
+		"header repeated":           {head + "a,p,k,v\n\uFEFF" + head + "a,p,l,w\n", []string{"2 k=v", "4 l=w"}, "repeat the header are skipped: 3"},
+		"header sorted down":        {"a,p,k,v\n" + head + "b,p,l,w\n", []string{"3 l=w"}, "above the header in row 2 are not imported: 1"},
 
 		"extra cells":        {text: head + "a,p,k,x,y,z\n", want: []string{"2 k=x,y,z !value:extra_cells"}},
 		"empty extra cell":   {text: head + "a,p,k,x,\n", want: []string{"2 k=x, !value:extra_cells"}},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 )
 
 func TestSheets(t *testing.T) {
@@ -99,6 +100,12 @@ func TestDamagedWorkbooksGiveNoRows(t *testing.T) {
 			assert.Empty(t, got.rows)
 		})
 	}
+}
+
+func TestEncryptedWorkbook(t *testing.T) {
+	encrypted, err := excelize.Encrypt([]byte(oneSheet(t, headerRow)), &excelize.Options{Password: "example"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"password_protected"}, read(t, string(encrypted), Options{}).refusal(t))
 }
 
 func TestCellsThatExcelizeMissesRefuseTheFile(t *testing.T) {
