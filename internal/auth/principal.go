@@ -1,0 +1,82 @@
+package auth
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/pattern"
+)
+
+// Action is something that a grant allows in a namespace.
+type Action string
+
+// Write and Reveal each include Read, because a diff shows stored values.
+const (
+	Read   Action = "read"
+	Write  Action = "write"
+	Reveal Action = "reveal"
+)
+
+// Principal is a person or a system, as the settings file describes it.
+type Principal struct {
+	Name string `yaml:"name" json:"name"`
+	// Admin may do everything.
+	Admin bool `yaml:"admin" json:"admin"`
+	// Tokens are hashes made by `sluice token`. Listing two allows rotation.
+	Tokens  []string      `yaml:"tokens" json:"-"`
+	Sources []string      `yaml:"sources" json:"-"`
+	Grants  []Grant       `yaml:"grants" json:"grants"`
+	Exports []ExportGrant `yaml:"exports" json:"exports"`
+}
+
+// Grant allows actions in the namespaces that fit both patterns.
+type Grant struct {
+	App   string   `yaml:"app" json:"app"`
+	Env   string   `yaml:"env" json:"env"`
+	Allow []Action `yaml:"allow" json:"allow"`
+}
+
+// ExportGrant allows the reports whose code fits a pattern.
+type ExportGrant struct {
+	Report string `yaml:"report" json:"report"`
+	// Scope limits the rows to those where each named field has one of the values.
+	Scope map[string][]string `yaml:"scope" json:"scope,omitempty"`
+	// Reveal allows asking for masked fields unmasked.
+	Reveal bool `yaml:"reveal" json:"reveal"`
+}
+
+// Can reports whether p may do action in a namespace.
+func (p *Principal) Can(action Action, app, env string) bool {
+	return p.has(action, func(g Grant) bool {
+		return pattern.Match(strings.ToLower(g.App), app) && pattern.Match(strings.ToLower(g.Env), env)
+	})
+}
+
+// CanSomewhere reports whether any grant allows action.
+func (p *Principal) CanSomewhere(action Action) bool {
+	return p.has(action, func(Grant) bool { return true })
+}
+
+// CanEverywhere reports whether p may do action in every namespace, present or future.
+func (p *Principal) CanEverywhere(action Action) bool {
+	return p.has(action, func(g Grant) bool { return g.App == "*" && g.Env == "*" })
+}
+
+func (p *Principal) has(action Action, fits func(Grant) bool) bool {
+	return p.Admin || slices.ContainsFunc(p.Grants, func(g Grant) bool {
+		return (action == Read || slices.Contains(g.Allow, action)) && fits(g)
+	})
+}
+
+// Export returns the first grant that fits a report.
+func (p *Principal) Export(report string) (ExportGrant, bool) {
+	if p.Admin {
+		return ExportGrant{Report: "*", Reveal: true}, true
+	}
+	for _, g := range p.Exports {
+		if pattern.Match(g.Report, report) {
+			return g, true
+		}
+	}
+	return ExportGrant{}, false
+}

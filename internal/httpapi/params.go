@@ -1,0 +1,97 @@
+package httpapi
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"mime"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Body is a response with nothing but a JSON body.
+type Body[T any] struct{ Body T }
+
+// Reply wraps a value, unless there is an error.
+func Reply[T any](value T, err error) (*Body[T], error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Body[T]{value}, nil
+}
+
+// Paging is the input that every list takes.
+type Paging struct {
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Cursor string `query:"cursor" doc:"The nextCursor of the page before"`
+}
+
+// NewPage returns an empty page whose items encode as [].
+func NewPage[T any]() events.Page[T] { return events.Page[T]{Items: []T{}} }
+
+// Cursor encodes a position in a list. It is the caller's to alter, so it must never carry authority.
+func Cursor(position any) string {
+	text, _ := json.Marshal(position) // positions are strings and numbers
+	return base64.RawURLEncoding.EncodeToString(text)
+}
+
+// ErrCursor is the answer to a cursor that this list did not make.
+var ErrCursor = Invalid(events.Detail{Field: "cursor", Message: "must be the nextCursor of this list, unchanged"})
+
+// ReadCursor decodes a cursor into position. The empty cursor leaves it alone.
+func ReadCursor(cursor string, position any) error {
+	if text, err := base64.RawURLEncoding.DecodeString(cursor); cursor != "" && (err != nil || json.Unmarshal(text, position) != nil) {
+		return ErrCursor
+	}
+	return nil
+}
+
+// MaxWait bounds the wait parameter. A longer wait is shortened to it.
+const MaxWait = time.Minute
+
+// Wait calls done until it says yes, the duration in wait has passed, or the process is stopping.
+func (a *API) Wait(ctx context.Context, wait string, wake *loop.Signal, done func() (bool, error)) error {
+	limit, err := time.ParseDuration(wait)
+	if wait != "" && (err != nil || limit < 0) {
+		return Invalid(events.Detail{Field: "wait", Message: "must be a duration such as 30s"})
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.Stopping, cancel)()
+	return loop.Until(ctx, min(limit, MaxWait), wake, done)
+}
+
+// XLSX is the media type of a workbook.
+const XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+// Spool has fill write a whole file under dir before any of it is sent, so that a
+// failure is an error and never a short download.
+func Spool(ctx context.Context, dir, name, mediaType string, fill func(io.Writer) error) (*huma.StreamResponse, error) {
+	file, err := os.CreateTemp(dir, "download-*")
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = file.Close(); _ = os.Remove(file.Name()) })
+	if err := fill(file); err != nil {
+		return nil, err
+	}
+	size, err := file.Seek(0, io.SeekCurrent)
+	return Download(name, mediaType, size, io.NewSectionReader(file, 0, size)), err
+}
+
+// Download sends content as an attachment. The stated length lets a client see a cut.
+func Download(name, mediaType string, size int64, content io.Reader) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		ctx.SetHeader("Content-Type", mediaType)
+		ctx.SetHeader("Content-Length", strconv.FormatInt(size, 10))
+		ctx.SetHeader("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+		_, _ = io.Copy(ctx.BodyWriter(), content)
+	}}
+}

@@ -1,0 +1,87 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/caarlos0/env/v11"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/sheet"
+)
+
+// Load reads the file at path, if path is not empty, and then the variables in environ.
+func Load(path string, environ []string) (Settings, error) {
+	s := Defaults()
+	if path != "" {
+		if err := s.readFile(path); err != nil {
+			return s, fmt.Errorf("settings file %s: %w", path, err)
+		}
+	}
+	if err := env.ParseWithOptions(&s, env.Options{Prefix: "SLUICE_", Environment: env.ToMap(environ)}); err != nil {
+		return s, fmt.Errorf("a SLUICE_* variable is wrong: %w", err)
+	}
+	return s, nil
+}
+
+var (
+	unknownKey  = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	quotedValue = regexp.MustCompile(" `[^`]*`") // it may be the start of a token
+)
+
+func (s *Settings) readFile(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
+		message := unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"; docs/settings.md lists the keys`)
+		return errors.New(quotedValue.ReplaceAllString(message, ""))
+	}
+	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
+		return errors.New("it holds more than one YAML document; remove the --- between them")
+	}
+	var located struct{ Rules []yaml.Node }
+	if err := yaml.Unmarshal(text, &located); err != nil {
+		return err
+	}
+	for i := range min(len(s.Rules), len(located.Rules)) {
+		s.Rules[i].Location = fmt.Sprintf("%s:%d", path, located.Rules[i].Line)
+	}
+	return nil
+}
+
+// Validate lists every setting that a service could not run with.
+func (s *Settings) Validate() error {
+	faults := []error{s.Callbacks.Validate()}
+	check := func(ok bool, message string) {
+		if !ok {
+			faults = append(faults, errors.New(message))
+		}
+	}
+	hasKafka := len(s.Kafka.Brokers) > 0
+	check(s.Embedded() || hasKafka, "SLUICE_MYSQL_DSN is set but SLUICE_KAFKA_BROKERS is not, so changes would never be announced; set both, or neither for the embedded default")
+	check(!s.Embedded() || !hasKafka, "SLUICE_KAFKA_BROKERS is set but SLUICE_MYSQL_DSN is not; set both, or neither for the embedded default")
+	check((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "set both tlsCertFile and tlsKeyFile, or neither")
+	check(s.LogFormat == "" || s.LogFormat == "text" || s.LogFormat == "json", "logFormat must be text or json")
+	check(s.ShutdownGrace > 0, "shutdownGrace must be above zero, such as 20s")
+	check(s.MySQLConnections >= 4, "mysqlConnections must be at least 4")
+	check(s.Limits.Waiting > 0 && s.Limits.Queued > 0, "limits.waiting and limits.queued must be at least 1")
+	check(s.Import.BatchRows >= 1 && s.Import.BatchRows <= 4000, "import.batchRows must be from 1 to 4000")
+	check(s.Import.SendWindow >= 1 && s.Import.SendWindow <= 256, "import.sendWindow must be from 1 to 256")
+	check(s.Import.LargeWorkers >= 1, "import.largeWorkers must be at least 1")
+	check(s.Applier.Writers >= 1, "applier.writers must be at least 1")
+	check(s.Applier.RowsPerSecond >= 0, "applier.rowsPerSecond must not be negative; 0 is no limit")
+	if name := s.Import.DefaultEncoding; name != "" {
+		if err := sheet.CheckEncoding(name); err != nil {
+			faults = append(faults, fmt.Errorf("import.defaultEncoding: %w", err))
+		}
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,87 @@
+// Package settings reads a process's settings: the defaults, then the YAML file
+// that SLUICE_CONFIG names, then SLUICE_* variables. Commands lay flags on top.
+package settings
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/callback"
+	"github.com/sluice/sluice/internal/rules"
+)
+
+// Settings is everything that can be set. docs/settings.md describes each field.
+type Settings struct {
+	Server string `yaml:"server" env:"SERVER"`
+	Token  string `yaml:"token" env:"TOKEN"`
+
+	DataDir       string        `yaml:"dataDir" env:"DATA_DIR"`
+	SpoolDir      string        `yaml:"spoolDir" env:"SPOOL_DIR"`
+	Listen        string        `yaml:"listen" env:"LISTEN"`
+	TLSCertFile   string        `yaml:"tlsCertFile" env:"TLS_CERT_FILE"`
+	TLSKeyFile    string        `yaml:"tlsKeyFile" env:"TLS_KEY_FILE"`
+	ShutdownGrace time.Duration `yaml:"shutdownGrace" env:"SHUTDOWN_GRACE"`
+	LogLevel      slog.Level    `yaml:"logLevel" env:"LOG_LEVEL"`
+	LogFormat     string        `yaml:"logFormat" env:"LOG_FORMAT"`
+
+	MySQLDSN         string          `yaml:"mysqlDsn" env:"MYSQL_DSN"`
+	MySQLConnections int             `yaml:"mysqlConnections" env:"MYSQL_CONNECTIONS"`
+	BlobURL          string          `yaml:"blobUrl" env:"BLOB_URL"`
+	Kafka            bus.KafkaConfig `yaml:"kafka"`
+
+	AdminToken string           `yaml:"adminToken" env:"ADMIN_TOKEN"`
+	Principals []auth.Principal `yaml:"principals" env:"-"`
+	Limits     Limits           `yaml:"limits"`
+	Callbacks  callback.Config  `yaml:"callbacks"`
+
+	Import  Import       `yaml:"import"`
+	Applier Applier      `yaml:"applier"`
+	Rules   []rules.Spec `yaml:"rules" env:"-"`
+}
+
+// Limits apply to each principal.
+type Limits struct {
+	// Waiting bounds the requests in progress in one process, long polls included.
+	Waiting int `yaml:"waiting" env:"LIMIT_WAITING"`
+	// Queued bounds the imports, and apart from them the exports, that have not settled.
+	Queued int `yaml:"queued" env:"LIMIT_QUEUED"`
+}
+
+// Import tunes the ingest service.
+type Import struct {
+	BatchRows int `yaml:"batchRows" env:"BATCH_ROWS"`
+	// SendWindow is how many of an import's batches may be sent but not yet staged.
+	SendWindow int `yaml:"sendWindow" env:"SEND_WINDOW"`
+	// LargeWorkers is how many large imports one process holds in memory at once.
+	LargeWorkers    int      `yaml:"largeWorkers" env:"LARGE_WORKERS"`
+	DefaultEncoding string   `yaml:"defaultEncoding" env:"DEFAULT_ENCODING"`
+	SecretKeys      []string `yaml:"secretKeys" env:"SECRET_KEYS"`
+}
+
+// Applier tunes the applier service.
+type Applier struct {
+	// Writers is how many batches one process stages at once.
+	Writers int `yaml:"writers" env:"APPLIER_WRITERS"`
+	// RowsPerSecond limits one process. Zero is no limit.
+	RowsPerSecond int `yaml:"rowsPerSecond" env:"APPLIER_ROWS_PER_SECOND"`
+}
+
+// Defaults returns the settings of the embedded default.
+func Defaults() Settings {
+	return Settings{
+		DataDir: "./sluice-data", Listen: "127.0.0.1:8080", ShutdownGrace: 20 * time.Second,
+		MySQLConnections: 24,
+		Kafka:            bus.KafkaConfig{TopicPrefix: "sluice."},
+		Limits:           Limits{Waiting: 256, Queued: 1000},
+		Import: Import{
+			BatchRows: 500, SendWindow: 24, LargeWorkers: 1,
+			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
+		},
+		Applier: Applier{Writers: 3},
+	}
+}
+
+// Embedded reports whether the process runs on SQLite and an in-memory bus.
+func (s *Settings) Embedded() bool { return s.MySQLDSN == "" }

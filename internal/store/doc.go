@@ -1,0 +1,11 @@
+// Package store holds all SQL for Sluice's own tables, on MySQL and on SQLite.
+//
+// Item versions are append-only, and rows above a namespace's revision counter
+// are invisible. No write transaction covers more than one batch of items, and
+// none waits on anything but the database. Every transaction on an import first
+// locks the import's row and checks its phase (the guard), then locks namespaces
+// in id order.
+//
+// An error from a write does not mean that it did not happen: the reply to a
+// commit can be lost. Every step of an import can therefore be repeated safely.
+package store

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Edit changes one key in one transaction, recorded as the import imp. decide is
+// given what is stored, and returns the item to write, or nil to change nothing; it
+// must do no I/O. Edit never queues: it returns a HeldError if an import holds the
+// namespace. It returns the key's newest version.
+func (s *Store) Edit(ctx context.Context, imp *Import, name Name, key string, decide func(stored Item) (*Item, error)) (*Authored, error) {
+	found, err := s.EnsureNamespaces(ctx, []Name{name})
+	if err != nil {
+		return nil, err
+	}
+	ns := found[name]
+	var newest *Authored
+	err = s.write(ctx, "edit", func(t *tx) error {
+		var holder sql.NullInt64
+		if err := t.row(ctx, "SELECT revision, holder FROM namespaces WHERE id = ? {for update}", ns.ID).Scan(&ns.Revision, &holder); err != nil {
+			return err
+		}
+		if holder.Valid {
+			held := &HeldError{}
+			if err := t.row(ctx, "SELECT id, operator FROM imports WHERE seq = ?", holder.Int64).Scan(&held.ImportID, &held.Operator); err != nil {
+				return err
+			}
+			return held
+		}
+		newest = &Authored{}
+		if err := t.lookup(ctx, ns, []string{key}, func(a *Authored) { newest = a }); err != nil {
+			return err
+		}
+		item, err := decide(newest.Item)
+		if err != nil || item == nil {
+			return err
+		}
+		imp.Result = Result{Scoped: true, Counts: events.Counts{Total: 1}}
+		switch {
+		case item.Deleted:
+			imp.Counts.Deleted = 1
+		case newest.Live():
+			imp.Counts.Updated = 1
+		default:
+			imp.Counts.Added = 1
+		}
+		item.Version = ns.Revision + 1
+		newest = &Authored{Item: *item, ImportID: imp.ID, Operator: imp.Operator}
+		return t.publishOne(ctx, imp, ns, *item)
+	})
+	return newest, err
+}
+
+func (t *tx) publishOne(ctx context.Context, imp *Import, ns Namespace, item Item) error {
+	if err := t.insertImport(ctx, imp, nil); err != nil {
+		return err
+	}
+	if err := t.recordMembers(ctx, imp, []Member{{Namespace: ns, Named: true}}); err != nil {
+		return err
+	}
+	if err := t.insertVersions(ctx, []Staged{{ns.ID, item}}); err != nil {
+		return err
+	}
+	if err := t.exec(ctx, "UPDATE namespaces SET revision = revision + 1 WHERE id = ?", ns.ID); err != nil {
+		return err
+	}
+	if err := t.announce(ctx, imp, []int64{ns.ID}); err != nil {
+		return err
+	}
+	return t.settle(ctx, imp, events.Success)
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Conclude ends an import before anything is staged: as a preview, as a failure,
+// or with nothing to change. members are recorded if it never joined the queue.
+func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, result Result, batches int, members []Member) error {
+	return s.write(ctx, "conclude", func(t *tx) error {
+		imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning)
+		if err != nil {
+			return err
+		}
+		imp.Result, imp.Batches = result, batches
+		if imp.Phase == events.PhaseValidating {
+			if err := t.recordMembers(ctx, imp, members); err != nil {
+				return err
+			}
+		}
+		return t.abandon(ctx, imp, status)
+	})
+}
+
+// Fail gives up on a leased import, sweeping it first if it may have staged rows.
+func (s *Store) Fail(ctx context.Context, l Lease, message string) error {
+	return s.write(ctx, "fail", func(t *tx) error {
+		imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning, events.PhaseStaging)
+		if err != nil {
+			return err
+		}
+		imp.ErrorMessage = message
+		return t.stop(ctx, imp, events.Failed)
+	})
+}
+
+// Cancel stops an import, or discards a preview. Cancelling twice is harmless. It
+// returns ErrMovedOn if the import has ended in some other way.
+func (s *Store) Cancel(ctx context.Context, seq int64, operator string) error {
+	return s.write(ctx, "cancel", func(t *tx) error {
+		imp, err := t.guard(ctx, seq, events.PhaseValidating, events.PhaseWaiting, events.PhasePlanning,
+			events.PhaseStaging, events.PhaseSweeping, events.PhaseDone)
+		switch {
+		case err != nil || imp.Status == events.Cancelled || imp.Phase == events.PhaseSweeping:
+			return err
+		case imp.Phase == events.PhaseDone && imp.Status != events.Previewed:
+			return ErrMovedOn
+		}
+		imp.ErrorMessage = "cancelled by " + operator + "; nothing was published"
+		return t.stop(ctx, imp, events.Cancelled)
+	})
+}
+
+func (t *tx) stop(ctx context.Context, imp *Import, status events.Status) error {
+	if imp.Phase != events.PhaseStaging {
+		return t.abandon(ctx, imp, status)
+	}
+	if _, err := t.countFailures(ctx, imp); err != nil {
+		return err
+	}
+	imp.Ending = status
+	imp.Withdraw()
+	return t.move(ctx, imp, events.PhaseSweeping, events.Running, dropLease)
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// guard locks an import's row and checks its phase. A paused process can wake at
+// any time, and the next import reuses a swept revision number, so nothing may be
+// written for an import on the strength of an earlier read.
+func (t *tx) guard(ctx context.Context, seq int64, phases ...events.Phase) (*Import, error) {
+	imp, err := one(ctx, t.conn, importFields, selectImports+"WHERE seq = ? {for update}", seq)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(phases, imp.Phase) {
+		return nil, ErrMovedOn
+	}
+	return imp, nil
+}
+
+// guardLease is guard for leased work.
+func (t *tx) guardLease(ctx context.Context, l Lease, phases ...events.Phase) (*Import, error) {
+	imp, err := t.guard(ctx, l.Seq, phases...)
+	if err == nil && imp.epoch != l.Epoch {
+		return nil, ErrMovedOn
+	}
+	return imp, err
+}
+
+// What move does with the import's lease.
+var (
+	keepLease = ""
+	dropLease = ", epoch = epoch + 1, attempts = 0, due_at = NULL"
+	newLease  = ", epoch = epoch + 1, attempts = 1, due_at = {now} + " + strconv.FormatInt(LeaseTTL.Milliseconds(), 10)
+)
+
+// move is the one place where an import's phase and status change. It also saves
+// the rest of the record. The caller holds the guard.
+func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status events.Status, lease string) error {
+	from, spent := imp.Phase, imp.now.Sub(imp.PhaseAt)
+	set := ", finished_at = NULL"
+	switch phase {
+	case events.PhasePlanning:
+		set = ", held_at = {now}"
+	case events.PhaseDone:
+		imp.FinishedAt = imp.now
+		set = ", finished_at = " + strconv.FormatInt(imp.now.UnixMilli(), 10)
+	}
+	n, err := t.update(ctx, "UPDATE imports SET phase = ?, status = ?, dry_run = ?, spec = ?, result = ?, batches = ?, phase_at = {now}"+
+		set+lease+" WHERE seq = ? AND phase = ?",
+		phase, status, imp.Options.DryRun, jsonText(imp.Spec), jsonText(imp.Result), imp.Batches, imp.Seq, from)
+	if err != nil {
+		return err
+	}
+	if n == 0 {
+		return ErrMovedOn
+	}
+	if imp.Phase, imp.Status, imp.PhaseAt = phase, status, imp.now; lease != keepLease {
+		imp.epoch++
+	}
+	t.afterCommit(func() {
+		if from != events.PhaseDone {
+			t.store.metrics.phases.WithLabelValues(string(from)).Observe(spent.Seconds())
+		}
+		if phase == events.PhaseDone {
+			t.store.metrics.settled(imp)
+			t.store.log.Info("import settled", "import", imp.ID, "status", status, "rows", imp.Counts.Total, "failed", imp.Counts.Failed)
+		} else {
+			t.store.log.Debug("import moved on", "import", imp.ID, "phase", phase)
+		}
+		t.store.Changed.Fire()
+	})
+	return nil
+}
+
+// settle ends an import and queues its completion event. The caller has already
+// freed whatever the import held.
+func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) error {
+	if status == events.Failed || status == events.Cancelled {
+		imp.Withdraw()
+	}
+	if err := t.move(ctx, imp, events.PhaseDone, status, dropLease); err != nil {
+		return err
+	}
+	view, err := t.describe(ctx, imp)
+	if err != nil {
+		return err
+	}
+	// A preview settles a second time when it is applied or cancelled.
+	id := imp.ID
+	if status == events.Previewed {
+		id += ".preview"
+	}
+	event, err := events.New(events.TopicImportCompleted, events.Source, id, imp.now, view)
+	if err != nil {
+		return err
+	}
+	event.Subject, event.TraceParent = imp.ID, imp.TraceParent
+	key := imp.Operator
+	if imp.Request != nil {
+		key = imp.Request.Source
+	}
+	return t.complete(ctx, events.TopicImportCompleted, key, event, imp.Options.CallbackURL)
+}
+
+// abandon ends an import that has no staged rows, freeing what it holds or waits for.
+func (t *tx) abandon(ctx context.Context, imp *Import, status events.Status) error {
+	if imp.Phase != events.PhaseValidating && imp.Phase != events.PhaseDone {
+		ids, err := t.memberIDs(ctx, imp)
+		if err != nil {
+			return err
+		}
+		if err := t.free(ctx, imp, ids, nil); err != nil {
+			return err
+		}
+	}
+	return t.settle(ctx, imp, status)
+}
+
+func (c conn) memberIDs(ctx context.Context, imp *Import) ([]int64, error) {
+	return list(ctx, c, scalar[int64], "SELECT ns FROM import_namespaces WHERE import_seq = ? ORDER BY ns", imp.Seq)
+}
+
+// free lets go of an import's namespaces, and moves the counters of those in advance.
+func (t *tx) free(ctx context.Context, imp *Import, ids, advance []int64) error {
+	if imp.Phase != events.PhaseWaiting {
+		err := t.exec(ctx, "UPDATE namespaces {by id} SET holder = NULL, revision = revision + COALESCE(id IN ("+numbers(advance)+"), 0)"+
+			" WHERE id IN ("+numbers(ids)+") AND holder = ?", imp.Seq)
+		if err != nil {
+			return err
+		}
+	}
+	return t.exec(ctx, "DELETE FROM namespace_queue WHERE ns IN ("+numbers(ids)+") AND import_seq = ?", imp.Seq)
+}

@@ -1,0 +1,235 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Import is an import's record.
+type Import struct {
+	// Seq is the order in which imports were accepted.
+	Seq      int64
+	ID       string
+	Kind     events.Kind
+	Status   events.Status
+	Phase    events.Phase
+	Operator string
+	Spec
+	Result
+	// Batches is how many batches the plan has.
+	Batches                        int
+	CreatedAt, PhaseAt, FinishedAt time.Time
+
+	epoch int64
+	now   time.Time // by the database's clock, when the record was read
+}
+
+// Spec is what was asked for.
+type Spec struct {
+	Options     events.ImportOptions `json:"options"`
+	Input       Input                `json:"input"`
+	FileName    string               `json:"fileName,omitempty"`
+	ParentID    string               `json:"parentId,omitempty"`
+	Request     *events.Request      `json:"request,omitempty"`
+	TraceParent string               `json:"traceparent,omitempty"`
+	// Fingerprint tells a repeated request from another one under the same key.
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// Input says where an import's rows are. One of the first five fields is set.
+type Input struct {
+	File        string            `json:"file,omitempty"`  // the blob of a spreadsheet
+	Items       string            `json:"items,omitempty"` // the blob of an event's items
+	UnappliedOf string            `json:"unappliedOf,omitempty"`
+	RollbackOf  string            `json:"rollbackOf,omitempty"`
+	Promotion   *events.Promotion `json:"promotion,omitempty"`
+	// Large inputs wait their turn for memory.
+	Large bool `json:"large,omitempty"`
+}
+
+// Result is what has come of an import so far.
+type Result struct {
+	Counts       events.Counts     `json:"counts"`
+	Errors       []events.RowError `json:"errors,omitempty"`
+	Warnings     []string          `json:"warnings,omitempty"`
+	ErrorMessage string            `json:"errorMessage,omitempty"`
+	// Plan is the key of the plan's blob, once there is one.
+	Plan string `json:"plan,omitempty"`
+	// Linked rows depend on one another, so one failed batch stops them all.
+	Linked bool `json:"linked,omitempty"`
+	// Scoped is true if every row lies in one of the import's recorded namespaces.
+	// Otherwise grants on those namespaces are not enough to see it.
+	Scoped bool `json:"scoped,omitempty"`
+	// Ending is the status that the import gets once it has been swept.
+	Ending events.Status `json:"ending,omitempty"`
+}
+
+// Withdraw recounts the planned changes as not applied.
+func (r *Result) Withdraw() {
+	c := &r.Counts
+	c.NotApplied += c.Changed()
+	c.Added, c.Updated, c.Deleted, c.Pruned = 0, 0, 0, 0
+}
+
+// Published reports whether the import's changes became visible.
+func (i *Import) Published() bool { return i.Status == events.Success || i.Status == events.Partial }
+
+// sender is whose imports publish in order: an event source, or else the operator.
+func (i *Import) sender() string {
+	if i.Request != nil {
+		return digest("source", i.Request.Source)
+	}
+	return digest("operator", i.Operator)
+}
+
+const selectImports = `SELECT seq, id, kind, status, phase, operator, spec, result, batches, epoch,
+	created_at, phase_at, finished_at, {now} FROM imports `
+
+func importFields(i *Import) []any {
+	return []any{&i.Seq, &i.ID, &i.Kind, &i.Status, &i.Phase, &i.Operator, jsonColumn{&i.Spec}, jsonColumn{&i.Result},
+		&i.Batches, &i.epoch, timeColumn{&i.CreatedAt}, timeColumn{&i.PhaseAt}, timeColumn{&i.FinishedAt}, timeColumn{&i.now}}
+}
+
+// Import returns an import by id.
+func (s *Store) Import(ctx context.Context, id string) (*Import, error) {
+	return one(ctx, s.conn, importFields, selectImports+"WHERE id = ?", id)
+}
+
+// ImportBySeq returns the import that a lease is on.
+func (s *Store) ImportBySeq(ctx context.Context, seq int64) (*Import, error) {
+	return one(ctx, s.conn, importFields, selectImports+"WHERE seq = ?", seq)
+}
+
+// ImportByKey returns the import that was accepted under a once-key.
+func (s *Store) ImportByKey(ctx context.Context, onceKey ...string) (*Import, error) {
+	return one(ctx, s.conn, importFields, selectImports+"WHERE once_key = ?", digest(onceKey...))
+}
+
+// Imports lists the imports before a sequence number, newest first.
+func (s *Store) Imports(ctx context.Context, before int64, limit int) ([]Import, error) {
+	return list(ctx, s.conn, importFields, selectImports+"WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit)
+}
+
+const unsettled = "phase IN ('validating', 'waiting', 'planning', 'staging', 'sweeping')"
+
+// Queued counts an operator's imports that have not settled.
+func (s *Store) Queued(ctx context.Context, operator string) (n int, err error) {
+	err = s.row(ctx, "SELECT COUNT(*) FROM imports WHERE "+unsettled+" AND operator = ?", operator).Scan(&n)
+	return n, err
+}
+
+// Accept records a new import, due for validation. One that already has an
+// ErrorMessage is recorded as failed. If onceKey has been used before, nothing is
+// recorded and the first import comes back instead.
+func (s *Store) Accept(ctx context.Context, imp *Import, onceKey ...string) (*Import, error) {
+	var once any
+	if len(onceKey) > 0 {
+		once = digest(onceKey...)
+	}
+	var err error
+	if imp.ErrorMessage == "" {
+		err = s.direct().insertImport(ctx, imp, once)
+	} else {
+		err = s.write(ctx, "accept", func(t *tx) error {
+			if err := t.insertImport(ctx, imp, once); err != nil {
+				return err
+			}
+			return t.settle(ctx, imp, events.Failed)
+		})
+	}
+	if duplicate(err) && once != nil {
+		return s.ImportByKey(ctx, onceKey...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Changed.Fire()
+	return imp, nil
+}
+
+func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err error) {
+	imp.Status, imp.Phase = events.Pending, events.PhaseValidating
+	imp.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
+	imp.PhaseAt, imp.now = imp.CreatedAt, imp.CreatedAt
+	imp.Seq, err = c.insert(ctx, `INSERT INTO imports
+		(id, kind, status, phase, operator, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
+		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Operator, imp.sender(), once, imp.Options.DryRun, imp.Input.Large,
+		jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli())
+	return err
+}
+
+// Member is one of an import's namespaces, at the revision that the import builds on.
+type Member struct {
+	Namespace
+	// Named is false for a namespace that rows only depend on.
+	Named bool
+	// Published is true if the import wrote the next revision.
+	Published bool
+}
+
+// Members returns all of an import's namespaces, in name order.
+func (s *Store) Members(ctx context.Context, imp *Import) ([]Member, error) {
+	return s.members(ctx, imp, "ORDER BY n.app, n.env")
+}
+
+func (c conn) members(ctx context.Context, imp *Import, tail string) ([]Member, error) {
+	return list(ctx, c, func(m *Member) []any { return append(namespaceFields(&m.Namespace), &m.Named, &m.Published) },
+		`SELECT n.id, n.app, n.env, m.base, m.named, r.rev IS NOT NULL
+		FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+		LEFT JOIN revisions r ON r.ns = m.ns AND r.rev = m.base + 1 AND r.import_id = ?
+		WHERE m.import_seq = ? `+tail, imp.ID, imp.Seq)
+}
+
+// Describe returns an import as the API and events show it.
+func (s *Store) Describe(ctx context.Context, imp *Import) (events.Import, error) {
+	return s.describe(ctx, imp)
+}
+
+func (c conn) describe(ctx context.Context, imp *Import) (events.Import, error) {
+	view := events.Import{
+		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Operator,
+		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
+		Namespaces: []events.NamespaceRef{}, Errors: append([]events.RowError{}, imp.Errors...),
+		Warnings: append([]string{}, imp.Warnings...), ErrorMessage: imp.ErrorMessage,
+		Request: imp.Request, CreatedAt: imp.CreatedAt,
+	}
+	view.Options.CallbackURL = "" // its query often carries a credential
+	members, err := c.members(ctx, imp, "AND m.named ORDER BY n.app, n.env LIMIT 100")
+	if err != nil {
+		return view, err
+	}
+	for _, m := range members {
+		if m.Published {
+			m.Revision++
+		}
+		view.Namespaces = append(view.Namespaces, events.NamespaceRef{App: m.App, Env: m.Env, Revision: m.Revision})
+	}
+	switch imp.Phase {
+	case events.PhaseWaiting:
+		view.Progress = 10
+		err = c.row(ctx, "SELECT COALESCE((SELECT b.id FROM imports b WHERE b.seq = "+blocker+"), '') FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&view.BlockedBy)
+	case events.PhasePlanning:
+		view.Progress = 10
+	case events.PhaseStaging, events.PhaseSweeping:
+		var staged int
+		err = c.row(ctx, "SELECT COUNT(*) FROM ledger WHERE import_seq = ?", imp.Seq).Scan(&staged)
+		view.Progress = 20 + 79*staged/max(imp.Batches, 1)
+	case events.PhaseDone:
+		view.Progress, view.FinishedAt = 100, &imp.FinishedAt
+	}
+	return view, err
+}
+
+// Drained reports whether no import is under way and every event has been sent.
+func (s *Store) Drained(ctx context.Context) (bool, error) {
+	_, err := one(ctx, s.conn, scalar[int], "SELECT 1 FROM imports WHERE "+unsettled+
+		" UNION ALL SELECT 1 FROM outbox UNION ALL SELECT 1 FROM callbacks WHERE attempts <= 1 AND epoch < 2 LIMIT 1")
+	if errors.Is(err, ErrNotFound) {
+		return true, nil
+	}
+	return false, err
+}

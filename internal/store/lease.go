@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sluice/sluice/internal/loop"
+)
+
+// LeaseTTL is how long work stays with a worker that has gone silent.
+const LeaseTTL = 10 * time.Second
+
+// Work is a table of leased work. Each has the columns seq, epoch, attempts and
+// due_at. A row is due once due_at has passed; claiming it moves due_at ahead, so
+// work that is new, backing off or abandoned is all found in the same way.
+type Work string
+
+// The kinds of leased work.
+const (
+	ImportWork   Work = "imports"
+	CallbackWork Work = "callbacks"
+	DutyWork     Work = "duties"
+)
+
+// The rows of DutyWork: jobs that one process does at a time.
+const (
+	OutboxDuty    = 1
+	RetentionDuty = 2
+)
+
+// Lease is the right to do one piece of work. A later claim raises the epoch,
+// after which every write under the old lease fails with ErrMovedOn.
+type Lease struct {
+	Work       Work
+	Seq, Epoch int64
+	// Attempts counts the claims, this one included.
+	Attempts int
+}
+
+func (w Work) fields(l *Lease) []any { return []any{&l.Work, &l.Seq, &l.Epoch, &l.Attempts} }
+
+func (w Work) due() string {
+	return "SELECT '" + string(w) + "', seq, epoch, attempts FROM " + string(w) + " WHERE due_at <= {now}"
+}
+
+// Due lists work that can be claimed, longest overdue first.
+func (s *Store) Due(ctx context.Context, w Work, limit int) ([]Lease, error) {
+	return list(ctx, s.conn, w.fields, w.due()+" ORDER BY due_at LIMIT ?", limit)
+}
+
+// Claim takes work that Due listed. It returns ErrMovedOn if another worker was first.
+func (s *Store) Claim(ctx context.Context, due Lease) (Lease, error) {
+	err := s.underLease(ctx, due, "epoch = epoch + 1, attempts = attempts + 1, due_at = {now} + ?", "due_at <= {now}", LeaseTTL)
+	return Lease{due.Work, due.Seq, due.Epoch + 1, due.Attempts + 1}, err
+}
+
+// ClaimDuty takes a duty. It returns ErrMovedOn if the duty is held or not yet due.
+func (s *Store) ClaimDuty(ctx context.Context, duty int64) (Lease, error) {
+	due, err := one(ctx, s.conn, DutyWork.fields, DutyWork.due()+" AND seq = ?", duty)
+	if errors.Is(err, ErrNotFound) {
+		err = ErrMovedOn
+	}
+	if err != nil {
+		return Lease{}, err
+	}
+	return s.Claim(ctx, *due)
+}
+
+// Release gives work up, to be due again after a delay. It works while shutting
+// down, when the attempt does not count against the work.
+func (s *Store) Release(ctx context.Context, l Lease, delay time.Duration) error {
+	set := "epoch = epoch + 1, due_at = {now} + ?"
+	if ctx.Err() != nil {
+		set, delay = set+", attempts = attempts - 1", 0
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	if err := s.underLease(ctx, l, set, "due_at IS NOT NULL", delay); !errors.Is(err, ErrMovedOn) {
+		return err
+	}
+	return nil
+}
+
+// Hold renews a lease while job runs. Once the lease is lost, job's context ends
+// and Hold returns ErrMovedOn.
+func (s *Store) Hold(ctx context.Context, l Lease, job func(context.Context) error) error {
+	held, lose := context.WithCancelCause(ctx)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for loop.Sleep(held, LeaseTTL/5, nil) {
+			// Any other error is an outage, which the epoch makes harmless.
+			if err := s.underLease(held, l, "due_at = {now} + ?", "due_at IS NOT NULL", LeaseTTL); errors.Is(err, ErrMovedOn) {
+				lose(err)
+			}
+		}
+	}()
+	defer func() { lose(nil); <-stopped }()
+	err := job(held)
+	if err != nil && errors.Is(context.Cause(held), ErrMovedOn) {
+		return ErrMovedOn
+	}
+	return err
+}
+
+// VoidLeases makes all work due now. Only a process that is alone with its database may call it.
+func (s *Store) VoidLeases(ctx context.Context, kinds ...Work) error {
+	for _, w := range kinds {
+		if err := s.direct().exec(ctx, "UPDATE "+string(w)+" SET epoch = epoch + 1, due_at = {now} WHERE due_at > {now}"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) underLease(ctx context.Context, l Lease, set, condition string, d time.Duration) error {
+	n, err := s.direct().update(ctx, "UPDATE "+string(l.Work)+" SET "+set+" WHERE seq = ? AND epoch = ? AND "+condition,
+		d.Milliseconds(), l.Seq, l.Epoch)
+	if err == nil && n == 0 {
+		return ErrMovedOn
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+const versionTable = "schema_migrations"
+
+// ErrSchema means that the database's schema is not the one that this binary needs.
+var ErrSchema = errors.New("the database schema does not fit this binary")
+
+// SchemaVersion returns the database's schema version and the one that this binary needs.
+func (s *Store) SchemaVersion(ctx context.Context) (have, want int64, err error) {
+	files, err := fs.Glob(migrations, "migrations/mysql/*.sql")
+	if err != nil {
+		return 0, 0, err
+	}
+	if want, err = goose.NumericComponent(files[len(files)-1]); err != nil {
+		return 0, 0, err
+	}
+	err = s.row(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&have)
+	if my, ok := errors.AsType[*mysql.MySQLError](err); (ok && my.Number == 1146) || (err != nil && strings.Contains(err.Error(), "no such table")) {
+		err = nil
+	}
+	return have, want, err
+}
+
+// CheckSchema returns ErrSchema, with advice, unless the schema is current.
+func (s *Store) CheckSchema(ctx context.Context) error {
+	switch have, want, err := s.SchemaVersion(ctx); {
+	case err != nil:
+		return err
+	case have > want:
+		return fmt.Errorf("%w: it is version %d and this binary knows %d; run the newer Sluice that migrated it", ErrSchema, have, want)
+	case have < want:
+		return fmt.Errorf("%w: it is version %d and this binary needs %d; run `sluice migrate`", ErrSchema, have, want)
+	}
+	return nil
+}
+
+// Migrate brings the schema up to date. Several processes may call it at once.
+// On a current schema it only reads, so it needs no right to change tables.
+func (s *Store) Migrate(ctx context.Context) error {
+	if have, want, err := s.SchemaVersion(ctx); err != nil {
+		return err
+	} else if have >= want {
+		return s.CheckSchema(ctx)
+	}
+	if s.mysql == nil {
+		return s.migrate(ctx, goose.DialectSQLite3, "migrations/sqlite", s.writer)
+	}
+	cfg := s.mysql.Clone()
+	cfg.ReadTimeout = 0 // changing a large table takes as long as it takes
+	db, err := pool(cfg)
+	if err != nil {
+		return err
+	}
+	defer db.Close() // which also frees the lock
+	holder, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer holder.Close()
+	if _, err := holder.ExecContext(ctx, "SET wait_timeout = 86400"); err != nil {
+		return err
+	}
+	var locked bool
+	if err := holder.QueryRowContext(ctx, "SELECT GET_LOCK(?, 600)", "sluice:"+digest(cfg.DBName)[:32]).Scan(&locked); err != nil {
+		return err
+	}
+	if !locked {
+		return errors.New("another process has been migrating the database for ten minutes; wait for it, or stop it and run `sluice migrate` again")
+	}
+	return s.migrate(ctx, goose.DialectMySQL, "migrations/mysql", db)
+}
+
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, dir string, db *sql.DB) error {
+	files, err := fs.Sub(migrations, dir)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+	return s.CheckSchema(ctx)
+}

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/prometheus/client_golang/prometheus"
+	_ "modernc.org/sqlite" // registers the "sqlite" driver
+
+	"github.com/sluice/sluice/internal/loop"
+)
+
+// Store is Sluice's database.
+type Store struct {
+	// Changed fires after a commit in this process that others may be waiting for.
+	Changed loop.Signal
+
+	conn                  // reads
+	writer  *sql.DB       // the same pool on MySQL; SQLite's one writing connection
+	mysql   *mysql.Config // nil on SQLite
+	log     *slog.Logger
+	metrics *metrics
+}
+
+// Each query is written once. These markers stand for what the engines spell differently.
+var (
+	mysqlDialect = strings.NewReplacer(
+		"{now}", "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)",
+		"{for update}", "FOR UPDATE",
+		"{for share}", "LOCK IN SHARE MODE",
+		"{by id}", "FORCE INDEX (PRIMARY)",
+		"{by key}", "FORCE INDEX (versions_by_key)",
+		"{then}", "STRAIGHT_JOIN",
+		"{keep existing}", "ON DUPLICATE KEY UPDATE id = id")
+	sqliteDialect = strings.NewReplacer(
+		"{now}", "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+		"{for update}", "", // a transaction holds the whole file
+		"{for share}", "",
+		"{by id}", "",
+		"{by key}", "INDEXED BY versions_by_key",
+		"{then}", "CROSS JOIN",
+		"{keep existing}", "ON CONFLICT DO NOTHING")
+)
+
+// OpenSQLite opens, or creates, the database file at path.
+func OpenSQLite(path string, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	writer, err := sql.Open("sqlite", dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)")
+	if err != nil {
+		return nil, err
+	}
+	writer.SetMaxOpenConns(1)
+	reader, err := sql.Open("sqlite", dsn+"&_pragma=query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader.SetMaxOpenConns(8)
+	reader.SetMaxIdleConns(8)
+	s := &Store{conn: conn{reader, sqliteDialect}, writer: writer, log: log}
+	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": reader, "store_writer": writer})
+	return s, nil
+}
+
+// OpenMySQL prepares a pool. It does not connect yet.
+func OpenMySQL(dsn string, connections int, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
+	cfg, err := mysql.ParseDSN(dsn)
+	if err != nil || cfg.DBName == "" {
+		// The driver's message can quote the password.
+		return nil, errors.New("SLUICE_MYSQL_DSN must look like user:password@tcp(host:3306)/database")
+	}
+	cfg.InterpolateParams, cfg.RejectReadOnly, cfg.ClientFoundRows = true, true, true
+	cfg.MaxAllowedPacket = 0 // ask the server
+	// COMMIT ignores its context, so only these end a call on a dead link.
+	cfg.Timeout, cfg.ReadTimeout, cfg.WriteTimeout = 5*time.Second, 15*time.Second, 15*time.Second
+	cfg.Logger = slog.NewLogLogger(log.Handler(), slog.LevelDebug)
+	db, err := pool(cfg)
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	s := &Store{conn: conn{db, mysqlDialect}, writer: db, mysql: cfg, log: log}
+	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": db})
+	return s, nil
+}
+
+func pool(cfg *mysql.Config) (*sql.DB, error) {
+	connector, err := mysql.NewConnector(cfg)
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(sessions{connector})
+	db.SetConnMaxIdleTime(10 * time.Second) // below wait_timeout
+	db.SetConnMaxLifetime(10 * time.Minute)
+	return db, nil
+}
+
+// sessions sets up each connection, whatever the server's defaults and the DSN say.
+type sessions struct{ driver.Connector }
+
+func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
+	c, err := s.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, statement := range []string{
+		// No gap locks, and the guard always sees the latest commit.
+		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+		// wait_timeout makes a frozen process lose its locks.
+		`SET NAMES utf8mb4, autocommit = 1, time_zone = '+00:00', wait_timeout = 20, innodb_lock_wait_timeout = 5,
+		 sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'`,
+	} {
+		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+			return nil, errors.Join(fmt.Errorf("set up the MySQL session: %w", err), c.Close())
+		}
+	}
+	return c, nil
+}
+
+// Ping checks that the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.db.(*sql.DB).PingContext(ctx) }
+
+// Close closes the pools.
+func (s *Store) Close() error { return errors.Join(s.db.(*sql.DB).Close(), s.writer.Close()) }

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Notice is an event that is waiting to be sent.
+type Notice struct {
+	ID    int64
+	Topic string
+	// Ref is the id of the import or task.
+	Ref string
+	// Namespace, for config-changed, is at the revision to announce.
+	Namespace Namespace
+	// Key and Payload, for a completion, are the whole message.
+	Key, Payload string
+	TraceParent  string
+	CreatedAt    time.Time
+}
+
+// Outbox returns the oldest unsent notices. Ids are handed out before commit, so
+// the outbox is always read from its start, never from a last id. Within one
+// namespace, id order is revision order.
+func (s *Store) Outbox(ctx context.Context, limit int) ([]Notice, error) {
+	return list(ctx, s.conn, func(n *Notice) []any {
+		return append(namespaceFields(&n.Namespace), &n.ID, &n.Topic, &n.Ref, &n.Key, &n.Payload, &n.TraceParent, timeColumn{&n.CreatedAt})
+	}, `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,
+		COALESCE(o.payload, ''), o.traceparent, o.created_at
+		FROM outbox o LEFT JOIN namespaces n ON n.id = o.ns ORDER BY o.id LIMIT ?`, limit)
+}
+
+// Sent removes notices that the broker has acknowledged.
+func (s *Store) Sent(ctx context.Context, ids []int64) error {
+	return s.direct().exec(ctx, "DELETE FROM outbox WHERE id IN ("+numbers(ids)+")")
+}
+
+// complete queues a completion event, and its callback if there is a URL. The
+// event's Subject is the id of the import or task.
+func (t *tx) complete(ctx context.Context, topic, key string, event events.Envelope, callbackURL string) error {
+	payload := jsonText(event)
+	err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, payload, traceparent, created_at) VALUES (?, ?, ?, ?, ?, {now})",
+		topic, event.Subject, key, payload, event.TraceParent)
+	if err != nil || callbackURL == "" {
+		return err
+	}
+	return t.exec(ctx, "INSERT INTO callbacks (ref, url, payload, due_at) VALUES (?, ?, ?, {now})", event.Subject, callbackURL, payload)
+}
+
+// Callback is a completion event that is waiting to be posted.
+type Callback struct{ Ref, URL, Payload string }
+
+// Callback returns the callback that a lease is on.
+func (s *Store) Callback(ctx context.Context, l Lease) (*Callback, error) {
+	return one(ctx, s.conn, func(c *Callback) []any { return []any{&c.Ref, &c.URL, &c.Payload} },
+		"SELECT ref, url, payload FROM callbacks WHERE seq = ?", l.Seq)
+}
+
+// DropCallback removes a callback that was delivered or given up on.
+func (s *Store) DropCallback(ctx context.Context, l Lease) error {
+	return s.direct().exec(ctx, "DELETE FROM callbacks WHERE seq = ?", l.Seq)
+}

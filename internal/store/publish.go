@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// InPhase lists the imports that are in a phase.
+func (s *Store) InPhase(ctx context.Context, phase events.Phase) ([]int64, error) {
+	return list(ctx, s.conn, scalar[int64], "SELECT seq FROM imports WHERE phase = ? ORDER BY seq", phase)
+}
+
+// Advance publishes an import whose batches are all accounted for, or starts
+// sweeping one that a failed batch has doomed. Otherwise it does nothing. It
+// reports whether it published.
+func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err error) {
+	// Look first, because the exclusive guard holds staging up. Ledger rows are
+	// never taken back while an import is staging, so what is counted here stays true.
+	var accounted, failed, batches int
+	err = s.row(ctx, `SELECT COUNT(*), COUNT(failure), COALESCE((SELECT batches FROM imports WHERE seq = ? AND phase = 'staging'), 0)
+		FROM ledger WHERE import_seq = ?`, seq, seq).Scan(&accounted, &failed, &batches)
+	if err != nil || batches == 0 || (accounted < batches && failed == 0) {
+		return false, err
+	}
+	err = s.write(ctx, "publish", func(t *tx) error {
+		published = false
+		imp, err := t.guard(ctx, seq, events.PhaseStaging)
+		switch {
+		case err != nil:
+			return err
+		case failed > 0 && (!imp.Options.Partial || imp.Linked):
+			imp.ErrorMessage = "the database refused a batch, so nothing was published; remove the cause, then run: sluice retry " + imp.ID
+			return t.stop(ctx, imp, events.Failed)
+		case accounted < batches:
+			return nil
+		}
+		published = true
+		return t.publish(ctx, imp, failed > 0)
+	})
+	if errors.Is(err, ErrMovedOn) {
+		return false, nil
+	}
+	return published && err == nil, err
+}
+
+// publish makes everything that an import staged visible at once, by moving
+// counters. It writes no item rows, so its cost does not grow with them.
+func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
+	type member struct {
+		id     int64
+		staged bool
+	}
+	members, err := list(ctx, t.conn, func(m *member) []any { return []any{&m.id, &m.staged} },
+		"SELECT m.ns, "+hasStaged+" FROM import_namespaces m WHERE m.import_seq = ? ORDER BY m.ns", imp.Seq)
+	if err != nil {
+		return err
+	}
+	var all, changed []int64
+	for _, m := range members {
+		if all = append(all, m.id); m.staged {
+			changed = append(changed, m.id)
+		}
+	}
+	if err := t.free(ctx, imp, all, changed); err != nil {
+		return err
+	}
+	if err := t.announce(ctx, imp, changed); err != nil {
+		return err
+	}
+	status := events.Success
+	if hasFailures {
+		n, err := t.countFailures(ctx, imp)
+		if err != nil {
+			return err
+		}
+		imp.ErrorMessage = fmt.Sprintf("the database refused %d of %d batches; remove the cause, then run: sluice retry %s", n, imp.Batches, imp.ID)
+	}
+	if c := imp.Counts; hasFailures && len(changed) == 0 && c.Failed == c.Total {
+		status = events.Failed
+	} else if hasFailures || c.Failed > 0 {
+		status = events.Partial
+	}
+	return t.settle(ctx, imp, status)
+}
+
+// hasStaged is true if the namespace of the import_namespaces row m has rows at the next revision.
+const hasStaged = "((SELECT 1 FROM versions v {by id} WHERE v.ns = m.ns AND v.rev = m.base + 1 LIMIT 1) IS NOT NULL)"
+
+// announce records who made the namespaces' new revisions, and queues their
+// events in the same transaction: no event without a commit, no commit without one.
+func (t *tx) announce(ctx context.Context, imp *Import, ids []int64) error {
+	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"
+	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, {now}"+from, imp.ID, imp.Operator)
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, "INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) SELECT ?, id, revision, ?, ?, {now}"+from,
+		events.TopicConfigChanged, imp.ID, imp.TraceParent)
+}
+
+// countFailures recounts the rows of failed batches as failed, and returns how many batches failed.
+func (t *tx) countFailures(ctx context.Context, imp *Import) (batches int, err error) {
+	c := &imp.Counts
+	err = t.failures(ctx, imp.Seq, func(_ int, f *Failure) {
+		batches++
+		c.Added, c.Updated = c.Added-f.Counts.Added, c.Updated-f.Counts.Updated
+		c.Deleted, c.Pruned = c.Deleted-f.Counts.Deleted, c.Pruned-f.Counts.Pruned
+		c.Failed += f.Counts.Changed()
+		imp.Errors = append(imp.Errors, f.Errors[:min(len(f.Errors), events.Shown-len(imp.Errors))]...)
+	})
+	return batches, err
+}

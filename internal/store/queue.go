@@ -1,0 +1,178 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// blocker is the import that the waiting import i must wait for, or NULL: an
+// earlier one of the same sender whose namespaces are not known yet, an earlier one
+// that wants one of its namespaces, or one that holds one. It is one statement, so
+// that an import cannot slip from the first group to the second unseen.
+const blocker = `COALESCE(
+	(SELECT e.seq FROM imports e WHERE e.phase = 'validating' AND e.sender = i.sender AND e.seq < i.seq AND NOT e.dry_run LIMIT 1),
+	(SELECT q.import_seq FROM import_namespaces m {then} namespace_queue q ON q.ns = m.ns
+	 WHERE m.import_seq = i.seq AND q.import_seq < i.seq LIMIT 1),
+	(SELECT n.holder FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+	 WHERE m.import_seq = i.seq AND n.holder IS NOT NULL LIMIT 1))`
+
+// Enqueue records a validated import's namespaces and puts it in their queues.
+// If take is set it also tries to take them, as Take does.
+func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []Member, take bool) (taken bool, err error) {
+	err = s.write(ctx, "enqueue", func(t *tx) error {
+		imp, err := t.guardLease(ctx, l, events.PhaseValidating)
+		if err != nil {
+			return err
+		}
+		imp.Result = result
+		if err := t.recordMembers(ctx, imp, members); err != nil {
+			return err
+		}
+		if err := t.enqueue(ctx, imp); err != nil {
+			return err
+		}
+		if taken = false; take {
+			if taken, err = t.take(ctx, imp, keepLease); taken || err != nil {
+				return err
+			}
+		}
+		return t.move(ctx, imp, events.PhaseWaiting, events.Pending, dropLease)
+	})
+	return taken, err
+}
+
+func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) error {
+	for chunk := range slices.Chunk(members, 1000) {
+		rows := make([]string, len(chunk))
+		for i, m := range chunk {
+			rows[i] = fmt.Sprintf("(%d, %d, %t, %d)", imp.Seq, m.ID, m.Named, m.Revision)
+		}
+		if err := t.exec(ctx, "INSERT INTO import_namespaces (import_seq, ns, named, base) VALUES "+strings.Join(rows, ",")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) enqueue(ctx context.Context, imp *Import) error {
+	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ?", imp.Seq)
+}
+
+// Candidate is an import that is due or waiting.
+type Candidate struct {
+	Lease
+	Phase events.Phase
+	Large bool
+	// Blocked is true while a waiting import must go on waiting.
+	Blocked bool
+}
+
+// Candidates lists, oldest first, the imports that a worker could Claim and those
+// that are waiting to Take their namespaces.
+func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
+	const columns = "SELECT 'imports', i.seq, i.epoch, i.attempts, i.phase, i.large, "
+	return list(ctx, s.conn, func(c *Candidate) []any { return append(ImportWork.fields(&c.Lease), &c.Phase, &c.Large, &c.Blocked) },
+		columns+"0 FROM imports i WHERE i.due_at <= {now} UNION ALL "+
+			columns+blocker+" IS NOT NULL FROM imports i WHERE i.phase = 'waiting' ORDER BY 2")
+}
+
+// Take gives a waiting import all its namespaces, and the caller a lease on it. It
+// returns ErrMovedOn if the import is blocked or is no longer waiting. An applied
+// preview whose namespaces have moved fails here.
+func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
+	var lease Lease
+	var taken bool
+	err := s.write(ctx, "take", func(t *tx) error {
+		imp, err := t.guard(ctx, seq, events.PhaseWaiting)
+		if err != nil {
+			return err
+		}
+		if taken, err = t.take(ctx, imp, newLease); errors.Is(err, ErrStale) {
+			imp.ErrorMessage = err.Error()
+			return t.abandon(ctx, imp, events.Failed)
+		}
+		lease = Lease{ImportWork, seq, imp.epoch, 1}
+		return err
+	})
+	if err == nil && !taken {
+		err = ErrMovedOn
+	}
+	return lease, err
+}
+
+func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) {
+	var ready bool
+	if err := t.row(ctx, "SELECT "+blocker+" IS NULL FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&ready); err != nil || !ready {
+		return false, err
+	}
+	type state struct {
+		id          int64
+		held, moved bool
+	}
+	// The join runs in the order of import_namespaces' key, which is id order.
+	states, err := list(ctx, t.conn, func(s *state) []any { return []any{&s.id, &s.held, &s.moved} },
+		`SELECT n.id, n.holder IS NOT NULL, n.revision <> m.base FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+		WHERE m.import_seq = ? ORDER BY m.ns {for update}`, imp.Seq)
+	if err != nil || slices.ContainsFunc(states, func(s state) bool { return s.held }) {
+		return false, err
+	}
+	if slices.ContainsFunc(states, func(s state) bool { return s.moved }) {
+		if imp.Plan != "" {
+			return false, ErrStale
+		}
+		err := t.exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?", imp.Seq)
+		if err != nil {
+			return false, err
+		}
+	}
+	ids := make([]int64, len(states))
+	for i, s := range states {
+		ids[i] = s.id
+	}
+	if err := t.exec(ctx, "UPDATE namespaces {by id} SET holder = ? WHERE id IN ("+numbers(ids)+")", imp.Seq); err != nil {
+		return false, err
+	}
+	return true, t.move(ctx, imp, events.PhasePlanning, events.Running, lease)
+}
+
+// Apply queues a preview to run under the same id. partial, if not nil, replaces
+// that option. It returns ErrMovedOn if the import is not a preview.
+func (s *Store) Apply(ctx context.Context, seq int64, operator string, partial *bool) error {
+	return s.write(ctx, "apply", func(t *tx) error {
+		imp, err := t.guard(ctx, seq, events.PhaseDone)
+		if err != nil {
+			return err
+		}
+		if imp.Status != events.Previewed {
+			return ErrMovedOn
+		}
+		var moved int
+		err = t.row(ctx, `SELECT COUNT(*) FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+			WHERE m.import_seq = ? AND n.revision <> m.base`, seq).Scan(&moved)
+		if err != nil {
+			return err
+		}
+		if moved > 0 {
+			return ErrStale
+		}
+		if imp.Options.DryRun = false; partial != nil {
+			imp.Options.Partial = *partial
+		}
+		// Whoever applies a preview is the one who changes the configuration.
+		if operator != imp.Operator {
+			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Operator)
+			if err := t.exec(ctx, "UPDATE imports SET operator = ? WHERE seq = ?", operator, seq); err != nil {
+				return err
+			}
+		}
+		if err := t.enqueue(ctx, imp); err != nil {
+			return err
+		}
+		return t.move(ctx, imp, events.PhaseWaiting, events.Pending, dropLease)
+	})
+}

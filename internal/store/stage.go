@@ -1,0 +1,120 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// StartStaging records an import's plan. From its commit on, batches are accepted.
+func (s *Store) StartStaging(ctx context.Context, l Lease, result Result, batches int) error {
+	return s.write(ctx, "plan", func(t *tx) error {
+		imp, err := t.guardLease(ctx, l, events.PhasePlanning)
+		if err != nil {
+			return err
+		}
+		imp.Result, imp.Batches = result, batches
+		return t.move(ctx, imp, events.PhaseStaging, events.Running, keepLease)
+	})
+}
+
+// BatchID names one batch of an import.
+type BatchID struct {
+	ImportID  string
+	ImportSeq int64
+	Number    int
+}
+
+// Staged is an item on its way into a namespace. Its Version is the next revision.
+type Staged struct {
+	Namespace int64
+	Item
+}
+
+// Failure records why the database refused a batch.
+type Failure struct {
+	Reason string `json:"reason"`
+	// Counts are what the batch would have done.
+	Counts events.Counts `json:"counts"`
+	// Errors are those of its first rows.
+	Errors []events.RowError `json:"errors"`
+}
+
+// Stage writes one batch, unseen until the import is published. It returns
+// ErrMovedOn if the batch is already accounted for or is no longer wanted.
+func (s *Store) Stage(ctx context.Context, batch BatchID, rows []Staged) error {
+	return s.write(ctx, "stage", func(t *tx) error {
+		if err := t.account(ctx, batch, nil); err != nil {
+			return err
+		}
+		return t.insertVersions(ctx, rows)
+	})
+}
+
+// FailBatch accounts for a batch that can never be staged.
+func (s *Store) FailBatch(ctx context.Context, batch BatchID, failure Failure) error {
+	return s.write(ctx, "fail_batch", func(t *tx) error { return t.account(ctx, batch, jsonText(failure)) })
+}
+
+// account takes the guard and writes the batch's ledger row. The guard is shared,
+// so batches stage side by side, yet a cancel or publish waits for them all.
+func (t *tx) account(ctx context.Context, batch BatchID, failure any) error {
+	var id string
+	var phase events.Phase
+	err := t.row(ctx, "SELECT id, phase FROM imports WHERE seq = ? {for share}", batch.ImportSeq).Scan(&id, &phase)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	if id != batch.ImportID || phase != events.PhaseStaging {
+		return ErrMovedOn
+	}
+	err = t.exec(ctx, "INSERT INTO ledger (import_seq, batch, failure) VALUES (?, ?, ?)", batch.ImportSeq, batch.Number, failure)
+	if duplicate(err) {
+		return ErrMovedOn
+	}
+	return err
+}
+
+func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
+	query := []byte("INSERT INTO versions (ns, rev, hot_reload, secret, deleted, k, value, description) VALUES ")
+	args := make([]any, 0, 3*len(rows))
+	for i := range rows {
+		r := &rows[i]
+		query = strconv.AppendInt(append(query, '('), r.Namespace, 10)
+		query = strconv.AppendInt(append(query, ','), r.Version, 10)
+		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted} {
+			if query = append(query, ",0"...); flag {
+				query[len(query)-1] = '1'
+			}
+		}
+		query = append(query, ",?,?,?),"...)
+		args = append(args, r.Key, r.Value, r.Description)
+	}
+	_, err := t.db.ExecContext(ctx, string(query[:len(query)-1]), args...)
+	return err
+}
+
+// Accounted returns the numbers, from a number on, of an import's batches that are in the ledger.
+func (s *Store) Accounted(ctx context.Context, seq int64, from int) ([]int, error) {
+	return list(ctx, s.conn, scalar[int], "SELECT batch FROM ledger WHERE import_seq = ? AND batch >= ?", seq, from)
+}
+
+// FailedBatches returns the reason for each batch of an import that failed.
+func (s *Store) FailedBatches(ctx context.Context, seq int64) (map[int]string, error) {
+	reasons := map[int]string{}
+	err := s.failures(ctx, seq, func(batch int, f *Failure) { reasons[batch] = f.Reason })
+	return reasons, err
+}
+
+func (c conn) failures(ctx context.Context, seq int64, visit func(int, *Failure)) error {
+	return c.each(ctx, func(rows *sql.Rows) error {
+		var batch int
+		var f Failure
+		err := rows.Scan(&batch, jsonColumn{&f})
+		visit(batch, &f)
+		return err
+	}, "SELECT batch, failure FROM ledger WHERE import_seq = ? AND failure IS NOT NULL ORDER BY batch", seq)
+}

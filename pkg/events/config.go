@@ -1,0 +1,71 @@
+package events
+
+import "time"
+
+// Mask stands for a secret in files. Importing it keeps the stored secret.
+const Mask = "******"
+
+// The actions of a Change and of an imported row.
+const (
+	ActionSet    = "set"
+	ActionDelete = "delete"
+)
+
+// NamespaceRef is a namespace at a revision.
+type NamespaceRef struct {
+	App      string `json:"app"`
+	Env      string `json:"env"`
+	Revision int64  `json:"revision"`
+}
+
+// Namespace holds the items of one revision, in key order.
+type Namespace struct {
+	NamespaceRef
+	Items      []Item `json:"items"`
+	NextCursor string `json:"nextCursor,omitempty"`
+}
+
+// Item is one version of a key. Value is nil when it is Masked or Deleted.
+type Item struct {
+	Key         string  `json:"key"`
+	Value       *string `json:"value,omitempty"`
+	Masked      bool    `json:"masked,omitempty"`
+	Deleted     bool    `json:"deleted,omitempty"`
+	Description string  `json:"description"`
+	HotReload   bool    `json:"hotReload"`
+	Secret      bool    `json:"secret"`
+	Version     int64   `json:"version" doc:"The revision that last changed the item"`
+	ImportID    string  `json:"importId"`
+}
+
+// Version is an entry in an item's history.
+type Version struct {
+	Item
+	Operator  string    `json:"operator"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// Edit sets one item. A nil attribute stays as stored.
+type Edit struct {
+	Value       string  `json:"value"`
+	Description *string `json:"description,omitempty"`
+	HotReload   *bool   `json:"hotReload,omitempty"`
+	Secret      *bool   `json:"secret,omitempty"`
+}
+
+// ConfigChanged is the data of a config-changed event: one published revision.
+type ConfigChanged struct {
+	NamespaceRef
+	ImportID string `json:"importId"`
+	// ChangesIncluded is false when the changes are too large or hold a secret.
+	ChangesIncluded bool     `json:"changesIncluded"`
+	Changes         []Change `json:"changes"`
+}
+
+// Change is what a revision did to one key. Value is nil for a delete.
+type Change struct {
+	Key       string  `json:"key"`
+	Action    string  `json:"action"`
+	Value     *string `json:"value,omitempty"`
+	HotReload bool    `json:"hotReload"`
+}

@@ -1,0 +1,163 @@
+package events
+
+import "time"
+
+// Status is the state of an import or of an export task.
+type Status string
+
+// The statuses. Only imports are ever Previewed or Partial.
+const (
+	Pending   Status = "PENDING"
+	Running   Status = "RUNNING"
+	Previewed Status = "PREVIEWED"
+	Success   Status = "SUCCESS"
+	Partial   Status = "PARTIAL"
+	Failed    Status = "FAILED"
+	Cancelled Status = "CANCELLED"
+)
+
+// Settled reports whether nothing more will happen unless someone acts.
+func (s Status) Settled() bool { return s != Pending && s != Running }
+
+// Kind says where an import's rows came from.
+type Kind string
+
+// The kinds of import.
+const (
+	KindFile      Kind = "file"
+	KindEvent     Kind = "event"
+	KindEdit      Kind = "edit"
+	KindRetry     Kind = "retry"
+	KindRollback  Kind = "rollback"
+	KindPromotion Kind = "promotion"
+)
+
+// Phase is how far along the pipeline an import is.
+type Phase string
+
+// The phases, in order. Most imports skip some.
+const (
+	PhaseValidating Phase = "validating"
+	PhaseWaiting    Phase = "waiting"
+	PhasePlanning   Phase = "planning"
+	PhaseStaging    Phase = "staging"
+	PhaseSweeping   Phase = "sweeping"
+	PhaseDone       Phase = "done"
+)
+
+// What an import does with a row that would change a key that exists.
+const (
+	OnExistingOverwrite = "overwrite"
+	OnExistingSkip      = "skip"
+	OnExistingFail      = "fail"
+)
+
+// ImportOptions are the choices that a sender makes. The zero value is an atomic import.
+type ImportOptions struct {
+	Partial     bool   `json:"partial,omitempty" query:"partial" doc:"Publish the valid rows even if others fail"`
+	DryRun      bool   `json:"dryRun,omitempty" query:"dryRun" doc:"Preview only"`
+	Prune       bool   `json:"prune,omitempty" query:"prune" doc:"Delete keys that the file lacks, in the namespaces that it names"`
+	OnExisting  string `json:"onExisting,omitempty" query:"onExisting" doc:"overwrite (the default), skip or fail"`
+	Force       bool   `json:"force,omitempty" query:"force" doc:"Change items that are newer than the row's version"`
+	App         string `json:"app,omitempty" query:"app" doc:"The app of rows that name none"`
+	Env         string `json:"env,omitempty" query:"env" doc:"The env of rows that name none"`
+	Sheet       string `json:"sheet,omitempty" query:"sheet" doc:"Import only this sheet"`
+	Encoding    string `json:"encoding,omitempty" query:"encoding" doc:"The encoding of a text file, such as gbk"`
+	CallbackURL string `json:"callbackUrl,omitempty" query:"callbackUrl" doc:"Receives the completion event"`
+}
+
+// Counts give every row exactly one outcome: all but Pruned add up to Total.
+type Counts struct {
+	Total      int `json:"total"`
+	Added      int `json:"added"`
+	Updated    int `json:"updated"`
+	Deleted    int `json:"deleted"`
+	Unchanged  int `json:"unchanged"`
+	Skipped    int `json:"skipped"`
+	NotApplied int `json:"notApplied"`
+	Failed     int `json:"failed"`
+	Pruned     int `json:"pruned"`
+}
+
+// Changed is the number of rows that add, update or delete an item.
+func (c Counts) Changed() int { return c.Added + c.Updated + c.Deleted }
+
+// RowError is one reason why a row, or with Row 0 the whole input, failed.
+// Code is stable, and Params holds what Message was built from, for translators.
+type RowError struct {
+	Sheet   string            `json:"sheet,omitempty"`
+	Row     int               `json:"row"`
+	App     string            `json:"app"`
+	Env     string            `json:"env"`
+	Key     string            `json:"key"`
+	Field   string            `json:"field"`
+	Code    string            `json:"code"`
+	Message string            `json:"message"`
+	Params  map[string]string `json:"params,omitempty"`
+}
+
+// Shown is how many namespaces and errors an Import carries.
+const Shown = 100
+
+// Import is one recorded attempt to change configuration. It is also the data
+// of an import-completed event.
+type Import struct {
+	ID           string         `json:"id"`
+	Kind         Kind           `json:"kind"`
+	Status       Status         `json:"status"`
+	Phase        Phase          `json:"phase"`
+	Operator     string         `json:"operator"`
+	FileName     string         `json:"fileName,omitempty"`
+	Options      ImportOptions  `json:"options"`
+	Progress     int            `json:"progress"`
+	BlockedBy    string         `json:"blockedBy,omitempty" doc:"The import that this one waits for"`
+	ParentID     string         `json:"parentId,omitempty" doc:"The import that this one retries or rolls back"`
+	Counts       Counts         `json:"counts"`
+	Namespaces   []NamespaceRef `json:"namespaces" doc:"The first 100"`
+	Errors       []RowError     `json:"errors" doc:"The first 100"`
+	Warnings     []string       `json:"warnings"`
+	ErrorMessage string         `json:"errorMessage,omitempty"`
+	Request      *Request       `json:"request,omitempty"`
+	CreatedAt    time.Time      `json:"createdAt"`
+	FinishedAt   *time.Time     `json:"finishedAt,omitempty"`
+}
+
+// Diff is one change that an import made or would make.
+type Diff struct {
+	App     string `json:"app"`
+	Env     string `json:"env"`
+	Key     string `json:"key"`
+	Outcome string `json:"outcome" enum:"added,updated,deleted,pruned"`
+	Old     *Item  `json:"old,omitempty"`
+	New     *Item  `json:"new,omitempty"`
+}
+
+// Promotion asks for a preview of copying an app from one env to another.
+type Promotion struct {
+	App        string `json:"app"`
+	From       string `json:"from"`
+	To         string `json:"to"`
+	OnExisting string `json:"onExisting,omitempty"`
+}
+
+// ImportRequested is the data of an import-requested event. It has Items or File.
+type ImportRequested struct {
+	ImportOptions
+	Items []RequestedItem `json:"items,omitempty"`
+	// File is a key in the blob store's inbox.
+	File string `json:"file,omitempty"`
+}
+
+// RequestedItem is one row of an ImportRequested. A nil attribute stays as stored.
+type RequestedItem struct {
+	App         string   `json:"app,omitempty"`
+	Env         string   `json:"env,omitempty"`
+	Key         string   `json:"key"`
+	Value       string   `json:"value"`
+	Description *string  `json:"description,omitempty"`
+	HotReload   *bool    `json:"hotReload,omitempty"`
+	Secret      *bool    `json:"secret,omitempty"`
+	Action      string   `json:"action,omitempty"`
+	DependsOn   []string `json:"dependsOn,omitempty"`
+	Version     *int64   `json:"version,omitempty"`
+}
