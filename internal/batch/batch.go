@@ -177,3 +177,9 @@ func Decode(data []byte) (*Batch, error) {
 	}
 	return b, nil
 }
+
+// Verify checks encoded bytes against their checksum, without decoding the rows.
+func Verify(data []byte) error {
+	_, err := decompressor.DecodeAll(data, nil)
+	return err
+}

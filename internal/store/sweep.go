@@ -7,7 +7,8 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-const sweepRows = 500
+// SweepRows is the most that one Sweep deletes.
+const SweepRows = 500
 
 // SweepCursor is how far a sweep has come. The zero value is the start.
 type SweepCursor struct {
@@ -36,7 +37,7 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 			next = SweepCursor{ns: ns.ID}
 		}
 		const staged = " WHERE ns = ? AND rev = ? AND k > ?"
-		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision, next.key, sweepRows)
+		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision, next.key, SweepRows)
 		if err != nil || len(keys) == 0 {
 			next.key = ""
 			return err

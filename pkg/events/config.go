@@ -69,3 +69,11 @@ type Change struct {
 	Value     *string `json:"value,omitempty"`
 	HotReload bool    `json:"hotReload"`
 }
+
+// Comparison is one key in two envs of an app. A side that lacks the key is nil.
+type Comparison struct {
+	Key   string `json:"key"`
+	Left  *Item  `json:"left,omitempty"`
+	Right *Item  `json:"right,omitempty"`
+	Same  bool   `json:"same" doc:"Never true of a secret"`
+}

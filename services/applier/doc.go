@@ -1,0 +1,8 @@
+// Package applier stages batches in short transactions, and then publishes or
+// sweeps their imports.
+//
+// A batch may arrive twice, late or out of order, and is staged at most once. Only
+// an error that is about the rows fails a batch; anything else is left for
+// redelivery. Publishing and sweeping need only the database, so they go on while
+// the bus is down. It does not notice lost batches: ingest sends those again.
+package applier

@@ -1,0 +1,87 @@
+package applier
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// nearTheEnd is how close to the last a batch must be for it to be worth checking
+// whether the import is complete. The timer covers any other order of arrival.
+const nearTheEnd = 64
+
+// Handle stages one batch. A nil error acknowledges it.
+func (s *Service) Handle(ctx context.Context, m *message.Message) error {
+	b, err := batch.Decode(m.Payload)
+	if err != nil {
+		return bus.Undecodable(err)
+	}
+	var rows []store.Staged
+	for _, g := range b.Groups {
+		for i := range g.Rows {
+			rows = append(rows, store.Staged{Namespace: g.Namespace.ID, Item: g.Rows[i].Item(g.Namespace.Revision + 1)})
+		}
+	}
+	err = s.stage(ctx, b.ID, rows)
+	reason := store.Refused(err)
+	if reason != "" {
+		s.Log.Error("the database refused a batch", "import", b.ID.ImportID, "batch", b.ID.Number, "reason", reason)
+		err = s.Store.FailBatch(ctx, b.ID, failure(b, reason))
+	}
+	repeat := errors.Is(err, store.ErrMovedOn)
+	if err != nil && !repeat {
+		return err
+	}
+	if !repeat {
+		crash.At(crash.AfterStage)
+		s.Log.Debug("batch accounted for", "import", b.ID.ImportID, "batch", b.ID.Number, "rows", len(rows))
+	}
+	if reason != "" || b.Following < nearTheEnd {
+		if err := s.advance(ctx, b.ID.ImportSeq); err != nil || repeat {
+			return err
+		}
+	} else if repeat {
+		return nil
+	}
+	return s.spend(ctx, len(rows))
+}
+
+// stage tries three times, a second apart, and then leaves the batch for redelivery.
+func (s *Service) stage(ctx context.Context, id store.BatchID, rows []store.Staged) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		if err := s.writers.Acquire(ctx, 1); err != nil {
+			return struct{}{}, err
+		}
+		defer s.writers.Release(1)
+		err := s.Store.Stage(ctx, id, rows)
+		if store.Cause(err) == "" {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		s.Store.CountRetry(err)
+		s.Log.Warn("batch will be tried again", "import", id.ImportID, "batch", id.Number, "error", err)
+		return struct{}{}, err
+	}, backoff.WithMaxTries(3), backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)))
+	return err
+}
+
+func failure(b *batch.Batch, reason string) store.Failure {
+	f := store.Failure{Reason: reason}
+	for _, g := range b.Groups {
+		for _, row := range g.Rows {
+			if row.Outcome.Count(&f.Counts); len(f.Errors) < events.Shown {
+				row.FailBatch(reason)
+				f.Errors = append(f.Errors, row.Errors(g.Namespace.Name)...)
+			}
+		}
+	}
+	return f
+}

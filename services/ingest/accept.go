@@ -1,0 +1,114 @@
+package ingest
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Inputs above these sizes go in the large lane.
+const (
+	largeBytes = 1 << 20
+	largeRows  = 20_000
+)
+
+var errTooLarge = httpapi.Errorf(events.CodeTooLarge, "the file is over the limit of 256 MiB; split it")
+
+func newImport(kind events.Kind, operator, traceParent string, options events.ImportOptions) *store.Import {
+	return &store.Import{ID: uuid.NewString(), Kind: kind, Operator: operator, Spec: store.Spec{Options: options, TraceParent: traceParent}}
+}
+
+// checkOptions lists what is wrong with an import's options.
+func (s *Service) checkOptions(o events.ImportOptions) (faults []events.Detail) {
+	add := func(field string, err error) {
+		if err != nil {
+			faults = append(faults, events.Detail{Field: field, Message: err.Error()})
+		}
+	}
+	if !slices.Contains([]string{"", events.OnExistingOverwrite, events.OnExistingSkip, events.OnExistingFail}, o.OnExisting) {
+		add("onExisting", errors.New("must be overwrite, skip or fail"))
+	}
+	if o.App != "" {
+		faults = append(faults, nameFaults("app", sheet.App, o.App)...)
+	}
+	if o.Env != "" {
+		faults = append(faults, nameFaults("env", sheet.Env, o.Env)...)
+	}
+	if len(o.Sheet) > 255 {
+		add("sheet", errors.New("is longer than any sheet's name"))
+	}
+	if o.Encoding != "" {
+		add("encoding", sheet.CheckEncoding(fmt.Sprintf("%.64s", o.Encoding)))
+	}
+	if o.CallbackURL != "" {
+		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
+	}
+	return faults
+}
+
+func nameFaults(field string, column sheet.Column, name string) (faults []events.Detail) {
+	for _, f := range plan.CheckName(column, plan.Canonical(name)) {
+		faults = append(faults, events.Detail{Field: field, Message: f.Message})
+	}
+	return faults
+}
+
+// checkRoom returns an error if a principal may not have one more import under way.
+func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
+	queued, err := s.Store.Queued(ctx, p.Name)
+	if err == nil && queued >= s.MaxQueued {
+		return httpapi.Errorf(events.CodeTooMany, "%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, queued)
+	}
+	return err
+}
+
+// storeInput copies an import's input to the blob store, and fingerprints it with the options.
+func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Reader) (key string, err error) {
+	key = blobs.Uploads + imp.ID
+	hash := sha256.New()
+	err = s.Blobs.Put(ctx, key, func(w io.Writer) error {
+		n, err := io.CopyBuffer(io.MultiWriter(w, hash), io.LimitReader(input, sheet.MaxFileBytes+1), make([]byte, 64<<10))
+		if imp.Input.Large = n > largeBytes; n > sheet.MaxFileBytes {
+			return errTooLarge
+		}
+		return err
+	})
+	o := imp.Options
+	fmt.Fprintf(hash, "%t %t %t %t %q", o.Partial, o.DryRun, o.Prune, o.Force, []string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
+	imp.Fingerprint = fmt.Sprintf("%x", hash.Sum(nil))
+	return key, err
+}
+
+// accept records an import. If onceKey has been used, it returns the first import instead.
+func (s *Service) accept(ctx context.Context, imp *store.Import, onceKey ...string) (*store.Import, error) {
+	recorded, err := s.Store.Accept(ctx, imp, onceKey...)
+	if err != nil {
+		return nil, err
+	}
+	if recorded.ID != imp.ID {
+		s.discardInput(ctx, imp)
+		return recorded, nil
+	}
+	crash.At(crash.AfterAccept)
+	s.Log.Info("import accepted", "import", imp.ID, "kind", imp.Kind, "operator", imp.Operator, "traceparent", imp.TraceParent)
+	return recorded, nil
+}
+
+// discardInput removes the upload of an import that was not recorded. Retention takes what it misses.
+func (s *Service) discardInput(ctx context.Context, imp *store.Import) {
+	_ = s.Blobs.Delete(ctx, blobs.Uploads+imp.ID)
+}

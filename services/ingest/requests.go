@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// handleRequest accepts an import-requested event and does nothing more, so it is
+// quick. A request that decodes always gets an import, if only a failed one.
+func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
+	event, err := events.Decode(m.Metadata, m.Payload)
+	if err != nil {
+		return bus.Undecodable(err)
+	}
+	onceKey := []string{"event", event.Source, event.ID}
+	if _, err := s.Store.ImportByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	imp := newImport(events.KindEvent, "", event.TraceParent, events.ImportOptions{})
+	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
+	sender := s.Principals.BySource(event.Source)
+	if sender == nil {
+		imp.ErrorMessage = "the event's source maps to no principal; add it to a principal's sources in the settings file"
+	} else {
+		imp.Operator = sender.Name
+		// A full queue holds the partition back. Refusing would fail a burst that only needs time.
+		if err := s.checkRoom(ctx, sender); err != nil {
+			return err
+		}
+		err = s.readRequest(ctx, sender, event, imp)
+	}
+	if refusal, ok := errors.AsType[*events.Error](err); ok {
+		imp.ErrorMessage = refusal.Error()
+	} else if err != nil {
+		return err
+	}
+	_, err = s.accept(ctx, imp, onceKey...)
+	return err
+}
+
+// readRequest fills in imp from an event and stores its input. An *events.Error refuses the request.
+func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
+	invalid := func(field, message string) error {
+		return httpapi.Invalid(events.Detail{Field: field, Message: message})
+	}
+	if want := events.Type(events.TopicImportRequested); event.Type != want {
+		return invalid("type", "must be "+want)
+	}
+	if !utf8.Valid(event.Data) {
+		return invalid("data", "is not UTF-8; set the producer's character set")
+	}
+	var request struct {
+		events.ImportOptions
+		Items json.RawMessage `json:"items"`
+		File  string          `json:"file"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(event.Data))
+	decoder.DisallowUnknownFields() // a misspelt dryRun must not publish
+	if err := decoder.Decode(&request); err != nil {
+		return invalid("data", fmt.Sprintf("must be a JSON object with items or file, and the import options (%.200s)", strings.TrimPrefix(err.Error(), "json: ")))
+	}
+	faults := s.checkOptions(request.ImportOptions)
+	if len(faults) == 0 {
+		imp.Options = request.ImportOptions
+	}
+	if hasItems := len(request.Items) > 0 && string(request.Items) != "null"; hasItems == (request.File != "") {
+		faults = append(faults, events.Detail{Field: "data", Message: "must have either items or file"})
+	}
+	if err := errors.Join(httpapi.Invalid(faults...), needSomeWrite(sender)); err != nil {
+		return err
+	}
+	var err error
+	if request.File == "" {
+		imp.Input.Items, err = s.storeInput(ctx, imp, bytes.NewReader(request.Items))
+		return err
+	}
+	file, err := s.Blobs.OpenInbox(ctx, request.File)
+	if errors.Is(err, blobs.ErrNotInInbox) {
+		return invalid("file", err.Error()+"; put it under inbox/ in the blob store before sending the event")
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	imp.FileName = fmt.Sprintf("%.255s", request.File)
+	key, err := s.storeInput(ctx, imp, file)
+	if err == nil {
+		imp.Input.File = key
+	}
+	return err
+}

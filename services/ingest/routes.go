@@ -1,0 +1,62 @@
+package ingest
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/sheet"
+)
+
+// routes are the service's HTTP handlers.
+type routes struct {
+	*Service
+	api *httpapi.API
+}
+
+// Routes registers the import and configuration routes.
+func (s *Service) Routes(api *httpapi.API) {
+	r, op := routes{s, api}, httpapi.Op
+	accepted := func(o huma.Operation) huma.Operation { o.DefaultStatus = http.StatusAccepted; return o }
+
+	upload := accepted(op("createImport", "POST /imports", "Import a spreadsheet"))
+	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"multipart/form-data": {Schema: &huma.Schema{
+		Type: "object", Required: []string{"file"}, Properties: map[string]*huma.Schema{"file": {Type: "string", Format: "binary"}},
+	}}}}
+	httpapi.Route(api, upload, r.upload)
+	httpapi.Route(api, op("listImports", "GET /imports", "List imports, newest first"), r.listImports)
+	httpapi.Route(api, op("getImport", "GET /imports/{id}", "Get an import, or wait for it to settle"), r.getImport)
+	httpapi.Route(api, op("listChanges", "GET /imports/{id}/changes", "List an import's old and new values"), r.listChanges)
+	httpapi.Route(api, op("listErrors", "GET /imports/{id}/errors", "List an import's row errors"), r.listErrors)
+	httpapi.Route(api, op("getFixIt", "GET /imports/{id}/fixit", "Download the unapplied rows, with reasons, as a workbook"), r.fixIt)
+	httpapi.Route(api, accepted(op("applyImport", "POST /imports/{id}/apply", "Run a preview")), r.apply)
+	httpapi.Route(api, accepted(op("cancelImport", "POST /imports/{id}/cancel", "Stop an import or discard a preview")), r.cancel)
+	httpapi.Route(api, accepted(op("retryImport", "POST /imports/{id}/retry", "Import the rows that were not applied")), r.retry)
+	httpapi.Route(api, accepted(op("rollBackImport", "POST /imports/{id}/rollback", "Undo an import")), r.rollback)
+	httpapi.Route(api, accepted(op("createPromotion", "POST /promotions", "Preview copying an app to another env")), r.promote)
+
+	const item = " /configs/{app}/{env}/items/{key...}"
+	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), r.listNamespaces)
+	httpapi.Route(api, op("getNamespace", "GET /configs/{app}/{env}", "Read a namespace, or wait for a later revision"), r.getNamespace)
+	httpapi.Route(api, op("getItem", "GET"+item, "Read an item"), r.getItem)
+	httpapi.Route(api, op("setItem", "PUT"+item, "Set an item"), r.setItem)
+	httpapi.Route(api, op("deleteItem", "DELETE"+item, "Delete an item"), r.deleteItem)
+	httpapi.Route(api, op("getHistory", "GET /configs/{app}/{env}/history", "List an item's versions, newest first"), r.history)
+	httpapi.Route(api, op("compareEnvs", "GET /configs/{app}/{env}/compare", "Compare a namespace with another env of its app"), r.compare)
+
+	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)
+	httpapi.Route(api, op("getTemplate", "GET /template", "Download an empty import workbook"), r.template)
+}
+
+func me(_ context.Context, call *httpapi.Call, _ *struct{}) (*httpapi.Body[auth.Principal], error) {
+	p := *call.Principal
+	p.Grants, p.Exports = append([]auth.Grant{}, p.Grants...), append([]auth.ExportGrant{}, p.Exports...)
+	return httpapi.Reply(p, nil)
+}
+
+func (r routes) template(ctx context.Context, _ *httpapi.Call, _ *struct{}) (*huma.StreamResponse, error) {
+	return httpapi.Spool(ctx, r.SpoolDir, "sluice-template.xlsx", httpapi.XLSX, sheet.WriteTemplate)
+}

@@ -1,0 +1,92 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// maxUpload leaves room for the multipart framing.
+const maxUpload = sheet.MaxFileBytes + 64<<10
+
+var errUploadForm = httpapi.Invalid(events.Detail{Field: "file",
+	Message: "send the whole spreadsheet as the only part of a multipart/form-data body, named file; options go in the query"})
+
+type uploadInput struct {
+	events.ImportOptions
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat with the same key returns the first import"`
+}
+
+func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput) (*importReply, error) {
+	if err := errors.Join(needSomeWrite(call.Principal), httpapi.Invalid(r.checkOptions(in.ImportOptions)...)); err != nil {
+		return nil, err
+	}
+	if call.Request.ContentLength > maxUpload {
+		return nil, errTooLarge
+	}
+	var onceKey []string
+	repeat := false
+	if in.IdempotencyKey != "" {
+		onceKey = []string{"http", call.Name, in.IdempotencyKey}
+		_, err := r.Store.ImportByKey(ctx, onceKey...)
+		repeat = err == nil
+	}
+	if !repeat {
+		if err := r.checkRoom(ctx, call.Principal); err != nil {
+			return nil, err
+		}
+	}
+	imp := newImport(events.KindFile, call.Name, call.TraceParent, in.ImportOptions)
+	if err := r.receive(ctx, call.Request, imp); err != nil {
+		return nil, err
+	}
+	recorded, err := r.accept(ctx, imp, onceKey...)
+	if err == nil && recorded.Fingerprint != imp.Fingerprint {
+		return nil, httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key was used for another file or other options; use a new key")
+	}
+	return r.reply(ctx, recorded, err)
+}
+
+// receive streams the request's file into the blob store.
+func (r routes) receive(ctx context.Context, request *http.Request, imp *store.Import) error {
+	request.Body = http.MaxBytesReader(nil, request.Body, maxUpload)
+	form, err := request.MultipartReader()
+	if err != nil {
+		return errUploadForm
+	}
+	part, err := form.NextPart()
+	if err != nil || part.FormName() != "file" {
+		return errUploadForm
+	}
+	imp.FileName = fmt.Sprintf("%.255s", strings.ToValidUTF8(part.FileName(), "?"))
+	if imp.Input.File, err = r.storeInput(ctx, imp, uploadReader{part}); err != nil {
+		return err
+	}
+	// A dryRun sent as a form field would otherwise be ignored, and the file published.
+	if _, err := form.NextPart(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a body that was cut short
+		r.discardInput(ctx, imp)
+		return errUploadForm
+	}
+	return nil
+}
+
+// uploadReader blames a failed read on the request, not on the server.
+type uploadReader struct{ io.Reader }
+
+func (u uploadReader) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return n, errTooLarge
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return n, errUploadForm
+	}
+	return n, err
+}

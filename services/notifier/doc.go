@@ -1,0 +1,7 @@
+// Package notifier sends the outbox to the bus, and posts callbacks.
+//
+// An event leaves only after its commit, and its row goes only after the broker's
+// acknowledgement, so every event is sent at least once. A namespace's next revision
+// is sent only after the broker took the last. After a crash an event, even an older
+// one, may be sent again under the same id. Callbacks never hold the bus up.
+package notifier
