@@ -1,0 +1,128 @@
+/** The API's objects, as pkg/events and /openapi.json define them. Only the type checker reads this file. */
+declare namespace Api {
+  type Status = "PENDING" | "RUNNING" | "PREVIEWED" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
+  type Action = "read" | "write" | "reveal";
+
+  interface Page<T> {
+    items: T[];
+    nextCursor?: string;
+  }
+  interface Principal {
+    name: string;
+    admin: boolean;
+    grants: { app: string; env: string; allow: Action[] | null }[];
+    exports: { report: string; reveal: boolean }[];
+  }
+  interface Detail {
+    field: string;
+    message: string;
+    code?: string;
+    params?: Record<string, string>;
+  }
+  interface RowError extends Detail {
+    sheet?: string;
+    row: number;
+    app: string;
+    env: string;
+    key: string;
+  }
+  interface Name {
+    app: string;
+    env: string;
+  }
+  interface NamespaceRef extends Name {
+    revision: number;
+  }
+  interface Namespace extends NamespaceRef, Page<Item> {}
+  interface Item {
+    key: string;
+    value?: string;
+    masked?: boolean;
+    deleted?: boolean;
+    description: string;
+    hotReload: boolean;
+    secret: boolean;
+    version: number;
+    importId: string;
+  }
+  interface Version extends Item {
+    operator: string;
+    createdAt: string;
+  }
+  interface Comparison {
+    key: string;
+    left?: Item;
+    right?: Item;
+    same: boolean;
+  }
+  interface Diff extends Name {
+    key: string;
+    outcome: "added" | "updated" | "deleted" | "pruned";
+    old?: Item;
+    new?: Item;
+  }
+  interface Import {
+    id: string;
+    kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion";
+    status: Status;
+    phase: "validating" | "waiting" | "planning" | "staging" | "sweeping" | "done";
+    operator: string;
+    fileName?: string;
+    options: { partial?: boolean; dryRun?: boolean; prune?: boolean; force?: boolean; onExisting?: string };
+    progress: number;
+    blockedBy?: string;
+    parentId?: string;
+    counts: Record<
+      "total" | "added" | "updated" | "deleted" | "unchanged" | "skipped" | "notApplied" | "failed" | "pruned",
+      number
+    >;
+    namespaces: NamespaceRef[];
+    errors: RowError[];
+    warnings: string[];
+    errorMessage?: string;
+    request?: { source: string; id: string };
+    createdAt: string;
+    finishedAt?: string;
+  }
+  interface Task {
+    taskId: string;
+    reportCode: string;
+    format: string;
+    operator: string;
+    status: Status;
+    progress: number;
+    rows: number;
+    truncated: boolean;
+    fileName?: string;
+    bytes?: number;
+    downloadUrl?: string;
+    errorMessage: string;
+    createdAt: string;
+  }
+  interface Titled {
+    title: string;
+    titleZh?: string;
+  }
+  interface Report extends Titled {
+    code: string;
+    description?: string;
+    timeZone: string;
+    fields: Field[];
+    filters: Filter[];
+    canReveal: boolean;
+    maxPdfRows: number;
+  }
+  interface Field extends Titled {
+    name: string;
+    sortable: boolean;
+    masked: boolean;
+    optional: boolean;
+  }
+  interface Filter extends Titled {
+    name: string;
+    type: "equals" | "list" | "enum" | "dateRange";
+    required: boolean;
+    masked: boolean;
+    values?: { value: string; label?: string }[];
+  }
+}

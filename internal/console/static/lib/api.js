@@ -1,0 +1,153 @@
+import { t } from "./i18n.js";
+import { serverText } from "./messages.js";
+import { token } from "./session.js";
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Query */
+/** @typedef {{query?: Query, body?: unknown, headers?: Record<string, string>, signal?: AbortSignal}} Options */
+
+export const Code = { unauthenticated: 40101, notFound: 40401, held: 40902, stale: 40903, versionMismatch: 41201 };
+
+/** A failed call, with a message that is ready to show. Code 0 means that no answer came. */
+export class ApiError extends Error {
+  /**
+   * @param {number} code
+   * @param {string} message
+   * @param {Api.Detail[]} [details]
+   */
+  constructor(code, message, details = []) {
+    super(message);
+    this.code = code;
+    this.details = details;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {number} code
+ */
+export function hasCode(error, code) {
+  return error instanceof ApiError && error.code === code;
+}
+
+/**
+ * Whether the same call may work later.
+ * @param {unknown} error
+ */
+export function passing(error) {
+  return error instanceof ApiError && (error.code === 0 || error.code >= 42900);
+}
+
+/**
+ * Leaves out empty and false values.
+ * @param {Query} [query]
+ */
+export function queryString(query = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+/**
+ * A template tag that escapes each value as one segment of a path.
+ * @param {TemplateStringsArray} parts
+ * @param {string[]} values
+ */
+export function path(parts, ...values) {
+  // A browser resolves a segment of dots however it is escaped. The server trims keys, so a space protects one.
+  return String.raw(parts, ...values.map((value) => encodeURIComponent(/^\.\.?$/.test(value) ? `${value} ` : value)));
+}
+
+function unreachable() {
+  return new ApiError(0, t("The server did not answer. Check your connection, then try again."));
+}
+
+/**
+ * @param {number} status
+ * @param {string} text
+ */
+function refusal(status, text) {
+  if (status === 401) dispatchEvent(new Event("unauthenticated"));
+  try {
+    const { code, message, details } = JSON.parse(text);
+    if (typeof code === "number") return new ApiError(code, serverText(message), details ?? []);
+  } catch {
+    // Not JSON, so a proxy answered.
+  }
+  return new ApiError(status * 100, t("A proxy or the server answered with HTTP status {status}.", { status }));
+}
+
+/**
+ * @template T
+ * @param {string} method
+ * @param {string} route
+ * @param {Options} options
+ * @param {(response: Response) => Promise<T>} read
+ */
+async function send(method, route, { query, body, headers, signal }, read) {
+  try {
+    const response = await fetch(`api/v1${route}${queryString(query)}`, {
+      method,
+      signal,
+      headers: { Authorization: `Bearer ${token()}`, ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
+      body: body ? JSON.stringify(body) : undefined,
+    });
+    if (!response.ok) throw refusal(response.status, await response.text());
+    return await read(response);
+  } catch (error) {
+    throw error instanceof ApiError || signal?.aborted ? error : unreachable();
+  }
+}
+
+/**
+ * Calls a route that answers with JSON. The caller states its type.
+ * @param {string} method
+ * @param {string} route
+ * @param {Options} [options]
+ * @returns {Promise<any>}
+ */
+export function call(method, route, options = {}) {
+  return send(method, route, options, (response) => response.json());
+}
+
+/**
+ * Saves a route's answer as a file.
+ * @param {string} route
+ * @param {string} name
+ */
+export async function download(route, name) {
+  const url = URL.createObjectURL(await send("GET", route, {}, (response) => response.blob()));
+  save(url, name);
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+/**
+ * @param {string} url
+ * @param {string} name
+ */
+export function save(url, name) {
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+}
+
+/**
+ * Starts an import. Unlike fetch, XMLHttpRequest reports an upload's progress.
+ * @param {File} file
+ * @param {Query} query
+ * @param {(percent: number) => void} progress
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.Import>}
+ */
+export function upload(file, query, progress, signal) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `api/v1/imports${queryString(query)}`);
+    request.setRequestHeader("Authorization", `Bearer ${token()}`);
+    request.upload.onprogress = (event) => progress((100 * event.loaded) / event.total);
+    request.onload = () =>
+      request.status === 202 ? resolve(JSON.parse(request.responseText)) : reject(refusal(request.status, request.responseText));
+    request.onerror = () => reject(unreachable());
+    request.onabort = () => reject(signal.reason);
+    signal.addEventListener("abort", () => request.abort());
+    const form = new FormData();
+    form.append("file", file);
+    request.send(form);
+  });
+}

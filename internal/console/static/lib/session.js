@@ -1,0 +1,92 @@
+// The token lives in this tab's session storage. A new tab borrows it from an open one, so that it is
+// never kept once every tab is closed.
+const KEY = "sluice.token";
+const tabs = new BroadcastChannel("sluice");
+
+/** @type {Api.Principal | undefined} */
+export let me;
+
+export function token() {
+  return sessionStorage.getItem(KEY) ?? "";
+}
+
+/**
+ * Starts a session. The token is not known to be good until setPrincipal.
+ * @param {string} value
+ */
+export function setToken(value) {
+  me = undefined;
+  sessionStorage.setItem(KEY, value);
+}
+
+/** @param {Api.Principal} principal */
+export function setPrincipal(principal) {
+  me = principal;
+}
+
+/** Ends this tab's session. */
+export function forget() {
+  me = undefined;
+  sessionStorage.clear();
+}
+
+/** Ends every tab's session. Reloading drops whatever was read with the token. */
+export function signOut() {
+  tabs.postMessage({ type: "sign-out" });
+  forget();
+  location.reload();
+}
+
+/**
+ * Asks the other tabs for their token.
+ * @returns {Promise<void>}
+ */
+export function borrowToken() {
+  return new Promise((resolve) => {
+    tabs.onmessage = ({ data }) => {
+      if (data.type !== "token") return;
+      setToken(data.token);
+      resolve();
+    };
+    tabs.postMessage({ type: "ask" });
+    setTimeout(() => {
+      tabs.onmessage = null;
+      resolve();
+    }, 200);
+  });
+}
+
+tabs.addEventListener("message", ({ data }) => {
+  if (data.type === "ask" && me) tabs.postMessage({ type: "token", token: token() });
+  if (data.type === "sign-out") {
+    forget();
+    location.reload();
+  }
+});
+
+/**
+ * Whether the principal may do an action in a namespace or, without one, anywhere.
+ * This only decides what to show: the server checks for itself.
+ * @param {Api.Action} action
+ * @param {Api.Name} [name]
+ */
+export function can(action, name) {
+  if (!me || me.admin) return Boolean(me);
+  return me.grants.some(
+    (grant) =>
+      (action === "read" || grant.allow?.includes(action)) && (!name || (fits(grant.app, name.app) && fits(grant.env, name.env))),
+  );
+}
+
+export function canExport() {
+  return Boolean(me?.admin || me?.exports.length);
+}
+
+/**
+ * @param {string} pattern
+ * @param {string} name
+ */
+function fits(pattern, name) {
+  const source = pattern.toLowerCase().replace(/[.+?^${}()|[\]\\]/g, "\\$&");
+  return pattern === "" || new RegExp(`^${source.replaceAll("*", ".*")}$`).test(name);
+}

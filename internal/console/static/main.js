@@ -1,0 +1,116 @@
+// Signs in, draws the top bar, and shows the screen that the URL names.
+import { call } from "./lib/api.js";
+import { byId, fill, h } from "./lib/dom.js";
+import { language, switchLanguage, t } from "./lib/i18n.js";
+import { go, here, links } from "./lib/links.js";
+import { borrowToken, can, canExport, forget, me, setPrincipal, setToken, signOut, token } from "./lib/session.js";
+import { watch } from "./lib/watch.js";
+import { compareScreen } from "./screens/compare.js";
+import { exportFormScreen } from "./screens/export-form.js";
+import { exportsScreen } from "./screens/exports.js";
+import { historyScreen } from "./screens/history.js";
+import { importScreen } from "./screens/import.js";
+import { importsScreen } from "./screens/imports.js";
+import { namespaceScreen } from "./screens/namespace.js";
+import { namespacesScreen } from "./screens/namespaces.js";
+import { signInScreen } from "./screens/sign-in.js";
+import { uploadScreen } from "./screens/upload.js";
+import { button } from "./ui/controls.js";
+import { empty, failure, loading } from "./ui/feedback.js";
+
+/** @import {Child} from "./lib/dom.js" */
+/** @import {Visit} from "./lib/links.js" */
+
+/** @type {[RegExp, (visit: Visit) => Child | Promise<Child>][]} */
+const screens = [
+  [/^#\/import$/, uploadScreen],
+  [/^#\/imports$/, importsScreen],
+  [/^#\/imports\/([^/]+)$/, importScreen],
+  [/^#\/configs$/, namespacesScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)$/, namespaceScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/history$/, historyScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/compare$/, compareScreen],
+  [/^#\/exports$/, exportsScreen],
+  [/^#\/exports\/new$/, exportFormScreen],
+];
+
+const main = byId("screen");
+let visit = new AbortController();
+let refused = false;
+
+function sections() {
+  return [
+    { href: links.upload, name: t("New import"), allowed: can("write") },
+    { href: links.imports, name: t("Imports"), allowed: can("read") },
+    { href: links.namespaces, name: t("Configuration"), allowed: can("read") },
+    { href: links.exports, name: t("Exports"), allowed: canExport() },
+  ].filter(({ allowed }) => allowed);
+}
+
+function drawBar() {
+  const section = here().route.split("/", 2).join("/");
+  fill(
+    byId("bar"),
+    me && button(t("Skip to content"), () => main.focus(), "skip"),
+    h("a", { class: "brand", href: "#/" }, h("img", { src: "console/icon.svg", alt: "" }), "Sluice"),
+    h(
+      "nav",
+      {},
+      sections().map(({ href, name }) => h("a", { href, "aria-current": href === section && "page" }, name)),
+    ),
+    me && h("span", { class: "who", title: me.name }, me.name),
+    button(language === "zh" ? "English" : "中文", switchLanguage, "quiet"),
+    me && button(t("Sign out"), signOut, "quiet"),
+  );
+}
+
+/** @param {AbortSignal} signal */
+async function content(signal) {
+  if (token() && !me) setPrincipal(await call("GET", "/me", { signal }));
+  if (me && here().route.length <= 2) history.replaceState(null, "", sections()[0]?.href ?? "#/");
+  drawBar();
+  if (!me) return signInScreen(refused);
+  if (sections().length === 0) return empty(t("This token has no grants"), t("Ask an administrator for access."));
+  const { route, query } = here();
+  for (const [pattern, screen] of screens) {
+    const params = pattern.exec(route)?.slice(1).map(decodeURIComponent);
+    if (params) return screen({ params, query, signal });
+  }
+  return empty(t("There is no such page"), t("Check the address, or choose a section above."));
+}
+
+async function show() {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  if (location.hash.startsWith("#token=")) {
+    setToken(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") ?? "");
+    history.replaceState(null, "", "#/");
+  }
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  fill(main, loading());
+  const shown = await content(signal).catch((error) => failure(error, () => go(location.hash)));
+  if (signal.aborted) return;
+  fill(main, shown);
+  document.title = [main.querySelector("h1")?.textContent, "Sluice"].filter(Boolean).join(" · ");
+  scrollTo(0, 0);
+  /** @type {HTMLElement} */ (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+}
+
+addEventListener("hashchange", show);
+addEventListener("unauthenticated", () => {
+  forget();
+  refused = true;
+  show();
+});
+// A file dropped beside the drop zone would otherwise replace the console.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(
+    type,
+    (event) => event instanceof DragEvent && event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
+}
+
+drawBar();
+if (!token() && !location.hash.startsWith("#token=")) await borrowToken();
+show();
+watch();

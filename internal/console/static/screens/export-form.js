@@ -1,0 +1,158 @@
+// The form for an export, made from the fields and filters that the server says a report has.
+import { ApiError, call } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { language, t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
+import { seen } from "../lib/watch.js";
+import { choice, heading, select } from "../ui/controls.js";
+import { empty } from "../ui/feedback.js";
+import { field, form, text } from "../ui/forms.js";
+import { badge, titleOf } from "../ui/status.js";
+
+/** @import {Visit} from "../lib/links.js" */
+
+/**
+ * A filter's control, and how to read it. An empty control reads as undefined.
+ * @param {Api.Filter} filter
+ * @param {string} zone
+ * @returns {{element: HTMLElement, read: (values: FormData) => unknown}}
+ */
+function filterField(filter, zone) {
+  const name = `filters.${filter.name}`;
+  const label = filter.required ? t("{name} (required)", { name: titleOf(filter) }) : titleOf(filter);
+  const orNothing = (/** @type {unknown[]} */ list) => (list.length > 0 ? list : undefined);
+  const input = h("input", { name, autocomplete: "off" });
+  const masked = filter.masked ? t("Works only with “Reveal masked fields”.") : undefined;
+  switch (filter.type) {
+    case "enum": {
+      const boxes = filter.values?.map(({ value, label: shown }) => choice("checkbox", { name, value }, shown || value));
+      return {
+        element: field(name, label, h("div", "choices", boxes), masked),
+        read: (values) => orNothing(values.getAll(name)),
+      };
+    }
+    case "dateRange": {
+      const day = (/** @type {string} */ end, /** @type {string} */ title) =>
+        h("input", { type: "date", name: `${name}.${end}`, "aria-label": title });
+      const range = h("div", "range", day("start", t("First day")), "–", day("end", t("Last day")));
+      const read = (/** @type {FormData} */ values) => {
+        const [start, end] = [text(values, `${name}.start`) || undefined, text(values, `${name}.end`) || undefined];
+        return start || end ? { start, end } : undefined;
+      };
+      return { element: field(name, label, range, t("Both days are included, in the {zone} time zone.", { zone })), read };
+    }
+    case "list": {
+      const read = () => orNothing(input.value.split(/[,，、]/).flatMap((part) => part.trim() || []));
+      return { element: field(name, label, input, masked ?? t("Separate several with commas.")), read };
+    }
+    default:
+      return { element: field(name, label, input, masked), read: () => input.value.trim() || undefined };
+  }
+}
+
+/** @param {Api.Report} report */
+function outputFields(report) {
+  const sortable = report.fields.filter((f) => f.sortable).map((f) => /** @type {[string, string]} */ ([f.name, titleOf(f)]));
+  const order = select("order", [
+    ["asc", t("Ascending")],
+    ["desc", t("Descending")],
+  ]);
+  order.ariaLabel = t("Order");
+  const by = select("sort", [["", t("The report’s own order")], ...sortable]);
+  by.ariaLabel = t("Sort by");
+  const format = select("format", [
+    ["xlsx", t("Excel workbook (xlsx)")],
+    ["csv", "CSV"],
+    ["pdf", t("PDF, up to {n} rows", { n: report.maxPdfRows })],
+  ]);
+  const maxRows = h("input", { type: "number", name: "maxRows" });
+  return h(
+    "div",
+    "columns",
+    field("format", t("Format"), format),
+    sortable.length > 0 && field("sort", t("Sort by"), h("div", "range", by, order)),
+    field(
+      "maxRows",
+      t("Row limit"),
+      maxRows,
+      t("The file is cut here. Set it to export more than 100,000 rows; the most is 1,000,000."),
+    ),
+  );
+}
+
+/** @param {Api.Report} report */
+function reportForm(report) {
+  const filters = report.filters
+    .filter((f) => !f.masked || report.canReveal)
+    .map((f) => ({ name: f.name, ...filterField(f, report.timeZone) }));
+  const columns = report.fields.map((f) =>
+    choice("checkbox", { name: "fields", value: f.name, checked: !f.optional }, [
+      titleOf(f),
+      f.masked && [" ", badge("plain", t("Masked"))],
+    ]),
+  );
+
+  /** @param {FormData} values */
+  async function submit(values) {
+    // To the server, no columns would mean the report's own.
+    if (!values.has("fields")) throw new ApiError(0, "", [{ field: "fields", message: t("Choose at least one column.") }]);
+    const body = {
+      reportCode: report.code,
+      format: text(values, "format"),
+      fields: values.getAll("fields"),
+      filters: Object.fromEntries(filters.map(({ name, read }) => [name, read(values)])),
+      sort: text(values, "sort") ? { field: text(values, "sort"), order: text(values, "order") } : undefined,
+      maxRows: text(values, "maxRows") ? Number(text(values, "maxRows")) : undefined,
+      reveal: values.has("reveal"),
+      language,
+    };
+    /** @type {Api.Task} */
+    const task = await call("POST", "/reports/export/async", { body });
+    seen("export", task.taskId, "PENDING");
+    go(links.exports);
+  }
+
+  const content = [
+    filters.length > 0 && [
+      h("h2", {}, t("Rows")),
+      h(
+        "div",
+        "columns",
+        filters.map(({ element }) => element),
+      ),
+    ],
+    h("h2", {}, t("File")),
+    field("fields", t("Columns"), h("div", "choices", columns)),
+    outputFields(report),
+    report.canReveal &&
+      choice(
+        "checkbox",
+        { name: "reveal" },
+        t("Reveal masked fields"),
+        t("The file will hold secrets and personal data in full."),
+      ),
+  ];
+  return form(content, h("button", "primary", t("Start the export")), submit);
+}
+
+/** @param {Visit} visit */
+export async function exportFormScreen({ query, signal }) {
+  /** @type {Api.Page<Api.Report>} */
+  const { items } = await call("GET", "/reports", { signal });
+  const top = heading(t("New export"), { trail: [[t("Exports"), links.exports]] });
+  if (items.length === 0) return [top, empty(t("There is no report that you may export"), t("Ask an administrator for access."))];
+  const report = items.find(({ code }) => code === query.report) ?? items[0];
+  const tabs = items.map((r) =>
+    h("a", { href: links.report(r.code), "aria-current": r === report && "page" }, titleOf(r), h("small", {}, r.code)),
+  );
+  const about = report.description && h("p", "about", report.description);
+  return [
+    top,
+    h(
+      "div",
+      "split",
+      h("nav", { class: "reports", "aria-label": t("Report") }, tabs),
+      h("section", "card padded", about, reportForm(report)),
+    ),
+  ];
+}

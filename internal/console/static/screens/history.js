@@ -1,0 +1,69 @@
+// Every version of one key, newest first.
+import { path } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { links } from "../lib/links.js";
+import { can } from "../lib/session.js";
+import { button, choice, heading, time } from "../ui/controls.js";
+import { empty } from "../ui/feedback.js";
+import { pagedList, row, table } from "../ui/list.js";
+import { badge, nameOf } from "../ui/status.js";
+import { sideOf } from "../ui/values.js";
+import { editItem } from "./edit.js";
+
+/** @import {Visit} from "../lib/links.js" */
+
+/** @param {Visit} visit */
+export function historyScreen({ params: [app, env], query: { key }, signal }) {
+  const name = { app, env };
+  let reveal = false;
+  /** @type {Api.Version} */
+  let latest;
+  const toggle = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    reveal = target.checked;
+    list.refresh();
+  };
+  const revealer = choice("checkbox", { name: "reveal", onchange: toggle }, t("Reveal secrets"));
+  revealer.hidden = true;
+
+  /** @type {(version: Api.Version, before?: Api.Version) => HTMLElement} */
+  const versionRow = (version, before) => {
+    const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, version);
+    const restorable = version.version < latest.version && version.value !== undefined && can("write", name);
+    return row(
+      [
+        h("a", { href: links.namespace(name, { revision: version.version }) }, `r${version.version}`),
+        version === latest && !version.deleted && [" ", badge("good", t("Current"))],
+      ],
+      version.deleted ? badge("warn", t("Deleted")) : sideOf(version, before?.deleted ? undefined : before),
+      [version.operator, h("small", {}, time(version.createdAt))],
+      h(
+        "div",
+        "row-actions",
+        restorable && button(t("Restore"), restore, "link"),
+        h("a", { href: links.import(version.importId) }, t("See the import")),
+      ),
+    );
+  };
+  const list = pagedList({
+    route: path`/configs/${app}/${env}/history`,
+    query: () => ({ key, reveal }),
+    signal,
+    draw: (/** @type {Api.Version[]} */ versions) => {
+      if (list.onFirstPage()) [latest] = versions;
+      if (versions.some(({ masked }) => masked)) revealer.hidden = !can("reveal", name);
+      return table(
+        "history",
+        [t("Version"), t("Value"), t("Operator"), ""],
+        versions.map((version, i) => versionRow(version, versions[i + 1])),
+      );
+    },
+    none: () => empty(t("No earlier versions")),
+  });
+  /** @type {[string, string][]} */
+  const trail = [
+    [t("Configuration"), links.namespaces],
+    [nameOf(name), links.namespace(name)],
+  ];
+  return [heading(t("History of {key}", { key }), { trail, actions: revealer }), h("section", "card", list.element)];
+}

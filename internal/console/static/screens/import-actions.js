@@ -1,0 +1,124 @@
+// What can be done with an import. Whatever would publish is previewed first.
+import { call, Code, download, hasCode, path } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
+import { can } from "../lib/session.js";
+import { seen } from "../lib/watch.js";
+import { button, linkButton } from "../ui/controls.js";
+import { dialog } from "../ui/forms.js";
+import { changeCount, settled } from "../ui/status.js";
+import { redoLink } from "./upload.js";
+
+/** @import {Query} from "../lib/api.js" */
+
+/**
+ * Acts on an import, and shows the import that does the work.
+ * @param {string} id
+ * @param {"apply" | "cancel" | "retry" | "rollback"} action
+ * @param {Query} [query]
+ */
+async function act(id, action, query) {
+  const from = location.hash;
+  /** @type {Api.Import} */
+  const result = await call("POST", path`/imports/${id}/${action}`, { query });
+  seen("import", result.id, "PENDING");
+  if (location.hash === from) go(links.import(result.id));
+}
+
+const preview = { dryRun: true, partial: true };
+
+/** @param {Api.Import} imp */
+function explainStale({ id, kind, parentId, options, namespaces }) {
+  const again = () => {
+    if (parentId) return act(parentId, kind === "rollback" ? kind : "retry", { ...preview, force: options.force });
+    return go(kind === "promotion" ? links.compare(namespaces[0]) : (redoLink(id) ?? links.upload));
+  };
+  dialog({
+    title: t("This preview is out of date"),
+    content: h(
+      "p",
+      {},
+      t("The configuration has changed since it was made, so nothing was applied. Preview again to see what would change now."),
+    ),
+    confirm: t("Preview again"),
+    submit: again,
+  });
+}
+
+/** @param {Api.Import} imp */
+function applyButton(imp) {
+  const { failed, deleted, pruned } = imp.counts;
+  const n = changeCount(imp);
+  const undo = imp.kind === "rollback";
+  // With no failed row the import is atomic, though its preview was partial.
+  const submit = () =>
+    act(imp.id, "apply", { partial: String(failed > 0) }).catch((error) => {
+      if (!hasCode(error, Code.stale)) throw error;
+      explainStale(imp);
+    });
+  const label = undo
+    ? t("Roll back {n} change|Roll back {n} changes", { n })
+    : failed
+      ? t("Apply only the valid rows")
+      : t("Apply {n} change|Apply {n} changes", { n });
+  const cautions = [
+    deleted + pruned > 0 && t("{n} key will be deleted.|{n} keys will be deleted.", { n: deleted + pruned }),
+    failed > 0 && t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed }),
+    imp.options.force && t("Changes that were made later will be overwritten."),
+  ].filter(Boolean);
+  if (!undo && cautions.length === 0) return button(label, submit, "primary");
+  const confirm = () =>
+    dialog({
+      title: t("Publish {n} change?|Publish {n} changes?", { n }),
+      content: [
+        cautions.length > 0 &&
+          h(
+            "ul",
+            {},
+            cautions.map((caution) => h("li", {}, caution)),
+          ),
+        h("p", {}, t("Running services are told at once. You can roll this back afterwards.")),
+      ],
+      confirm: undo ? t("Roll back") : t("Publish"),
+      submit,
+    });
+  return button(label, confirm, "primary");
+}
+
+/** @param {Api.Import} imp */
+function cancelButton({ id }) {
+  const confirm = () =>
+    dialog({
+      title: t("Cancel this import?"),
+      content: h("p", {}, t("None of it will be published. You can retry it afterwards.")),
+      confirm: t("Cancel the import"),
+      danger: true,
+      submit: () => act(id, "cancel"),
+    });
+  return button(t("Cancel the import"), confirm);
+}
+
+/** @param {Api.Import} imp */
+export function importActions(imp) {
+  const { id, status, counts, parentId } = imp;
+  const unapplied = counts.failed + counts.notApplied > 0;
+  const fixIt = () => download(path`/imports/${id}/fixit`, `fixit-${id}.xlsx`);
+  const workbook = settled(status) && counts.failed > 0 && button(t("Download the fix-it workbook"), fixIt);
+  if (!can("write") || !imp.namespaces.every((name) => can("write", name))) return [workbook];
+  if (!settled(status)) return [imp.phase !== "sweeping" && cancelButton(imp)];
+
+  const published = status === "SUCCESS" || status === "PARTIAL";
+  const redo = published ? undefined : redoLink(id);
+  const conflicts = imp.kind === "rollback" && !imp.options.force && imp.errors.some(({ code }) => code === "version_conflict");
+  const retryable = status !== "SUCCESS" && status !== "PREVIEWED" && (unapplied || imp.errors.length === 0);
+  return [
+    status === "PREVIEWED" && button(t("Discard"), () => act(id, "cancel"), "quiet"),
+    redo && status !== "PREVIEWED" && linkButton(t("Change the file or options"), redo),
+    workbook,
+    conflicts && parentId && button(t("Overwrite later changes"), () => act(parentId, "rollback", { ...preview, force: true })),
+    retryable && button(t("Preview a retry"), () => act(id, "retry", preview)),
+    published && changeCount(imp) > 0 && button(t("Preview a rollback"), () => act(id, "rollback", preview)),
+    status === "PREVIEWED" && changeCount(imp) > 0 && applyButton(imp),
+  ];
+}

@@ -1,0 +1,198 @@
+// One import, from its first moment to its last: progress, preview and result are the same screen.
+import { call, passing, path } from "../lib/api.js";
+import { fill, h, sleep } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
+import { serverText } from "../lib/messages.js";
+import { me } from "../lib/session.js";
+import { seen } from "../lib/watch.js";
+import { heading, time } from "../ui/controls.js";
+import { callout, failure, progressBar } from "../ui/feedback.js";
+import { changeCount, importTitle, nameOf, settled, statusBadge, tone } from "../ui/status.js";
+import { importActions } from "./import-actions.js";
+import { changesCard, errorsCard } from "./import-rows.js";
+
+/** @import {Visit} from "../lib/links.js" */
+
+/**
+ * What state the import is in, and what that means for the configuration.
+ * @param {Api.Import} imp
+ * @returns {[headline: string, detail: string]}
+ */
+function verdict(imp) {
+  const [n, failed] = [changeCount(imp), imp.counts.failed];
+  const leftOut = t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed });
+  const published = t("{n} change is published|{n} changes are published", { n });
+  switch (imp.status) {
+    case "PREVIEWED":
+      if (n === 0) return [t("There is nothing to change"), failed ? leftOut : t("The stored configuration stays as it is.")];
+      return [
+        t("{n} change is ready to apply|{n} changes are ready to apply", { n }),
+        `${t("Nothing is published yet.")} ${failed ? leftOut : t("All of it goes live at once when you apply.")}`,
+      ];
+    case "SUCCESS":
+      return n
+        ? [published, t("Every row went through.")]
+        : [t("Nothing needed changing"), t("The stored configuration stays as it is.")];
+    case "PARTIAL":
+      return [published, `${leftOut} ${t("Correct the fix-it workbook and upload it as it is.")}`];
+    case "FAILED":
+      return [
+        t("Nothing was published"),
+        refused(imp) ? t("The input was refused as a whole.") : serverText(imp.errorMessage ?? ""),
+      ];
+    case "CANCELLED":
+      return [t("Nothing was published"), serverText(imp.errorMessage ?? "")];
+    default:
+      return [phaseName(imp), t("You can leave this page. A notice tells you when it is done.")];
+  }
+}
+
+/** @param {Api.Import} imp */
+function refused(imp) {
+  return imp.counts.total === 0 && imp.errors.length > 0;
+}
+
+/** @param {Api.Import} imp */
+function phaseName({ phase, blockedBy }) {
+  return {
+    validating: t("Reading and checking the rows…"),
+    waiting: blockedBy
+      ? t("Waiting for another import that uses the same namespaces…")
+      : t("Waiting for its turn, or for Kafka…"),
+    planning: t("Comparing with the stored configuration…"),
+    staging: t("Writing the changes. They become visible together at the end…"),
+    sweeping: t("Removing what was written. None of it was visible…"),
+    done: "",
+  }[phase];
+}
+
+/** @param {Api.Import} imp */
+function tiles({ counts }) {
+  /** @type {[label: string, n: number, style: string, always: boolean][]} */
+  const all = [
+    [t("Added"), counts.added, "good", true],
+    [t("Changed"), counts.updated, "info", true],
+    [t("Deleted"), counts.deleted + counts.pruned, "warn", true],
+    [t("Unchanged"), counts.unchanged, "plain", true],
+    [t("Skipped"), counts.skipped, "plain", false],
+    [t("Not applied"), counts.notApplied, "plain", false],
+    [t("With errors"), counts.failed, "bad", true],
+  ];
+  const shown = all.filter(([, n, , always]) => n > 0 || always);
+  return h(
+    "dl",
+    "tiles",
+    shown.map(([label, n, style]) => h("div", n ? style : "zero", h("dt", {}, label), h("dd", {}, number(n)))),
+  );
+}
+
+/** @param {Api.Import} imp */
+function namespaceLinks({ namespaces, status }) {
+  const published = status === "SUCCESS" || status === "PARTIAL";
+  const chips = namespaces.map((name) => {
+    // A namespace at revision 0 does not exist, and a misspelt env is the usual way to make one.
+    if (name.revision === 0) return h("span", "chip", nameOf(name), status === "PREVIEWED" && h("em", {}, t("new")));
+    return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), published && h("small", {}, `r${name.revision}`));
+  });
+  return (
+    chips.length > 0 &&
+    h("div", "chips", h("span", {}, chips.length === 100 ? t("First 100 namespaces") : t("Namespaces")), chips)
+  );
+}
+
+/** @param {Api.Import} imp */
+function top(imp) {
+  const [headline, detail] = verdict(imp);
+  const { prune, force, onExisting } = imp.options;
+  const about = [
+    imp.operator,
+    time(imp.createdAt),
+    imp.counts.total > 0 && t("{n} row|{n} rows", { n: imp.counts.total }),
+    prune && t("Delete keys that the file lacks"),
+    force && t("Overwrite later changes"),
+    onExisting === "skip" && t("Keep the stored value"),
+    imp.parentId && h("a", { href: links.import(imp.parentId) }, t("The original import")),
+    h("code", {}, imp.id),
+  ];
+  return {
+    header: heading(importTitle(imp), {
+      trail: [[t("Imports"), links.imports]],
+      badge: statusBadge(imp.status),
+      about: about.map((part) => part && h("span", "part", part)),
+    }),
+    words: [
+      h("h2", {}, headline),
+      h("p", {}, detail, " ", imp.blockedBy && h("a", { href: links.import(imp.blockedBy) }, t("See what it waits for"))),
+    ],
+  };
+}
+
+/** @param {Visit} visit */
+export async function importScreen({ params: [id], signal }) {
+  const route = path`/imports/${id}`;
+  /** @type {Api.Import} */
+  let imp = await call("GET", route, { query: { wait: "300ms" }, signal });
+  const [header, words, actions, meter, below] = [
+    h("div"),
+    h("div", { role: "status" }),
+    h("div", "actions"),
+    h("div"),
+    h("div"),
+  ];
+  const summary = h("section", {}, h("div", "verdict", words, actions), meter);
+  let drawn = "";
+
+  function draw() {
+    if (imp.operator === me?.name) seen("import", id, imp.status);
+    const done = settled(imp.status);
+    fill(meter, done ? imp.counts.total > 0 && [tiles(imp), namespaceLinks(imp)] : progressBar(imp.progress, t("Progress")));
+    const state = [imp.status, imp.phase, imp.blockedBy].join();
+    if (state === drawn) return;
+    drawn = state;
+    const parts = top(imp);
+    summary.className = `card outcome ${tone(imp.status)}`;
+    fill(header, parts.header);
+    fill(words, parts.words);
+    fill(actions, importActions(imp));
+    if (!done) return;
+    fill(
+      below,
+      imp.warnings.length > 0 &&
+        callout(
+          "warn",
+          h(
+            "ul",
+            {},
+            imp.warnings.map((warning) => h("li", {}, serverText(warning))),
+          ),
+        ),
+      (imp.counts.failed > 0 || imp.errors.length > 0) && errorsCard(imp, signal),
+      changeCount(imp) + imp.counts.notApplied > 0 && changesCard(imp, signal),
+    );
+  }
+
+  async function follow() {
+    while (!settled(imp.status)) {
+      try {
+        [imp] = await Promise.all([call("GET", route, { query: { wait: "500ms" }, signal }), sleep(100)]);
+        if (signal.aborted) return;
+        fill(below);
+        draw();
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!passing(error))
+          return fill(
+            below,
+            failure(error, () => go(location.hash)),
+          );
+        fill(below, callout("warn", t("The server is not answering. The import goes on without this page, which keeps trying.")));
+        await sleep(2000);
+      }
+    }
+  }
+
+  draw();
+  follow();
+  return [header, summary, below];
+}

@@ -1,0 +1,125 @@
+// The items of one namespace, at its latest revision or an earlier one.
+import { call, path } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { go, links, remember } from "../lib/links.js";
+import { can } from "../lib/session.js";
+import { button, heading, linkButton, searchBox } from "../ui/controls.js";
+import { callout, empty } from "../ui/feedback.js";
+import { pagedList, row, table } from "../ui/list.js";
+import { nameOf } from "../ui/status.js";
+import { flagsOf, valueOf } from "../ui/values.js";
+import { deleteItem, editItem, itemRoute } from "./edit.js";
+
+/** @import {Visit} from "../lib/links.js" */
+
+/**
+ * A value that, if it is a secret, is fetched only when the person asks for it.
+ * @param {Api.NamespaceRef} at
+ * @param {Api.Item} item
+ */
+function revealable(at, item) {
+  if (!item.masked || !can("reveal", at)) return valueOf(item);
+  const cell = h("div");
+  const hide = () => fill(cell, valueOf(item), button(t("Reveal"), reveal, "link"));
+  const reveal = async () => {
+    const revealed = await call("GET", itemRoute(at, item.key), { query: { reveal: true, revision: at.revision } });
+    fill(cell, valueOf(revealed), button(t("Hide"), hide, "link"));
+  };
+  hide();
+  return cell;
+}
+
+/**
+ * @param {Api.Name} name
+ * @param {number} shown
+ * @param {number} latest
+ * @param {() => string} q
+ */
+function revisionPicker(name, shown, latest, q) {
+  const open = (/** @type {number} */ revision) => go(links.namespace(name, { revision: revision < latest && revision, q: q() }));
+  const input = h("input", { type: "number", name: "revision", min: 1, max: latest, value: shown, required: true });
+  input.onchange = () => input.reportValidity() && open(input.valueAsNumber);
+  return [
+    h("button", { disabled: shown <= 1, "aria-label": t("Earlier revision"), onclick: () => open(shown - 1) }, "‹"),
+    h("label", {}, t("Revision"), input, t("of {n}", { n: latest })),
+    h("button", { disabled: shown >= latest, "aria-label": t("Later revision"), onclick: () => open(shown + 1) }, "›"),
+  ];
+}
+
+/** @param {Visit} visit */
+export async function namespaceScreen({ params: [app, env], query, signal }) {
+  const route = path`/configs/${app}/${env}`;
+  /** @type {Api.Namespace} */
+  const name = await call("GET", route, { query: { limit: 1 }, signal });
+  const past = query.revision && Number(query.revision) !== name.revision ? query.revision : undefined;
+  const writable = !past && can("write", name);
+  let q = query.q;
+  const picker = h("div", "revisions");
+  const showRevision = (/** @type {number} */ shown) => {
+    name.revision = past ? name.revision : Math.max(name.revision, shown);
+    fill(
+      picker,
+      revisionPicker(name, shown, name.revision, () => q),
+    );
+  };
+  // A later page keeps to the revision of the first, so after a change the list starts again, at the key.
+  const changed = (/** @type {string} */ key) => {
+    if (list.onFirstPage()) return list.restart();
+    return find((search.value = key));
+  };
+
+  /** @type {(at: Api.NamespaceRef, item: Api.Item) => HTMLElement} */
+  const itemRow = (at, item) =>
+    row(
+      [h("code", {}, item.key), item.description && h("small", {}, item.description)],
+      revealable(at, item),
+      h("div", "flags", flagsOf(item)),
+      h(
+        "div",
+        { class: "row-actions", role: "group", "aria-label": item.key },
+        h("a", { href: links.history(name, item.key) }, t("History")),
+        writable && button(t("Edit"), () => editItem(name, item, changed), "link"),
+        writable && button(t("Delete"), () => deleteItem(name, item, changed), "link"),
+      ),
+    );
+  const list = pagedList({
+    route,
+    query: () => ({ q, revision: past }),
+    signal,
+    draw: (/** @type {Api.Item[]} */ items, page) => {
+      const at = /** @type {Api.Namespace} */ (page);
+      showRevision(at.revision);
+      return table(
+        "items",
+        [t("Key"), t("Value"), "", ""],
+        items.map((item) => itemRow(at, item)),
+      );
+    },
+    none: () => empty(q ? t("Nothing matches") : t("This revision has no keys")),
+  });
+  const find = (/** @type {string} */ text) => {
+    remember({ q: (q = text) });
+    return list.restart();
+  };
+  const search = searchBox(t("Search keys, values and descriptions"), q, find);
+  showRevision(Number(past ?? name.revision));
+
+  return [
+    heading(nameOf(name), {
+      trail: [[t("Configuration"), links.namespaces]],
+      actions: [
+        linkButton(t("Compare envs"), links.compare(name)),
+        writable && button(t("Add a key"), () => editItem(name, undefined, (key) => find((search.value = key))), "primary"),
+      ],
+    }),
+    past &&
+      callout(
+        "warn",
+        t("This is an earlier revision, and cannot be edited."),
+        " ",
+        h("a", { href: links.namespace(name) }, t("Go to the latest")),
+      ),
+    h("section", "card", h("div", "toolbar", search, picker), list.element),
+  ];
+}

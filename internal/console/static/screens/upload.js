@@ -1,0 +1,164 @@
+// Choosing a file. Nothing here publishes: every upload is a preview.
+import { ApiError, download, upload } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { size, t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
+import { can } from "../lib/session.js";
+import { seen } from "../lib/watch.js";
+import { button, choice, heading, select } from "../ui/controls.js";
+import { empty, progressBar } from "../ui/feedback.js";
+import { field, form, text } from "../ui/forms.js";
+
+/** @import {Visit} from "../lib/links.js" */
+
+const MAX_BYTES = 256 << 20;
+
+/**
+ * The last upload, so that it can be previewed again with other options.
+ * @type {{id: string, file: File, options: Record<string, string>} | undefined}
+ */
+let last;
+
+/**
+ * The link that brings back an import's file and options, if this tab still has them.
+ * @param {string} id
+ */
+export function redoLink(id) {
+  return last?.id === id ? `${links.upload}?redo=${id}` : undefined;
+}
+
+/** @param {Record<string, string>} options */
+function optionFields(options) {
+  const input = (/** @type {string} */ name) => h("input", { name, value: options[name], autocomplete: "off" });
+  const tick = (/** @type {string} */ name) => ({ name, value: "true", checked: Boolean(options[name]) });
+  /** @type {[string, string][]} */
+  const encodings = [
+    ["", t("Automatic (usually UTF-8)")],
+    ["gb18030", t("GBK / GB18030 (Simplified Chinese)")],
+    ["big5", t("Big5 (Traditional Chinese)")],
+    ["shift_jis", t("Shift JIS (Japanese)")],
+    ["windows-1252", t("Windows-1252 (Western)")],
+    ["utf-8", "UTF-8"],
+    ["utf-16le", "UTF-16 LE"],
+  ];
+  /** @type {[string, string][]} */
+  const onExisting = [
+    ["", t("Overwrite it")],
+    ["skip", t("Keep the stored value")],
+    ["fail", t("Fail the row")],
+  ];
+  return [
+    h(
+      "div",
+      "columns",
+      field("encoding", t("Encoding"), select("encoding", encodings, options.encoding), t("For CSV and TSV files.")),
+      field("onExisting", t("If a key already exists"), select("onExisting", onExisting, options.onExisting)),
+    ),
+    h(
+      "details",
+      { open: ["app", "env", "sheet", "prune", "force"].some((name) => options[name]) },
+      h("summary", {}, t("More options")),
+      h(
+        "div",
+        "columns",
+        field("app", t("App"), input("app"), t("For rows that name none.")),
+        field("env", t("Env"), input("env"), t("For rows that name none.")),
+        field("sheet", t("Sheet"), input("sheet"), t("Empty means every visible sheet.")),
+      ),
+      choice("checkbox", tick("prune"), t("Delete keys that the file lacks"), t("Only in the namespaces that the file names.")),
+      choice(
+        "checkbox",
+        tick("force"),
+        t("Overwrite later changes"),
+        t("Even if an item is newer than the row’s version column."),
+      ),
+    ),
+  ];
+}
+
+/**
+ * A file input that files can be dropped on.
+ * @param {File | undefined} file
+ */
+function dropZone(file) {
+  const input = h("input", { type: "file", name: "file", accept: ".xlsx,.csv,.tsv,.txt", "aria-label": t("Choose a file") });
+  const words = h("span");
+  const element = h("label", "drop", input, words);
+  const choose = (/** @type {File | undefined} */ chosen) => {
+    file = chosen ?? file;
+    element.className = file ? "drop chosen" : "drop";
+    fill(
+      words,
+      h("strong", {}, file ? file.name : t("Drop a spreadsheet here, or choose a file")),
+      h(
+        "small",
+        {},
+        file ? t("{size} · choose another", { size: size(file.size) }) : t("xlsx, CSV or TSV, up to 1,000,000 rows"),
+      ),
+    );
+    // Otherwise choosing the same file after editing it would not count as a change.
+    input.value = "";
+  };
+  input.onchange = () => choose(input.files?.[0]);
+  element.ondragover = () => element.classList.add("over");
+  element.ondragleave = () => element.classList.remove("over");
+  element.ondrop = (event) => choose(event.dataTransfer?.files[0]);
+  choose(file);
+  return { element, file: () => file };
+}
+
+/** @param {File | undefined} file */
+async function sendable(file) {
+  const fault = (/** @type {string} */ message) => new ApiError(0, message, [{ field: "file", message }]);
+  if (!file) throw fault(t("Choose a file first."));
+  if (file.size > MAX_BYTES) throw fault(t("The file is larger than 256 MiB. Split it into several files."));
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => Promise.reject(fault(t("The file has changed or moved since you chose it. Choose it again."))));
+  return file;
+}
+
+/** @param {Visit} visit */
+export function uploadScreen({ query, signal }) {
+  if (!can("write")) return empty(t("This token may not import"), t("Ask an administrator for access."));
+  const redo = last?.id === query.redo ? last : undefined;
+  const zone = dropZone(redo?.file);
+  const status = h("div", "grow");
+
+  /** @param {FormData} values */
+  async function submit(values) {
+    const file = await sendable(zone.file());
+    values.delete("file");
+    const options = Object.fromEntries([...values.keys()].map((name) => [name, text(values, name).trim()]));
+    const bar = progressBar(0, t("Uploading"));
+    fill(status, bar);
+    // A partial preview shows the valid rows' changes beside the errors. Applying it says again which is meant.
+    const sending = upload(file, { ...options, dryRun: true, partial: true }, (percent) => (bar.value = percent), signal);
+    const imp = await sending.finally(() => fill(status));
+    last = { id: imp.id, file, options };
+    seen("import", imp.id, imp.status);
+    go(links.import(imp.id));
+  }
+
+  return h(
+    "div",
+    "narrow",
+    heading(t("Import a spreadsheet"), {
+      about: t("You see every change first. Nothing is published until you apply it."),
+      actions: button(t("Download the template"), () => download("/template", "sluice-template.xlsx")),
+    }),
+    h(
+      "section",
+      "card padded",
+      form(
+        [
+          h("div", { class: "field", "data-field": "file" }, zone.element, h("div", { class: "fault", role: "alert" })),
+          optionFields(redo?.options ?? {}),
+        ],
+        [status, h("button", "primary", t("Preview changes"))],
+        submit,
+      ),
+    ),
+  );
+}

@@ -1,0 +1,83 @@
+// The words and colours for imports and tasks.
+import { h } from "../lib/dom.js";
+import { language, t } from "../lib/i18n.js";
+
+/** @import {Tone} from "./feedback.js" */
+
+/** @type {Record<Api.Status, [name: string, tone: Tone]>} */
+const statuses = {
+  PENDING: [t("Queued"), "info"],
+  RUNNING: [t("Running"), "info"],
+  PREVIEWED: [t("Preview ready"), "info"],
+  SUCCESS: [t("Published"), "good"],
+  PARTIAL: [t("Partly published"), "warn"],
+  FAILED: [t("Failed"), "bad"],
+  CANCELLED: [t("Cancelled"), "plain"],
+};
+
+export const allStatuses = /** @type {Api.Status[]} */ (Object.keys(statuses));
+
+/** @param {Api.Status} status */
+export function settled(status) {
+  return status !== "PENDING" && status !== "RUNNING";
+}
+
+/**
+ * @param {Api.Status} status
+ * @param {boolean} [ofExport]
+ */
+export function statusName(status, ofExport) {
+  return ofExport && status === "SUCCESS" ? t("Ready") : statuses[status][0];
+}
+
+/** @param {Api.Status} status */
+export function tone(status) {
+  return statuses[status][1];
+}
+
+/**
+ * @param {Tone} colour
+ * @param {string} label
+ */
+export function badge(colour, label) {
+  return h("span", `badge ${colour}`, label);
+}
+
+/**
+ * @param {Api.Status} status
+ * @param {boolean} [ofExport]
+ */
+export function statusBadge(status, ofExport) {
+  return badge(tone(status), statusName(status, ofExport));
+}
+
+/** @param {Api.Titled} titled a report, or one of its fields or filters */
+export function titleOf({ title, titleZh }) {
+  return (language === "zh" && titleZh) || title;
+}
+
+/** @param {Api.Name} name */
+export function nameOf({ app, env }) {
+  return `${app}/${env}`;
+}
+
+/** @param {Api.Import} imp */
+export function importTitle({ kind, fileName, namespaces, request }) {
+  const name = namespaces.length > 0 ? nameOf(namespaces[0]) : "";
+  return {
+    file: fileName || t("Uploaded file"),
+    event: fileName || t("Request from {name}", { name: request?.source ?? "" }),
+    edit: t("Edit in {name}", { name }),
+    retry: fileName ? t("Retry of {name}", { name: fileName }) : t("Retry"),
+    rollback: t("Rollback"),
+    promotion: name ? t("Promotion to {name}", { name }) : t("Promotion"),
+  }[kind];
+}
+
+/**
+ * How many items an import adds, changes or deletes.
+ * @param {Api.Import} imp
+ */
+export function changeCount({ counts }) {
+  return counts.added + counts.updated + counts.deleted + counts.pruned;
+}
