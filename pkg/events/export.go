@@ -23,6 +23,10 @@ const (
 	MaxSyncRows = 100_000
 )
 
+// CodeUnfit is the code of an export whose data the file cannot hold, such as a
+// value too long for a cell. The message says what to change.
+const CodeUnfit = 42201
+
 // The headers of a response that is an exported file.
 const (
 	HeaderExportRows      = "X-Export-Rows"

@@ -1,0 +1,180 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// MaxRequestBytes bounds a request's JSON.
+const MaxRequestBytes = 256 << 10
+
+const maxDetails = 200
+
+// checker gathers a request's faults. It reads the JSON itself, so that a value of
+// the wrong type is one fault among the others, not the only one reported.
+type checker struct {
+	*access
+	plan      *Plan
+	details   []events.Detail
+	forbidden bool
+}
+
+// Check turns the JSON of an events.ExportRequest into a plan, or returns an
+// *events.Error that lists every fault: a 403 if any is about permission. Even
+// then, the plan holds the report, format and callback URL, where they were valid.
+func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func(string) error) (*Plan, error) {
+	c := &checker{plan: &Plan{Caller: caller}}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.UseNumber() // a long id must keep its digits
+	if len(body) > MaxRequestBytes {
+		return c.plan, &events.Error{Code: events.CodeTooLarge, Message: "the request is over the limit of 256 KiB; use fewer filter values", Details: []events.Detail{}}
+	} else if !utf8.Valid(body) {
+		c.fail("body", "is not UTF-8; set the sender's character set")
+	} else if !json.Valid(body) || decoder.Decode(&value) != nil || value == nil {
+		c.fail("body", "is not valid JSON; send an object such as "+example)
+	} else if request := c.object("", value, example, "reportCode", "format", "fields", "filters", "sort", "pageSize", "maxRows", "async", "reveal", "language", "callbackUrl"); request != nil {
+		c.options(request, checkCallback)
+		if c.chooseReport(g, request["reportCode"]) {
+			c.fields(request["fields"])
+			c.filters(request["filters"])
+			c.sort(request["sort"])
+		}
+	}
+	switch {
+	case c.forbidden:
+		return c.plan, &events.Error{Code: events.CodeForbidden, Message: "the request is not permitted", Details: c.details}
+	case c.details != nil:
+		return c.plan, &events.Error{Code: events.CodeInvalid, Message: "the request is not valid", Details: c.details}
+	}
+	return c.plan, nil
+}
+
+const example = `{"reportCode": "CONFIG_ITEMS", "format": "xlsx"}`
+
+func (c *checker) fail(field, format string, args ...any) {
+	if len(c.details) < maxDetails {
+		c.details = append(c.details, events.Detail{Field: field, Message: fmt.Sprintf(format, args...)})
+	} else if len(c.details) == maxDetails {
+		c.details = append(c.details, events.Detail{Field: "body", Message: "has more faults than these"})
+	}
+}
+
+func (c *checker) forbid(field, format string, args ...any) {
+	c.forbidden = true
+	c.fail(field, format, args...)
+}
+
+// object returns the JSON object at path, and reports its keys that are not known.
+func (c *checker) object(path string, value any, example string, known ...string) map[string]any {
+	object, ok := value.(map[string]any)
+	if !ok && path == "" {
+		c.fail("body", "must be an object such as %s", example)
+	} else if !ok {
+		c.fail(path, "must be an object such as %s", example)
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if !slices.Contains(known, key) {
+			c.fail(strings.TrimPrefix(fmt.Sprintf("%s.%.64s", path, key), "."), "is not known; remove it%s", choices(known))
+		}
+	}
+	return object
+}
+
+// choices ends a message with what could have been written.
+func choices(names []string) string {
+	switch {
+	case len(names) == 0:
+		return " (there are none to choose from)"
+	case len(names) > 30:
+		names = append(names[:30:30], "...")
+	}
+	return " (choose from " + strings.Join(names, ", ") + ")"
+}
+
+func (c *checker) word(path string, value any, required bool, words ...string) string {
+	text, _ := value.(string)
+	if text = strings.ToLower(text); slices.Contains(words, text) {
+		return text
+	}
+	if required || value != nil && value != "" {
+		c.fail(path, "must be %s or %s", strings.Join(words[:len(words)-1], ", "), words[len(words)-1])
+	}
+	return ""
+}
+
+func (c *checker) count(path string, value any, otherwise, limit int) int {
+	if value == nil {
+		return otherwise
+	}
+	number, _ := value.(json.Number)
+	n, err := strconv.Atoi(string(number))
+	if err != nil || n < 1 || n > limit {
+		c.fail(path, "must be a whole number from 1 to %d", limit)
+	}
+	return n
+}
+
+func (c *checker) flag(path string, value any) *bool {
+	if b, ok := value.(bool); ok {
+		return &b
+	}
+	if value != nil {
+		c.fail(path, "must be true or false")
+	}
+	return nil
+}
+
+func (c *checker) options(request map[string]any, checkCallback func(string) error) {
+	p := c.plan
+	p.Format = c.word("format", request["format"], true, events.FormatXLSX, events.FormatCSV, events.FormatPDF)
+	p.Language = c.word("language", request["language"], false, "en", "zh")
+	p.PageSize = c.count("pageSize", request["pageSize"], events.DefaultPageSize, events.MaxPageSize)
+	p.MaxRows = c.count("maxRows", request["maxRows"], 0, events.MaxMaxRows)
+	p.Async = c.flag("async", request["async"])
+	reveal := c.flag("reveal", request["reveal"])
+	p.Reveal = reveal != nil && *reveal
+	if value := request["callbackUrl"]; value != nil && value != "" {
+		url, _ := value.(string)
+		if err := checkCallback(url); err != nil {
+			c.fail("callbackUrl", "%v", err)
+		} else if p.CallbackURL = url; p.Async != nil && !*p.Async {
+			c.fail("callbackUrl", "needs a task; remove it, or remove \"async\": false")
+		}
+	}
+}
+
+// chooseReport says whether the rest can be checked. A caller without the report learns nothing of its fields.
+func (c *checker) chooseReport(g *Registry, value any) bool {
+	code, _ := value.(string)
+	if c.plan.Report = g.Report(code); c.plan.Report == nil {
+		var codes []string
+		for _, r := range g.Describe(c.plan.Caller) {
+			codes = append(codes, r.Code)
+		}
+		if code == "" {
+			c.fail("reportCode", "must name a report%s", choices(codes))
+		} else {
+			c.fail("reportCode", "there is no report %.64q%s", code, choices(codes))
+		}
+		return false
+	}
+	var err error
+	if c.access, err = c.plan.Report.accessFor(c.plan.Caller); err != nil {
+		c.forbid("reportCode", "%v", err)
+		return false
+	}
+	if c.plan.where = c.scope; c.plan.Reveal && !c.reveal {
+		c.forbid("reveal", "%s has no reveal grant for %s; leave reveal out, or ask an administrator for one", c.caller.Name, code)
+	}
+	return true
+}

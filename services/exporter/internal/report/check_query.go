@@ -1,0 +1,171 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+const maxFilterValues = 1000
+
+func (c *checker) fieldNames(fits func(*Field) bool) (names []string) {
+	for _, f := range c.report.Fields {
+		if !f.Hidden && fits(f) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+func (c *checker) fields(value any) {
+	names, ok := value.([]any)
+	if !ok && value != nil {
+		c.fail("fields", "must be a list of field names")
+	}
+	var shown []*Field
+	for i, item := range names {
+		name, _ := item.(string)
+		switch f := c.report.field(name); {
+		case f == nil || f.Hidden:
+			c.fail(fmt.Sprintf("fields[%d]", i), "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(c.fieldNames(func(*Field) bool { return true })))
+		case slices.Contains(shown, f):
+			c.fail(fmt.Sprintf("fields[%d]", i), "%q is listed twice; remove one", name)
+		default:
+			shown = append(shown, f)
+		}
+	}
+	if len(names) == 0 {
+		shown = slices.DeleteFunc(slices.Clone(c.report.Fields), func(f *Field) bool { return f.Hidden || f.Optional })
+	}
+	c.plan.show(shown)
+}
+
+// needUnmasked keeps a filter or a sort from giving away what a mask hides.
+func (c *checker) needUnmasked(path string, f *Field) bool {
+	switch {
+	case f.Mask == "":
+	case !c.reveal:
+		c.forbid(path, "%s is masked, so this needs a reveal grant; leave it out, or ask an administrator for one", f.Name)
+		return false
+	case !c.plan.Reveal:
+		c.fail(path, `%s is masked, so this needs "reveal": true (--reveal)`, f.Name)
+	}
+	return true
+}
+
+func (c *checker) sort(value any) {
+	c.plan.order = c.report.order
+	if value == nil {
+		return
+	}
+	sort := c.object("sort", value, `{"field": "name", "order": "desc"}`, "field", "order")
+	if sort == nil {
+		return
+	}
+	descending := c.word("sort.order", sort["order"], false, "asc", "desc") == "desc"
+	name, _ := sort["field"].(string)
+	if f := c.report.field(name); f == nil || !f.Sortable {
+		c.fail("sort.field", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(c.fieldNames(func(f *Field) bool { return f.Sortable })))
+	} else if c.needUnmasked("sort.field", f) {
+		c.plan.order = append([]order{{f, descending}}, slices.DeleteFunc(slices.Clone(c.report.order), func(o order) bool { return o.field == f })...)
+	}
+}
+
+func (c *checker) filters(value any) {
+	var given map[string]any
+	if value != nil {
+		var names []string
+		for _, f := range c.report.Filters {
+			names = append(names, f.Name)
+		}
+		given = c.object("filters", value, `{"name": "value"}`, names...)
+	}
+	for _, f := range c.report.Filters {
+		path, value := "filters."+f.Name, given[f.Name]
+		switch {
+		case value == nil && f.Required:
+			c.fail(path, "is required by %s; add it", c.report.Code)
+		case value == nil || !c.needUnmasked(path, f.field):
+		case f.Type == events.FilterDateRange:
+			c.dateRange(path, f, value)
+		default:
+			c.match(path, f, value)
+		}
+	}
+}
+
+func (c *checker) match(path string, f *Filter, value any) {
+	list, isList := value.([]any)
+	switch {
+	case !isList:
+		list = []any{value}
+	case f.Type == events.FilterEquals && len(list) != 1:
+		c.fail(path, "takes one value, not a list")
+		return
+	case len(list) == 0 || len(list) > maxFilterValues:
+		c.fail(path, "must list 1 to %d values; leave the filter out to match every row", maxFilterValues)
+		return
+	}
+	limit := condition{field: f.field}
+	for i, item := range list {
+		at := path
+		if isList {
+			at = fmt.Sprintf("%s[%d]", path, i)
+		}
+		text, isScalar := scalar(item)
+		text, fits := c.report.canonical(f.field, text)
+		switch {
+		case f.Type == events.FilterEnum && (!isScalar || !fits || !slices.Contains(f.Values, text)):
+			c.fail(at, "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
+		case !isScalar || !fits:
+			c.fail(at, "must be %s", map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}[f.field.Type])
+		case !c.covers(f.field, text):
+			c.forbid(at, "%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
+		}
+		limit.values = append(limit.values, text)
+	}
+	c.plan.where = append(c.plan.where, limit)
+}
+
+func scalar(value any) (string, bool) {
+	switch v := value.(type) {
+	case string:
+		return v, true
+	case json.Number:
+		return string(v), true
+	case bool:
+		return strconv.FormatBool(v), true
+	}
+	return "", false
+}
+
+const aDay = "a day such as 2025-01-31"
+
+func (c *checker) dateRange(path string, f *Filter, value any) {
+	ends := c.object(path, value, `{"start": "2025-01-01", "end": "2025-01-31"}`, "start", "end")
+	faults := len(c.details)
+	day := func(end string) time.Time {
+		if ends[end] == nil || ends[end] == "" {
+			return time.Time{}
+		}
+		text, _ := ends[end].(string)
+		day, err := time.Parse(time.DateOnly, text)
+		if err != nil || day.Year() < 1001 {
+			c.fail(path+"."+end, "must be %s, after the year 1000", aDay)
+			return time.Time{}
+		}
+		return day
+	}
+	limit := condition{field: f.field, first: day("start"), last: day("end")}
+	switch {
+	case ends != nil && len(c.details) == faults && limit.first.IsZero() && limit.last.IsZero():
+		c.fail(path, "needs a start, an end or both")
+	case !limit.last.IsZero() && limit.first.After(limit.last):
+		c.fail(path+".start", "may not be later than the end")
+	}
+	c.plan.where = append(c.plan.where, limit)
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/table"
+)
+
+// Plan is a request that has been checked.
+type Plan struct {
+	Report *Report
+	Caller *auth.Principal
+
+	Format, Language, CallbackURL string
+	Async                         *bool
+	Reveal                        bool
+	PageSize                      int
+	// MaxRows is zero unless the request stated it.
+	MaxRows int
+
+	// Fields are the columns of a page. The first Shown are exported, and the rest are keys for lookups.
+	Fields []*Field
+	Shown  int
+	Joins  []Join
+
+	where []condition
+	order []order
+}
+
+// Join is a lookup that a plan needs. It names columns of a page.
+type Join struct {
+	*Lookup
+	By    int
+	Fills []int
+}
+
+// condition asks for one of values or, if there are none, for a range of days.
+type condition struct {
+	field       *Field
+	values      []string
+	first, last time.Time // zero is open
+}
+
+// show sets the plan's columns, and the lookups that they need.
+func (p *Plan) show(fields []*Field) {
+	p.Fields, p.Shown = fields, len(fields)
+	for _, l := range p.Report.Lookups {
+		join := Join{Lookup: l, By: slices.Index(p.Fields, l.by)}
+		for i, f := range fields {
+			if f.Lookup == l.Name {
+				join.Fills = append(join.Fills, i)
+			}
+		}
+		if join.Fills == nil {
+			continue
+		}
+		if join.By < 0 {
+			join.By, p.Fields = len(p.Fields), append(p.Fields, l.by)
+		}
+		p.Joins = append(p.Joins, join)
+	}
+}
+
+// Everything returns a plan that uses every field and lookup of a report, to try its SQL with.
+func Everything(r *Report) *Plan {
+	p := &Plan{Report: r, Caller: &auth.Principal{}, order: r.order}
+	p.show(slices.Clone(r.Fields))
+	return p
+}
+
+// Values returns values that a field is limited to, or nil if it is not limited.
+func (p *Plan) Values(field string) []string {
+	for _, c := range p.where {
+		if c.field.Name == field {
+			return c.values
+		}
+	}
+	return nil
+}
+
+// Limit is the most rows that the file may hold. If more match, the file is cut
+// when tooMany is nil, and otherwise the export fails with it.
+func (p *Plan) Limit() (rows int, tooMany error) {
+	switch {
+	case p.Format == events.FormatPDF && (p.MaxRows == 0 || p.MaxRows > table.MaxPDFRows):
+		return table.MaxPDFRows, TooMany("format", "more than 10,000 rows match, which is the limit of a PDF; export as xlsx or CSV, narrow the filters, or set maxRows (--max-rows) to 10000 or less to cut the file")
+	case p.MaxRows == 0:
+		return events.DefaultMaxRows, TooMany("maxRows", "more than 100,000 rows match; set maxRows (--max-rows), to at most 1000000, or narrow the filters")
+	}
+	return p.MaxRows, nil
+}
+
+// TooMany returns the error for an export that has more rows than some part of its request allows.
+func TooMany(field, advice string) error {
+	return &events.Error{Code: events.CodeInvalid, Message: "the export has too many rows", Details: []events.Detail{{Field: field, Message: advice}}}
+}
+
+// Layout returns the titles and types of the file.
+func (p *Plan) Layout() table.Layout {
+	title := func(english, chinese string) string {
+		if p.Language == "zh" {
+			return cmp.Or(chinese, english)
+		}
+		return english
+	}
+	layout := table.Layout{Title: title(p.Report.Title, p.Report.TitleZh), Importable: p.Report.Importable}
+	for _, f := range p.Fields[:p.Shown] {
+		column := table.Column{Title: title(f.Title, f.TitleZh), Type: f.kind}
+		if f.Labels != nil || f.Mask != "" && !p.Reveal {
+			column.Type = table.Text
+		}
+		layout.Columns = append(layout.Columns, column)
+	}
+	return layout
+}

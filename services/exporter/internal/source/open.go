@@ -1,0 +1,109 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	_ "modernc.org/sqlite" // registers the "sqlite" driver
+
+	"github.com/sluice/sluice/services/exporter/internal/report"
+)
+
+// Set is the open sources, by name.
+type Set map[string]*database
+
+type database struct {
+	name                     string
+	sqlite                   bool
+	cursors, lookups, counts *sql.DB
+}
+
+// Open prepares read-only pools for each source. It does not connect yet.
+// connections is the size of a pool whose source does not state one.
+func Open(sources map[string]*report.Source, connections int, log *slog.Logger, reg prometheus.Registerer) (Set, error) {
+	set := Set{}
+	for name, spec := range sources {
+		d := &database{name: name, sqlite: spec.MySQLDSN == ""}
+		set[name] = d
+		for use, pool := range map[string]**sql.DB{"cursors": &d.cursors, "lookups": &d.lookups, "counts": &d.counts} {
+			db, err := openPool(spec, log)
+			if err != nil {
+				return nil, errors.Join(fmt.Errorf("%s: %w", spec.Location, err), set.Close())
+			}
+			db.SetMaxOpenConns(cmp.Or(spec.Connections, connections))
+			db.SetMaxIdleConns(2)
+			db.SetConnMaxIdleTime(10 * time.Second)
+			*pool = db
+			prometheus.WrapRegistererWithPrefix("sluice_", reg).MustRegister(collectors.NewDBStatsCollector(db, "report_"+name+"_"+use))
+		}
+	}
+	return set, nil
+}
+
+func openPool(spec *report.Source, log *slog.Logger) (*sql.DB, error) {
+	if spec.MySQLDSN == "" {
+		return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(spec.SQLite)}).EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)&_pragma=query_only(1)")
+	}
+	cfg, err := mysql.ParseDSN(spec.MySQLDSN)
+	if err != nil {
+		return nil, errors.New("the DSN must look like user:password@tcp(host:3306)/database") // the driver's message can quote the password
+	}
+	cfg.InterpolateParams, cfg.MultiStatements, cfg.ParseTime, cfg.AllowAllFiles = true, false, false, false
+	// A sort may be silent for minutes, so only the export's own deadline ends a read.
+	cfg.Timeout, cfg.ReadTimeout, cfg.WriteTimeout = 5*time.Second, 0, 30*time.Second
+	cfg.Logger = slog.NewLogLogger(log.Handler(), slog.LevelDebug)
+	if err := cfg.Apply(mysql.TinyInt1IsBool(false)); err != nil { // a TINYINT(1) may hold 2
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(readOnly{connector}), nil
+}
+
+// readOnly sets up each connection, whatever the server's defaults and the DSN say.
+type readOnly struct{ driver.Connector }
+
+func (r readOnly) Connect(ctx context.Context) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	c, err := r.Connector.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, statement := range []string{
+		"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+		// The server drops a cursor that it cannot write to for net_write_timeout, as during a slow lookup.
+		// A server's sql_select_limit would cut a lookup short.
+		"SET NAMES utf8mb4, autocommit = 1, time_zone = '+00:00', net_write_timeout = 600, sql_select_limit = 18446744073709551615",
+	} {
+		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
+			return nil, errors.Join(fmt.Errorf("set up the MySQL session: %w", err), c.Close())
+		}
+	}
+	return c, nil
+}
+
+// Close closes every pool.
+func (s Set) Close() (err error) {
+	for _, d := range s {
+		for _, db := range []*sql.DB{d.cursors, d.lookups, d.counts} {
+			if db != nil {
+				err = errors.Join(err, db.Close())
+			}
+		}
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+package source
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"modernc.org/sqlite"
+
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+)
+
+// each calls visit for every row of a statement. label shows in MySQL's process list.
+func (d *database) each(ctx context.Context, pool *sql.DB, label string, s report.Statement, visit func(*sql.Rows) error) (err error) {
+	tag := "/* sluice " + label + " " + rand.Text()[:10] + " */"
+	defer func() {
+		if err != nil && ctx.Err() != nil && !d.sqlite {
+			d.kill(ctx, tag)
+		}
+	}()
+	query, stop := context.WithCancel(ctx)
+	defer stop()
+	rows, err := pool.QueryContext(query, tag+" "+s.SQL, s.Args...)
+	if err != nil {
+		return d.explain(ctx, err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			stop() // or Close would first read every remaining row
+			return err
+		}
+	}
+	return d.explain(ctx, rows.Err())
+}
+
+// kill ends a statement that the server would otherwise run until it next writes.
+// Finding it by its tag means that behind a load balancer no other can be hit.
+func (d *database) kill(ctx context.Context, tag string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	conn, err := d.lookups.Conn(ctx)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	var id uint64
+	if conn.QueryRowContext(ctx, "SELECT id FROM information_schema.processlist WHERE info LIKE ?", tag+"%").Scan(&id) == nil {
+		_, _ = conn.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", id)) // it may have just ended
+	}
+}
+
+// The MySQL errors that are about a statement's text. They quote no data.
+var definitionErrors = []uint16{1046, 1052, 1054, 1055, 1060, 1064, 1066, 1109, 1111, 1140, 1146, 1222, 1241, 1248, 1305, 1630}
+
+// The MySQL errors that are about an account. They name only it and what it asked for.
+var accessErrors = []uint16{1044, 1045, 1049, 1142, 1143, 1370}
+
+// queryError is a statement's failure that no retry can cure.
+type queryError struct {
+	public *events.Error
+	// definition is true if the fault is in the report's SQL.
+	definition bool
+	cause      string
+}
+
+func (e *queryError) Error() string { return e.public.Message }
+func (e *queryError) Unwrap() error { return e.public }
+
+// explain makes lasting failures an *events.Error. Other texts of MySQL's are left out: they can quote a row.
+func (d *database) explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	e := &queryError{}
+	my, isMySQL := errors.AsType[*mysql.MySQLError](err)
+	lite, isSQLite := errors.AsType[*sqlite.Error](err)
+	switch {
+	case store.Cause(err) != "", isMySQL && slices.Contains([]uint16{1158, 1159, 1160, 1161, 1226, 1412}, my.Number):
+		return fmt.Errorf("read the source %s: %w", d.name, err)
+	case isMySQL && (slices.Contains(definitionErrors, my.Number) || slices.Contains(accessErrors, my.Number)):
+		e.definition, e.cause = slices.Contains(definitionErrors, my.Number), fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
+	case isMySQL:
+		e.cause = fmt.Sprintf("MySQL error %d", my.Number)
+	case isSQLite:
+		e.definition, e.cause = true, lite.Error()
+	default:
+		return fmt.Errorf("read the source %s: %w", d.name, err)
+	}
+	e.public = failed("the source %s refused the report's query (%s); ask whoever keeps the report to correct it", d.name, e.cause)
+	return e
+}
+
+func failed(format string, args ...any) *events.Error {
+	return &events.Error{Code: events.CodeInternal, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
+}
+
+// Count counts a plan's rows, but no further than limit.
+func (s Set) Count(ctx context.Context, label string, p *report.Plan, limit int) (n int, err error) {
+	d := s[p.Report.Source]
+	err = d.each(ctx, d.counts, label, p.Count(d.sqlite, limit), func(rows *sql.Rows) error { return rows.Scan(&n) })
+	return n, err
+}
+
+// Try runs a report's statements for no rows. bad lists what is wrong with the
+// definition, with its location. untried says why a statement could not be judged.
+func (s Set) Try(ctx context.Context, r *report.Report) (bad, untried error) {
+	try := func(d *database, location string, statement report.Statement) {
+		err := d.each(ctx, d.counts, "check", statement, func(*sql.Rows) error { return nil })
+		if e, ok := errors.AsType[*queryError](err); ok && e.definition {
+			bad = errors.Join(bad, fmt.Errorf("%s: the source %s refuses this query, or lacks a column that a field of %s names (%s)", location, d.name, r.Code, e.cause))
+		} else if err != nil {
+			untried = fmt.Errorf("%s: %w", location, err)
+		}
+	}
+	p, d := report.Everything(r), s[r.Source]
+	try(d, r.Location, p.Select(d.sqlite, 0))
+	for _, j := range p.Joins {
+		try(s[j.Source], j.Location, j.Select(p, nil))
+	}
+	return bad, untried
+}

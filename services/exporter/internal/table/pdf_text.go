@@ -1,0 +1,130 @@
+package table
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/signintech/gopdf"
+)
+
+// typesetter measures, wraps and draws text.
+type typesetter struct {
+	pdf      *gopdf.GoPdf
+	fonts    *Fonts
+	glyphs   map[rune]glyph
+	embedded map[int]bool
+	current  int // the font in use, or -1
+	// drawn and letters count what gopdf holds in memory: pieces of text, and their bytes.
+	drawn, letters int
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ")
+
+// prepare returns text whose every character can be drawn, or else the first that
+// cannot. One that has no shape is spelt out, as <U+200B>.
+func (t *typesetter) prepare(text string) (ready string, missing rune) {
+	var b strings.Builder
+	for _, r := range lineEnds.Replace(text) {
+		switch {
+		case r == '\n' || t.learn(r):
+			b.WriteRune(r)
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector):
+			spelt, _ := t.prepare(fmt.Sprintf("<%U>", r)) // the built-in font has ASCII
+			b.WriteString(spelt)
+		default:
+			return "", r
+		}
+	}
+	return b.String(), 0
+}
+
+func (t *typesetter) learn(r rune) bool {
+	if _, ok := t.glyphs[r]; ok {
+		return true
+	}
+	g, ok := t.fonts.find(r)
+	if ok = ok && !unicode.In(r, unicode.Cc, unicode.Cf); ok {
+		t.glyphs[r] = g
+	}
+	return ok
+}
+
+func (t *typesetter) noGlyph(r rune, where string) error {
+	return Unfit("%s has the character %U, which no PDF font has (%s); add a TrueType font that has it to %s, or export as xlsx or CSV",
+		where, r, strings.Join(t.fonts.Names, ", "), FontSetting)
+}
+
+// measure returns the width of the widest line of prepared text.
+func (t *typesetter) measure(text string) (widest float64) {
+	width := 0.0
+	for _, r := range text {
+		if width += t.glyphs[r].width; r == '\n' {
+			width = 0
+		}
+		widest = max(widest, width)
+	}
+	return widest
+}
+
+// wrap breaks prepared text into lines: after a space or a Chinese character if it
+// can, and anywhere if it must.
+func (t *typesetter) wrap(text string, limit float64) (lines []string) {
+	for paragraph := range strings.SplitSeq(text, "\n") {
+		start, soft, width := 0, 0, 0.0
+		for i, r := range paragraph {
+			w := t.glyphs[r].width
+			for width+w > limit+0.01 && i > start {
+				end := i
+				if soft > start && r < 0x2E80 {
+					end = soft
+				}
+				lines = append(lines, paragraph[start:end])
+				start, width = end, t.measure(paragraph[end:i])
+			}
+			if width += w; r == ' ' || r >= 0x2E80 {
+				soft = i + utf8.RuneLen(r)
+			}
+		}
+		lines = append(lines, paragraph[start:])
+	}
+	return lines
+}
+
+// draw writes one prepared line, changing font where it has to. y is the baseline.
+func (t *typesetter) draw(x, y float64, line string) error {
+	t.letters += len(line)
+	for line != "" {
+		first, _ := utf8.DecodeRuneInString(line)
+		font := t.glyphs[first].font
+		end := strings.IndexFunc(line, func(r rune) bool { return t.glyphs[r].font != font })
+		if end < 0 {
+			end = len(line)
+		}
+		if err := t.use(font); err != nil {
+			return err
+		}
+		t.pdf.SetXY(x, y)
+		if err := t.pdf.Text(line[:end]); err != nil {
+			return err
+		}
+		x, line, t.drawn = x+t.measure(line[:end]), line[end:], t.drawn+1
+	}
+	return nil
+}
+
+func (t *typesetter) use(font int) error {
+	if font == t.current {
+		return nil
+	}
+	family := "font" + strconv.Itoa(font)
+	if !t.embedded[font] {
+		if err := t.pdf.AddTTFFontData(family, t.fonts.faces[font].GetTTFParser().FontData()); err != nil {
+			return err
+		}
+	}
+	t.embedded[font], t.current = true, font
+	return t.pdf.SetFont(family, "", fontSize)
+}

@@ -1,0 +1,57 @@
+package table
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Layout is what a writer knows before the first row.
+type Layout struct {
+	Title   string
+	Columns []Column
+	// Importable has a CSV file carry the column that lets an import undo its defusing.
+	Importable bool
+	// Fonts returns the fonts of a PDF.
+	Fonts func() (*Fonts, error)
+}
+
+// Writer writes one file. Its output is no file until Close has returned nil.
+type Writer interface {
+	// Write may be given an empty page. The first page sets the column widths.
+	Write(*Page) error
+	Close(truncated bool) error
+}
+
+// MediaTypes has an entry for each format.
+var MediaTypes = map[string]string{
+	events.FormatXLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	events.FormatCSV:  "text/csv; charset=utf-8",
+	events.FormatPDF:  "application/pdf",
+}
+
+// NewWriter returns a writer for one of the formats. Write must be called at least once.
+func NewWriter(format string, out io.Writer, layout Layout) (Writer, error) {
+	switch format {
+	case events.FormatCSV:
+		return newCSV(out, layout), nil
+	case events.FormatXLSX:
+		return newXLSX(out, layout), nil
+	case events.FormatPDF:
+		return newPDF(out, layout)
+	}
+	return nil, fmt.Errorf("no writer for the format %q", format)
+}
+
+// Unfit returns the error for data that a file cannot hold. It must not quote the data.
+func Unfit(format string, args ...any) *events.Error {
+	return &events.Error{Code: events.CodeUnfit, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
+}
+
+const (
+	// sampleRows is how many rows the column widths are taken from.
+	sampleRows = 1000
+	// flushBytes is how much output is gathered before it is written.
+	flushBytes = 64 << 10
+)
