@@ -1,0 +1,133 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// The queries of the built-in reports. The exporter runs each as one statement, on
+// connections of its own, so that counters and rows come from one snapshot.
+
+// Location returns what another pool needs to reach the database: a MySQL DSN, or else SQLite's file.
+func (s *Store) Location(ctx context.Context) (mysqlDSN, sqliteFile string, err error) {
+	if s.mysql != nil {
+		return s.mysql.FormatDSN(), "", nil
+	}
+	err = s.row(ctx, "SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&sqliteFile)
+	return "", sqliteFile, err
+}
+
+// Audience limits a built-in report to what one caller may see.
+type Audience struct {
+	Operator string
+	// Readable and Revealed are namespace patterns, in which * stands for any text.
+	Readable, Revealed []Name
+	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
+	Apps, Envs []string
+}
+
+// statement is a query being put together, left to right.
+type statement struct {
+	text strings.Builder
+	args []any
+}
+
+func (q *statement) add(text string, args ...any) *statement {
+	q.text.WriteString(text)
+	q.args = append(q.args, args...)
+	return q
+}
+
+var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
+
+// fits adds a test that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
+func (q *statement) fits(patterns []Name) *statement {
+	switch half := len(patterns) / 2; len(patterns) {
+	case 0:
+		return q.add("(1 = 0)")
+	case 1:
+		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App), likePattern.Replace(patterns[0].Env))
+	default:
+		return q.add("(").fits(patterns[:half]).add(" OR ").fits(patterns[half:]).add(")")
+	}
+}
+
+// chosen adds a test that the namespace n is one that the audience asked for and may read.
+func (q *statement) chosen(a Audience) *statement {
+	q.fits(a.Readable)
+	for column, values := range map[string][]string{"n.app": a.Apps, "n.env": a.Envs} {
+		if len(values) > 0 {
+			q.add(" AND " + column + " IN (" + marks("?", len(values)) + ")")
+		}
+		for _, value := range values {
+			q.args = append(q.args, value)
+		}
+	}
+	return q
+}
+
+// masked adds a value that is hidden if secret holds, unless its namespace is revealed.
+func (q *statement) masked(a Audience, secret, value string) *statement {
+	return q.add("CASE WHEN (" + secret + ") AND NOT ").fits(a.Revealed).add(" THEN '" + events.Mask + "' ELSE " + value + " END")
+}
+
+func (s *Store) finish(q *statement) (string, []any) {
+	return s.dialect.Replace(q.text.String()), q.args
+}
+
+// ItemsQuery selects the published items.
+func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
+	return s.finish(new(statement).add("SELECT n.app, n.env, v.k AS item_key, ").masked(a, "v.secret", "v.value").add(` AS value,
+		v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at
+		FROM (SELECT p.ns, p.k, MAX(p.rev) rev FROM namespaces n {then} versions p {by key} ON p.ns = n.id
+		      WHERE +p.rev <= n.revision AND `).chosen(a).add(` GROUP BY p.ns, p.k) m
+		{then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k
+		{then} namespaces n ON n.id = m.ns
+		LEFT JOIN revisions r ON r.ns = v.ns AND r.rev = v.rev
+		WHERE NOT v.deleted`))
+}
+
+// ChangesQuery selects each published version with the one before it. Versions at or
+// below the floor are left out, because what they replaced may be gone. A key that is
+// a secret on either side of a change, or is one now, is masked on both.
+func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
+	const secret = `(v.secret OR COALESCE(o.secret, 0) OR
+		(SELECT c.secret FROM versions c {by key} WHERE c.ns = v.ns AND c.k = v.k AND c.rev <= n.revision ORDER BY c.rev DESC LIMIT 1))`
+	return s.finish(new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.rev AS version, r.operator, r.import_id, r.created_at,
+		CASE WHEN v.deleted THEN 'deleted' WHEN o.deleted = 0 THEN 'updated' ELSE 'added' END AS outcome,
+		CASE WHEN o.deleted = 0 THEN `).masked(a, secret, "o.value").add(` END AS old_value,
+		CASE WHEN NOT v.deleted THEN `).masked(a, secret, "v.value").add(` END AS new_value
+		FROM namespaces n
+		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision
+		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev
+		LEFT JOIN versions o {by id} ON o.ns = v.ns AND o.k = v.k AND o.rev =
+			(SELECT p.rev FROM versions p {by key} WHERE p.ns = v.ns AND p.k = v.k AND p.rev < v.rev ORDER BY p.rev DESC LIMIT 1)
+		WHERE `).chosen(a))
+}
+
+// ImportsQuery selects the imports whose every namespace the audience may read. One
+// whose namespaces are not all known is its operator's alone, unless they may read everything.
+func (s *Store) ImportsQuery(a Audience) (query string, args []any) {
+	text := func(column, path string) string {
+		if s.mysql == nil {
+			return "JSON_EXTRACT(i." + column + ", '$." + path + "')"
+		}
+		return "JSON_UNQUOTE(JSON_EXTRACT(i." + column + ", '$." + path + "'))"
+	}
+	q := new(statement).add("SELECT i.seq, i.id, i.kind, i.status, i.operator, i.created_at, i.finished_at, " +
+		text("spec", "fileName") + " AS fileName, " + text("result", "errorMessage") + " AS errorMessage")
+	for _, count := range []string{"total", "added", "updated", "deleted", "unchanged", "skipped", "notApplied", "failed", "pruned"} {
+		q.add(", " + text("result", "counts."+count) + " + 0 AS " + count)
+	}
+	q.add(" FROM imports i")
+	for _, pattern := range a.Readable {
+		if pattern == (Name{"*", "*"}) {
+			return s.finish(q)
+		}
+	}
+	return s.finish(q.add(" WHERE ("+text("result", "scoped")+` IS NOT NULL OR i.operator = ?) AND NOT EXISTS
+		(SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT `, a.Operator).
+		fits(a.Readable).add(")"))
+}

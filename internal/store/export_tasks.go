@@ -1,0 +1,207 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// ExportWork is the export tasks. A task is due, or leased, until it settles.
+const ExportWork Work = "tasks"
+
+// Task is an export task's record.
+type Task struct {
+	Seq      int64
+	ID       string
+	Status   events.Status
+	Operator string
+	TaskSpec
+	TaskResult
+	Attempts              int
+	CreatedAt, FinishedAt time.Time
+	// Now is the database's clock when the record was read. Every process shares it.
+	Now time.Time
+
+	epoch int64
+}
+
+// TaskSpec is what is fixed when a task is accepted.
+type TaskSpec struct {
+	ReportCode  string          `json:"reportCode"`
+	Format      string          `json:"format"`
+	CallbackURL string          `json:"callbackUrl,omitempty"`
+	Request     *events.Request `json:"request,omitempty"`
+	TraceParent string          `json:"traceparent,omitempty"`
+	// SigningKey signs the task's download URLs, so that processes need share no setting.
+	SigningKey string `json:"signingKey"`
+}
+
+// TaskResult is what has come of a task so far.
+type TaskResult struct {
+	Progress     int    `json:"progress"`
+	Rows         int    `json:"rows"`
+	Truncated    bool   `json:"truncated,omitempty"`
+	Blob         string `json:"blob,omitempty"`
+	FileName     string `json:"fileName,omitempty"`
+	Bytes        int64  `json:"bytes,omitempty"`
+	ErrorMessage string `json:"errorMessage,omitempty"`
+}
+
+// View returns a task as the API and events show it, without a download URL.
+func (t *Task) View() events.Task {
+	view := events.Task{
+		TaskID: t.ID, ReportCode: t.ReportCode, Format: t.Format, Operator: t.Operator, Status: t.Status,
+		Progress: t.Progress, Rows: t.Rows, Truncated: t.Truncated, Attempts: t.Attempts, FileName: t.FileName,
+		Bytes: t.Bytes, ErrorMessage: t.ErrorMessage, Request: t.Request, CreatedAt: t.CreatedAt,
+	}
+	if t.Status.Settled() {
+		view.FinishedAt = new(t.FinishedAt)
+	}
+	return view
+}
+
+const selectTasks = "SELECT seq, id, status, operator, spec, result, epoch, attempts, created_at, finished_at, {now} FROM tasks "
+
+func taskFields(t *Task) []any {
+	return []any{&t.Seq, &t.ID, &t.Status, &t.Operator, jsonColumn{&t.TaskSpec}, jsonColumn{&t.TaskResult},
+		&t.epoch, &t.Attempts, timeColumn{&t.CreatedAt}, timeColumn{&t.FinishedAt}, timeColumn{&t.Now}}
+}
+
+// Task returns a task by id.
+func (s *Store) Task(ctx context.Context, id string) (*Task, error) {
+	return one(ctx, s.conn, taskFields, selectTasks+"WHERE id = ?", id)
+}
+
+// TaskByKey returns the task that was accepted under a once-key.
+func (s *Store) TaskByKey(ctx context.Context, onceKey ...string) (*Task, error) {
+	return one(ctx, s.conn, taskFields, selectTasks+"WHERE once_key = ?", digest(onceKey...))
+}
+
+// TaskBySeq returns the task that a lease is on.
+func (s *Store) TaskBySeq(ctx context.Context, seq int64) (*Task, error) {
+	return one(ctx, s.conn, taskFields, selectTasks+"WHERE seq = ?", seq)
+}
+
+// TaskRequest returns the JSON that a task was accepted with.
+func (s *Store) TaskRequest(ctx context.Context, seq int64) (request []byte, err error) {
+	err = s.row(ctx, "SELECT request FROM tasks WHERE seq = ?", seq).Scan(&request)
+	return request, err
+}
+
+// Tasks lists the tasks before a sequence number, newest first: one operator's, or with "" everyone's.
+func (s *Store) Tasks(ctx context.Context, operator string, before int64, limit int) ([]Task, error) {
+	const page = "seq < ? ORDER BY seq DESC LIMIT ?"
+	if operator == "" {
+		return list(ctx, s.conn, taskFields, selectTasks+"WHERE "+page, before, limit)
+	}
+	return list(ctx, s.conn, taskFields, selectTasks+"WHERE operator = ? AND "+page, operator, before, limit)
+}
+
+// QueuedTasks counts an operator's tasks that have not settled.
+func (s *Store) QueuedTasks(ctx context.Context, operator string) (int, error) {
+	// The condition inside the sum keeps the search on the few rows that are due.
+	n, err := one(ctx, s.conn, scalar[int], "SELECT COALESCE(SUM(operator = ?), 0) FROM tasks WHERE due_at >= 0", operator)
+	if err != nil {
+		return 0, err
+	}
+	return *n, nil
+}
+
+// AcceptTask records a new task, due at once. One that already has an ErrorMessage
+// is recorded as failed. If onceKey has been used before, nothing is recorded and
+// the first task comes back instead.
+func (s *Store) AcceptTask(ctx context.Context, task Task, request []byte, onceKey ...string) (accepted *Task, err error) {
+	var once any
+	if len(onceKey) > 0 {
+		once = digest(onceKey...)
+	}
+	err = s.write(ctx, "accept_task", func(t *tx) error {
+		seq, err := t.insert(ctx, `INSERT INTO tasks (id, status, operator, once_key, request, spec, result, created_at, due_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
+			task.ID, events.Pending, task.Operator, once, string(request), jsonText(task.TaskSpec), jsonText(task.TaskResult))
+		if err != nil {
+			return err
+		}
+		t.afterCommit(s.Changed.Fire)
+		if accepted, err = t.guardTask(ctx, seq); err != nil || task.ErrorMessage == "" {
+			return err
+		}
+		return t.settleTask(ctx, accepted, events.Failed)
+	})
+	if duplicate(err) && once != nil {
+		return s.TaskByKey(ctx, onceKey...)
+	}
+	return accepted, err
+}
+
+// ReportProgress marks a leased task as running. It returns ErrMovedOn if the lease is lost.
+func (s *Store) ReportProgress(ctx context.Context, l Lease, progress, rows int) error {
+	n, err := s.direct().update(ctx, "UPDATE tasks SET status = ?, result = ? WHERE seq = ? AND epoch = ? AND finished_at IS NULL",
+		events.Running, jsonText(TaskResult{Progress: progress, Rows: rows}), l.Seq, l.Epoch)
+	if err == nil && n == 0 {
+		return ErrMovedOn
+	}
+	return err
+}
+
+// FinishTask settles a leased task. It returns ErrMovedOn if the lease is lost.
+func (s *Store) FinishTask(ctx context.Context, l Lease, status events.Status, result TaskResult) error {
+	return s.write(ctx, "finish_task", func(t *tx) error {
+		task, err := t.guardTask(ctx, l.Seq)
+		if err != nil {
+			return err
+		}
+		if task.epoch != l.Epoch {
+			return ErrMovedOn
+		}
+		task.TaskResult = result
+		return t.settleTask(ctx, task, status)
+	})
+}
+
+// CancelTask stops a task. Its worker finds out when it next uses its lease. It
+// returns ErrMovedOn if the task has settled.
+func (s *Store) CancelTask(ctx context.Context, seq int64, operator string) error {
+	return s.write(ctx, "cancel_task", func(t *tx) error {
+		task, err := t.guardTask(ctx, seq)
+		if err != nil {
+			return err
+		}
+		task.TaskResult = TaskResult{ErrorMessage: "cancelled by " + operator}
+		return t.settleTask(ctx, task, events.Cancelled)
+	})
+}
+
+// guardTask locks the row of a task that has not settled.
+func (t *tx) guardTask(ctx context.Context, seq int64) (*Task, error) {
+	task, err := one(ctx, t.conn, taskFields, selectTasks+"WHERE seq = ? {for update}", seq)
+	if err == nil && task.Status.Settled() {
+		return nil, ErrMovedOn
+	}
+	return task, err
+}
+
+// settleTask ends a guarded task and queues its completion event.
+func (t *tx) settleTask(ctx context.Context, task *Task, status events.Status) error {
+	task.Status, task.FinishedAt = status, task.Now
+	err := t.exec(ctx, "UPDATE tasks SET status = ?, result = ?, finished_at = ?, epoch = epoch + 1, due_at = NULL WHERE seq = ?",
+		status, jsonText(task.TaskResult), task.Now.UnixMilli(), task.Seq)
+	if err != nil {
+		return err
+	}
+	event, err := events.New(events.TopicExportCompleted, events.Source, task.ID, task.Now, task.View())
+	if err != nil {
+		return err
+	}
+	event.Subject, event.TraceParent = task.ID, task.TraceParent
+	key := task.Operator
+	if task.Request != nil {
+		key = task.Request.Source
+	}
+	t.afterCommit(func() {
+		t.store.log.Info("task settled", "task", task.ID, "status", status, "rows", task.Rows, "reason", task.ErrorMessage)
+		t.store.Changed.Fire()
+	})
+	return t.complete(ctx, events.TopicExportCompleted, key, event, task.CallbackURL)
+}
