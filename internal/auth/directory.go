@@ -77,6 +77,13 @@ func (d *Directory) add(p *Principal) (faults []string) {
 	return faults
 }
 
+// LendAdmin returns a new admin token that only this Directory knows. Call it before the Directory is shared.
+func (d *Directory) LendAdmin() string {
+	token := NewToken()
+	d.byHash[Hash(token)] = d.byName[AdminName]
+	return token
+}
+
 // HasTokens reports whether anyone can sign in.
 func (d *Directory) HasTokens() bool { return len(d.byHash) > 0 }
 

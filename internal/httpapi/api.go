@@ -102,6 +102,10 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 			return
 		}
 	}
+	if refusal := checkQuery(ctx.Operation(), r.URL.RawQuery); refusal != nil {
+		status = writeError(w, refusal)
+		return
+	}
 	next(huma.WithValue(ctx, callKey{}, call))
 	status = max(ctx.Status(), http.StatusOK)
 }
@@ -144,6 +148,16 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 		*map[string]**huma.Operation{"GET": &paths[plain].Get, "PUT": &paths[plain].Put, "DELETE": &paths[plain].Delete}[op.Method] =
 			map[string]*huma.Operation{"GET": item.Get, "PUT": item.Put, "DELETE": item.Delete}[op.Method]
 	}
+}
+
+// DescribeUpload documents the multipart body of a POST route that is already
+// registered. Had huma known of the body sooner, it would read it all into memory.
+func (a *API) DescribeUpload(op huma.Operation, field string) {
+	a.huma.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+		"multipart/form-data": {Schema: &huma.Schema{
+			Type: "object", Required: []string{field}, Properties: map[string]*huma.Schema{field: {Type: "string", Format: "binary"}},
+		}},
+	}}
 }
 
 // Need returns a 403 error unless the caller may do action in a namespace.

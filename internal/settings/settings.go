@@ -39,6 +39,9 @@ type Settings struct {
 	Import  Import       `yaml:"import"`
 	Applier Applier      `yaml:"applier"`
 	Rules   []rules.Spec `yaml:"rules" env:"-"`
+
+	Export    Export    `yaml:"export"`
+	Retention Retention `yaml:"retention"`
 }
 
 // Limits apply to each principal.
@@ -79,7 +82,7 @@ func Defaults() Settings {
 			BatchRows: 500, SendWindow: 24, LargeWorkers: 1,
 			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
 		},
-		Applier: Applier{Writers: 3},
+		Applier: Applier{Writers: 3}, Export: defaultExport(), Retention: defaultRetention(),
 	}
 }
 

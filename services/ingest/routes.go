@@ -23,10 +23,8 @@ func (s *Service) Routes(api *httpapi.API) {
 	accepted := func(o huma.Operation) huma.Operation { o.DefaultStatus = http.StatusAccepted; return o }
 
 	upload := accepted(op("createImport", "POST /imports", "Import a spreadsheet"))
-	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"multipart/form-data": {Schema: &huma.Schema{
-		Type: "object", Required: []string{"file"}, Properties: map[string]*huma.Schema{"file": {Type: "string", Format: "binary"}},
-	}}}}
 	httpapi.Route(api, upload, r.upload)
+	api.DescribeUpload(upload, "file")
 	httpapi.Route(api, op("listImports", "GET /imports", "List imports, newest first"), r.listImports)
 	httpapi.Route(api, op("getImport", "GET /imports/{id}", "Get an import, or wait for it to settle"), r.getImport)
 	httpapi.Route(api, op("listChanges", "GET /imports/{id}/changes", "List an import's old and new values"), r.listChanges)

@@ -1,0 +1,39 @@
+export CGO_ENABLED := 0
+STACK_DIR ?= $(CURDIR)/.stack
+export STACK_DIR
+ON_STACK := test -f "$(STACK_DIR)/env" || { echo "There is no local stack; run: make up" >&2; exit 1; }; . "$(STACK_DIR)/env";
+VERSION ?= $(shell git describe --tags --always --dirty)
+
+.DEFAULT_GOAL := help
+.PHONY: help build test up down test-stack test-browser lint
+
+help: ## List the targets
+	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
+
+build: ## Build bin/sluice
+	go build -o bin/sluice ./cmd/sluice
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+up: build ## Install and start MySQL and Kafka on loopback, and write .stack/env
+	test/stack/stack.sh up
+	@$(ON_STACK) bin/sluice migrate
+
+down: ## Stop them
+	test/stack/stack.sh down
+
+test-stack: ## Run the tests that need `make up`
+	@$(ON_STACK) test/stack/suite.sh
+
+test-browser: ## Run the console's tests in Chromium
+	go test -count=1 -tags browser ./test/browser/...
+
+lint: ## Run go vet and every linter
+	go vet ./...
+	go vet -tags stack,browser,crashpoints,bench ./...
+	golangci-lint run
+	shellcheck -x .ci/run $$(git ls-files '*.sh')
+
+-include deploy/targets.mk
+-include test/chaos/targets.mk

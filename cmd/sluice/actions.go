@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "apply ID", Short: "Publish a preview, unless the configuration has changed since", Args: takes(1),
+		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+			return a.follow(ctx, c)(c.Apply(ctx, args[0]))
+		}),
+	}
+}
+
+func (a *app) cancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "cancel ID", Short: "Stop an import, or discard a preview", Args: takes(1),
+		Annotations: map[string]string{aheadOfWork: "yes"},
+		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+			imp, err := c.Cancel(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if a.work != nil {
+				a.work()
+			}
+			if imp, err = a.await(ctx, c, imp); err != nil {
+				return err
+			}
+			return a.show(imp, func() { a.say("Import %s is %s. Nothing was published.", imp.ID, imp.Status) })
+		}),
+	}
+}
+
+func (a *app) retryCommand() *cobra.Command {
+	return a.followUp("retry ID", "Import the rows that an import did not apply", (*client.Client).Retry)
+}
+
+func (a *app) rollbackCommand() *cobra.Command {
+	return a.followUp("rollback ID", "Undo an import, as a new import", (*client.Client).Rollback)
+}
+
+func (a *app) followUp(use, short string, start func(*client.Client, context.Context, string, client.FollowUp) (*events.Import, error)) *cobra.Command {
+	var options client.FollowUp
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: takes(1),
+		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+			return a.follow(ctx, c)(start(c, ctx, args[0], options))
+		}),
+	}
+	cmd.Flags().BoolVar(&options.Partial, "partial", false, "publish the valid rows even if others fail")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show what would change")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "also change keys that someone has changed since")
+	return cmd
+}
+
+func (a *app) promoteCommand() *cobra.Command {
+	var onExisting string
+	cmd := &cobra.Command{
+		Use: "promote APP FROM TO", Short: "Preview copying an app from one env to another, without its secrets", Args: takes(3),
+		PreRunE: func(*cobra.Command, []string) error { return checkOnExisting(onExisting) },
+		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+			return a.follow(ctx, c)(c.Promote(ctx, events.Promotion{App: args[0], From: args[1], To: args[2], OnExisting: onExisting}))
+		}),
+	}
+	cmd.Flags().StringVar(&onExisting, "on-existing", "", onExistingHelp)
+	return cmd
+}

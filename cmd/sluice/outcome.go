@@ -1,0 +1,200 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// How many changes a summary lists.
+const (
+	changesShown = 20
+	previewShown = 100
+)
+
+// follow returns a function that takes the result of starting an import, waits for
+// the import, prints its outcome and turns that into the exit status.
+func (a *app) follow(ctx context.Context, c *client.Client) func(*events.Import, error) error {
+	return func(imp *events.Import, err error) error {
+		if err == nil {
+			imp, err = a.await(ctx, c, imp)
+		}
+		if err == nil {
+			err = a.printOutcome(ctx, c, imp)
+		}
+		switch {
+		case err != nil:
+			return err
+		case imp.Status == events.Failed, imp.Status == events.Cancelled:
+			return exit(exitFailed)
+		case imp.Status == events.Partial, imp.Counts.Failed > 0:
+			return exit(exitPartial)
+		}
+		return nil
+	}
+}
+
+func (a *app) await(ctx context.Context, c *client.Client, imp *events.Import) (*events.Import, error) {
+	var watch func(*events.Import)
+	update, clear := a.progress()
+	defer clear()
+	if update != nil {
+		watch = func(imp *events.Import) { update(phaseText(imp), imp.Progress) }
+	}
+	settled, err := c.Await(ctx, imp.ID, watch)
+	if err != nil {
+		return nil, fmt.Errorf("stopped waiting (%w), but the import has not been cancelled\n  to see it:  %s\n  to stop it: %s",
+			err, commandLine("imports", imp.ID), commandLine("cancel", imp.ID))
+	}
+	return settled, nil
+}
+
+func phaseText(imp *events.Import) string {
+	if imp.BlockedBy != "" {
+		return "waiting for import " + imp.BlockedBy
+	}
+	return string(imp.Phase)
+}
+
+func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Import) error {
+	if a.json {
+		return a.printJSON(imp)
+	}
+	a.say("Import %s: %s", imp.ID, imp.Status)
+	if !imp.Status.Settled() {
+		a.say("%d%%, %s", imp.Progress, phaseText(imp))
+	}
+	if imp.Counts.Total > 0 {
+		a.say("%s: %s", plural(imp.Counts.Total, "row"), countsText(imp.Counts))
+	}
+	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
+		a.say("%s", imp.ErrorMessage)
+	}
+	for _, warning := range imp.Warnings {
+		a.say("Warning: %s", warning)
+	}
+	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
+		limit := changesShown
+		if imp.Status == events.Previewed {
+			limit = previewShown
+		}
+		// The import has its outcome whether or not this read works.
+		if page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit}); err != nil {
+			a.say("The changes cannot be listed: %s", err)
+		} else if a.printChanges(page.Items); total > len(page.Items) {
+			a.say("… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+		}
+	}
+	if len(imp.Errors) > 0 {
+		a.say("")
+		if a.printErrors(imp.Errors); len(imp.Errors) == events.Shown {
+			a.say("These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
+		}
+	}
+	if steps := nextSteps(imp); len(steps) > 0 {
+		a.say("\nNext:")
+		for _, step := range steps {
+			a.say("  %-22s%s", step[0], step[1])
+		}
+	}
+	return nil
+}
+
+func countsText(c events.Counts) string {
+	var parts []string
+	for _, count := range []struct {
+		n    int
+		name string
+	}{
+		{c.Added, "added"}, {c.Updated, "updated"}, {c.Deleted, "deleted"}, {c.Unchanged, "unchanged"},
+		{c.Skipped, "skipped"}, {c.NotApplied, "not applied"}, {c.Failed, "failed"}, {c.Pruned, "pruned"},
+	} {
+		if count.n > 0 {
+			parts = append(parts, strconv.Itoa(count.n)+" "+count.name)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (a *app) printChanges(diffs []events.Diff) {
+	for len(diffs) > 0 {
+		first := diffs[0]
+		var rows [][]string
+		for ; len(diffs) > 0 && diffs[0].App == first.App && diffs[0].Env == first.Env; diffs = diffs[1:] {
+			rows = append(rows, diffRow(diffs[0]))
+		}
+		a.say("\n%s/%s", first.App, first.Env)
+		a.table("  ", rows)
+	}
+}
+
+func diffRow(d events.Diff) []string {
+	switch {
+	case d.Old == nil && d.New == nil:
+		return []string{"- " + d.Key}
+	case d.Old == nil:
+		return []string{"+ " + d.Key, valueText(d.New)}
+	case d.New == nil:
+		return []string{"- " + d.Key, valueText(d.Old)}
+	}
+	text := valueText(d.Old) + " → " + valueText(d.New)
+	if d.Old.Value != nil && d.New.Value != nil && *d.Old.Value == *d.New.Value {
+		text = valueText(d.New)
+	}
+	if d.Old.Description != d.New.Description {
+		text += fmt.Sprintf("  (description %.60q → %.60q)", d.Old.Description, d.New.Description)
+	}
+	if d.Old.HotReload != d.New.HotReload {
+		text += fmt.Sprintf("  (hot reload → %t)", d.New.HotReload)
+	}
+	if d.Old.Secret != d.New.Secret {
+		text += fmt.Sprintf("  (secret → %t)", d.New.Secret)
+	}
+	return []string{"~ " + d.Key, text}
+}
+
+func (a *app) printErrors(all []events.RowError) {
+	rows := make([][]string, len(all))
+	for i, e := range all {
+		place := "file"
+		if e.Row > 0 {
+			place = "row " + strconv.Itoa(e.Row)
+		}
+		if e.Sheet != "" {
+			place = strings.TrimSuffix(fmt.Sprintf("sheet %s, %s", e.Sheet, place), ", file")
+		}
+		if rows[i] = []string{place, e.Message}; e.Key != "" {
+			rows[i] = []string{place, fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)}
+		}
+	}
+	a.table("  ", rows)
+}
+
+func nextSteps(imp *events.Import) (steps [][2]string) {
+	add := func(purpose string, words ...string) {
+		steps = append(steps, [2]string{purpose, commandLine(words...)})
+	}
+	changed := imp.Counts.Changed()+imp.Counts.Pruned > 0
+	if imp.Status.Settled() && imp.Counts.Failed > 0 && imp.Kind != events.KindRollback {
+		add("get the rows to fix", "imports", imp.ID, "-o", "fixit.xlsx")
+	}
+	switch {
+	case !imp.Status.Settled():
+		add("stop it", "cancel", imp.ID)
+	case imp.Status == events.Previewed && changed:
+		add("publish it", "apply", imp.ID)
+	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
+		add("take the valid rows", "retry", imp.ID, "--partial")
+	case changed && len(imp.Namespaces) > 0:
+		add("read the result", "get", imp.Namespaces[0].App, imp.Namespaces[0].Env)
+		add("undo this import", "rollback", imp.ID)
+		if imp.Kind == events.KindFile {
+			add("list all commands", "--help")
+		}
+	}
+	return steps
+}

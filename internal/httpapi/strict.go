@@ -1,0 +1,62 @@
+package httpapi
+
+import (
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// checkQuery refuses the queries that would otherwise be read as something else:
+// a bare ?dryRun counts as false, and of two values only the first is seen.
+func checkQuery(op *huma.Operation, raw string) *events.Error {
+	refusal := Errorf(events.CodeInvalid, "the request is not valid")
+	add := func(field, message string) {
+		refusal.Details = append(refusal.Details, events.Detail{Field: field, Message: message})
+	}
+	query, err := url.ParseQuery(raw)
+	if err != nil {
+		add("query", "cannot be read; separate parameters with & and percent-encode their values")
+	}
+	for _, p := range op.Parameters {
+		switch values := query[p.Name]; {
+		case p.In != "query" || len(values) == 0 || p.Schema.Type == huma.TypeArray:
+		case len(values) > 1:
+			add(p.Name, "is given more than once; give it once")
+		case values[0] == "" && p.Schema.Type == huma.TypeBoolean:
+			add(p.Name, "needs a value; write "+p.Name+"=true or "+p.Name+"=false")
+		}
+	}
+	if len(refusal.Details) == 0 {
+		return nil
+	}
+	return refusal
+}
+
+// ExactPaths refuses the API paths that a ServeMux would redirect to a tidier one,
+// because a client that followed would reach the key a/b when it asked for a//b.
+func ExactPaths(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if p := strings.TrimSuffix(r.URL.EscapedPath(), "/"); strings.HasPrefix(p, Prefix) && path.Clean(p) != p {
+			writeError(w, Errorf(events.CodeInvalid, "the path has an empty, . or .. segment; in a key, write / as %%2F and . as %%2E"))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// Once answers API requests with 503 until ready says yes.
+func Once(ready func() bool, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, Prefix) && !ready() {
+			w.Header().Set("Retry-After", "1")
+			writeError(w, Errorf(events.CodeUnavailable, "the server is starting and its database is not ready; try again"))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

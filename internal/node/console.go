@@ -1,0 +1,3 @@
+package node
+
+func (w *wiring) addConsole() error { return nil }

@@ -1,0 +1,3 @@
+package node
+
+func (w *wiring) addExporter() error { return nil }

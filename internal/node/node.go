@@ -1,0 +1,113 @@
+// Package node wires one process: its store, bus and blob store, the services
+// that it runs, and their HTTP server. It is the only package that knows whether
+// Sluice is embedded or on MySQL and Kafka.
+//
+// An embedded node is alone with its data folder. A production node starts while
+// MySQL or Kafka is down, and stops only for a fault that waiting cannot cure.
+package node
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store"
+)
+
+// Node holds what a process's services share.
+type Node struct {
+	Settings settings.Settings
+	Version  string
+	Log      *slog.Logger
+	Metrics  *prometheus.Registry
+	Store    *store.Store
+	Blobs    *blobs.Store
+	Bus      bus.Bus
+	// Kafka is the Bus in production, and nil when embedded.
+	Kafka *bus.Kafka
+	// TokenFile is where an embedded node keeps the admin token that it made, and
+	// NewToken is true if it made it just now.
+	TokenFile string
+	NewToken  bool
+
+	closers []func() error
+}
+
+// Open checks the settings and opens everything, without reaching MySQL or Kafka.
+// An embedded node waits for its turn at the data folder.
+func Open(ctx context.Context, s settings.Settings, version string, log *slog.Logger) (*Node, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	n := &Node{Settings: s, Version: version, Log: log, Metrics: prometheus.NewRegistry()}
+	n.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	open := n.openProduction
+	if s.Embedded() {
+		open = n.openEmbedded
+	}
+	if err := open(ctx); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+func (n *Node) openEmbedded(ctx context.Context) (err error) {
+	if err := n.takeFolder(ctx); err != nil {
+		return err
+	}
+	dir := n.Settings.DataDir
+	if n.Store, err = store.OpenSQLite(filepath.Join(dir, "sluice.db"), n.Log, n.Metrics); err != nil {
+		return err
+	}
+	n.Bus = bus.Memory(n.Log)
+	n.OnClose(n.Store.Close, n.Bus.Close)
+	if n.Settings.BlobURL != "" {
+		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
+	}
+	return n.keepBlobs(blobs.OpenDir(filepath.Join(dir, "blobs")))
+}
+
+func (n *Node) openProduction(ctx context.Context) (err error) {
+	s := &n.Settings
+	if n.Store, err = store.OpenMySQL(s.MySQLDSN, s.MySQLConnections, n.Log, n.Metrics); err != nil {
+		return err
+	}
+	n.OnClose(n.Store.Close)
+	if n.Kafka, err = bus.NewKafka(s.Kafka, n.Log, n.Metrics); err != nil {
+		return err
+	}
+	n.Bus = n.Kafka
+	n.OnClose(n.Kafka.Close)
+	if s.BlobURL != "" {
+		return n.keepBlobs(blobs.Open(ctx, s.BlobURL))
+	}
+	n.Log.Warn("SLUICE_BLOB_URL is not set, so files go in the data folder; processes that do not share that folder cannot work together", "folder", s.DataDir)
+	return n.keepBlobs(blobs.OpenDir(filepath.Join(s.DataDir, "blobs")))
+}
+
+func (n *Node) keepBlobs(b *blobs.Store, err error) error {
+	if n.Blobs = b; err == nil {
+		n.OnClose(b.Close)
+	}
+	return err
+}
+
+// OnClose adds to what Close does, last first.
+func (n *Node) OnClose(closers ...func() error) { n.closers = append(n.closers, closers...) }
+
+// Close closes everything. Serve must have returned.
+func (n *Node) Close() (err error) {
+	for _, closer := range slices.Backward(n.closers) {
+		err = errors.Join(err, closer())
+	}
+	n.closers = nil
+	return err
+}

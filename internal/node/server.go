@@ -1,0 +1,115 @@
+package node
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/sluice/sluice/internal/httpapi"
+)
+
+// Server is a node's services behind their HTTP listener.
+type Server struct {
+	// URL reaches the server from this machine.
+	URL string
+
+	*wiring
+	http     *http.Server
+	prepared atomic.Bool
+	stopping context.Context
+	stop     context.CancelFunc
+	failed   chan error
+
+	// stopWorkers is nil until Work.
+	stopWorkers context.CancelFunc
+	workersDone chan struct{}
+}
+
+// Listen builds the named services and starts answering. The API says 503 until
+// Prepare has returned. The caller must call Shutdown.
+func (n *Node) Listen(services []string) (*Server, error) {
+	s := &Server{failed: make(chan error, 1)}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	if dir := n.Settings.SpoolDir; dir != "" {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fmt.Errorf("make the spool folder: %w; set SLUICE_SPOOL_DIR to one that Sluice may write to", err)
+		}
+	}
+	var err error
+	if s.wiring, err = n.wire(s.stopping, services); err != nil {
+		return nil, err
+	}
+	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	s.mux.HandleFunc("GET /readyz", s.ready)
+	s.mux.Handle("GET /metrics", promhttp.HandlerFor(n.Metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	s.http = &http.Server{
+		Handler:  httpapi.ExactPaths(httpapi.Once(s.prepared.Load, s.mux)),
+		ErrorLog: slog.NewLogLogger(n.Log.Handler(), slog.LevelWarn),
+		// The long ones let 256 MiB through a slow link.
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 15 * time.Minute, WriteTimeout: 30 * time.Minute,
+		IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	listener, err := s.listen()
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.fail(err)
+		}
+	}()
+	return s, nil
+}
+
+func (s *Server) listen() (net.Listener, error) {
+	var secure *tls.Config
+	if s.Settings.TLSCertFile != "" {
+		pair, err := tls.LoadX509KeyPair(s.Settings.TLSCertFile, s.Settings.TLSKeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("tlsCertFile and tlsKeyFile must name a PEM certificate and its key: %w", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	}
+	listener, err := net.Listen("tcp", s.Settings.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; set SLUICE_LISTEN to a free host:port", err)
+	}
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if s.URL = "http://" + address.String(); secure != nil {
+		s.URL, listener = "https://"+address.String(), tls.NewListener(listener, secure)
+	}
+	return listener, nil
+}
+
+// ready depends on the database alone: with Kafka down, people must still be able to read, edit and cancel.
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	switch {
+	case s.stopping.Err() != nil:
+		http.Error(w, "shutting down", http.StatusServiceUnavailable)
+	case !s.prepared.Load() || s.Store.Ping(ctx) != nil:
+		http.Error(w, "the database is not ready; the log has the cause", http.StatusServiceUnavailable)
+	default:
+		fmt.Fprintln(w, "ok")
+	}
+}
+
+func (s *Server) fail(err error) {
+	select {
+	case s.failed <- err:
+	default:
+	}
+}

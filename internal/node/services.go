@@ -1,0 +1,112 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/services/applier"
+	"github.com/sluice/sluice/services/ingest"
+	"github.com/sluice/sluice/services/notifier"
+)
+
+// The services.
+const (
+	Ingest   = "ingest"
+	Applier  = "applier"
+	Notifier = "notifier"
+	Exporter = "exporter"
+)
+
+// Services lists every service.
+var Services = []string{Ingest, Applier, Notifier, Exporter}
+
+// CheckServices returns an error if a name is not a service's.
+func CheckServices(names []string) error {
+	for _, name := range names {
+		if !slices.Contains(Services, name) {
+			return fmt.Errorf("%q is not a service; choose from %s", name, strings.Join(Services, ", "))
+		}
+	}
+	return nil
+}
+
+// wiring is what a service adds itself to.
+type wiring struct {
+	*Node
+	// LinkToken signs the admin in to an embedded node, until this process ends.
+	LinkToken string
+
+	principals *auth.Directory
+	policy     plan.Policy
+	mux        *http.ServeMux
+	api        *httpapi.API
+	// workers start once the database is ready, and run until their context ends.
+	workers []func(context.Context) error
+}
+
+func (n *Node) wire(stopping context.Context, services []string) (*wiring, error) {
+	s := &n.Settings
+	w := &wiring{Node: n, mux: http.NewServeMux()}
+	var principalsErr, rulesErr error
+	w.principals, principalsErr = auth.NewDirectory(s.AdminToken, s.Principals)
+	w.policy.Rules, rulesErr = rules.Compile(s.Rules)
+	if err := errors.Join(CheckServices(services), principalsErr, rulesErr); err != nil {
+		return nil, err
+	}
+	if !w.principals.HasTokens() {
+		return nil, errors.New("no token is configured; set SLUICE_ADMIN_TOKEN (`sluice token` makes one), or give a principal a token in the settings file")
+	}
+	if s.Embedded() {
+		w.LinkToken = w.principals.LendAdmin()
+	}
+	for _, pattern := range s.Import.SecretKeys {
+		w.policy.SecretKeys = append(w.policy.SecretKeys, strings.ToLower(strings.TrimSpace(pattern)))
+	}
+	w.api = httpapi.New(w.mux, httpapi.Config{
+		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
+	})
+	add := map[string]func() error{Ingest: w.addIngest, Applier: w.addApplier, Notifier: w.addNotifier, Exporter: w.addExporter}
+	for _, name := range Services {
+		if slices.Contains(services, name) {
+			if err := add[name](); err != nil {
+				return nil, err
+			}
+		} else if s.Embedded() {
+			return nil, errors.New("the embedded default runs every service in one process; drop --only, or set SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
+		}
+	}
+	return w, w.addUpkeep(services)
+}
+
+func (w *wiring) addIngest() error {
+	s := &w.Settings
+	service := ingest.New(ingest.Config{
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Principals: w.principals, Policy: w.policy, Callbacks: s.Callbacks,
+		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
+	})
+	service.Routes(w.api)
+	w.workers = append(w.workers, service.Run)
+	return w.addConsole()
+}
+
+func (w *wiring) addApplier() error {
+	w.workers = append(w.workers, applier.New(applier.Config{
+		Applier: w.Settings.Applier, Store: w.Store, Bus: w.Bus, Log: w.Log.With("service", Applier),
+	}).Run)
+	return nil
+}
+
+func (w *wiring) addNotifier() error {
+	w.workers = append(w.workers, notifier.New(notifier.Config{
+		Store: w.Store, Bus: w.Bus, Callbacks: w.Settings.Callbacks, Log: w.Log.With("service", Notifier), Metrics: w.Metrics,
+	}).Run)
+	return nil
+}

@@ -1,0 +1,71 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Read holds the options of a read. The zero value is the published revision, with secrets masked.
+type Read struct {
+	Revision int64
+	Reveal   bool
+}
+
+func (r Read) params() params { return params{"revision": r.Revision, "reveal": r.Reveal} }
+
+// Namespaces lists the namespaces that the caller may read: all, or with app set, that app's.
+func (c *Client) Namespaces(ctx context.Context, app string, p Paging) (*events.Page[events.NamespaceRef], error) {
+	return get[events.Page[events.NamespaceRef]](ctx, c, "/configs", p.params().with("app", app))
+}
+
+// Namespace returns every item of one revision.
+func (c *Client) Namespace(ctx context.Context, app, env string, r Read) (*events.Namespace, error) {
+	return get[events.Namespace](ctx, c, route("configs", app, env), r.params())
+}
+
+// Next returns a namespace once it has a revision later than after, which may be 0.
+// If it has none within wait, the error is ErrNotModified.
+func (c *Client) Next(ctx context.Context, app, env string, after int64, wait time.Duration, reveal bool) (*events.Namespace, error) {
+	return get[events.Namespace](ctx, c, route("configs", app, env), params{"after": strconv.FormatInt(after, 10), "wait": wait, "reveal": reveal})
+}
+
+// Item returns one item.
+func (c *Client) Item(ctx context.Context, app, env, key string, r Read) (*events.Item, error) {
+	return get[events.Item](ctx, c, route("configs", app, env, "items", key), r.params())
+}
+
+// History lists a key's versions, newest first.
+func (c *Client) History(ctx context.Context, app, env, key string, reveal bool, p Paging) (*events.Page[events.Version], error) {
+	return get[events.Page[events.Version]](ctx, c, route("configs", app, env, "history"), p.params().with("key", key).with("reveal", reveal))
+}
+
+// AnyVersion makes an edit whatever the item's version. Version 0 means that the item must not exist.
+const AnyVersion = -1
+
+// Set publishes one item, if it is at version.
+func (c *Client) Set(ctx context.Context, app, env, key string, edit events.Edit, version int64) (*events.Item, error) {
+	// JSON would replace the bad bytes without a word.
+	if !utf8.ValidString(edit.Value) || (edit.Description != nil && !utf8.ValidString(*edit.Description)) {
+		return nil, errors.New("the value or description is not UTF-8; convert it, or set the terminal's encoding to UTF-8")
+	}
+	return c.edit(ctx, request{method: http.MethodPut, body: edit}, app, env, key, version)
+}
+
+// Delete removes one item, if it is at version.
+func (c *Client) Delete(ctx context.Context, app, env, key string, version int64) (*events.Item, error) {
+	return c.edit(ctx, request{method: http.MethodDelete}, app, env, key, version)
+}
+
+func (c *Client) edit(ctx context.Context, r request, app, env, key string, version int64) (*events.Item, error) {
+	if r.path = route("configs", app, env, "items", key); version != AnyVersion {
+		r.header = map[string]string{"If-Match": fmt.Sprintf(`"%d"`, version)}
+	}
+	return call[events.Item](ctx, c, r)
+}

@@ -1,0 +1,145 @@
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Upload is a spreadsheet to import.
+type Upload struct {
+	Name    string
+	Content io.Reader
+	// Size, if known, lets the server refuse an oversized file before it is sent.
+	Size    int64
+	Options events.ImportOptions
+	// IdempotencyKey makes the upload safe to repeat: a repeat returns the first import.
+	IdempotencyKey string
+	// TraceParent, a W3C traceparent, reaches the events that the import causes.
+	TraceParent string
+}
+
+// Import streams a file to the server, and returns the import as soon as it is accepted.
+func (c *Client) Import(ctx context.Context, u Upload) (*events.Import, error) {
+	var framing bytes.Buffer
+	form := multipart.NewWriter(&framing)
+	if _, err := form.CreateFormFile("file", cmp.Or(u.Name, "upload")); err != nil {
+		return nil, err
+	}
+	opening := bytes.Clone(framing.Bytes())
+	framing.Reset()
+	if err := form.Close(); err != nil {
+		return nil, err
+	}
+	header := map[string]string{"Content-Type": form.FormDataContentType(), "Idempotency-Key": u.IdempotencyKey, "traceparent": u.TraceParent}
+	if u.Size > 0 {
+		header["Content-Length"] = strconv.FormatInt(u.Size+int64(len(opening)+framing.Len()), 10)
+		header["Expect"] = "100-continue"
+	}
+	o := u.Options
+	return call[events.Import](ctx, c, request{
+		method: http.MethodPost, path: "/imports", header: header, body: io.MultiReader(bytes.NewReader(opening), u.Content, &framing),
+		query: params{
+			"partial": o.Partial, "dryRun": o.DryRun, "prune": o.Prune, "onExisting": o.OnExisting, "force": o.Force,
+			"app": o.App, "env": o.Env, "sheet": o.Sheet, "encoding": o.Encoding, "callbackUrl": o.CallbackURL,
+		},
+	})
+}
+
+// GetImport returns an import, after waiting up to wait for it to settle.
+func (c *Client) GetImport(ctx context.Context, id string, wait time.Duration) (*events.Import, error) {
+	return get[events.Import](ctx, c, route("imports", id), params{"wait": wait})
+}
+
+// Await returns an import once it has settled. progress, if not nil, sees it a few
+// times a second until then. Await rides out an outage of up to a minute.
+func (c *Client) Await(ctx context.Context, id string, progress func(*events.Import)) (*events.Import, error) {
+	wait := 30 * time.Second
+	if progress != nil {
+		wait = 250 * time.Millisecond
+	}
+	for {
+		imp, err := patiently(ctx, func() (*events.Import, error) { return c.GetImport(ctx, id, wait) })
+		if err != nil || imp.Status.Settled() {
+			return imp, err
+		}
+		if progress != nil {
+			progress(imp)
+		}
+	}
+}
+
+// ImportQuery filters the list of imports.
+type ImportQuery struct {
+	Paging
+	Status   events.Status
+	Operator string
+}
+
+// Imports lists imports, newest first.
+func (c *Client) Imports(ctx context.Context, q ImportQuery) (*events.Page[events.Import], error) {
+	return get[events.Page[events.Import]](ctx, c, "/imports", q.params().with("status", string(q.Status)).with("operator", q.Operator))
+}
+
+// Changes lists the old and new values of what an import changed, or would change.
+func (c *Client) Changes(ctx context.Context, id string, reveal bool, p Paging) (*events.Page[events.Diff], error) {
+	return get[events.Page[events.Diff]](ctx, c, route("imports", id, "changes"), p.params().with("reveal", reveal))
+}
+
+// Errors lists an import's row errors.
+func (c *Client) Errors(ctx context.Context, id string, p Paging) (*events.Page[events.RowError], error) {
+	return get[events.Page[events.RowError]](ctx, c, route("imports", id, "errors"), p.params())
+}
+
+// FixIt writes a workbook of an import's unapplied rows, with their reasons.
+func (c *Client) FixIt(ctx context.Context, id string, reveal bool, w io.Writer) error {
+	return c.download(ctx, route("imports", id, "fixit"), params{"reveal": reveal}, w)
+}
+
+// Template writes an empty import workbook.
+func (c *Client) Template(ctx context.Context, w io.Writer) error {
+	return c.download(ctx, "/template", nil, w)
+}
+
+// Apply runs a preview under the same id.
+func (c *Client) Apply(ctx context.Context, id string) (*events.Import, error) {
+	return c.act(ctx, id, "apply", nil)
+}
+
+// Cancel stops an import or discards a preview.
+func (c *Client) Cancel(ctx context.Context, id string) (*events.Import, error) {
+	return c.act(ctx, id, "cancel", nil)
+}
+
+// FollowUp holds the options of a retry or a rollback.
+type FollowUp struct{ Partial, DryRun, Force bool }
+
+func (f FollowUp) params() params {
+	return params{"partial": f.Partial, "dryRun": f.DryRun, "force": f.Force}
+}
+
+// Retry starts a new import of the rows that an import did not apply.
+func (c *Client) Retry(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
+	return c.act(ctx, id, "retry", f.params())
+}
+
+// Rollback starts a new import that undoes an import.
+func (c *Client) Rollback(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
+	return c.act(ctx, id, "rollback", f.params())
+}
+
+// Promote starts a preview of copying an app from one env to another.
+func (c *Client) Promote(ctx context.Context, p events.Promotion) (*events.Import, error) {
+	return call[events.Import](ctx, c, request{method: http.MethodPost, path: "/promotions", body: p})
+}
+
+func (c *Client) act(ctx context.Context, id, action string, query params) (*events.Import, error) {
+	return call[events.Import](ctx, c, request{method: http.MethodPost, path: route("imports", id, action), query: query})
+}
