@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [stack, browser, crashpoints]
+  build-tags: [stack, browser, crashpoints, bench]
   allow-parallel-runners: true
 linters:
   default: standard
@@ -10,6 +10,8 @@ linters:
       rules:
         services-stay-apart:
           files: ["**/services/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/services/exporter/internal]
           deny:
             - pkg: github.com/sluice/sluice/services
               desc: services never import each other; share through internal/

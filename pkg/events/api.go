@@ -20,6 +20,9 @@ type Error struct {
 type Detail struct {
 	Field   string `json:"field"`
 	Message string `json:"message"`
+	// Code and Params are those of a RowError, when the fault is an edit's.
+	Code   string            `json:"code,omitempty"`
+	Params map[string]string `json:"params,omitempty"`
 }
 
 // The codes that a caller may want to tell apart.

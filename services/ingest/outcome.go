@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/plan"
@@ -91,9 +92,24 @@ type change struct {
 	after  position
 }
 
-// withOld fills in the old versions of changes that share a namespace, and visits them.
-func (s *Service) withOld(ctx context.Context, changes []change, visit func(change) bool) (more bool, err error) {
-	if len(changes) == 0 {
+// selection picks from an import's changes. The zero value picks them all.
+type selection struct {
+	from position
+	// text, in lower case, must be in "app/env key".
+	text string
+	// outcome is added, updated or deleted, which includes pruned.
+	outcome string
+}
+
+// rejects says what it can about a change before its old version has been looked up.
+func (s selection) rejects(c change) bool {
+	return (s.outcome != "" && c.item.Deleted != (s.outcome == batch.Deleted.String())) ||
+		(s.text != "" && !contains(c.in.String()+" "+c.item.Key, s.text))
+}
+
+// withOld fills in the old versions of changes that share a namespace, and visits the selected ones.
+func (s *Service) withOld(ctx context.Context, changes []change, pick selection, visit func(change) bool) (more bool, err error) {
+	if changes = slices.DeleteFunc(changes, pick.rejects); len(changes) == 0 {
 		return true, nil
 	}
 	keys := make([]string, len(changes))
@@ -108,6 +124,9 @@ func (s *Service) withOld(ctx context.Context, changes []change, visit func(chan
 		if before := old[c.item.Key]; before != nil && before.Live() {
 			c.old = before
 		}
+		if pick.outcome != "" && !c.item.Deleted && (c.old == nil) != (pick.outcome == batch.Added.String()) {
+			continue
+		}
 		if !visit(c) {
 			return false, nil
 		}
@@ -116,19 +135,19 @@ func (s *Service) withOld(ctx context.Context, changes []change, visit func(chan
 }
 
 // published visits what an import wrote, from the versions themselves, until visit returns false.
-func (s *Service) published(ctx context.Context, imp *store.Import, from position, visit func(change) bool) error {
+func (s *Service) published(ctx context.Context, imp *store.Import, pick selection, visit func(change) bool) error {
 	const chunk = 500
 	members, err := s.Store.Members(ctx, imp)
 	if err != nil {
 		return err
 	}
 	for _, m := range members {
-		if !m.Published || m.Compare(from.Name) < 0 {
+		if !m.Published || m.Compare(pick.from.Name) < 0 {
 			continue
 		}
 		after := ""
-		if m.Name == from.Name {
-			after = from.Key
+		if m.Name == pick.from.Name {
+			after = pick.from.Key
 		}
 		for full := true; full; {
 			items, err := s.Store.Written(ctx, m.At(m.Revision+1), after, chunk)
@@ -139,7 +158,7 @@ func (s *Service) published(ctx context.Context, imp *store.Import, from positio
 			for i, item := range items {
 				changes[i], after = change{in: m.Namespace, item: item, after: position{Name: m.Name, Key: item.Key}}, item.Key
 			}
-			if more, err := s.withOld(ctx, changes, visit); !more {
+			if more, err := s.withOld(ctx, changes, pick, visit); !more {
 				return err
 			}
 			full = len(items) == chunk
@@ -149,12 +168,12 @@ func (s *Service) published(ctx context.Context, imp *store.Import, from positio
 }
 
 // planned visits what an import's plan would write, until visit returns false.
-func (s *Service) planned(ctx context.Context, imp *store.Import, from position, visit func(change) bool) error {
+func (s *Service) planned(ctx context.Context, imp *store.Import, pick selection, visit func(change) bool) error {
 	file, err := plan.Open(ctx, s.Blobs, imp.Plan)
 	if err != nil {
 		return err
 	}
-	for piece := max(from.Piece, 0); piece < file.Batches; piece++ {
+	for piece := max(pick.from.Piece, 0); piece < file.Batches; piece++ {
 		b, err := file.Piece(ctx, piece)
 		if err != nil {
 			return err
@@ -163,13 +182,13 @@ func (s *Service) planned(ctx context.Context, imp *store.Import, from position,
 		for _, g := range b.Groups {
 			var changes []change
 			for i := range g.Rows {
-				if row++; piece > from.Piece || row > from.Row {
+				if row++; piece > pick.from.Piece || row > pick.from.Row {
 					r := &g.Rows[i]
 					changes = append(changes, change{in: g.Namespace, item: r.Item(g.Namespace.Revision + 1),
 						pruned: r.Outcome == batch.Pruned, after: position{Piece: piece, Row: row}})
 				}
 			}
-			if more, err := s.withOld(ctx, changes, visit); !more {
+			if more, err := s.withOld(ctx, changes, pick, visit); !more {
 				return err
 			}
 		}

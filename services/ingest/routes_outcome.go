@@ -34,6 +34,8 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 	ImportPath
 	httpapi.Paging
 	RevealQuery
+	Query   string `query:"q" doc:"Only changes whose \"app/env key\" holds this text"`
+	Outcome string `query:"outcome" enum:"added,updated,deleted" doc:"Only such changes; deleted includes pruned"`
 }) (*httpapi.Body[events.Page[events.Diff]], error) {
 	page := httpapi.NewPage[events.Diff]()
 	imp, err := r.importFor(ctx, call, readAction(in.Reveal), in.ID)
@@ -48,7 +50,7 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 		return httpapi.Reply(page, nil)
 	}
 	shown := map[store.Name][]*events.Item{}
-	err = walk(ctx, imp, at, func(c change) bool {
+	err = walk(ctx, imp, selection{at, strings.ToLower(in.Query), in.Outcome}, func(c change) bool {
 		if len(page.Items) == in.Limit {
 			page.NextCursor = httpapi.Cursor(at)
 			return false

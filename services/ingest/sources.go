@@ -88,7 +88,7 @@ func (s *Service) readRollback(ctx context.Context, id string, t *plan.Table) er
 	}
 	number := 0
 	var failure error
-	err = s.published(ctx, parent, position{}, func(c change) bool {
+	err = s.published(ctx, parent, selection{}, func(c change) bool {
 		before := store.Item{Key: c.item.Key}
 		if c.old != nil {
 			before = c.old.Item
