@@ -1,3 +1,25 @@
 package node
 
-func (w *wiring) addExporter() error { return nil }
+import (
+	"context"
+
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/services/exporter"
+)
+
+func init() { leased = append(leased, store.ExportWork) }
+
+func (w *wiring) addExporter() error {
+	s := &w.Settings
+	service, err := exporter.New(context.Background(), exporter.Config{
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Principals: w.principals, Callbacks: s.Callbacks, Export: s.Export,
+		MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Exporter), Metrics: w.Metrics,
+	})
+	if err != nil {
+		return err
+	}
+	w.OnClose(service.Close)
+	service.Routes(w.api)
+	w.workers = append(w.workers, service.Run)
+	return nil
+}

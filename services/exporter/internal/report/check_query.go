@@ -111,20 +111,16 @@ func (c *checker) match(path string, f *Filter, value any) {
 		return
 	}
 	limit := condition{field: f.field}
-	for i, item := range list {
-		at := path
-		if isList {
-			at = fmt.Sprintf("%s[%d]", path, i)
-		}
+	for _, item := range list {
 		text, isScalar := scalar(item)
 		text, fits := c.report.canonical(f.field, text)
 		switch {
 		case f.Type == events.FilterEnum && (!isScalar || !fits || !slices.Contains(f.Values, text)):
-			c.fail(at, "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
+			c.fail(path, "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
 		case !isScalar || !fits:
-			c.fail(at, "must be %s", map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}[f.field.Type])
+			c.fail(path, "%.64q is not %s", fmt.Sprint(item), map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}[f.field.Type])
 		case !c.covers(f.field, text):
-			c.forbid(at, "%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
+			c.forbid(path, "%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
 		}
 		limit.values = append(limit.values, text)
 	}

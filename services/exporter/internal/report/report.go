@@ -134,3 +134,6 @@ func find[T any](all []*T, fits func(*T) bool) *T {
 	}
 	return nil
 }
+
+// Now is the time in the report's time zone.
+func (r *Report) Now() time.Time { return time.Now().In(r.zone) }

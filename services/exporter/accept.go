@@ -1,0 +1,76 @@
+package exporter
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/google/uuid"
+
+	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+)
+
+// newTask describes the task for a plan, which may be that of a refused request.
+func newTask(p *report.Plan, traceParent string) store.Task {
+	task := store.Task{ID: uuid.NewString(), TaskSpec: store.TaskSpec{
+		Format: p.Format, CallbackURL: p.CallbackURL, TraceParent: traceParent, SigningKey: rand.Text(),
+	}}
+	if p.Caller != nil {
+		task.Operator = p.Caller.Name
+	}
+	if p.Report != nil {
+		task.ReportCode = p.Report.Code
+	}
+	return task
+}
+
+// accept records a task, if its operator has room for one. If onceKey has been used, it returns the first task instead.
+func (s *Service) accept(ctx context.Context, task store.Task, request []byte, onceKey ...string) (*store.Task, error) {
+	if len(onceKey) > 0 {
+		if first, err := s.Store.TaskByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
+			return first, err
+		}
+	}
+	if queued, err := s.Store.QueuedTasks(ctx, task.Operator); err != nil {
+		return nil, err
+	} else if queued >= s.MaxQueued && task.ErrorMessage == "" {
+		return nil, httpapi.Errorf(events.CodeTooMany, "%s already has %d exports under way; wait for some to finish, or raise limits.queued", task.Operator, queued)
+	}
+	recorded, err := s.Store.AcceptTask(ctx, task, request, onceKey...)
+	switch {
+	case err != nil || recorded.ID != task.ID:
+	case task.ErrorMessage != "":
+		s.metrics.count(modeAsync, outcomeRefused)
+	default:
+		s.Log.Info("task accepted", "task", task.ID, "report", task.ReportCode, "operator", task.Operator, "traceparent", task.TraceParent)
+	}
+	return recorded, err
+}
+
+// handleRequest accepts an export-requested event and does nothing more, so it is
+// quick. A request that decodes always gets a task, if only a failed one. A full
+// queue holds the partition back: refusing would fail a burst that only needs time.
+func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
+	event, err := events.Decode(m.Metadata, m.Payload)
+	if err != nil {
+		return bus.Undecodable(err)
+	}
+	plan, refusal := &report.Plan{}, errors.New("the event's source maps to no principal; add it to a principal's sources in the settings file")
+	if sender := s.Principals.BySource(event.Source); sender != nil {
+		plan, refusal = s.registry.Check(event.Data, sender, s.Callbacks.Check)
+		if want := events.Type(events.TopicExportRequested); event.Type != want {
+			refusal = httpapi.Invalid(events.Detail{Field: "type", Message: "must be " + want})
+		}
+	}
+	task := newTask(plan, event.TraceParent)
+	if task.Request = (&events.Request{Source: event.Source, ID: event.ID}); refusal != nil {
+		task.ErrorMessage, event.Data = refusal.Error(), nil
+	}
+	_, err = s.accept(ctx, task, event.Data, "event", event.Source, event.ID)
+	return err
+}

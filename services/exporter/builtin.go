@@ -1,0 +1,140 @@
+package exporter
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+)
+
+type (
+	fields  = []*report.Field
+	filters = []*report.Filter
+)
+
+// builtIn returns the reports on Sluice's own tables.
+func builtIn(db *store.Store, timeZone string) []*report.Report {
+	reports := []*report.Report{configItems(), configChanges(), imports()}
+	for i, query := range []func(store.Audience) (string, []any){db.ItemsQuery, db.ChangesQuery, db.ImportsQuery} {
+		reports[i].Source, reports[i].TimeZone = report.Home, timeZone
+		reports[i].Build = func(p *report.Plan) (string, []any) { return query(audience(p)) }
+	}
+	return reports
+}
+
+func audience(p *report.Plan) store.Audience {
+	a := store.Audience{Operator: p.Caller.Name, Apps: p.Values("app"), Envs: p.Values("env")}
+	grants := p.Caller.Grants
+	if p.Caller.Admin {
+		grants = []auth.Grant{{App: "*", Env: "*", Allow: []auth.Action{auth.Reveal}}}
+	}
+	for _, g := range grants {
+		pattern := store.Name{App: strings.ToLower(g.App), Env: strings.ToLower(g.Env)}
+		if a.Readable = append(a.Readable, pattern); p.Reveal && slices.Contains(g.Allow, auth.Reveal) {
+			a.Revealed = append(a.Revealed, pattern)
+		}
+	}
+	return a
+}
+
+func itemName() fields {
+	return fields{
+		{Name: "app", TitleZh: "应用名", Sortable: true},
+		{Name: "env", TitleZh: "环境", Sortable: true},
+		{Name: "key", Column: "item_key", TitleZh: "配置键", Sortable: true},
+	}
+}
+
+func moment(name, column, title, titleZh string, optional bool) *report.Field {
+	return &report.Field{Name: name, Column: column, Title: title, TitleZh: titleZh, Type: "datetime", Stored: "unixMillis", Sortable: true, Optional: optional}
+}
+
+func lists(names ...string) (all filters) {
+	for _, name := range names {
+		all = append(all, &report.Filter{Name: name, Type: events.FilterList})
+	}
+	return all
+}
+
+// The titles of configItems' own fields are, in both languages, the columns of an import file.
+func configItems() *report.Report {
+	return &report.Report{
+		Code: "CONFIG_ITEMS", Title: "Configuration items", TitleZh: "配置项",
+		Description: "The published items. The file can be edited and imported again.",
+		Secrets:     true, Importable: true, OrderBy: []string{"app", "env", "key"},
+		Fields: append(itemName(), fields{
+			{Name: "value", TitleZh: "配置值"},
+			{Name: "description", TitleZh: "配置描述"},
+			{Name: "hotReload", Column: "hot_reload", Title: "hot reload", TitleZh: "是否支持热更新", Type: "boolean"},
+			{Name: "secret", TitleZh: "敏感", Type: "boolean"},
+			{Name: "version", TitleZh: "版本", Type: "integer", Sortable: true},
+			{Name: "operator", TitleZh: "操作人", Sortable: true, Optional: true},
+			{Name: "importId", Column: "import_id", Title: "import", TitleZh: "导入编号", Optional: true},
+			moment("changedAt", "created_at", "changed at", "变更时间", true),
+		}...),
+		Filters: lists("app", "env"),
+	}
+}
+
+func configChanges() *report.Report {
+	return &report.Report{
+		Code: "CONFIG_CHANGES", Title: "Configuration changes", TitleZh: "配置变更记录",
+		Description: "Every published change, with its old and new value, newest first.",
+		Secrets:     true, OrderBy: []string{"changedAt:desc", "app", "env", "version:desc", "key"},
+		Fields: append(itemName(), fields{
+			{Name: "version", TitleZh: "版本", Type: "integer", Sortable: true},
+			{Name: "outcome", TitleZh: "变更类型"},
+			{Name: "oldValue", Column: "old_value", Title: "old value", TitleZh: "旧值"},
+			{Name: "newValue", Column: "new_value", Title: "new value", TitleZh: "新值"},
+			{Name: "operator", TitleZh: "操作人", Sortable: true},
+			{Name: "importId", Column: "import_id", Title: "import", TitleZh: "导入编号"},
+			moment("changedAt", "created_at", "changed at", "变更时间", false),
+		}...),
+		Filters: append(lists("app", "env", "operator", "importId"), filters{
+			{Name: "key", Type: events.FilterEquals},
+			{Name: "outcome", Type: events.FilterEnum, Values: []string{"added", "updated", "deleted"}},
+			{Name: "dateRange", Field: "changedAt", Type: events.FilterDateRange},
+		}...),
+	}
+}
+
+func imports() *report.Report {
+	r := &report.Report{
+		Code: "IMPORTS", Title: "Imports", TitleZh: "导入记录",
+		Description: "Every import, with its outcome, newest first.", OrderBy: []string{"seq:desc"},
+		Fields: fields{
+			{Name: "seq", Type: "integer", Hidden: true},
+			{Name: "id", TitleZh: "导入编号"},
+			{Name: "kind", TitleZh: "类型", Sortable: true},
+			{Name: "status", TitleZh: "状态", Sortable: true},
+			{Name: "operator", TitleZh: "操作人", Sortable: true},
+			{Name: "fileName", Title: "file", TitleZh: "文件名"},
+			moment("createdAt", "created_at", "created at", "创建时间", false),
+			moment("finishedAt", "finished_at", "finished at", "完成时间", false),
+		},
+		Filters: append(lists("operator"), filters{
+			{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion)},
+			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Success, events.Partial, events.Failed, events.Cancelled)},
+			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
+		}...),
+	}
+	for _, count := range [][3]string{
+		{"total", "total", "总行数"}, {"added", "added", "新增"}, {"updated", "updated", "更新"}, {"deleted", "deleted", "删除"},
+		{"unchanged", "unchanged", "未变"}, {"skipped", "skipped", "跳过"}, {"notApplied", "not applied", "未应用"},
+		{"failed", "failed", "失败"}, {"pruned", "pruned", "清理"},
+	} {
+		r.Fields = append(r.Fields, &report.Field{Name: count[0], Title: count[1], TitleZh: count[2], Type: "integer", Sortable: true})
+	}
+	r.Fields = append(r.Fields, &report.Field{Name: "errorMessage", Title: "error", TitleZh: "错误信息"})
+	return r
+}
+
+func words[T ~string](values ...T) (all []string) {
+	for _, v := range values {
+		all = append(all, string(v))
+	}
+	return all
+}

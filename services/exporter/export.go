@@ -1,0 +1,108 @@
+package exporter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+	"github.com/sluice/sluice/services/exporter/internal/table"
+)
+
+// job is one attempt to write a plan's file.
+type job struct {
+	*report.Plan
+	// id is the task's, and is empty for a sync export.
+	id string
+	// limit and tooMany are those of the plan, unless the mode allows fewer rows.
+	limit   int
+	tooMany error
+	written atomic.Int64
+}
+
+func newJob(p *report.Plan, id string) *job {
+	j := &job{Plan: p, id: id}
+	j.limit, j.tooMany = p.Limit()
+	return j
+}
+
+// label marks the job's statements for whoever looks at the database.
+func (j *job) label() string { return cmp.Or(j.id, modeSync) }
+
+// file is a whole export in the spool folder.
+type file struct {
+	events.ExportedFile
+	spool *os.File
+}
+
+func (f *file) content() io.Reader { return io.NewSectionReader(f.spool, 0, f.Bytes) }
+
+func (f *file) discard() {
+	_ = f.spool.Close()
+	_ = os.Remove(f.spool.Name()) // for Windows, which keeps a file that is open
+}
+
+// export writes a job's file. The caller must discard it.
+func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error) {
+	running, start := s.metrics.running.WithLabelValues(mode), time.Now()
+	running.Inc()
+	defer running.Dec()
+	spool, err := os.CreateTemp(s.SpoolDir, "export-*")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(spool.Name()) // so that a crash leaves nothing behind
+	f := &file{spool: spool, ExportedFile: events.ExportedFile{
+		FileName:    fmt.Sprintf("%s-%s.%s", j.Report.Code, j.Report.Now().Format("20060102-150405"), j.Format),
+		ContentType: table.MediaTypes[j.Format],
+	}}
+	timedOut := httpapi.Errorf(50401, "the export took longer than %s; narrow its filters, index its query, or raise export.timeout", s.Export.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)
+	defer cancel()
+	if err := s.fill(ctx, j, f); err != nil {
+		if f.discard(); errors.Is(context.Cause(ctx), timedOut) {
+			return nil, timedOut
+		}
+		return nil, err
+	}
+	s.metrics.rows.WithLabelValues(j.Report.Code).Add(float64(f.Rows))
+	s.metrics.seconds.WithLabelValues(j.Format).Observe(time.Since(start).Seconds())
+	return f, nil
+}
+
+func (s *Service) fill(ctx context.Context, j *job, f *file) error {
+	layout := j.Layout()
+	layout.Fonts = s.fonts
+	w, err := table.NewWriter(j.Format, f.spool, layout)
+	if err != nil {
+		return err
+	}
+	f.Truncated, err = s.sources.Read(ctx, j.label(), j.Plan, j.limit, func(page *table.Page) error {
+		if err := w.Write(page); err != nil {
+			return err
+		}
+		f.Rows += page.Rows()
+		j.written.Store(int64(f.Rows))
+		crash.At(crash.MidExport)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if f.Truncated && j.tooMany != nil {
+		return j.tooMany
+	}
+	if err := w.Close(f.Truncated); err != nil {
+		return err
+	}
+	f.Bytes, err = f.spool.Seek(0, io.SeekCurrent)
+	return err
+}

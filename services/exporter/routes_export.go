@@ -1,0 +1,194 @@
+package exporter
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+)
+
+const (
+	// countTime bounds the count that chooses the mode. A query that is slower than this gets a task.
+	countTime = 2 * time.Second
+	// turnTime is how long a sync export waits for a place in its lane.
+	turnTime = 5 * time.Second
+)
+
+// Once is the input that makes a request for a task safe to repeat.
+type Once struct {
+	Key string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat with the same key and body returns the first task"`
+}
+
+type exportInput struct {
+	Once
+	Encoding string `query:"encoding" enum:"base64" doc:"Wrap the file in JSON"`
+}
+
+func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []byte, error) {
+	body, err := io.ReadAll(io.LimitReader(call.Request.Body, report.MaxRequestBytes+1))
+	if err != nil {
+		return nil, nil, httpapi.Invalid(events.Detail{Field: "body", Message: "was cut short; send it again"})
+	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	plan, err := r.registry.Check(body, call.Principal, r.Callbacks.Check)
+	if err != nil {
+		r.metrics.count(mode, outcomeRefused)
+	}
+	return plan, body, err
+}
+
+func (r routes) exportLater(ctx context.Context, call *httpapi.Call, in *Once) (*taskOutput, error) {
+	plan, body, err := r.readRequest(call, modeAsync)
+	if err != nil {
+		return nil, err
+	}
+	return r.startTask(ctx, call, plan, body, in.Key)
+}
+
+type taskOutput struct {
+	Location string `header:"Location"`
+	Body     events.Task
+}
+
+func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.Plan, body []byte, key string) (*taskOutput, error) {
+	var onceKey []string
+	if key != "" {
+		onceKey = []string{"http", call.Name, key}
+	}
+	task := newTask(plan, call.TraceParent)
+	recorded, err := r.accept(ctx, task, body, onceKey...)
+	if err != nil {
+		return nil, err
+	}
+	if recorded.ID != task.ID {
+		if first, err := r.Store.TaskRequest(ctx, recorded.Seq); err != nil {
+			return nil, err
+		} else if !bytes.Equal(first, body) {
+			return nil, httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
+		}
+	}
+	return &taskOutput{httpapi.Prefix + tasksPath + "/" + recorded.ID, r.show(call, recorded)}, nil
+}
+
+func (r routes) exportNow(ctx context.Context, call *httpapi.Call, in *exportInput) (*huma.StreamResponse, error) {
+	plan, body, err := r.readRequest(call, modeSync)
+	if err != nil {
+		return nil, err
+	}
+	f, err := r.trySync(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	if f != nil {
+		context.AfterFunc(ctx, f.discard)
+		return sendFile(f, in.Encoding != ""), nil
+	}
+	task, err := r.startTask(ctx, call, plan, body, in.Key)
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		ctx.SetHeader("Content-Type", "application/json")
+		ctx.SetHeader("Location", task.Location)
+		ctx.SetStatus(http.StatusAccepted)
+		_ = json.NewEncoder(ctx.BodyWriter()).Encode(task.Body) // the caller has gone
+	}}, err
+}
+
+// trySync writes a plan's file while the caller waits. It returns neither a file nor an error if the export is to be a task.
+func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error) {
+	forced := plan.Async != nil
+	if plan.CallbackURL != "" || forced && *plan.Async {
+		return nil, nil
+	}
+	j := newJob(plan, "")
+	if forced && (j.limit > events.MaxSyncRows || plan.MaxRows == 0 && j.limit == events.MaxSyncRows) {
+		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async", `more than 100,000 rows match, which is too many for "async": false; remove it and set maxRows, or narrow the filters`)
+	}
+	if later, err := s.chooseMode(ctx, j, forced); later || err != nil {
+		return nil, err
+	}
+	turn, cancel := context.WithTimeout(ctx, turnTime)
+	defer cancel()
+	if s.direct.Acquire(turn, 1) != nil {
+		if forced {
+			return nil, httpapi.Errorf(events.CodeTooMany, `this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
+		}
+		return nil, ctx.Err()
+	}
+	defer s.direct.Release(1)
+	f, err := s.export(ctx, j, modeSync)
+	switch {
+	case err == nil:
+		s.metrics.succeeded(modeSync, f.Truncated)
+		s.Log.Info("file exported", "report", plan.Report.Code, "operator", plan.Caller.Name, "rows", f.Rows, "reveal", plan.Reveal)
+	case ctx.Err() != nil:
+		s.metrics.count(modeSync, outcomeCancelled)
+	default:
+		s.metrics.count(modeSync, outcomeFailed)
+	}
+	return f, sourceFailure(err)
+}
+
+// chooseMode counts no further than it needs to refuse a job, or to make it a task.
+func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bool, err error) {
+	bound := j.limit
+	if j.tooMany == nil {
+		if forced || j.limit <= events.AutoAsyncRows {
+			return false, nil
+		}
+		bound = events.AutoAsyncRows
+	}
+	counting, cancel := context.WithTimeout(ctx, countTime)
+	defer cancel()
+	switch n, err := s.sources.Count(counting, j.label(), j.Plan, bound+1); {
+	case err != nil && counting.Err() != nil:
+		return !forced, ctx.Err()
+	case err != nil:
+		s.metrics.count(modeSync, outcomeFailed)
+		return false, sourceFailure(err)
+	case n > j.limit && j.tooMany != nil:
+		s.metrics.count(modeSync, outcomeRefused)
+		return false, j.tooMany
+	default:
+		return !forced && n > events.AutoAsyncRows, nil
+	}
+}
+
+// sourceFailure keeps the outage of a report's source from being told as one of Sluice's own database.
+func sourceFailure(err error) error {
+	if store.Cause(err) == "" {
+		return err
+	}
+	return errors.Join(httpapi.Errorf(events.CodeUnavailable, `the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`), err)
+}
+
+func sendFile(f *file, asJSON bool) *huma.StreamResponse {
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		ctx.SetHeader(events.HeaderExportRows, strconv.Itoa(f.Rows))
+		ctx.SetHeader(events.HeaderExportTruncated, strconv.FormatBool(f.Truncated))
+		if !asJSON {
+			httpapi.Download(f.FileName, f.ContentType, f.Bytes, f.content()).Body(ctx)
+			return
+		}
+		// The content is streamed into the object, so that the file is never in memory.
+		head, _ := json.Marshal(f.ExportedFile) // strings and numbers
+		head, tail := append(head[:len(head)-1], `,"content":"`...), "\"}\n"
+		ctx.SetHeader("Content-Type", "application/json")
+		ctx.SetHeader("Content-Length", strconv.Itoa(len(head)+base64.StdEncoding.EncodedLen(int(f.Bytes))+len(tail)))
+		_, _ = ctx.BodyWriter().Write(head)
+		encoder := base64.NewEncoder(base64.StdEncoding, ctx.BodyWriter())
+		if _, err := io.Copy(encoder, f.content()); err == nil && encoder.Close() == nil {
+			_, _ = io.WriteString(ctx.BodyWriter(), tail)
+		}
+	}}
+}

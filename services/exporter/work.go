@@ -1,0 +1,150 @@
+package exporter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+const (
+	// maxAttempts ends a task that keeps failing, or keeps killing its worker.
+	// With waits that double from a second to 15, it outlasts an outage of a minute.
+	maxAttempts   = 8
+	progressEvery = 250 * time.Millisecond
+	// progressCountTime bounds the count that turns rows into a percentage.
+	progressCountTime = 30 * time.Second
+)
+
+// work makes one attempt at a leased task.
+func (s *Service) work(ctx context.Context, lease store.Lease) {
+	id := ""
+	err := s.Store.Hold(ctx, lease, func(ctx context.Context) error {
+		task, err := s.Store.TaskBySeq(ctx, lease.Seq)
+		if err != nil {
+			return err
+		}
+		id = task.ID
+		if lease.Attempts > maxAttempts {
+			return s.giveUp(ctx, lease)
+		}
+		err = s.attempt(ctx, lease, task)
+		if lasting, ok := errors.AsType[*events.Error](err); ok {
+			return s.fail(ctx, lease, lasting.Error())
+		}
+		if err != nil && !errors.Is(err, store.ErrMovedOn) && ctx.Err() == nil && lease.Attempts == maxAttempts {
+			s.Log.Error("task failed for the last time", "task", id, "error", err)
+			return s.giveUp(ctx, lease)
+		}
+		return err
+	})
+	if err == nil || errors.Is(err, store.ErrMovedOn) {
+		return
+	}
+	if ctx.Err() == nil {
+		s.Store.CountRetry(err)
+		s.metrics.count(modeAsync, outcomeRetried)
+		s.Log.Warn("task will be tried again", "task", id, "attempt", lease.Attempts, "error", err)
+	}
+	if err := s.Store.Release(ctx, lease, loop.Backoff(lease.Attempts, time.Second, 15*time.Second)); err != nil {
+		s.Log.Warn("task stays leased until the lease runs out", "task", id, "error", err)
+	}
+}
+
+func (s *Service) giveUp(ctx context.Context, lease store.Lease) error {
+	return s.fail(ctx, lease, fmt.Sprintf("gave up after %d attempts: the report's source, the spool folder or the blob store kept failing, or the exporter kept stopping; "+
+		"search the exporter's log for this task's id, remove the cause, then export again", maxAttempts))
+}
+
+func (s *Service) fail(ctx context.Context, lease store.Lease, message string) error {
+	err := s.Store.FinishTask(ctx, lease, events.Failed, store.TaskResult{ErrorMessage: message})
+	if err == nil {
+		s.metrics.count(modeAsync, outcomeFailed)
+	}
+	return err
+}
+
+// attempt takes a task to success. An *events.Error is a failure that would only happen again.
+func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Task) (err error) {
+	// One report's odd data or font must not take the other exports down with it.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	request, err := s.Store.TaskRequest(ctx, task.Seq)
+	if err != nil {
+		return err
+	}
+	// The grants and the definition may have changed while the task waited. The notifier checks the callback.
+	plan, err := s.registry.Check(request, s.Principals.ByName(task.Operator), func(string) error { return nil })
+	if err != nil {
+		return err
+	}
+	if err := s.Store.ReportProgress(ctx, lease, 0, 0); err != nil {
+		return err
+	}
+	s.Log.Info("task started", "task", task.ID, "report", task.ReportCode, "attempt", lease.Attempts)
+	j := newJob(plan, task.ID)
+	defer s.followProgress(ctx, lease, j)()
+	f, err := s.export(ctx, j, modeAsync)
+	if err != nil {
+		return err
+	}
+	defer f.discard()
+	// Named per attempt, so that a stale worker cannot overwrite the file in use.
+	key := fmt.Sprintf("%s%s.%d", blobs.Exports, task.ID, lease.Epoch)
+	upload, cancel := context.WithTimeout(ctx, s.Export.Timeout)
+	defer cancel()
+	if err := s.Blobs.Put(upload, key, func(w io.Writer) error { _, err := io.CopyBuffer(w, f.content(), make([]byte, 256<<10)); return err }); err != nil {
+		return fmt.Errorf("store the file: %w", err)
+	}
+	err = s.Store.FinishTask(ctx, lease, events.Success, store.TaskResult{
+		Progress: 100, Rows: f.Rows, Truncated: f.Truncated, Blob: key, FileName: f.FileName, Bytes: f.Bytes,
+	})
+	if err == nil {
+		s.metrics.succeeded(modeAsync, f.Truncated)
+	} else if errors.Is(err, store.ErrMovedOn) {
+		// After any other error the commit may have happened. Retention takes what this misses.
+		_ = s.Blobs.Delete(ctx, key)
+	}
+	return err
+}
+
+// followProgress records a job's progress until stop is called. Rows are counted
+// only for a job that lasts; until they are, progress is measured against its limit.
+func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job) (stop func()) {
+	watching, cancel := context.WithCancel(ctx)
+	var followers sync.WaitGroup
+	var total atomic.Int64
+	total.Store(int64(j.limit))
+	followers.Go(func() {
+		if loop.Sleep(watching, progressEvery/2, nil) {
+			counting, cancel := context.WithTimeout(watching, progressCountTime)
+			defer cancel()
+			if n, err := s.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {
+				total.Store(int64(max(n, 1)))
+			}
+		}
+	})
+	followers.Go(func() {
+		for saved := [2]int{}; loop.Sleep(watching, progressEvery, nil); {
+			rows := j.written.Load()
+			now := [2]int{int(min(100*rows/total.Load(), 99)), int(rows)}
+			// A failure here costs only a stale figure. Hold notices a lost lease.
+			if now != saved && s.Store.ReportProgress(ctx, lease, now[0], now[1]) == nil {
+				saved = now
+			}
+		}
+	})
+	return func() { cancel(); followers.Wait() }
+}
