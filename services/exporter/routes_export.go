@@ -41,7 +41,6 @@ func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []by
 	if err != nil {
 		return nil, nil, httpapi.Invalid(events.Detail{Field: "body", Message: "was cut short; send it again"})
 	}
-	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	plan, err := r.registry.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
 		r.metrics.count(mode, outcomeRefused)

@@ -93,7 +93,7 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	if err := s.Store.ReportProgress(ctx, lease, 0, 0); err != nil {
 		return err
 	}
-	s.Log.Info("task started", "task", task.ID, "report", task.ReportCode, "attempt", lease.Attempts)
+	s.Log.Info("task started", "task", task.ID, "report", task.ReportCode, "attempt", lease.Attempts, "reveal", plan.Reveal)
 	j := newJob(plan, task.ID)
 	defer s.followProgress(ctx, lease, j)()
 	f, err := s.export(ctx, j, modeAsync)
@@ -105,7 +105,11 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	key := fmt.Sprintf("%s%s.%d", blobs.Exports, task.ID, lease.Epoch)
 	upload, cancel := context.WithTimeout(ctx, s.Export.Timeout)
 	defer cancel()
-	if err := s.Blobs.Put(upload, key, func(w io.Writer) error { _, err := io.CopyBuffer(w, f.content(), make([]byte, 256<<10)); return err }); err != nil {
+	err = s.Blobs.Put(upload, key, func(w io.Writer) error {
+		_, err := io.Copy(w, f.content())
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("store the file: %w", err)
 	}
 	err = s.Store.FinishTask(ctx, lease, events.Success, store.TaskResult{
@@ -128,7 +132,7 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 	var total atomic.Int64
 	total.Store(int64(j.limit))
 	followers.Go(func() {
-		if loop.Sleep(watching, progressEvery/2, nil) {
+		if loop.Sleep(watching, progressEvery, nil) {
 			counting, cancel := context.WithTimeout(watching, progressCountTime)
 			defer cancel()
 			if n, err := s.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {

@@ -33,6 +33,7 @@ type checker struct {
 // then, the plan holds the report, format and callback URL, where they were valid.
 func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func(string) error) (*Plan, error) {
 	c := &checker{plan: &Plan{Caller: caller}}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber() // a long id must keep its digits

@@ -51,6 +51,18 @@ func (p *Plan) Count(sqlite bool, limit int) Statement {
 	return Statement{"SELECT COUNT(*) FROM (SELECT 1" + s.SQL + " LIMIT ?) counted", append(s.Args, limit)}
 }
 
+// Reaches returns the statement that has a row if at least n rows match.
+func (p *Plan) Reaches(sqlite bool, n int) Statement {
+	s := p.matching(sqlite)
+	return Statement{"SELECT 1" + s.SQL + " LIMIT 1 OFFSET ?", append(s.Args, n-1)}
+}
+
+// CountAll returns the statement that counts every matching row.
+func (p *Plan) CountAll(sqlite bool) Statement {
+	s := p.matching(sqlite)
+	return Statement{"SELECT COUNT(*)" + s.SQL, s.Args}
+}
+
 func (p *Plan) matching(sqlite bool) Statement {
 	query, args := p.Report.Query, []any(nil)
 	if p.Report.Build != nil {

@@ -63,6 +63,12 @@ var definitionErrors = []uint16{1046, 1052, 1054, 1055, 1060, 1064, 1066, 1109, 
 // The MySQL errors that are about an account. They name only it and what it asked for.
 var accessErrors = []uint16{1044, 1045, 1049, 1142, 1143, 1370}
 
+// serverLimits names the setting behind the MySQL errors that a large export meets.
+var serverLimits = map[uint16]string{
+	1038: ": a row does not fit sort_buffer_size", 1104: ": it passes max_join_size", 1114: ": a temporary table is full",
+	1969: ": it outlasted max_statement_time", 3024: ": it outlasted max_execution_time",
+}
+
 // queryError is a statement's failure that no retry can cure.
 type queryError struct {
 	public *events.Error
@@ -91,7 +97,7 @@ func (d *database) explain(ctx context.Context, err error) error {
 	case isMySQL && (slices.Contains(definitionErrors, my.Number) || slices.Contains(accessErrors, my.Number)):
 		e.definition, e.cause = slices.Contains(definitionErrors, my.Number), fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
 	case isMySQL:
-		e.cause = fmt.Sprintf("MySQL error %d", my.Number)
+		e.cause = fmt.Sprintf("MySQL error %d%s", my.Number, serverLimits[my.Number])
 	case isSQLite:
 		e.definition, e.cause = true, lite.Error()
 	default:
@@ -108,7 +114,16 @@ func failed(format string, args ...any) *events.Error {
 // Count counts a plan's rows, but no further than limit.
 func (s Set) Count(ctx context.Context, label string, p *report.Plan, limit int) (n int, err error) {
 	d := s[p.Report.Source]
-	err = d.each(ctx, d.counts, label, p.Count(d.sqlite, limit), func(rows *sql.Rows) error { return rows.Scan(&n) })
+	count := p.Count(d.sqlite, limit)
+	// MySQL keeps that count's rows in a temporary table. Once it spills to disk, two plain scans are quicker.
+	if limit > 2*events.DefaultMaxRows {
+		err := d.each(ctx, d.counts, label, p.Reaches(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
+		if n > 0 || err != nil {
+			return n, err
+		}
+		count = p.CountAll(d.sqlite)
+	}
+	err = d.each(ctx, d.counts, label, count, func(rows *sql.Rows) error { return rows.Scan(&n) })
 	return n, err
 }
 

@@ -21,8 +21,8 @@ func (s *styles) appendCell(buf []byte, t Type, cell []byte) []byte {
 	switch t {
 	case Integer, Decimal:
 		whole, fraction, _ := bytes.Cut(bytes.TrimLeft(cell, "-0"), []byte("."))
-		if len(whole)+len(fraction) <= maxDigits {
-			return append(append(append(buf, s.decimals[len(fraction)]...), cell...), end...)
+		if len(whole)+len(bytes.TrimRight(fraction, "0")) <= maxDigits {
+			return append(append(append(buf, s.decimals[min(len(fraction), maxDigits)]...), cell...), end...)
 		}
 	case Float:
 		return append(append(append(buf, `"><v>`...), cell...), end...)
