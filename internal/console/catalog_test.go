@@ -156,7 +156,7 @@ func TestEveryRowErrorCodeIsTranslated(t *testing.T) {
 // A message without a code is recognised by its wording, so rewording it must not silently lose its translation.
 func TestTranslatedServerMessagesStillExist(t *testing.T) {
 	var said strings.Builder
-	packages := []string{"internal/httpapi", "internal/plan", "internal/sheet", "internal/store", "services/*"}
+	packages := []string{"internal/httpapi", "internal/plan", "internal/sheet", "internal/store", "services/*", "services/exporter/internal/*"}
 	inspect(t, packages, func(node ast.Node) {
 		if e, ok := node.(ast.Expr); ok {
 			said.WriteString(literal(e) + "\n")

@@ -1,3 +1,8 @@
 package node
 
-func (w *wiring) addConsole() error { return nil }
+import "github.com/sluice/sluice/internal/console"
+
+func (w *wiring) addConsole() error {
+	console.Mount(w.mux)
+	return nil
+}

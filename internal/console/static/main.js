@@ -3,7 +3,7 @@ import { call } from "./lib/api.js";
 import { byId, fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { go, here, links } from "./lib/links.js";
-import { borrowToken, can, canExport, forget, me, setPrincipal, setToken, signOut, token } from "./lib/session.js";
+import { borrowToken, can, canExport, forget, me, setPrincipal, setToken, signOut, token, tokenSendable } from "./lib/session.js";
 import { watch } from "./lib/watch.js";
 import { compareScreen } from "./screens/compare.js";
 import { exportFormScreen } from "./screens/export-form.js";
@@ -37,6 +37,11 @@ const screens = [
 const main = byId("screen");
 let visit = new AbortController();
 let refused = false;
+
+function refuse() {
+  forget();
+  refused = true;
+}
 
 function sections() {
   return [
@@ -86,6 +91,7 @@ async function show() {
     setToken(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") ?? "");
     history.replaceState(null, "", "#/");
   }
+  if (!tokenSendable()) refuse();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   fill(main, loading());
   const shown = await content(signal).catch((error) => failure(error, () => go(location.hash)));
@@ -93,13 +99,12 @@ async function show() {
   fill(main, shown);
   document.title = [main.querySelector("h1")?.textContent, "Sluice"].filter(Boolean).join(" · ");
   scrollTo(0, 0);
-  /** @type {HTMLElement} */ (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  /** @type {HTMLElement} */ (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
 }
 
 addEventListener("hashchange", show);
 addEventListener("unauthenticated", () => {
-  forget();
-  refused = true;
+  refuse();
   show();
 });
 // A file dropped beside the drop zone would otherwise replace the console.

@@ -47,6 +47,11 @@ export function interpolate(text, values) {
   });
 }
 
+/** @param {string[]} each */
+export function sentences(...each) {
+  return each.join(language === "zh" ? "" : " ");
+}
+
 const numbers = new Intl.NumberFormat(locale);
 const times = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
 

@@ -33,10 +33,13 @@ const options = { encoding: "Encoding", sheet: "Sheet", app: "App", env: "Env", 
 function plainEnglish(message) {
   const text = message
     .replace(/; `sluice \w+` lists .*$|, or run: sluice .*$/, "")
+    .replace(/"reveal": true \(--reveal\)/, "“Reveal masked fields”")
+    .replace(/^(the export has too many rows)\s+\w+:/, "$1:")
+    .replace("maxRows (--max-rows)", "the row limit")
     .replace(/run: sluice retry .*$/, "retry")
     .replace(/(?<=\s|^)--(encoding|sheet|app|env|force)\b/g, (_, flag) => `the “${options[flag]}” option`);
   return text.replace(
-    /^(the|this|a|an|it|no|nothing|there|must|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
+    /^(the|this|a|an|it|no|nothing|there|must|may|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
     capital,
   );
 }

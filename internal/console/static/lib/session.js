@@ -19,6 +19,11 @@ export function setToken(value) {
   sessionStorage.setItem(KEY, value);
 }
 
+/** Whether the token can go in a header at all. */
+export function tokenSendable() {
+  return /^[ -~]*$/.test(token());
+}
+
 /** @param {Api.Principal} principal */
 export function setPrincipal(principal) {
   me = principal;
@@ -78,8 +83,9 @@ export function can(action, name) {
   );
 }
 
+/** Whoever may read a namespace has the built-in reports. */
 export function canExport() {
-  return Boolean(me?.admin || me?.exports.length);
+  return can("read") || Boolean(me?.exports.length);
 }
 
 /**

@@ -5,6 +5,7 @@ import { call, passing, path } from "./api.js";
 import { sleep } from "./dom.js";
 import { t } from "./i18n.js";
 import { here, links } from "./links.js";
+import { reportTitles } from "./reports.js";
 import { me } from "./session.js";
 
 const KEY = "sluice.watched";
@@ -34,11 +35,12 @@ async function check(kind, id) {
   /** @type {Api.Import | Api.Task} */
   const work = await call("GET", kind === "import" ? path`/imports/${id}` : path`/reports/export/tasks/${id}`);
   if (!settled(work.status) || !watched()[id]) return;
-  seen(kind, id, work.status);
+  const status = statusName(work.status, "taskId" in work);
   const text =
     "taskId" in work
-      ? t("Export of {name}: {status}", { name: work.reportCode, status: statusName(work.status, true) })
-      : t("{name}: {status}", { name: importTitle(work), status: statusName(work.status) });
+      ? t("Export of {name}: {status}", { name: (await reportTitles()).get(work.reportCode) ?? work.reportCode, status })
+      : t("{name}: {status}", { name: importTitle(work), status });
+  seen(kind, id, work.status);
   notice(text, { tone: tone(work.status), href });
 }
 

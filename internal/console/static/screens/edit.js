@@ -78,17 +78,14 @@ function withEndings(typed, original) {
  * @param {Api.Item} [draft] what the form starts with
  */
 export function editItem(name, item, done, draft = item) {
-  const { conflict, write } = guardedWriter(
-    name,
-    item,
-    t("What you typed is still here. Publish again to replace it, or go back."),
-  );
+  const { conflict, write } = guardedWriter(name, item, t("Your text is still below. If you publish again, it replaces theirs."));
   const value = h(
     "textarea",
     { name: "value", class: "value", rows: 4, spellcheck: "false", autofocus: Boolean(draft) },
     draft?.value,
   );
   const description = h("input", { name: "description", value: draft?.description, autocomplete: "off" });
+  value.selectionStart = value.value.length;
   const untouched = description.value;
   const flag = (/** @type {"hotReload" | "secret"} */ attribute, /** @type {string} */ label, /** @type {string} */ hint) =>
     h(

@@ -3,11 +3,12 @@ import { ApiError, call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
+import { reports, titleOf } from "../lib/reports.js";
 import { seen } from "../lib/watch.js";
 import { choice, heading, select } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { field, form, text } from "../ui/forms.js";
-import { badge, titleOf } from "../ui/status.js";
+import { badge } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -137,8 +138,7 @@ function reportForm(report) {
 
 /** @param {Visit} visit */
 export async function exportFormScreen({ query, signal }) {
-  /** @type {Api.Page<Api.Report>} */
-  const { items } = await call("GET", "/reports", { signal });
+  const items = await reports(signal);
   const top = heading(t("New export"), { trail: [[t("Exports"), links.exports]] });
   if (items.length === 0) return [top, empty(t("There is no report that you may export"), t("Ask an administrator for access."))];
   const report = items.find(({ code }) => code === query.report) ?? items[0];

@@ -4,12 +4,13 @@ import { h } from "../lib/dom.js";
 import { size, t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
 import { serverText } from "../lib/messages.js";
+import { reportTitles } from "../lib/reports.js";
 import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { button, heading, linkButton, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
-import { settled, statusBadge, titleOf } from "../ui/status.js";
+import { settled, statusBadge } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -39,9 +40,7 @@ function result({ status, progress, rows, bytes, truncated, errorMessage }) {
 
 /** @param {Visit} visit */
 export async function exportsScreen({ signal }) {
-  /** @type {Api.Page<Api.Report>} */
-  const reports = await call("GET", "/reports", { signal });
-  const titles = new Map(reports.items.map((report) => [report.code, titleOf(report)]));
+  const titles = await reportTitles(signal);
   const start = () => linkButton(t("New export"), links.newExport, "primary");
 
   /** @type {(task: Api.Task) => HTMLElement} */

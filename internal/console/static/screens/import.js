@@ -1,7 +1,7 @@
 // One import, from its first moment to its last: progress, preview and result are the same screen.
 import { call, passing, path } from "../lib/api.js";
 import { fill, h, sleep } from "../lib/dom.js";
-import { number, t } from "../lib/i18n.js";
+import { number, sentences, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
 import { serverText } from "../lib/messages.js";
 import { me } from "../lib/session.js";
@@ -28,14 +28,14 @@ function verdict(imp) {
       if (n === 0) return [t("There is nothing to change"), failed ? leftOut : t("The stored configuration stays as it is.")];
       return [
         t("{n} change is ready to apply|{n} changes are ready to apply", { n }),
-        `${t("Nothing is published yet.")} ${failed ? leftOut : t("All of it goes live at once when you apply.")}`,
+        sentences(t("Nothing is published yet."), failed ? leftOut : t("All of it goes live at once when you apply.")),
       ];
     case "SUCCESS":
       return n
         ? [published, t("Every row went through.")]
         : [t("Nothing needed changing"), t("The stored configuration stays as it is.")];
     case "PARTIAL":
-      return [published, `${leftOut} ${t("Correct the fix-it workbook and upload it as it is.")}`];
+      return [published, sentences(leftOut, t("Correct the fix-it workbook and upload it as it is."))];
     case "FAILED":
       return [
         t("Nothing was published"),
@@ -144,8 +144,8 @@ export async function importScreen({ params: [id], signal }) {
   let drawn = "";
 
   function draw() {
-    if (imp.operator === me?.name) seen("import", id, imp.status);
     const done = settled(imp.status);
+    if (done || imp.operator === me?.name) seen("import", id, imp.status);
     fill(meter, done ? imp.counts.total > 0 && [tiles(imp), namespaceLinks(imp)] : progressBar(imp.progress, t("Progress")));
     const state = [imp.status, imp.phase, imp.blockedBy].join();
     if (state === drawn) return;

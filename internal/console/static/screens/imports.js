@@ -11,7 +11,7 @@ import { allStatuses, importTitle, nameOf, settled, statusBadge, statusName } fr
 /** @import {Visit} from "../lib/links.js" */
 
 /** @param {Api.Import} imp */
-function outcome({ counts, status, progress }) {
+function outcome({ counts, status, progress, errors }) {
   if (!settled(status)) return progressBar(progress, t("Progress"));
   /** @type {[n: number, label: string, style: string][]} */
   const parts = [
@@ -22,7 +22,9 @@ function outcome({ counts, status, progress }) {
     [counts.notApplied, t("{n} not applied", { n: counts.notApplied }), "plain"],
   ];
   const shown = parts.filter(([n]) => n > 0).map(([, label, style]) => h("span", style, label));
-  return shown.length > 0 ? h("div", "tally", shown) : h("span", "absent", t("No changes"));
+  return shown.length > 0
+    ? h("div", "tally", shown)
+    : h("span", "absent", errors.length > 0 ? t("Refused as a whole") : t("No changes"));
 }
 
 /** @param {Api.Import} imp */
@@ -32,7 +34,7 @@ function importRow(imp) {
   const more =
     imp.namespaces.length > 2 ? ` +${number(imp.namespaces.length - 2)}${imp.namespaces.length === 100 ? "…" : ""}` : "";
   return row(
-    [h("a", { href: links.import(imp.id) }, importTitle(imp)), h("small", {}, names + more)],
+    [h("a", { href: links.import(imp.id) }, importTitle(imp)), !importTitle(imp).endsWith(names) && h("small", {}, names + more)],
     statusBadge(imp.status),
     outcome(imp),
     imp.operator,

@@ -1,4 +1,3 @@
-import { ApiError } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { go } from "../lib/links.js";
@@ -12,13 +11,11 @@ export function signInScreen(refused) {
     type: "password",
     name: "token",
     required: true,
-    autofocus: true,
+    "data-focus": true,
     autocomplete: "current-password",
   });
   const submit = () => {
-    const token = input.value.trim();
-    if (!/^[ -~]+$/.test(token)) throw new ApiError(0, t("A token has only ASCII letters, digits and signs. Copy it again."));
-    setToken(token);
+    setToken(input.value.trim());
     go(location.hash);
   };
   return h(

@@ -27,7 +27,10 @@ export async function whileBusy(control, action) {
  */
 export function button(label, action, style) {
   const control = h("button", { type: "button", class: style }, label);
-  control.onclick = () => whileBusy(control, action).catch((error) => notice(errorText(error), { tone: "bad" }));
+  control.onclick = ({ detail: clicks }) => {
+    // The second half of a double click may land on a button that has just appeared, such as Apply.
+    if (clicks <= 1) whileBusy(control, action).catch((error) => notice(errorText(error), { tone: "bad" }));
+  };
   return control;
 }
 

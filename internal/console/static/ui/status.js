@@ -1,6 +1,6 @@
 // The words and colours for imports and tasks.
 import { h } from "../lib/dom.js";
-import { language, t } from "../lib/i18n.js";
+import { t } from "../lib/i18n.js";
 
 /** @import {Tone} from "./feedback.js" */
 
@@ -51,14 +51,9 @@ export function statusBadge(status, ofExport) {
   return badge(tone(status), statusName(status, ofExport));
 }
 
-/** @param {Api.Titled} titled a report, or one of its fields or filters */
-export function titleOf({ title, titleZh }) {
-  return (language === "zh" && titleZh) || title;
-}
-
 /** @param {Api.Name} name */
 export function nameOf({ app, env }) {
-  return `${app}/${env}`;
+  return `${app || "?"}/${env || "?"}`;
 }
 
 /** @param {Api.Import} imp */

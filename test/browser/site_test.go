@@ -1,0 +1,103 @@
+//go:build browser
+
+package browser
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+const (
+	admin = nodetest.AdminToken
+	// The reader may read all of billing, and write only its staging env.
+	reader = "reader-token"
+)
+
+// release has four changes and two bad rows, against examples/configs.csv.
+const release = `app,env,key,value,description,action
+billing,prod,pool.size,45,Database connections per instance,
+billing,prod,jvm.options,-Xms512m -Xmx4g,Heap size,
+billing,prod,tax.rate,0.06,增值税税率,
+billing,prod,retry.limit,3,Attempts for each invoice,
+billing,staging,pool.size,many,Database connections per instance,
+checkout,prod,feature.one-click,,,delete
+checkout,,cart.max-items,120,购物车商品数量上限,
+`
+
+func withPeopleAndRules(s *settings.Settings) {
+	s.Rules = []rules.Spec{{Key: "pool.size", Type: "int", Min: "1", Max: "200"}}
+	s.Principals = []auth.Principal{{Name: "reader", Tokens: []string{auth.Hash(reader)}, Grants: []auth.Grant{
+		{App: "billing", Env: "*", Allow: []auth.Action{auth.Read}},
+		{App: "billing", Env: "stag*", Allow: []auth.Action{auth.Write}},
+	}}}
+}
+
+// site starts a node that holds examples/configs.csv.
+func site(t *testing.T, options ...nodetest.Option) *nodetest.Node {
+	n := nodetest.Start(t, append(options, withPeopleAndRules)...)
+	example, err := os.Open("../../examples/configs.csv")
+	require.NoError(t, err)
+	defer example.Close()
+	imp := nodetest.Settle(t, n.Admin)(n.Admin.Import(t.Context(), client.Upload{Name: "configs.csv", Content: example}))
+	require.Equal(t, events.Success, imp.Status)
+	return n
+}
+
+// stored returns an env's values as the API has them, secrets included.
+func stored(t *testing.T, n *nodetest.Node, app, env string) map[string]string {
+	namespace, err := n.Admin.Namespace(t.Context(), app, env, client.Read{Reveal: true})
+	require.NoError(t, err)
+	values := map[string]string{}
+	for _, item := range namespace.Items {
+		values[item.Key] = *item.Value
+	}
+	return values
+}
+
+func set(t *testing.T, n *nodetest.Node, key, value string) {
+	_, err := n.Admin.Set(t.Context(), "billing", "prod", key, events.Edit{Value: value}, client.AnyVersion)
+	require.NoError(t, err)
+}
+
+func manyRows(app string, rows int) string {
+	var csv strings.Builder
+	csv.WriteString("app,env,key,value\n")
+	for i := range rows {
+		fmt.Fprintf(&csv, "%s,prod,key.%06d,value %d\n", app, i, i)
+	}
+	return csv.String()
+}
+
+// slowly makes the import that hold starts last for minutes.
+func slowly(s *settings.Settings) {
+	s.Import.BatchRows, s.Import.SendWindow, s.Applier.RowsPerSecond = 20, 2, 100
+}
+
+// hold starts an import that keeps billing/prod until it is cancelled, on a node that works slowly.
+func hold(t *testing.T, n *nodetest.Node) *events.Import {
+	imp, err := n.Admin.Import(t.Context(), client.Upload{Name: "large.csv", Content: strings.NewReader(manyRows("billing", 20_000))})
+	for err == nil && imp.Phase != events.PhaseStaging && !imp.Status.Settled() {
+		imp, err = n.Admin.GetImport(t.Context(), imp.ID, patience/1000)
+	}
+	require.NoError(t, err)
+	require.Equal(t, events.PhaseStaging, imp.Phase)
+	return imp
+}
+
+func (p *page) preview(name, content string) {
+	p.t.Helper()
+	p.open("#/import")
+	p.attach(name, []byte(content))
+	p.click("Preview changes")
+}
