@@ -59,6 +59,7 @@ CREATE TABLE IF NOT EXISTS imports (
   UNIQUE KEY imports_by_id (id),
   UNIQUE KEY imports_by_once_key (once_key),
   KEY imports_by_phase (phase, sender),
+  KEY imports_by_status (status, finished_at),
   KEY imports_by_due (due_at)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
 

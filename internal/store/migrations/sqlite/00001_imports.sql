@@ -56,6 +56,7 @@ CREATE TABLE imports (
   finished_at INTEGER
 ) STRICT;
 CREATE INDEX imports_by_phase ON imports (phase, sender);
+CREATE INDEX imports_by_status ON imports (status, finished_at);
 CREATE INDEX imports_by_due ON imports (due_at);
 
 CREATE TABLE import_namespaces (

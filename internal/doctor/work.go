@@ -1,0 +1,107 @@
+package doctor
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// work checks what is waiting in the database.
+func (p Patient) work(ctx context.Context) []Finding {
+	var backlog store.Backlog
+	if failure := check(ctx, "imports", func(ctx context.Context, n *notes) {
+		var err error
+		backlog, err = p.Store.Backlog(ctx)
+		n.failed(err)
+	}); failure != nil {
+		return failure
+	}
+	with := func(name string, body func(context.Context, *notes, store.Backlog)) []Finding {
+		return check(ctx, name, func(ctx context.Context, n *notes) { body(ctx, n, backlog) })
+	}
+	return slices.Concat(with("imports", p.imports), with("outbox", p.outbox), with("tasks", p.tasks), check(ctx, "blobs", p.sameBlobs))
+}
+
+// orServe replaces advice about a service, since the embedded default has them all in one process.
+func (p Patient) orServe(advice string) string {
+	if p.Settings.Embedded() {
+		return "Start `sluice serve`, which finishes the work; if it is running, read its log."
+	}
+	return advice
+}
+
+var phaseAdvice = map[events.Phase]string{
+	events.PhaseValidating: "Check that an ingest service is running, and search its log for the id.",
+	events.PhaseWaiting:    "Check that an ingest service is running and can reach Kafka.",
+	events.PhasePlanning:   "Check that an ingest service is running, and search its log for the id.",
+	events.PhaseStaging:    "If the percentage does not rise, check that an applier and an ingest service are running and can reach Kafka.",
+	events.PhaseSweeping:   "Check that an applier is running; it frees the namespaces once the staged rows are gone.",
+}
+
+func (p Patient) imports(ctx context.Context, n *notes, backlog store.Backlog) {
+	lingering, err := p.Store.Lingering(ctx, p.Limits.Work, shown)
+	if n.failed(err) {
+		return
+	}
+	for _, imp := range lingering {
+		view, err := p.Store.Describe(ctx, &imp)
+		if n.failed(err) {
+			return
+		}
+		advice := p.orServe(phaseAdvice[imp.Phase])
+		if view.BlockedBy != "" {
+			advice = "It waits for import " + view.BlockedBy + "; see to that one first."
+		} else if imp.Phase != events.PhaseSweeping {
+			advice += " To give up: sluice cancel " + imp.ID
+		}
+		n.add(Warning, advice, "import %s by %s has been %s for %s, and is at %d%%", imp.ID, imp.Operator, imp.Phase, seconds(imp.InPhaseFor()), view.Progress)
+	}
+	unsettled := 0
+	for _, q := range backlog.Phases {
+		unsettled += q.Depth
+	}
+	if len(lingering) == shown && unsettled > shown {
+		n.add(Warning, "List them all with: sluice imports", "%d imports in all have not settled", unsettled)
+	}
+	n.otherwise("%d under way, and none in one phase for %s", unsettled, p.Limits.Work)
+}
+
+func (p Patient) outbox(_ context.Context, n *notes, backlog store.Backlog) {
+	if q := backlog.Outbox; q.Depth > 0 && q.Oldest >= p.Limits.Work {
+		n.add(Problem, p.orServe("Check that a notifier is running and can reach Kafka. Nothing is lost: it sends them in order once it can."),
+			"the oldest event has waited %s, so downstream caches are behind; unsent events: %d", seconds(q.Oldest), q.Depth)
+	}
+	if backlog.FailingCallbacks > 0 {
+		n.add(Warning, `Search the notifier's log for "callback will be tried again", which names the receiver and the cause.`,
+			"callbacks that keep failing: %d", backlog.FailingCallbacks)
+	}
+	n.otherwise("unsent events: %d; pending callbacks: %d", backlog.Outbox.Depth, backlog.Callbacks)
+}
+
+func (p Patient) tasks(_ context.Context, n *notes, backlog store.Backlog) {
+	if q := backlog.Tasks; q.Depth > 0 && q.Oldest >= p.Limits.Work {
+		n.add(Warning, p.orServe("If `sluice exports` shows no progress, check that an exporter is running and read its log. If all are busy, add one."),
+			"the oldest export task was accepted %s ago; unsettled tasks: %d", seconds(q.Oldest), q.Depth)
+	}
+	n.otherwise("%d under way, and none for %s", backlog.Tasks.Depth, p.Limits.Work)
+}
+
+// sameBlobs speaks only if the latest plan is not in the blob store, which then is not the one that ingest uses.
+func (p Patient) sameBlobs(ctx context.Context, n *notes) {
+	latest, err := p.Store.Imports(ctx, math.MaxInt64, 100)
+	at := slices.IndexFunc(latest, func(imp store.Import) bool { return imp.Plan != "" })
+	if n.failed(err) || at < 0 || p.Blobs == nil {
+		return
+	}
+	imp := latest[at]
+	if kept := p.Settings.Retention.Files; kept > 0 && imp.Phase == events.PhaseDone && imp.InPhaseFor() >= kept {
+		return
+	}
+	// A store that cannot be read is blobStore's finding.
+	if exists, err := p.Blobs.Exists(ctx, imp.Plan); err == nil && !exists {
+		n.add(Warning, "Give every process the same SLUICE_BLOB_URL. After a restore, restore the blobs too.", "the plan of import %s is not in this blob store", imp.ID)
+	}
+}

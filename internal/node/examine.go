@@ -1,0 +1,68 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/doctor"
+	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store"
+)
+
+// Examine opens what it can of an installation and has the doctor check it. It does
+// not take the data folder, so it works beside a running server.
+func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (report doctor.Report) {
+	n := &Node{Settings: s, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
+	defer n.Close()
+	_, principalsErr := auth.NewDirectory(s.AdminToken, s.Principals)
+	_, rulesErr := rules.Compile(s.Rules)
+	finding := doctor.Finding{Check: "settings", Level: doctor.OK, Message: "valid, for MySQL and Kafka"}
+	open := n.openProduction
+	if s.Embedded() {
+		open, finding.Message = n.visitFolder, "valid, for the embedded default"
+	}
+	openErr := open(ctx)
+	if openErr != nil {
+		n.Blobs = nil // it is opened last, so it is missing or half open
+	}
+	if err := errors.Join(s.Validate(), principalsErr, rulesErr, openErr); err != nil {
+		finding.Level, finding.Message, finding.Advice = doctor.Problem, err.Error(), "Correct the settings; no service starts with these."
+	}
+	report.Add(finding)
+	if s.Embedded() && n.Store == nil && finding.Level == doctor.OK {
+		report.Add(doctor.Finding{Check: "database", Level: doctor.Warning, Message: "the data folder " + s.DataDir + " has no database yet",
+			Advice: "The first import makes one. To examine an installation, run doctor with its SLUICE_DATA_DIR, or its SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS; doctor does not use SLUICE_SERVER."})
+	}
+	report.Add(doctor.Patient{Settings: s, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
+	return report
+}
+
+// visitFolder opens a data folder's database and blobs without its lock, if it has a database.
+func (n *Node) visitFolder(ctx context.Context) error {
+	file, err := filepath.Abs(filepath.Join(n.Settings.DataDir, "sluice.db"))
+	if err == nil {
+		_, err = os.Stat(file)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if n.Store, err = store.OpenSQLite(file, n.Log, n.Metrics); err != nil {
+		return err
+	}
+	n.OnClose(n.Store.Close)
+	if n.Settings.BlobURL != "" {
+		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
+	}
+	return n.keepBlobs(blobs.OpenDir(filepath.Join(filepath.Dir(file), "blobs")))
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// Server is what Sluice depends on in a MySQL or MariaDB server.
+type Server struct {
+	Version, Database string
+	// SessionMode is the sql_mode of Sluice's own connections, and GlobalMode everyone else's.
+	SessionMode, GlobalMode string
+	ReadOnly, LogBin        bool
+	BinlogFormat            string
+	FlushLogAtCommit        int
+	MaxPacket               int64
+}
+
+// Server reads the server's settings.
+func (s *Store) Server(ctx context.Context) (*Server, error) {
+	return one(ctx, s.conn, func(v *Server) []any {
+		return []any{&v.Version, &v.Database, &v.SessionMode, &v.GlobalMode, &v.ReadOnly, &v.LogBin, &v.BinlogFormat, &v.FlushLogAtCommit, &v.MaxPacket}
+	}, `SELECT VERSION(), DATABASE(), @@session.sql_mode, @@global.sql_mode, CONCAT(@@read_only) NOT IN ('0', 'OFF'), @@log_bin,
+		@@binlog_format, @@innodb_flush_log_at_trx_commit, @@max_allowed_packet`)
+}
+
+// Tables names Sluice's tables.
+var Tables = []string{
+	"callbacks", "duties", "import_namespaces", "imports", "ledger", "namespace_queue", "namespaces", "outbox", "revisions", "tasks", "trims", "versions",
+}
+
+// Engines returns the storage engine of each table in the database that the account can see.
+func (s *Store) Engines(ctx context.Context) (map[string]string, error) {
+	tables, err := list(ctx, s.conn, func(t *[2]string) []any { return []any{&t[0], &t[1]} },
+		"SELECT table_name, COALESCE(engine, '') FROM information_schema.tables WHERE table_schema = DATABASE()")
+	engines := make(map[string]string, len(tables))
+	for _, t := range tables {
+		engines[t[0]] = t[1]
+	}
+	return engines, err
+}
+
+// MissingPrivileges names the kinds of write that the account is denied. Its statements match no row.
+func (s *Store) MissingPrivileges(ctx context.Context) (missing []string, err error) {
+	for _, probe := range [][2]string{
+		{"INSERT", "INSERT INTO duties SELECT * FROM duties WHERE 1 = 0"},
+		{"UPDATE", "UPDATE duties SET epoch = epoch WHERE 1 = 0"},
+		{"DELETE", "DELETE FROM duties WHERE 1 = 0"},
+	} {
+		if err := s.exec(ctx, probe[1]); Denied(err) {
+			missing = append(missing, probe[0])
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return missing, nil
+}
+
+// Denied reports whether err means that the account lacks a privilege.
+func Denied(err error) bool {
+	my, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && slices.Contains([]uint16{1044, 1142, 1143, 1227}, my.Number)
+}
+
+// Transaction is an open InnoDB transaction, in any database of the server.
+type Transaction struct {
+	// Connection is the id that KILL takes.
+	Connection           int64
+	User, Host, Database string
+	// Verb is the first word of the running statement, or empty if there is none. The rest can hold a secret.
+	Verb                             string
+	Seconds, RowsLocked, RowsWritten int64
+	Waiting                          bool
+}
+
+// Transactions lists the open transactions, oldest first. It needs the PROCESS privilege.
+func (s *Store) Transactions(ctx context.Context) ([]Transaction, error) {
+	// trx_started is in the server's own time zone, whatever the session's is.
+	return list(ctx, s.conn, func(t *Transaction) []any {
+		return []any{&t.Connection, &t.User, &t.Host, &t.Database, &t.Verb, &t.Seconds, &t.RowsLocked, &t.RowsWritten, &t.Waiting}
+	}, `SELECT t.trx_mysql_thread_id, COALESCE(p.user, ''), COALESCE(p.host, ''), COALESCE(p.db, ''),
+		COALESCE(REGEXP_SUBSTR(t.trx_query, '[A-Za-z]+'), ''), TIMESTAMPDIFF(SECOND, t.trx_started, CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')),
+		t.trx_rows_locked, t.trx_rows_modified, t.trx_state = 'LOCK WAIT'
+		FROM information_schema.innodb_trx t LEFT JOIN information_schema.processlist p ON p.id = t.trx_mysql_thread_id
+		ORDER BY t.trx_started`)
+}
+
+// Blockers returns, by connection, the connections that each waiting transaction waits for.
+func (s *Store) Blockers(ctx context.Context, mariaDB bool) (map[int64][]int64, error) {
+	waits := "SELECT requesting_engine_transaction_id waiter, blocking_engine_transaction_id holder FROM performance_schema.data_lock_waits"
+	if mariaDB {
+		waits = "SELECT requesting_trx_id waiter, blocking_trx_id holder FROM information_schema.innodb_lock_waits"
+	}
+	pairs, err := list(ctx, s.conn, func(p *[2]int64) []any { return []any{&p[0], &p[1]} },
+		`SELECT DISTINCT a.trx_mysql_thread_id, b.trx_mysql_thread_id FROM (`+waits+`) w
+		JOIN information_schema.innodb_trx a ON a.trx_id = w.waiter JOIN information_schema.innodb_trx b ON b.trx_id = w.holder`)
+	blockers := map[int64][]int64{}
+	for _, p := range pairs {
+		blockers[p[0]] = append(blockers[p[0]], p[1])
+	}
+	return blockers, err
+}
