@@ -55,6 +55,7 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	doc.Info.Description = "Imports, configuration and reports. Every error has the same shape and lists every fault at once."
 	doc.CreateHooks, doc.DocsPath, doc.SchemasPath = nil, "", ""
 	doc.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	doc.Formats = map[string]huma.Format{"application/json": strictJSON, "json": strictJSON}
 	// A misspelt dryRun must not turn a preview into a real import.
 	doc.RejectUnknownQueryParameters = true
 	a := &API{Config: cfg, huma: humago.New(mux, doc), waiting: map[*auth.Principal]int{}}

@@ -1,15 +1,26 @@
 package httpapi
 
 import (
+	"encoding/json"
+	"errors"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/pkg/events"
 )
+
+// strictJSON refuses a body that is not UTF-8, whose bad bytes encoding/json would replace without a word.
+var strictJSON = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error {
+	if !utf8.Valid(data) {
+		return errors.New("is not UTF-8; set the sender's character set")
+	}
+	return json.Unmarshal(data, v)
+}}
 
 // checkQuery refuses the queries that would otherwise be read as something else:
 // a bare ?dryRun counts as false, and of two values only the first is seen.

@@ -12,6 +12,9 @@ const SweepRows = 500
 
 // SweepCursor is how far a sweep has come. The zero value is the start.
 type SweepCursor struct {
+	// Deleted is how many rows the latest Sweep deleted.
+	Deleted int
+
 	ns  int64
 	key string
 }
@@ -21,6 +24,7 @@ type SweepCursor struct {
 func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done bool, err error) {
 	var next SweepCursor
 	err = s.write(ctx, "sweep", func(t *tx) error {
+		next = SweepCursor{}
 		// Without the guard, a stale sweeper would delete the next import's rows.
 		imp, err := t.guard(ctx, seq, events.PhaseSweeping)
 		if err != nil {
@@ -33,8 +37,8 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 		} else if err != nil {
 			return err
 		}
-		if next = *cursor; ns.ID != cursor.ns {
-			next = SweepCursor{ns: ns.ID}
+		if next.ns = ns.ID; ns.ID == cursor.ns {
+			next.key = cursor.key
 		}
 		const staged = " WHERE ns = ? AND rev = ? AND k > ?"
 		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision, next.key, SweepRows)
@@ -43,7 +47,7 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 			return err
 		}
 		after := next.key
-		next.key = keys[len(keys)-1]
+		next.key, next.Deleted = keys[len(keys)-1], len(keys)
 		return t.exec(ctx, "DELETE FROM versions"+staged+" AND k <= ?", ns.ID, ns.Revision, after, next.key)
 	})
 	if errors.Is(err, ErrMovedOn) {

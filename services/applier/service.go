@@ -95,7 +95,7 @@ func (s *Service) sweep(ctx context.Context, seq int64) (done bool, err error) {
 			return done, err
 		}
 		crash.At(crash.MidSweep)
-		if err := s.spend(ctx, store.SweepRows); err != nil {
+		if err := s.spend(ctx, cursor.Deleted); err != nil {
 			return false, err
 		}
 	}

@@ -1,0 +1,14 @@
+//go:build !stack
+
+package api
+
+import (
+	"testing"
+
+	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/internal/settings"
+)
+
+const modelSteps = 400
+
+func backend(*testing.T) nodetest.Option { return func(*settings.Settings) {} }

@@ -1,0 +1,13 @@
+//go:build stack
+
+package api
+
+import (
+	"testing"
+
+	"github.com/sluice/sluice/internal/nodetest"
+)
+
+const modelSteps = 200
+
+func backend(t *testing.T) nodetest.Option { return nodetest.OnStack(t) }
