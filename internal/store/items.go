@@ -136,6 +136,7 @@ func (s *Store) Match(ctx context.Context, ns Namespace, keys []string) ([]Item,
 		}
 	}
 	if len(keys) < 100 || read == budget {
+		clear(stored) // retention may since have removed what the scan saw, with its tombstone
 		if err := s.lookup(ctx, ns, keys, func(a *Authored) { keep(&a.Item) }); err != nil {
 			return nil, err
 		}

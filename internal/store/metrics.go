@@ -21,7 +21,7 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 		prometheus.WrapRegistererWithPrefix("sluice_", reg).MustRegister(collectors.NewDBStatsCollector(db, name))
 	}
 	with := promauto.With(reg)
-	return &metrics{
+	m := &metrics{
 		transactions: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "sluice_write_transaction_seconds", Help: "How long write transactions stayed open.",
 			Buckets: []float64{.002, .005, .01, .02, .035, .05, .075, .1, .15, .25, .5, 1, 2.5, 5, 15},
@@ -40,6 +40,17 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 			Name: "sluice_import_rows_total", Help: "Rows of settled imports, previews aside, by outcome.",
 		}, []string{"outcome"}),
 	}
+	// A series that starts at 1 hides its first rise.
+	for _, cause := range []string{causeDeadlock, "lock_wait", "connection", "server", "other"} {
+		m.retries.WithLabelValues(cause)
+	}
+	for _, kind := range []events.Kind{events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion} {
+		for _, status := range []events.Status{events.Previewed, events.Success, events.Partial, events.Failed, events.Cancelled} {
+			m.imports.WithLabelValues(string(kind), string(status))
+		}
+	}
+	m.countRows(events.Counts{})
+	return m
 }
 
 // CountRetry records that work is being tried again because of err.
@@ -49,10 +60,12 @@ func (s *Store) CountRetry(err error) {
 
 func (m *metrics) settled(imp *Import) {
 	m.imports.WithLabelValues(string(imp.Kind), string(imp.Status)).Inc()
-	if imp.Status == events.Previewed {
-		return
+	if imp.Status != events.Previewed {
+		m.countRows(imp.Counts)
 	}
-	c := imp.Counts
+}
+
+func (m *metrics) countRows(c events.Counts) {
 	for outcome, n := range map[string]int{
 		"added": c.Added, "updated": c.Updated, "deleted": c.Deleted, "unchanged": c.Unchanged,
 		"skipped": c.Skipped, "not_applied": c.NotApplied, "failed": c.Failed, "pruned": c.Pruned,

@@ -32,7 +32,7 @@ func (s *Service) work(ctx context.Context, lease store.Lease, leave func()) {
 		err = s.carry(ctx, lease, imp, leave)
 		if blobs.Missing(err) || errors.Is(err, plan.ErrDamaged) {
 			s.Log.Error("import lost its input or plan", "import", id, "error", err)
-			return s.Store.Fail(ctx, lease, "the import's file or plan is missing from the blob store, or damaged; check that every process has the same SLUICE_BLOB_URL, then import again")
+			return s.Store.Fail(ctx, lease, "the import's file or plan is missing from the blob store, or damaged; import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL")
 		}
 		return err
 	})

@@ -40,7 +40,7 @@ type Service struct {
 // New returns a service that does nothing until Run.
 func New(cfg Config) *Service {
 	with := promauto.With(cfg.Metrics)
-	return &Service{
+	s := &Service{
 		Config: cfg, callers: semaphore.NewWeighted(maxCallers),
 		http: &http.Client{
 			Timeout:   10 * time.Second,
@@ -56,6 +56,10 @@ func New(cfg Config) *Service {
 			Name: "sluice_callbacks_total", Help: "Callback attempts, by outcome: delivered, retried or abandoned.",
 		}, []string{"outcome"}),
 	}
+	for _, outcome := range []string{"delivered", "retried", "abandoned"} {
+		s.callbacks.WithLabelValues(outcome) // a series that starts at 1 hides its first rise
+	}
+	return s
 }
 
 // Run relays the outbox, whenever this process holds that duty, and posts callbacks, until ctx ends.

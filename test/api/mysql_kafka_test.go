@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
-	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
@@ -68,7 +67,14 @@ func TestAHeldLockOnlyDelaysABatch(t *testing.T) {
 	must(holder.Exec("INSERT INTO versions SELECT id, 2, 'key.000600', '', '', 0, 0, 0 FROM namespaces"))(t)
 	imp := must(r.Admin.Import(r.ctx, upload(header+manyRows("shop", 1500, "x"), options{})))(t)
 	r.eventually("the wait for the lock has timed out", func() bool {
-		return must(testutil.GatherAndCount(r.Metrics, "sluice_retries_total"))(t) > 0 && r.count(db, "ledger") == 2
+		for _, family := range must(r.Metrics.Gather())(t) {
+			for _, m := range family.Metric {
+				if family.GetName() == "sluice_retries_total" && m.Label[0].GetValue() == "lock_wait" {
+					return m.Counter.GetValue() > 0 && r.count(db, "ledger") == 2
+				}
+			}
+		}
+		return false
 	})
 	require.Equal(t, events.Running, must(r.Admin.GetImport(r.ctx, imp.ID, 0))(t).Status)
 	require.NoError(t, holder.Rollback())
