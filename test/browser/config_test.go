@@ -8,10 +8,12 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 )
 
 func TestAnEditNeverOverwritesUnseen(t *testing.T) {
+	t.Parallel()
 	n := site(t)
 	p := signIn(t, n, admin)
 	p.expectRefusal(http.StatusBadRequest)
@@ -41,6 +43,8 @@ func TestAnEditNeverOverwritesUnseen(t *testing.T) {
 	p.click("Earlier revision")
 	p.sees("This is an earlier revision", "per instance 77")
 	assert.NotContains(t, p.text("table"), "Edit")
+	p.press(kb.Enter) // the focus is still on that button
+	p.sees("per instance 30")
 	p.clickIn("pool.size", "History")
 	p.clickIn("r1", "Restore")
 	p.click("Publish")
@@ -48,6 +52,7 @@ func TestAnEditNeverOverwritesUnseen(t *testing.T) {
 }
 
 func TestASecretIsFetchedOnlyOnRequestAndSurvivesAnEdit(t *testing.T) {
+	t.Parallel()
 	const secret = "example-only-change-me"
 	n := site(t)
 	p := signIn(t, n, admin)
@@ -68,6 +73,7 @@ func TestASecretIsFetchedOnlyOnRequestAndSurvivesAnEdit(t *testing.T) {
 }
 
 func TestOddTextStaysExactlyItself(t *testing.T) {
+	t.Parallel()
 	const markup, key = `<img src=x onerror=console.error(1)>`, "a/b?c=%2F&d#e"
 	n := site(t)
 	p := signIn(t, n, admin)
@@ -101,6 +107,7 @@ func TestOddTextStaysExactlyItself(t *testing.T) {
 }
 
 func TestCompareAndPromote(t *testing.T) {
+	t.Parallel()
 	n := site(t)
 	p := signIn(t, n, admin)
 	p.click("Configuration")

@@ -33,6 +33,7 @@ func shopReports(t *testing.T) (nodetest.Option, *sql.DB) {
 }
 
 func TestAnExportIsCheckedFieldByFieldAndDownloaded(t *testing.T) {
+	t.Parallel()
 	withShop, db := shopReports(t)
 	p := signIn(t, nodetest.Start(t, withShop), admin)
 	p.click("Exports")
@@ -71,6 +72,7 @@ func TestAnExportIsCheckedFieldByFieldAndDownloaded(t *testing.T) {
 }
 
 func TestAnExportCanBeCancelledAndEndsWithANotice(t *testing.T) {
+	t.Parallel()
 	withShop, db := shopReports(t)
 	p := signIn(t, nodetest.Start(t, withShop), admin)
 	// No export can end while the shop's database is locked.

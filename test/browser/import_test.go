@@ -30,6 +30,7 @@ func correct(t *testing.T, workbook []byte, cells map[string]string) []byte {
 }
 
 func TestFromSpreadsheetToPublishedChangeAndBack(t *testing.T) {
+	t.Parallel()
 	n := site(t)
 	before := stored(t, n, "billing", "prod")
 	p := signIn(t, n, admin)
@@ -79,6 +80,7 @@ func TestFromSpreadsheetToPublishedChangeAndBack(t *testing.T) {
 }
 
 func TestARefusedFileIsPreviewedAgainWithItsEncoding(t *testing.T) {
+	t.Parallel()
 	n := nodetest.Start(t)
 	p := signIn(t, n, admin)
 	p.click("Download the template")
@@ -106,6 +108,7 @@ func TestARefusedFileIsPreviewedAgainWithItsEncoding(t *testing.T) {
 }
 
 func TestAStalePreviewIsNotApplied(t *testing.T) {
+	t.Parallel()
 	n := site(t)
 	p := signIn(t, n, admin)
 	p.preview("one.csv", "app,env,key,value\nbilling,prod,pool.size,45\n")
@@ -128,6 +131,7 @@ func TestAStalePreviewIsNotApplied(t *testing.T) {
 }
 
 func TestAWaitingImportNamesItsBlockerAndEndsWithANotice(t *testing.T) {
+	t.Parallel()
 	n := site(t, slowly)
 	p := signIn(t, n, admin)
 	hold(t, n)
@@ -154,6 +158,7 @@ func TestAWaitingImportNamesItsBlockerAndEndsWithANotice(t *testing.T) {
 }
 
 func TestOneHundredThousandRowsComeAPageAtATime(t *testing.T) {
+	t.Parallel()
 	p := signIn(t, nodetest.Start(t), admin)
 	small := func() {
 		t.Helper()

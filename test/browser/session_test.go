@@ -13,6 +13,7 @@ import (
 )
 
 func TestSigningInAndOut(t *testing.T) {
+	t.Parallel()
 	p := launch(t, nodetest.Start(t))
 	p.expectRefusal(http.StatusUnauthorized)
 	p.open("#/configs")
@@ -41,6 +42,7 @@ func TestSigningInAndOut(t *testing.T) {
 }
 
 func TestOnlyWhatIsGrantedIsShown(t *testing.T) {
+	t.Parallel()
 	p := signIn(t, site(t), reader)
 	p.click("Configuration")
 	p.sees("billing")
@@ -77,6 +79,7 @@ func (p *page) tabTo(words string) {
 }
 
 func TestAnEditAndItsRollbackNeedNoMouse(t *testing.T) {
+	t.Parallel()
 	n := site(t)
 	p := signIn(t, n, admin)
 	enter := func(words, next string) {

@@ -79,14 +79,14 @@ func manyRows(app string, rows int) string {
 	return csv.String()
 }
 
-// slowly makes the import that hold starts last for minutes.
+// slowly makes the import that hold starts last for over a minute.
 func slowly(s *settings.Settings) {
-	s.Import.BatchRows, s.Import.SendWindow, s.Applier.RowsPerSecond = 20, 2, 100
+	s.Import.BatchRows, s.Import.SendWindow, s.Applier.RowsPerSecond = 100, 2, 500
 }
 
 // hold starts an import that keeps billing/prod until it is cancelled, on a node that works slowly.
 func hold(t *testing.T, n *nodetest.Node) *events.Import {
-	imp, err := n.Admin.Import(t.Context(), client.Upload{Name: "large.csv", Content: strings.NewReader(manyRows("billing", 20_000))})
+	imp, err := n.Admin.Import(t.Context(), client.Upload{Name: "large.csv", Content: strings.NewReader(manyRows("billing", 40_000))})
 	for err == nil && imp.Phase != events.PhaseStaging && !imp.Status.Settled() {
 		imp, err = n.Admin.GetImport(t.Context(), imp.ID, patience/1000)
 	}

@@ -47,8 +47,10 @@ func (p *page) look(name string) {
 }
 
 func TestEveryScreenFitsInBothLanguages(t *testing.T) {
+	t.Parallel()
 	for _, language := range []string{"en", "zh"} {
 		t.Run(language, func(t *testing.T) {
+			t.Parallel()
 			withShop, _ := shopReports(t)
 			n := site(t, slowly, withShop)
 			p := launch(t, n)
@@ -104,7 +106,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 			p.fill("filters.customerId", "1, two")
 			p.fill("maxRows", "2000000")
 			p.click(say("Start the export", "开始导出"))
-			p.sees(say("Must be a whole number from 1", "必须是 1 到"))
+			p.sees(say("Must be a whole number from 1", "必须是 1 到"), say("is not a whole number", "不是整数"))
 			p.look("export-form")
 			p.fill("filters.customerId", "")
 			p.fill("maxRows", "10")

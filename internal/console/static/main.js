@@ -93,13 +93,16 @@ async function show() {
   }
   if (!tokenSendable()) refuse();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  // A control that changes the URL, such as the revision's, keeps the focus.
+  const control = document.activeElement?.ariaLabel;
   fill(main, loading());
   const shown = await content(signal).catch((error) => failure(error, () => go(location.hash)));
   if (signal.aborted) return;
   fill(main, shown);
   document.title = [main.querySelector("h1")?.textContent, "Sluice"].filter(Boolean).join(" · ");
   scrollTo(0, 0);
-  /** @type {HTMLElement} */ (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
+  const same = control && main.querySelector(`[aria-label="${CSS.escape(control)}"]:not(:disabled)`);
+  /** @type {HTMLElement} */ (same || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
 }
 
 addEventListener("hashchange", show);

@@ -10,15 +10,17 @@ const patterns = Object.entries(sentences).map(([english, translation]) => ({
 }));
 
 /**
+ * The translation of a message, if the catalog has one.
  * @param {string} message
  * @returns {string | undefined}
  */
-function recognise(message) {
+export function recognise(message) {
   for (const { shape, translation } of patterns) {
     const match = shape.exec(message);
     if (!match) continue;
-    const { rest, ...values } = match.groups ?? {};
-    return interpolate(translation, { ...values, rest: rest ? (recognise(rest) ?? rest) : "" });
+    // {rest} stands for another entry.
+    const rest = match.groups?.rest ? recognise(match.groups.rest) : "";
+    if (rest !== undefined) return interpolate(translation, { ...match.groups, rest });
   }
   return undefined;
 }
@@ -63,7 +65,7 @@ export function serverText(message) {
  */
 export function faultText({ code, field, message, params = {} }) {
   const translation = code && codes[code];
-  if (!translation) return serverText(message);
+  if (!translation) return serverText(message.replace(/^(hotReload|secret)(?= must)/, columnName));
   /** @type {Record<string, string>} */
   const words = { ...params, field: columnName(field) };
   if (params.unit) words.unit = params.unit === "bytes" ? t("bytes") : t("characters");

@@ -3,6 +3,7 @@ import { ApiError, call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { language, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
+import { recognise } from "../lib/messages.js";
 import { reports, titleOf } from "../lib/reports.js";
 import { seen } from "../lib/watch.js";
 import { choice, heading, select } from "../ui/controls.js";
@@ -26,11 +27,9 @@ function filterField(filter, zone) {
   const masked = filter.masked ? t("Works only with “Reveal masked fields”.") : undefined;
   switch (filter.type) {
     case "enum": {
+      const hint = masked ?? (filter.required ? undefined : t("With none ticked, all are exported."));
       const boxes = filter.values?.map(({ value, label: shown }) => choice("checkbox", { name, value }, shown || value));
-      return {
-        element: field(name, label, h("div", "choices", boxes), masked),
-        read: (values) => orNothing(values.getAll(name)),
-      };
+      return { element: field(name, label, h("div", "choices", boxes), hint), read: (values) => orNothing(values.getAll(name)) };
     }
     case "dateRange": {
       const day = (/** @type {string} */ end, /** @type {string} */ title) =>
@@ -145,7 +144,7 @@ export async function exportFormScreen({ query, signal }) {
   const tabs = items.map((r) =>
     h("a", { href: links.report(r.code), "aria-current": r === report && "page" }, titleOf(r), h("small", {}, r.code)),
   );
-  const about = report.description && h("p", "about", report.description);
+  const about = report.description && h("p", "about", recognise(report.description) ?? report.description);
   return [
     top,
     h(

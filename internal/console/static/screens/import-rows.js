@@ -8,7 +8,7 @@ import { choice, searchBox, select } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
 import { badge, changeCount, nameOf } from "../ui/status.js";
-import { sideOf } from "../ui/values.js";
+import { flagsOf, sideOf } from "../ui/values.js";
 
 /** @param {Api.RowError} error */
 function errorRow(error) {
@@ -37,7 +37,7 @@ export function errorsCard(imp, signal) {
   if (imp.counts.total === 0) return card(t("What to correct"), h("ul", "refusals", imp.errors.map(refusalItem)));
   const list = pagedList({
     route: path`/imports/${imp.id}/errors`,
-    limit: changeCount(imp) > 0 ? 10 : 50,
+    limit: changeCount(imp) > 0 ? 5 : 50,
     signal,
     draw: (/** @type {Api.RowError[]} */ errors) =>
       table("errors", [t("Row"), t("Key"), t("Column"), t("Problem")], errors.map(errorRow)),
@@ -60,7 +60,7 @@ function diffRow(diff) {
     h("td", {}, outcome()),
     h("td", {}, h("code", {}, diff.key), !diff.old && diff.new?.description && h("small", {}, diff.new.description)),
     h("td", diff.old ? "old" : {}, sideOf(diff.old, diff.new)),
-    h("td", diff.new ? "new" : {}, sideOf(diff.new, diff.old)),
+    h("td", diff.new ? "new" : {}, sideOf(diff.new, diff.old), !diff.old && diff.new && h("div", "flags", flagsOf(diff.new))),
   );
 }
 

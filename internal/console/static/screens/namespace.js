@@ -39,6 +39,7 @@ function revealable(at, item) {
 function revisionPicker(name, shown, latest, q) {
   const open = (/** @type {number} */ revision) => go(links.namespace(name, { revision: revision < latest && revision, q: q() }));
   const input = h("input", { type: "number", name: "revision", min: 1, max: latest, value: shown, required: true });
+  input.ariaLabel = t("Revision");
   input.onchange = () => input.reportValidity() && open(input.valueAsNumber);
   return [
     h("button", { disabled: shown <= 1, "aria-label": t("Earlier revision"), onclick: () => open(shown - 1) }, "‹"),

@@ -27,8 +27,8 @@ export function field(name, label, control, hint) {
     { class: "field", "data-field": name },
     h("label", { id: `${id}-label`, for: id }, label),
     control,
-    hint && h("small", { id: `${id}-hint` }, hint),
     h("div", { class: "fault", id: `${id}-fault` }),
+    hint && h("small", { id: `${id}-hint` }, hint),
   );
 }
 
