@@ -5,6 +5,7 @@ package browser
 import (
 	"bytes"
 	"net/http"
+	"path"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -125,9 +126,19 @@ func TestAStalePreviewIsNotApplied(t *testing.T) {
 	assert.Equal(t, "31", stored(t, n, "billing", "prod")["pool.size"])
 
 	p.click("Preview a retry")
+	p.sees("Retry of one.csv", "ready to apply")
+	// Someone else applies it first.
+	nodetest.Settle(t, n.Admin)(n.Admin.Apply(t.Context(), path.Base(eval[string](p, "location.hash"))))
 	p.click("Apply 1 change")
-	p.sees("Retry of one.csv", "1 change is published")
-	assert.Equal(t, "45", stored(t, n, "billing", "prod")["pool.size"])
+	p.sees("only a PREVIEWED import can be applied", "1 change is published")
+
+	p.click("Imports")
+	p.sees("configs.csv")
+	p.choose("status", "CANCELLED")
+	p.stopsSeeing("configs.csv")
+	p.sees("one.csv billing/prod Cancelled 1 not applied")
+	p.fill("search", "reader")
+	p.sees("Nothing matches")
 }
 
 func TestAWaitingImportNamesItsBlockerAndEndsWithANotice(t *testing.T) {

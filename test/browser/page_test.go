@@ -170,9 +170,10 @@ func (p *page) click(words string) {
 func (p *page) clickIn(row, words string) {
 	p.t.Helper()
 	p.idle()
-	p.until(`(window.target = [...`+reachable+`.querySelectorAll("a, button:enabled, summary, label.choice")].find(e =>
-		(e.ariaLabel ?? e.innerText.split("\n")[0]) === %s && (e.closest("tr")?.innerText ?? "").includes(%s)))`, words, row)
-	at := eval[[2]float64](p, `{ target.scrollIntoView({block: "center"}); const r = target.getBoundingClientRect(); [r.x + r.width / 2, r.y + r.height / 2] }`)
+	p.until(`(window.spot = [...`+reachable+`.querySelectorAll("a, button:enabled, summary, label.choice")]
+		.filter(e => (e.ariaLabel ?? e.innerText.split("\n")[0]) === %s && (e.closest("tr")?.innerText ?? "").includes(%s))
+		.slice(0, 1).map(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect()))[0])`, words, row)
+	at := eval[[2]float64](p, `[spot.x + spot.width / 2, spot.y + spot.height / 2]`)
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 

@@ -17,6 +17,7 @@ func TestSigningInAndOut(t *testing.T) {
 	p := launch(t, nodetest.Start(t))
 	p.expectRefusal(http.StatusUnauthorized)
 	p.open("#/configs")
+	p.until(`document.activeElement.name === "token"`)
 	for _, wrong := range []string{"wrong", "令牌"} {
 		p.fill("token", wrong)
 		p.press(kb.Enter)

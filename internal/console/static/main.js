@@ -119,6 +119,11 @@ for (const type of ["dragover", "drop"]) {
 }
 
 drawBar();
-if (!token() && !location.hash.startsWith("#token=")) await borrowToken();
-show();
+if (token() || location.hash.startsWith("#token=")) {
+  show();
+} else {
+  borrowToken(show);
+  // The pause keeps the sign-in form from flashing up before another tab has answered.
+  setTimeout(() => token() || main.hasChildNodes() || show(), 200);
+}
 watch();

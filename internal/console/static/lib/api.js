@@ -5,7 +5,7 @@ import { token } from "./session.js";
 /** @typedef {Record<string, string | number | boolean | undefined>} Query */
 /** @typedef {{query?: Query, body?: unknown, headers?: Record<string, string>, signal?: AbortSignal}} Options */
 
-export const Code = { unauthenticated: 40101, notFound: 40401, held: 40902, stale: 40903, versionMismatch: 41201 };
+export const Code = { unauthenticated: 40101, conflict: 40901, stale: 40903, versionMismatch: 41201 };
 
 /** A failed call, with a message that is ready to show. Code 0 means that no answer came. */
 export class ApiError extends Error {

@@ -41,7 +41,7 @@ function plainEnglish(message) {
     .replace(/run: sluice retry .*$/, "retry")
     .replace(/(?<=\s|^)--(encoding|sheet|app|env|force)\b/g, (_, flag) => `the “${options[flag]}” option`);
   return text.replace(
-    /^(the|this|a|an|it|no|nothing|there|must|may|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
+    /^(the|this|import|task|a|an|it|no|nothing|there|must|may|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
     capital,
   );
 }

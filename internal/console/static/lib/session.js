@@ -43,22 +43,17 @@ export function signOut() {
 }
 
 /**
- * Asks the other tabs for their token.
- * @returns {Promise<void>}
+ * Asks the other tabs for their token. None may answer, and a busy one answers late.
+ * @param {() => void} borrowed
  */
-export function borrowToken() {
-  return new Promise((resolve) => {
-    tabs.onmessage = ({ data }) => {
-      if (data.type !== "token") return;
-      setToken(data.token);
-      resolve();
-    };
-    tabs.postMessage({ type: "ask" });
-    setTimeout(() => {
-      tabs.onmessage = null;
-      resolve();
-    }, 200);
-  });
+export function borrowToken(borrowed) {
+  tabs.onmessage = ({ data }) => {
+    if (data.type !== "token" || token()) return;
+    tabs.onmessage = null;
+    setToken(data.token);
+    borrowed();
+  };
+  tabs.postMessage({ type: "ask" });
 }
 
 tabs.addEventListener("message", ({ data }) => {

@@ -6,6 +6,7 @@ import { go, links } from "../lib/links.js";
 import { can } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { button, linkButton } from "../ui/controls.js";
+import { errorText, notice } from "../ui/feedback.js";
 import { dialog } from "../ui/forms.js";
 import { changeCount, settled } from "../ui/status.js";
 import { redoLink } from "./upload.js";
@@ -20,10 +21,15 @@ import { redoLink } from "./upload.js";
  */
 async function act(id, action, query) {
   const from = location.hash;
-  /** @type {Api.Import} */
-  const result = await call("POST", path`/imports/${id}/${action}`, { query });
-  seen("import", result.id, "PENDING");
-  if (location.hash === from) go(links.import(result.id));
+  try {
+    id = (await call("POST", path`/imports/${id}/${action}`, { query })).id;
+    seen("import", id, "PENDING");
+  } catch (error) {
+    // The import has moved on since the screen was drawn, so the screen is drawn again.
+    if (!hasCode(error, Code.conflict)) throw error;
+    notice(errorText(error), { tone: "bad" });
+  }
+  if (location.hash === from) go(links.import(id));
 }
 
 const preview = { dryRun: true, partial: true };
