@@ -25,7 +25,7 @@ var masks = map[string]func(f *Field, buf, value []byte) []byte{
 	"email": func(_ *Field, buf, value []byte) []byte {
 		// With several addresses in one value, only the last domain shows.
 		at := bytes.LastIndexByte(value, '@')
-		if at < 0 || bytes.ContainsAny(value[at:], " ,;\t\r\n，；") {
+		if at <= 0 || bytes.ContainsAny(value[at:], " ,;\t\r\n，；") {
 			return keepEnds(buf, value, 1, 0)
 		}
 		if _, first := utf8.DecodeRune(value); first < at {

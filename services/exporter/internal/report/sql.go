@@ -81,7 +81,7 @@ func (p *Plan) matching(sqlite bool) Statement {
 			tests = append(tests, name+" IN "+marks(len(c.values)))
 		}
 		for _, value := range c.values {
-			args = append(args, c.field.bind(value))
+			args = append(args, c.field.bind(sqlite, value))
 		}
 		if !c.first.IsZero() {
 			tests, args = append(tests, name+" >= ?"), append(args, c.field.startOf(c.first))
@@ -113,7 +113,7 @@ func (f *Field) startOf(day time.Time) any {
 }
 
 // Select returns the statement for the rows that have one of keys: the key, then a column for each of Fills.
-func (j *Join) Select(p *Plan, keys []string) Statement {
+func (j *Join) Select(sqlite bool, p *Plan, keys []string) Statement {
 	columns := []string{column(j.Key)}
 	for _, i := range j.Fills {
 		columns = append(columns, column(p.Fields[i].Column))
@@ -124,7 +124,7 @@ func (j *Join) Select(p *Plan, keys []string) Statement {
 	}
 	s.SQL, s.Args = s.SQL+" WHERE "+columns[0]+" IN "+marks(len(keys)), slices.Grow(s.Args, len(keys))
 	for _, key := range keys {
-		s.Args = append(s.Args, j.by.bind(key))
+		s.Args = append(s.Args, j.by.bind(sqlite, key))
 	}
 	return s
 }

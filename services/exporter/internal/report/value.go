@@ -122,6 +122,9 @@ func (f *Field) appendTime(buf, text []byte) ([]byte, bool) {
 	switch {
 	case !ok || f.unit != 0:
 		return buf, bytes.HasPrefix(text, []byte("0000-00-00")) // MySQL's other NULL
+	case f.kind == table.DateTime && string(text[:10]) == "9999-12-31":
+		// This stands for "never". Moved to another zone, it could leave the calendar.
+		return t.AppendFormat(buf, time.DateTime), true
 	case len(offset) > 0:
 		zone, err := time.Parse("Z07:00", string(offset))
 		if err != nil {
@@ -175,10 +178,13 @@ func (f *Field) canonical(text string) (string, bool) {
 
 // bind returns a canonical value as a query's argument. MySQL would compare a long
 // integer that came as text by rounding both sides.
-func (f *Field) bind(canonical string) any {
+func (f *Field) bind(sqlite bool, canonical string) any {
 	switch f.kind {
 	case table.Integer:
 		if n, err := strconv.ParseInt(canonical, 10, 64); err == nil {
+			return n
+		}
+		if n, err := strconv.ParseUint(canonical, 10, 64); err == nil && !sqlite { // SQLite has no such integer
 			return n
 		}
 	case table.Boolean:

@@ -60,11 +60,10 @@ func (d *database) kill(ctx context.Context, tag string) {
 // The MySQL errors that are about a statement's text. They quote no data.
 var definitionErrors = []uint16{1046, 1052, 1054, 1055, 1060, 1064, 1066, 1109, 1111, 1140, 1146, 1222, 1241, 1248, 1305, 1630}
 
-// The MySQL errors that are about an account. They name only it and what it asked for.
-var accessErrors = []uint16{1044, 1045, 1049, 1142, 1143, 1370}
-
-// serverLimits names the setting behind the MySQL errors that a large export meets.
-var serverLimits = map[uint16]string{
+// hints name what is behind other MySQL errors, whose own text can quote a row or an account.
+var hints = map[uint16]string{
+	1044: ": its account may not use the database", 1045: ": its user or password is wrong", 1049: ": its database does not exist",
+	1142: ": its account may not read a table", 1143: ": its account may not read a column",
 	1038: ": a row does not fit sort_buffer_size", 1104: ": it passes max_join_size", 1114: ": a temporary table is full",
 	1969: ": it outlasted max_statement_time", 3024: ": it outlasted max_execution_time",
 }
@@ -80,7 +79,7 @@ type queryError struct {
 func (e *queryError) Error() string { return e.public.Message }
 func (e *queryError) Unwrap() error { return e.public }
 
-// explain makes lasting failures an *events.Error. Other texts of MySQL's are left out: they can quote a row.
+// explain makes lasting failures an *events.Error.
 func (d *database) explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
@@ -92,12 +91,14 @@ func (d *database) explain(ctx context.Context, err error) error {
 	my, isMySQL := errors.AsType[*mysql.MySQLError](err)
 	lite, isSQLite := errors.AsType[*sqlite.Error](err)
 	switch {
+	case isMySQL && my.Number == 1792: // on Sluice's own database, this is a passing failover
+		e.definition, e.cause = true, "it writes or locks rows, and sources are read-only"
 	case store.Cause(err) != "", isMySQL && slices.Contains([]uint16{1158, 1159, 1160, 1161, 1226, 1412}, my.Number):
 		return fmt.Errorf("read the source %s: %w", d.name, err)
-	case isMySQL && (slices.Contains(definitionErrors, my.Number) || slices.Contains(accessErrors, my.Number)):
-		e.definition, e.cause = slices.Contains(definitionErrors, my.Number), fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
+	case isMySQL && slices.Contains(definitionErrors, my.Number):
+		e.definition, e.cause = true, fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
 	case isMySQL:
-		e.cause = fmt.Sprintf("MySQL error %d%s", my.Number, serverLimits[my.Number])
+		e.cause = fmt.Sprintf("MySQL error %d%s", my.Number, hints[my.Number])
 	case isSQLite:
 		e.definition, e.cause = true, lite.Error()
 	default:
@@ -141,7 +142,7 @@ func (s Set) Try(ctx context.Context, r *report.Report) (bad, untried error) {
 	p, d := report.Everything(r), s[r.Source]
 	try(d, r.Location, p.Select(d.sqlite, 0))
 	for _, j := range p.Joins {
-		try(s[j.Source], j.Location, j.Select(p, nil))
+		try(s[j.Source], j.Location, j.Select(s[j.Source].sqlite, p, nil))
 	}
 	return bad, untried
 }

@@ -111,7 +111,7 @@ func (d *database) lookUp(ctx context.Context, label string, r *reading, j *repo
 		keyOnly, into = append(keyOnly, ignored{}), append(into, &cell{r, column})
 	}
 	for keys := range slices.Chunk(slices.Collect(maps.Keys(first)), maxKeys) {
-		err := d.each(ctx, d.lookups, label, j.Select(r.Plan, keys), func(rows *sql.Rows) error {
+		err := d.each(ctx, d.lookups, label, j.Select(d.sqlite, r.Plan, keys), func(rows *sql.Rows) error {
 			if err := rows.Scan(keyOnly...); err != nil {
 				return err
 			}
