@@ -1,0 +1,75 @@
+//go:build stack
+
+package chaos
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/test/chaos/history"
+	"github.com/sluice/sluice/test/cluster"
+)
+
+var bug = flag.String("bug", "", "build Sluice with this deliberate bug, and pass only if the harness catches it")
+
+// bugs prove that the harness can fail. Each is one replacement, laid over a source file for one build.
+var bugs = map[string]struct {
+	file, old, new string
+	faults         string
+	breaks         history.Guarantee
+}{
+	"unguarded-sweep": {
+		"internal/store/sweep.go",
+		"t.guard(ctx, seq, events.PhaseSweeping)", "t.guard(ctx, seq, events.PhaseSweeping, events.PhaseDone)",
+		"freeze applier|mid-sweep", history.Whole,
+	},
+	"no-ledger-check": {
+		"internal/store/migrations/mysql/00001_imports.sql",
+		"PRIMARY KEY (import_seq, batch)", "KEY (import_seq, batch)",
+		"replies to (COMMIT|produce)", history.Once,
+	},
+	"announce-before-commit": {
+		"internal/store/publish.go",
+		`err = s.write(ctx, "publish",`,
+		`_ = s.direct().exec(ctx, "INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) SELECT 'config-changed', m.ns, m.base + 1, i.id, '', {now} "+
+			"FROM imports i JOIN import_namespaces m ON m.import_seq = i.seq WHERE i.seq = ? AND i.phase = 'staging' AND "+hasStaged, seq)
+		err = s.write(ctx, "publish",`,
+		"lose COMMITs|lock the namespaces", history.AfterCommit,
+	},
+	"delete-before-ack": {
+		"services/notifier/relay.go",
+		"if err := s.Bus.Publish(topic, messages...)",
+		"for _, n := range notices { _ = s.Store.Sent(ctx, []int64{n.ID}) }\nif err := s.Bus.Publish(topic, messages...)",
+		"black-hole kafka", history.Told,
+	},
+}
+
+func catchBug(t *testing.T) {
+	b, known := bugs[*bug]
+	require.True(t, known, "-bug names none of the bugs in bugs_test.go")
+	dir, original := t.TempDir(), filepath.Join(cluster.Root(), b.file)
+	source, err := os.ReadFile(original)
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(string(source), b.old), "%s has changed; fit the bug to it", b.file)
+	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{original: filepath.Join(dir, "broken")}})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "broken"), []byte(strings.Replace(string(source), b.old, b.new, 1)), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o600))
+	build := exec.Command("go", "build", "-buildvcs=false", "-tags=crashpoints", "-overlay", filepath.Join(dir, "overlay.json"), "-o", dir, "./cmd/sluice")
+	build.Dir = cluster.Root()
+	output, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	violations := startProduction(t, filepath.Join(dir, "sluice")).suffer(deal(b.faults, *count, 1))
+	caught := slices.DeleteFunc(slices.Clone(violations), func(v history.Violation) bool { return v.Guarantee != b.breaks })
+	require.NotEmpty(t, caught, "seed %d: %s should break %s, and the violations were %v", *seed, *bug, b.breaks, violations)
+	t.Logf("seed %d: %s was caught %d times, first as %s", *seed, *bug, len(caught), caught[0])
+}

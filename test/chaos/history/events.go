@@ -1,0 +1,82 @@
+package history
+
+import "github.com/sluice/sluice/pkg/events"
+
+func (c *checker) checkAnnouncements() {
+	ids, highest := map[events.NamespaceRef]string{}, map[string]int64{}
+	for _, a := range c.Announcements {
+		ns := a.App + "/" + a.Env
+		if a.Revision > a.Readable {
+			c.fail(AfterCommit, "%s@%d was announced while @%d was the latest that could be read", ns, a.Revision, a.Readable)
+		}
+		if a.Revision < 1 || a.Revision > int64(len(c.Revisions[ns])) || c.Revisions[ns][a.Revision-1].ImportID != a.ImportID {
+			c.fail(AfterCommit, "%s@%d was announced for import %s, which did not publish it", ns, a.Revision, a.ImportID)
+			continue
+		}
+		if id, repeat := ids[a.NamespaceRef]; repeat && id != a.EventID {
+			c.fail(Once, "%s@%d was announced under two ids, %s and %s", ns, a.Revision, id, a.EventID)
+		}
+		if a.Revision > highest[ns]+1 {
+			c.fail(Told, "%s@%d was announced before @%d", ns, a.Revision, highest[ns]+1)
+		}
+		ids[a.NamespaceRef], highest[ns] = a.EventID, max(highest[ns], a.Revision)
+		changes := Items{}
+		for _, change := range a.Changes {
+			if changes[change.Key] = ""; change.Value != nil {
+				changes[change.Key] = *change.Value
+			}
+		}
+		if key, found := firstDifference(changes, c.changes[ns][a.Revision]); found && a.ChangesIncluded {
+			c.fail(Whole, "the event of %s@%d differs from the model at %q", ns, a.Revision, key)
+		}
+	}
+	for ns, revisions := range c.Revisions {
+		if highest[ns] < int64(len(revisions)) {
+			c.fail(Told, "%s was announced up to @%d of %d", ns, highest[ns], len(revisions))
+		}
+	}
+}
+
+// statuses returns the status of every import and task, by id.
+func (c *checker) statuses() map[string]events.Status {
+	statuses := map[string]events.Status{}
+	for _, imp := range c.Imports {
+		statuses[imp.ID] = imp.Status
+	}
+	for _, task := range c.Tasks {
+		statuses[task.TaskID] = task.Status
+	}
+	return statuses
+}
+
+// heard checks that completions tell the truth, and returns whose they are.
+func (c *checker) heard(kind string, completions []Completion) map[string]bool {
+	statuses, heard := c.statuses(), map[string]bool{}
+	for _, done := range completions {
+		if heard[done.ID] = true; statuses[done.ID] != done.Status {
+			c.fail(Honest, "a %s says that %s is %s, and it is %q", kind, done.ID, done.Status, statuses[done.ID])
+		}
+	}
+	return heard
+}
+
+func (c *checker) checkCompletions() {
+	heard := c.heard("completion event", c.Completions)
+	for id, status := range c.statuses() {
+		if status.Settled() && !heard[id] {
+			c.fail(Told, "%s is %s, but has no completion event", id, status)
+		}
+	}
+	if c.DeadLetters > 0 {
+		c.fail(Finishes, "%d messages became dead letters, though all were sound", c.DeadLetters)
+	}
+}
+
+func (c *checker) checkCallbacks() {
+	heard := c.heard("callback", c.Callbacks)
+	for id, m := range c.imports {
+		if m.request != nil && m.request.Callback && m.Status.Settled() && !heard[id] {
+			c.fail(Told, "the callback of %s never came", m)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+// Package history judges the record of a fault run against Sluice's guarantees.
+//
+// It replays what was asked for, in the order in which it was published, on a model
+// that shares no code with the services, and compares everything that was seen with
+// the result. A request that got no answer may or may not have happened. It does no
+// I/O, and knows only the kinds of request that the fault tests send.
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Guarantee is one of the promises in docs/guarantees.md.
+type Guarantee string
+
+// The guarantees.
+const (
+	Whole       Guarantee = "Whole"
+	Short       Guarantee = "Short"
+	AfterCommit Guarantee = "After commit"
+	Told        Guarantee = "Told"
+	Once        Guarantee = "Once"
+	Finishes    Guarantee = "Finishes"
+	Honest      Guarantee = "Honest"
+	Ordered     Guarantee = "Ordered"
+	Complete    Guarantee = "Complete"
+)
+
+// Violation is one way in which a history breaks a guarantee.
+type Violation struct {
+	Guarantee Guarantee
+	Detail    string
+}
+
+func (v Violation) String() string { return fmt.Sprintf("%s: %s", v.Guarantee, v.Detail) }
+
+// History is all that a run asked for and saw. A namespace is written "app/env".
+type History struct {
+	// Requests are by name: an upload's file name, an event's id, an edit's value, or RollbackName.
+	Requests map[string]*Request
+	// Imports and Tasks are as the API lists them once the faults have stopped.
+	Imports []events.Import
+	Tasks   []events.Task
+	// AcceptedTasks holds the id of each task that was acknowledged, or of the event that asked for it.
+	AcceptedTasks []string
+	// Revisions are each namespace's, as stored, from the first on.
+	Revisions map[string][]Revision
+	// Unfinished describes what the database should no longer hold, such as staged rows.
+	Unfinished []string
+
+	Reads   []Read
+	Exports []Export
+	// Caches are what each cache held at the end.
+	Caches []Read
+
+	// HasBus is false when the events could not be seen from outside.
+	HasBus bool
+	// Announcements are in the order of their partitions.
+	Announcements          []Announcement
+	Completions, Callbacks []Completion
+	DeadLetters            int
+
+	// LargestWrite is the most item rows that one transaction inserted.
+	LargestWrite, BatchRows int
+	// OpenWithoutBus is the age of the oldest transaction after Kafka had been silent for longer than MaxOpen.
+	OpenWithoutBus time.Duration
+}
+
+// MaxOpen is how old a transaction must be to count as waiting for something other than the database.
+const MaxOpen = 10 * time.Second
+
+// Request is an import that somebody asked for.
+type Request struct {
+	// Sender sends a request only once its last was acknowledged, and numbers them by Order.
+	Sender string
+	Order  int
+	Rows   []Row
+	// Undoes is the id of the import that this forced rollback undoes.
+	Undoes            string
+	Partial, Callback bool
+	Answer, Cancel    Answer
+}
+
+// RollbackName names the one request to roll an import back.
+func RollbackName(id string) string { return "undo-" + id }
+
+// Answer is what came of a call.
+type Answer int
+
+// The answers. After Unknown the call may or may not have happened.
+const (
+	NotAsked Answer = iota
+	Unknown
+	Accepted
+	Refused
+)
+
+// Row is one row of an import. An empty Value deletes the key.
+type Row struct {
+	Namespace, Key, Value string
+	Invalid               bool
+}
+
+// Items are values by key. Among changes, an empty value is a delete.
+type Items map[string]string
+
+// Digest stands for the items, whatever their order.
+func (items Items) Digest() (sum uint64) {
+	for key, value := range items {
+		hash := sha256.Sum256([]byte(key + "\x00" + value))
+		sum += binary.LittleEndian.Uint64(hash[:])
+	}
+	return sum
+}
+
+// Revision is what one import wrote in one namespace.
+type Revision struct {
+	ImportID string
+	Changes  Items
+}
+
+// Read is one sight of a namespace.
+type Read struct {
+	By, Namespace string
+	// Since is a revision that was known to be published before the read began.
+	Since, Revision int64
+	Digest          uint64
+}
+
+// Export is one file of all the published items.
+type Export struct {
+	Name string
+	// Since holds revisions that were known to be published before the request.
+	Since   map[string]int64
+	Digests map[string]uint64
+	// Rows are in the file, and Claimed are those that Sluice said were.
+	Rows, Claimed, MaxRows int
+	Truncated              bool
+}
+
+// Announcement is a config-changed event.
+type Announcement struct {
+	events.ConfigChanged
+	EventID string
+	// Readable is the namespace's published revision just after the event arrived.
+	Readable int64
+}
+
+// Completion says how an import or a task ended.
+type Completion struct {
+	ID     string
+	Status events.Status
+}

@@ -1,0 +1,107 @@
+package history
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// GaveUp reports whether a message is that of work which ran out of attempts, the one failure that faults may cause.
+func GaveUp(message string) bool { return strings.HasPrefix(message, "gave up after") }
+
+// checkOutcome judges what an import says of itself.
+func (c *checker) checkOutcome(m *modelled) {
+	if !m.Status.Settled() {
+		c.fail(Finishes, "%s is still %s", m, m.Phase)
+		return
+	}
+	if m.request == nil {
+		return
+	}
+	invalid := slices.DeleteFunc(slices.Clone(m.request.Rows), func(r Row) bool { return !r.Invalid })
+	want := events.Success
+	if len(invalid) > 0 {
+		if want = events.Failed; m.request.Partial {
+			want = events.Partial
+		}
+	}
+	cancel := m.request.Cancel
+	stopped := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown) || m.Status == events.Failed && GaveUp(m.ErrorMessage)
+	switch {
+	case cancel == Accepted && m.Status != events.Cancelled:
+		c.fail(Honest, "the cancel of %s was accepted", m)
+	case m.Status == want || stopped:
+	case strings.Contains(m.ErrorMessage, "the database refused"):
+		// The rows are sound, so the database can only have refused a second copy of them.
+		c.fail(Once, "%s should be %s: %s", m, want, m.ErrorMessage)
+	default:
+		c.fail(Honest, "%s should be %s: %s", m, want, m.ErrorMessage)
+	}
+
+	n := m.Counts
+	if n.Changed()+n.Unchanged+n.Skipped+n.NotApplied+n.Failed != n.Total {
+		c.fail(Honest, "the counts of %s do not add up: %+v", m, n)
+	}
+	if !m.published() && n.Changed() > 0 {
+		c.fail(Honest, "%s counts changes: %+v", m, n)
+	}
+	if stopped {
+		return // it may not have read its rows
+	}
+	for _, row := range invalid {
+		if !slices.ContainsFunc(m.Errors, func(e events.RowError) bool {
+			return e.App+"/"+e.Env == row.Namespace && e.Key == row.Key && e.Message != ""
+		}) {
+			c.fail(Honest, "%s gives no reason for its failed row %s %s", m, row.Namespace, row.Key)
+		}
+	}
+	if m.published() {
+		c.checkUntouched(m)
+		m.expected.Total, m.expected.Failed = m.expected.Total+len(invalid), len(invalid)
+		if n != m.expected {
+			c.fail(Honest, "%s counts %+v, and should count %+v", m, n, m.expected)
+		}
+	} else if m.request.Undoes == "" && (n.Total != len(m.request.Rows) || n.Failed != len(invalid)) {
+		c.fail(Honest, "%s has %d rows, %d of them invalid, and counts %+v", m, len(m.request.Rows), len(invalid), n)
+	}
+}
+
+// checkUntouched checks that where an import published no revision, it had nothing to change.
+func (c *checker) checkUntouched(m *modelled) {
+	for ns, states := range c.states {
+		if m.revisions[ns] != 0 {
+			continue
+		}
+		base := 0
+		for _, ref := range m.Namespaces {
+			if ref.App+"/"+ref.Env == ns {
+				base = min(int(ref.Revision), len(states)-1)
+			}
+		}
+		if changes := effect(states[base], c.rows(m, ns), &m.expected); len(changes) > 0 {
+			c.fail(Whole, "%s did not publish its %d changes to %s", m, len(changes), ns)
+		}
+	}
+}
+
+func (c *checker) checkTasks() {
+	tasks := map[string]int{}
+	for _, task := range c.Tasks {
+		if tasks[task.TaskID]++; task.Request != nil {
+			if tasks[task.Request.ID]++; tasks[task.Request.ID] > 1 {
+				c.fail(Once, "event %s made more than one task", task.Request.ID)
+			}
+		}
+		if !task.Status.Settled() {
+			c.fail(Finishes, "task %s is still %s", task.TaskID, task.Status)
+		} else if task.Status != events.Success && !GaveUp(task.ErrorMessage) {
+			c.fail(Honest, "task %s is %s, though its request was sound: %s", task.TaskID, task.Status, task.ErrorMessage)
+		}
+	}
+	for _, id := range c.AcceptedTasks {
+		if tasks[id] == 0 {
+			c.fail(Finishes, "export %s was accepted, but has no task", id)
+		}
+	}
+}

@@ -1,0 +1,214 @@
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/chaos/history"
+)
+
+// keys is how many keys a namespace can have.
+const keys = 60
+
+// next names the actor's next request.
+func (a *actor) next() string { return fmt.Sprintf("%s-%d", a.name, a.sent+1) }
+
+// ask records a request, before it is sent.
+func (a *actor) ask(name string, request *history.Request) {
+	a.sent++
+	request.Sender, request.Order, request.Answer = a.name, a.sent, history.Unknown
+	a.record(func() { a.h.Requests[name] = request })
+}
+
+// answer says what an error tells of a call. A 5xx tells nothing.
+func answer(err error) history.Answer {
+	switch {
+	case err == nil:
+		return history.Accepted
+	case client.Code(err)/10000 == 4:
+		return history.Refused
+	}
+	return history.Unknown
+}
+
+// draft makes an import of up to most keys in each of some of an app's namespaces.
+func (a *actor) draft(app string, least, most int) *history.Request {
+	request := &history.Request{Partial: a.IntN(3) == 0, Callback: a.IntN(3) == 0}
+	for _, env := range a.Perm(len(envs))[:1+a.IntN(len(envs))] {
+		for _, key := range a.Perm(keys)[:least+a.IntN(most-least+1)] {
+			row := history.Row{Namespace: app + "/" + envs[env], Key: fmt.Sprint("k", key), Value: a.next()}
+			switch a.IntN(8) {
+			case 0:
+				row.Value = ""
+			case 1:
+				row.Value = "usual" // often unchanged
+			}
+			request.Rows = append(request.Rows, row)
+		}
+	}
+	if a.IntN(6) == 0 {
+		request.Rows[a.IntN(len(request.Rows))].Invalid = true
+	}
+	return request
+}
+
+func action(row history.Row) string {
+	switch {
+	case row.Invalid:
+		return "frobnicate"
+	case row.Value == "":
+		return events.ActionDelete
+	}
+	return events.ActionSet
+}
+
+func (a *actor) options(request *history.Request) events.ImportOptions {
+	options := events.ImportOptions{Partial: request.Partial}
+	if request.Callback {
+		options.CallbackURL = a.callbacks.URL
+	}
+	return options
+}
+
+// upload sends a file under one idempotency key until it is accepted.
+func (a *actor) upload(request *history.Request) (id string, ok bool) {
+	name, file := a.next(), "app,env,key,value,action\n"
+	for _, row := range request.Rows {
+		app, env := split(row.Namespace)
+		file += strings.Join([]string{app, env, row.Key, row.Value, action(row)}, ",") + "\n"
+	}
+	a.ask(name, request)
+	api := a.client(token(a.name))
+	ok = a.persist(func(ctx context.Context) bool {
+		imp, err := api.Import(ctx, client.Upload{Name: name, Content: strings.NewReader(file), Options: a.options(request), IdempotencyKey: name})
+		if err == nil {
+			id, request.Answer = imp.ID, history.Accepted
+		}
+		return err == nil
+	})
+	return id, ok
+}
+
+// settled returns an import's final status, or nothing if the traffic stops first.
+func (a *actor) settled(id string) (status events.Status) {
+	a.persist(func(ctx context.Context) bool {
+		imp, err := a.admin.GetImport(ctx, id, callTimeout/2)
+		if err != nil || !imp.Status.Settled() {
+			return false
+		}
+		for _, ns := range imp.Namespaces {
+			a.learn(ns.App+"/"+ns.Env, ns.Revision)
+		}
+		status = imp.Status
+		return true
+	})
+	return status
+}
+
+// uploadSeveral does not wait between its uploads, so Sluice has to keep them in order.
+func (a *actor) uploadSeveral(app string) bool {
+	first, ok := a.upload(a.draft(app, 10, 40))
+	if !ok {
+		return false
+	}
+	second, ok := a.upload(a.draft(app, 2, 8))
+	return ok && a.settled(first) != "" && a.settled(second) != ""
+}
+
+// uploadAndUndo cancels an import while it is being staged, or rolls it back afterwards.
+func (a *actor) uploadAndUndo(app string) bool {
+	request, cancel := a.draft(app, 30, keys), a.IntN(3) > 0
+	id, ok := a.upload(request)
+	if !ok {
+		return false
+	}
+	if cancel {
+		return a.cancel(id, request) && a.settled(id) != ""
+	}
+	if status := a.settled(id); status != events.Success && status != events.Partial {
+		return status != ""
+	}
+	// A rollback has no idempotency key, so it is asked for once.
+	rollback := &history.Request{Undoes: id}
+	a.ask(history.RollbackName(id), rollback)
+	ok = a.attempt(func(ctx context.Context) bool {
+		imp, err := a.admin.Rollback(ctx, id, client.FollowUp{Force: true})
+		if rollback.Answer = answer(err); err == nil {
+			id = imp.ID
+		}
+		return err == nil
+	})
+	// Without an answer it may be accepted at any time, so it has no place in the sender's order.
+	rollback.Sender = history.RollbackName(rollback.Undoes)
+	return ok && a.settled(id) != ""
+}
+
+// cancel waits for an import's first batch, so that there is something to sweep.
+func (a *actor) cancel(id string, request *history.Request) bool {
+	return a.persist(func(ctx context.Context) bool {
+		const early = "SELECT phase <> 'done' AND NOT EXISTS (SELECT 1 FROM ledger WHERE import_seq = seq) FROM imports WHERE id = ?"
+		for wait := true; wait; {
+			if a.db.QueryRowContext(ctx, early, id).Scan(&wait) != nil || wait && !loop.Sleep(ctx, 15*time.Millisecond, nil) {
+				return false
+			}
+		}
+		_, err := a.admin.Cancel(ctx, id)
+		if request.Cancel != history.Unknown || err == nil {
+			request.Cancel = answer(err)
+		}
+		return answer(err) != history.Unknown
+	})
+}
+
+// sendSeveral asks for imports by event, and waits for their completion events.
+func (a *actor) sendSeveral(app string) bool {
+	var names []string
+	for _, most := range []int{25, 6} {
+		name, request := a.next(), a.draft(app, 2, most)
+		data := events.ImportRequested{ImportOptions: a.options(request)}
+		for _, row := range request.Rows {
+			app, env := split(row.Namespace)
+			data.Items = append(data.Items, events.RequestedItem{App: app, Env: env, Key: row.Key, Value: row.Value, Action: action(row)})
+		}
+		a.ask(name, request)
+		if !a.persist(func(ctx context.Context) bool {
+			return a.bus.send(ctx, events.TopicImportRequested, a.name, name, data) == nil
+		}) {
+			return false
+		}
+		request.Answer, names = history.Accepted, append(names, name)
+	}
+	return a.completion(names[0]) && a.completion(names[1])
+}
+
+func (a *actor) completion(eventID string) bool {
+	return a.persist(func(context.Context) (done bool) {
+		a.record(func() { done = a.completed[eventID] })
+		return done
+	})
+}
+
+// edit sets one key to the request's own name, by which the checker knows it. An edit is never repeated.
+func (a *actor) edit() bool {
+	name, all := a.next(), namespaces()
+	row := history.Row{Namespace: quiet, Key: fmt.Sprint("k", a.IntN(keys)), Value: name}
+	if a.IntN(2) == 0 {
+		row.Namespace = all[a.IntN(len(all))]
+	}
+	request := &history.Request{Rows: []history.Row{row}}
+	a.ask(name, request)
+	request.Sender = name // like a rollback, it has no place in an order
+	return a.attempt(func(ctx context.Context) bool {
+		app, env := split(row.Namespace)
+		item, err := a.admin.Set(ctx, app, env, row.Key, events.Edit{Value: name}, client.AnyVersion)
+		if request.Answer = answer(err); err == nil {
+			a.learn(row.Namespace, item.Version)
+		}
+		return request.Answer != history.Unknown
+	})
+}
