@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -46,7 +47,14 @@ type app struct {
 	work func()
 }
 
+// softMemoryLimit, unless GOMEMLIMIT says otherwise, keeps the garbage of the largest
+// import from doubling its memory. It only makes the collector work harder.
+const softMemoryLimit = 500 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit((&app{out: os.Stdout, err: os.Stderr}).execute(ctx, os.Args[1:]))

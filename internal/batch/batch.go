@@ -10,6 +10,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -84,18 +85,25 @@ type Extra struct {
 // Fault is one reason why a row failed.
 type Fault struct {
 	Field, Code, Message string
-	Params               map[string]string
+	// Pairs are the names and values of its params. A map for each of a million faults would not fit in memory.
+	Pairs []string
+}
+
+// Params returns what the message was built from, by name.
+func (f Fault) Params() map[string]string {
+	if len(f.Pairs) == 0 {
+		return nil
+	}
+	params := map[string]string{}
+	for pair := range slices.Chunk(f.Pairs, 2) {
+		params[pair[0]] = pair[len(pair)-1]
+	}
+	return params
 }
 
 // Fail fails the row. params are pairs of a name and a value.
 func (r *Row) Fail(field, code, message string, params ...string) {
-	fault := Fault{Field: field, Code: code, Message: message}
-	if len(params) > 0 {
-		fault.Params = map[string]string{}
-	}
-	for i := 0; i < len(params); i += 2 {
-		fault.Params[params[i]] = params[i+1]
-	}
+	fault := Fault{Field: field, Code: code, Message: message, Pairs: params}
 	if r.Extra == nil {
 		r.Extra = &Extra{}
 	}
@@ -116,7 +124,7 @@ func (r *Row) Errors(in store.Name) []events.RowError {
 	for _, f := range r.Extra.Faults {
 		all = append(all, events.RowError{
 			Sheet: r.Sheet, Row: int(r.Line), App: fmt.Sprintf("%.80s", in.App), Env: fmt.Sprintf("%.80s", in.Env),
-			Key: fmt.Sprintf("%.255s", r.Key), Field: f.Field, Code: f.Code, Message: f.Message, Params: f.Params,
+			Key: fmt.Sprintf("%.255s", r.Key), Field: f.Field, Code: f.Code, Message: f.Message, Params: f.Params(),
 		})
 	}
 	return all

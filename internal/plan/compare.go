@@ -25,9 +25,11 @@ func (t *Table) Compare(ctx context.Context, st *store.Store) error {
 	if err := readers.Wait(); err != nil {
 		return err
 	}
-	for i := range t.strays {
-		// With no namespace to look in, the key might be a stored secret.
-		t.strays[i].Rows[0].Hide = t.strays[i].Rows[0].Hide || t.Denied
+	for _, g := range t.strays {
+		for i := range g.Rows {
+			// With no namespace to look in, the key might be a stored secret.
+			g.Rows[i].Hide = g.Rows[i].Hide || t.Denied
+		}
 	}
 	if err := t.checkDependencies(ctx, st); err != nil || !t.Options.Prune {
 		return err

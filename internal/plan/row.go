@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
 	"github.com/sluice/sluice/internal/batch"
@@ -25,8 +26,9 @@ const (
 	MaxDependsOn   = 8192
 )
 
-// Canonical returns an app or env as it is stored.
-func Canonical(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// Canonical returns an app or env as it is stored. Composing accents keeps two
+// spellings of é from making two namespaces that look the same.
+func Canonical(name string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(name))) }
 
 // CheckName returns what is wrong with a canonical app or env, if anything.
 func CheckName(column sheet.Column, name string) []batch.Fault {

@@ -54,6 +54,8 @@ type Table struct {
 	rows    int32
 	text    int64
 	columns batch.Given
+
+	lastFaults []batch.Fault
 }
 
 // Refuse returns an error that refuses an input as a whole.
@@ -102,9 +104,14 @@ func (t *Table) Add(in *sheet.Row) error {
 		raw.Cells[sheet.App] = cmp.Or(strings.TrimSpace(raw.Cells[sheet.App]), name.App)
 		raw.Cells[sheet.Env] = cmp.Or(strings.TrimSpace(raw.Cells[sheet.Env]), name.Env)
 		row.Extra.Raw, row.Value = &raw, ""
+		t.shareMessages(row.Extra.Faults)
 	}
 	if !placed {
-		t.strays = append(t.strays, batch.Group{Namespace: store.Namespace{Name: name}, Rows: []batch.Row{row}})
+		if len(t.strays) == 0 || t.strays[len(t.strays)-1].Namespace.Name != name {
+			t.strays = append(t.strays, batch.Group{Namespace: store.Namespace{Name: name}})
+		}
+		g := &t.strays[len(t.strays)-1]
+		g.Rows = append(g.Rows, row)
 		return nil
 	}
 	if !known {
@@ -114,6 +121,17 @@ func (t *Table) Add(in *sheet.Row) error {
 	}
 	t.last.Rows = append(t.last.Rows, row)
 	return nil
+}
+
+// shareMessages lets a row that fails as the one before it did use that row's text,
+// because a wrong column fails a million rows in the same words.
+func (t *Table) shareMessages(faults []batch.Fault) {
+	for i := range min(len(faults), len(t.lastFaults)) {
+		if last := t.lastFaults[i]; faults[i].Message == last.Message {
+			faults[i].Message = last.Message
+		}
+	}
+	t.lastFaults = faults
 }
 
 func (t *Table) name(row *batch.Row, in *sheet.Row, column sheet.Column, option string) string {

@@ -65,7 +65,7 @@ func (r *reading) read(file *io.SectionReader) error {
 	}
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {
 		err = r.readWorkbook(file)
-	} else {
+	} else if err = r.rehearseText(file, head); err == nil {
 		err = r.readText(file, head)
 	}
 	if err == nil && r.rows == 0 {

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -9,6 +10,32 @@ import (
 
 // sepLine is Excel's way to state the delimiter. Excel does not show it as a row.
 var sepLine = regexp.MustCompile(`^"?(?i:sep)=([\t -!#-~])"?[,;\t]*(?:\r\n|\r|\n)`)
+
+// rehearseText reads a file that has more lines than the limit of rows once without
+// handing the rows over, so that a caller who keeps them is not filled up only to be refused.
+func (r *reading) rehearseText(file *io.SectionReader, head []byte) error {
+	var ends lineEnds
+	if _, err := io.Copy(&ends, io.NewSectionReader(file, 0, file.Size())); err != nil || max(ends.cr, ends.lf) <= r.opts.Limits.Rows {
+		return err
+	}
+	// A header and the limit's worth of rows, each with its line end, is the usual largest file.
+	if max(ends.cr, ends.lf) == r.opts.Limits.Rows+1 && ends.closed {
+		return nil
+	}
+	rehearsal := &reading{ctx: r.ctx, opts: r.opts, each: func(*Row) error { return nil }}
+	return rehearsal.readText(file, head)
+}
+
+type lineEnds struct {
+	cr, lf int
+	closed bool // the last byte ends a line
+}
+
+func (l *lineEnds) Write(p []byte) (int, error) {
+	l.cr, l.lf = l.cr+bytes.Count(p, []byte("\r")), l.lf+bytes.Count(p, []byte("\n"))
+	l.closed = bytes.HasSuffix(p, []byte("\n"))
+	return len(p), nil
+}
 
 func (r *reading) readText(file *io.SectionReader, head []byte) error {
 	if r.opts.Sheet != "" {

@@ -201,3 +201,15 @@ func TestOtherErrorsAreNotRefusals(t *testing.T) {
 	assert.ErrorIs(t, readPath(t, absent, Options{}).err, os.ErrNotExist)
 	assert.ErrorIs(t, read(t, oneSheet(t, headerRow), Options{TempDir: absent}).err, os.ErrNotExist)
 }
+
+func TestTooManyTextRowsAreRefusedBeforeAnyIsHandedOver(t *testing.T) {
+	const three = "app,env,key,value\na,b,c,1\na,b,d,2\na,b,e,3"
+	for _, text := range []string{three, three + "\n", strings.ReplaceAll(three, "\n", "\r")} {
+		path := filepath.Join(t.TempDir(), "rows.csv")
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		rows := 0
+		_, err := Read(t.Context(), path, Options{Limits: Limits{Rows: 2}}, func(*Row) error { rows++; return nil })
+		require.ErrorContains(t, err, "limit of 2 rows")
+		require.Zero(t, rows)
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -64,7 +66,9 @@ type Cache struct {
 
 // NewCache returns an empty cache.
 func NewCache(c *Client, config CacheConfig) *Cache {
-	config.App, config.Env = strings.ToLower(strings.TrimSpace(config.App)), strings.ToLower(strings.TrimSpace(config.Env))
+	for _, name := range []*string{&config.App, &config.Env} {
+		*name = norm.NFC.String(strings.ToLower(strings.TrimSpace(*name))) // as events spell it
+	}
 	config.Refresh = cmp.Or(config.Refresh, time.Minute)
 	cache := &Cache{config: config, client: c, loaded: make(chan struct{})}
 	cache.load = sync.OnceFunc(func() { close(cache.loaded) })

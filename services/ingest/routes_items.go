@@ -171,7 +171,7 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, path EditPath, inp
 func invalidRow(row *batch.Row) error {
 	var faults []events.Detail
 	for _, f := range row.Extra.Faults {
-		faults = append(faults, events.Detail{Field: f.Field, Message: f.Message, Code: f.Code, Params: f.Params})
+		faults = append(faults, events.Detail{Field: f.Field, Message: f.Message, Code: f.Code, Params: f.Params()})
 	}
 	return httpapi.Invalid(faults...)
 }

@@ -166,3 +166,9 @@ func TestPagesAddUpToTheWholeList(t *testing.T) {
 	require.Equal(t, 20, count("/imports?"))
 	require.Equal(t, 9, count("/configs/a/prod/history?key=k&"))
 }
+
+func TestSpellingsOfOneNameAreOneNamespace(t *testing.T) {
+	r := start(t)
+	r.Import(header+"caf\u00e9,prod,a,1\ncafe\u0301,PROD,b,2\n CAF\u00c9\u3000,Prod,c,3\n", options{})
+	require.Equal(t, map[string]string{"a": "1", "b": "2", "c": "3"}, r.values("Cafe\u0301", "prod"))
+}
