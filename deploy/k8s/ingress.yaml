@@ -1,0 +1,33 @@
+# There is no catch-all path, so /metrics and the probes stay inside the cluster.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: sluice
+  annotations:
+    # Any other controller needs the same: uploads of 256 MiB, and answers that take as long as an export.
+    nginx.ingress.kubernetes.io/proxy-body-size: 260m
+    nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "1800"
+spec:
+  tls:
+    - hosts: [sluice.example.com]
+      secretName: sluice-tls
+  rules:
+    - host: sluice.example.com
+      http:
+        paths:
+          - path: /api/v1/reports
+            pathType: Prefix
+            backend: {service: {name: sluice-exporter, port: {name: http}}}
+          - path: /api
+            pathType: Prefix
+            backend: {service: {name: sluice-ingest, port: {name: http}}}
+          - path: /console
+            pathType: Prefix
+            backend: {service: {name: sluice-ingest, port: {name: http}}}
+          - path: /openapi.json
+            pathType: ImplementationSpecific # ingress-nginx refuses a dot in the other types
+            backend: {service: {name: sluice-ingest, port: {name: http}}}
+          - path: /
+            pathType: Exact
+            backend: {service: {name: sluice-ingest, port: {name: http}}}

@@ -1,0 +1,130 @@
+# Prometheus alert rules. docs/runbook.md has an entry for each. After a change, run: make rules check-deploy
+#
+# The label "namespace", which Kubernetes adds, keeps installations apart. Elsewhere it may be absent.
+groups:
+  - name: sluice
+    rules:
+      - alert: SluiceServiceDown
+        expr: max by (namespace, component) (sluice_service_running) == 0 or absent(sluice_service_running)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No process runs {{ or $labels.component "any Sluice service" }}
+          runbook: docs/runbook.md#sluiceservicedown
+
+      - alert: SluiceDatabaseUnreachable
+        expr: min by (namespace) (sluice_database_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A process cannot read the database
+          runbook: docs/runbook.md#sluicedatabaseunreachable
+
+      - alert: SluiceOutboxStalled
+        expr: max by (namespace) (sluice_outbox_oldest_seconds) > 60
+        labels: {severity: critical}
+        annotations:
+          summary: Committed changes are not being announced
+          runbook: docs/runbook.md#sluiceoutboxstalled
+
+      - alert: SluiceLockHeldLong
+        expr: max by (namespace) (sluice_lock_oldest_seconds) > 900
+        labels: {severity: critical}
+        annotations:
+          summary: An import has held its namespaces for over 15 minutes
+          runbook: docs/runbook.md#sluicelockheldlong
+
+      - alert: SluiceImportWaitingLong
+        expr: >-
+          max by (namespace) (sluice_waiter_oldest_seconds) > 900
+          or max by (namespace) (sluice_validation_oldest_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: An import has not started after 15 minutes
+          runbook: docs/runbook.md#sluiceimportwaitinglong
+
+      - alert: SluiceConsumerLagging
+        expr: sum by (namespace, topic) (sluice_consumer_lag) > 1000
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1,000 messages wait on {{ $labels.topic }}
+          runbook: docs/runbook.md#sluiceconsumerlagging
+
+      - alert: SluiceConsumerFailing
+        expr: sum by (namespace, topic) (increase(sluice_redeliveries_total[2m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A message on {{ $labels.topic }} keeps failing, and holds up its partition
+          runbook: docs/runbook.md#sluiceconsumerfailing
+
+      - alert: SluiceDeadLetters
+        expr: sum by (namespace, topic) (increase(sluice_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A message on {{ $labels.topic }} could not be decoded
+          runbook: docs/runbook.md#sluicedeadletters
+
+      - alert: SluiceSlowTransactions
+        expr: histogram_quantile(0.99, sum by (namespace, le) (rate(sluice_write_transaction_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of write transactions take more than a second
+          runbook: docs/runbook.md#sluiceslowtransactions
+
+      - alert: SluiceRetrying
+        expr: sum by (namespace, cause) (rate(sluice_retries_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Work keeps being tried again, with the cause {{ $labels.cause }}
+          runbook: docs/runbook.md#sluiceretrying
+
+      - alert: SluicePoolExhausted
+        expr: max by (namespace, db_name) (rate(sluice_go_sql_wait_duration_seconds_total[5m])) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Work is queuing for a connection of the pool {{ $labels.db_name }}
+          runbook: docs/runbook.md#sluicepoolexhausted
+
+      - alert: SluiceRequestsFailing
+        expr: >-
+          sum by (namespace) (rate(sluice_http_request_seconds_count{code=~"5.."}[5m]))
+          / sum by (namespace) (rate(sluice_http_request_seconds_count[5m])) > 0.05
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Over 5% of API requests fail on the server
+          runbook: docs/runbook.md#sluicerequestsfailing
+
+      - alert: SluiceCallbackAbandoned
+        expr: sum by (namespace) (increase(sluice_callbacks_total{outcome="abandoned"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A callback was given up on
+          runbook: docs/runbook.md#sluicecallbackabandoned
+
+      - alert: SluiceExportsFailing
+        expr: sum by (namespace) (increase(sluice_exports_total{outcome="failed"}[30m])) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: Three or more exports failed in half an hour
+          runbook: docs/runbook.md#sluiceexportsfailing
+
+      - alert: SluiceExportWaitingLong
+        expr: max by (namespace) (sluice_task_oldest_seconds) > 3600
+        labels: {severity: warning}
+        annotations:
+          summary: An export task has not settled after an hour
+          runbook: docs/runbook.md#sluiceexportwaitinglong
+
+      - alert: SluiceRetentionFailing
+        expr: sum by (namespace) (increase(sluice_retention_failures_total[15m])) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Retention has been failing for an hour
+          runbook: docs/runbook.md#sluiceretentionfailing
