@@ -57,8 +57,9 @@ func (s *Store) InputsInUse(ctx context.Context) ([]Input, error) {
 // OldLedgers lists, in order and after a sequence number, the imports that have a
 // ledger although they settled at least age ago.
 func (s *Store) OldLedgers(ctx context.Context, after int64, age time.Duration, limit int) ([]Import, error) {
-	return list(ctx, s.conn, importFields, selectImports+`WHERE seq IN (SELECT import_seq FROM ledger WHERE import_seq > ?)
-		AND phase = 'done' AND finished_at <= {now} - ? ORDER BY seq LIMIT ?`, after, age.Milliseconds(), limit)
+	// The lower bound keeps the search off the imports whose ledgers went long ago.
+	return list(ctx, s.conn, importFields, selectImports+`WHERE seq >= (SELECT MIN(import_seq) FROM ledger WHERE import_seq > ?)
+		AND EXISTS (SELECT 1 FROM ledger WHERE import_seq = seq) AND finished_at <= {now} - ? ORDER BY seq LIMIT ?`, after, age.Milliseconds(), limit)
 }
 
 // TrimLedger removes up to one batch of the ledger of an import that OldLedgers

@@ -1,0 +1,115 @@
+package ops
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/caarlos0/env/v11"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/node"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/test/cluster"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(cluster.Root(), path))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func decode[T any](t *testing.T, path string) (v T) {
+	t.Helper()
+	require.NoError(t, yaml.Unmarshal([]byte(read(t, path)), &v))
+	return v
+}
+
+type rule struct {
+	Alert, Expr string
+	Annotations map[string]string
+}
+
+func alertRules(t *testing.T) []rule {
+	rules := decode[struct{ Groups []struct{ Rules []rule } }](t, "deploy/monitoring/alerts.yaml").Groups[0].Rules
+	require.NotEmpty(t, rules)
+	return rules
+}
+
+// requireKnown fails on a SLUICE_* variable that no setting reads, which a process would ignore.
+func requireKnown(t *testing.T, environ []string) {
+	t.Helper()
+	fields, err := env.GetFieldParamsWithOptions(&settings.Settings{}, env.Options{Prefix: "SLUICE_"})
+	require.NoError(t, err)
+	known := []string{"SLUICE_CONFIG"}
+	for _, f := range fields {
+		known = append(known, f.Key)
+	}
+	for _, variable := range environ {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SLUICE_") {
+			require.Contains(t, known, name)
+		}
+	}
+}
+
+func TestEveryAlertHasARunbookEntryAndATest(t *testing.T) {
+	runbook, tests := read(t, "docs/runbook.md"), read(t, "deploy/monitoring/alerts_test.yaml")
+	for _, r := range alertRules(t) {
+		require.Equal(t, "docs/runbook.md#"+strings.ToLower(r.Alert), r.Annotations["runbook"])
+		require.True(t, strings.Contains(runbook, "\n## "+r.Alert+"\n"), "docs/runbook.md has no entry for %s", r.Alert)
+		require.True(t, strings.Contains(tests, "- alertname: "+r.Alert+"\n"), "alerts_test.yaml never has %s fire", r.Alert)
+	}
+}
+
+func TestTheKubernetesRulesAreACopy(t *testing.T) {
+	require.Equal(t, decode[any](t, "deploy/monitoring/alerts.yaml"),
+		decode[struct{ Spec any }](t, "deploy/k8s/monitoring/rules.yaml").Spec, "run: make rules")
+}
+
+func TestTheImageIsBuiltFromAllThatTheBinaryNeeds(t *testing.T) {
+	dockerfile, ignored := read(t, "deploy/Dockerfile"), read(t, "deploy/Dockerfile.dockerignore")
+	goVersion := regexp.MustCompile(`(?m)^go (\d+\.\d+)`).FindStringSubmatch(read(t, "go.mod"))[1]
+	require.Contains(t, dockerfile, " golang:"+goVersion+"-")
+	list := exec.Command("go", "list", "-deps", "./cmd/sluice")
+	list.Dir = cluster.Root()
+	packages, err := list.Output()
+	require.NoError(t, err)
+	own := regexp.MustCompile(`(?m)^github.com/sluice/sluice/(\w+)`).FindAllStringSubmatch(string(packages), -1)
+	require.NotEmpty(t, own)
+	for _, match := range own {
+		require.Contains(t, dockerfile, "\nCOPY "+match[1]+" "+match[1]+"\n")
+		require.Contains(t, ignored, "\n!"+match[1]+"\n")
+	}
+}
+
+func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
+	compose := decode[struct {
+		Services map[string]struct {
+			Build       any
+			Command     []string
+			Environment map[string]string
+		}
+	}](t, "deploy/compose.yaml")
+	var running []string
+	for _, service := range compose.Services {
+		if service.Build == nil {
+			continue
+		}
+		var environ []string
+		for name, value := range service.Environment {
+			environ = append(environ, name+"="+os.Expand(value, func(string) string { return cluster.AdminToken }))
+		}
+		requireKnown(t, environ)
+		s, err := settings.Load("", environ)
+		require.NoError(t, err)
+		require.NoError(t, s.Validate())
+		require.Equal(t, []string{"serve", "--only"}, service.Command[:2])
+		running = append(running, strings.Split(service.Command[2], ",")...)
+	}
+	require.ElementsMatch(t, node.Services, running)
+}
