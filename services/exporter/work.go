@@ -132,12 +132,16 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 	var total atomic.Int64
 	total.Store(int64(j.limit))
 	followers.Go(func() {
-		if loop.Sleep(watching, progressEvery, nil) {
-			counting, cancel := context.WithTimeout(watching, progressCountTime)
-			defer cancel()
-			if n, err := s.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {
-				total.Store(int64(max(n, 1)))
-			}
+		for loop.Sleep(watching, progressEvery, nil) && j.written.Load() == 0 {
+			// A count would only slow a query that is still working towards its first row.
+		}
+		if watching.Err() != nil {
+			return
+		}
+		counting, cancel := context.WithTimeout(watching, progressCountTime)
+		defer cancel()
+		if n, err := s.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {
+			total.Store(int64(max(n, 1)))
 		}
 	})
 	followers.Go(func() {
