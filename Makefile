@@ -5,7 +5,7 @@ ON_STACK := test -f "$(STACK_DIR)/env" || { echo "There is no local stack; run: 
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test up down test-stack test-browser lint
+.PHONY: help build test up down test-stack test-browser bench lint
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
@@ -29,11 +29,15 @@ test-stack: ## Run the tests that need `make up`
 test-browser: ## Run the console's tests in Chromium
 	go test -count=1 -tags browser ./test/browser/...
 
+bench: ## Measure Sluice beside the alternatives; needs `make up`, and BENCH='-run Five -repeats 1' picks less
+	@$(ON_STACK) go test ./test/bench -tags bench -count=1 -timeout 2h -v $(BENCH)
+
 lint: ## Run go vet and every linter
 	go vet ./...
 	go vet -tags stack,browser,crashpoints,bench ./...
 	golangci-lint run
 	shellcheck -x .ci/run $$(git ls-files '*.sh')
+	internal/console/check.sh
 
 -include deploy/targets.mk
 -include test/chaos/targets.mk

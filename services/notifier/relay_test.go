@@ -1,0 +1,20 @@
+package notifier
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+func TestOneWriteHoldsOneRevisionOfANamespace(t *testing.T) {
+	changed := func(ref string, ns int64) store.Notice {
+		return store.Notice{Topic: events.TopicConfigChanged, Ref: ref, Namespace: store.Namespace{ID: ns}}
+	}
+	completed := func(ref string) store.Notice { return store.Notice{Topic: events.TopicImportCompleted, Ref: ref} }
+	require.Equal(t,
+		[]store.Notice{changed("a", 1), completed("a"), changed("b", 2), completed("c")},
+		sendable([]store.Notice{changed("a", 1), completed("a"), changed("b", 1), changed("b", 2), completed("b"), completed("c")}))
+}

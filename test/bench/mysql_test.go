@@ -1,0 +1,142 @@
+//go:build bench
+
+package bench
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice/sluice/internal/stacktest"
+)
+
+func openDurable(t *testing.T, dsn string) *sql.DB {
+	db, err := sql.Open("mysql", dsn)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	var durable bool
+	require.NoError(t, db.QueryRow("SELECT @@log_bin AND @@sync_binlog = 1 AND @@innodb_flush_log_at_trx_commit = 1").Scan(&durable))
+	require.True(t, durable, "the binary log and durable commits must be on")
+	return db
+}
+
+func run(t *testing.T, db *sql.DB, statement string) int64 {
+	result, err := db.Exec(statement)
+	require.NoError(t, err)
+	n, err := result.RowsAffected()
+	require.NoError(t, err)
+	return n
+}
+
+// quiet waits until MySQL has written out what earlier work left in memory, so that no measurement pays for another.
+func quiet(t *testing.T, db *sql.DB) {
+	var before string
+	require.NoError(t, db.QueryRow("SELECT @@innodb_max_dirty_pages_pct").Scan(&before))
+	run(t, db, "SET GLOBAL innodb_max_dirty_pages_pct = 0")
+	defer run(t, db, "SET GLOBAL innodb_max_dirty_pages_pct = "+before)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+		var name string
+		var dirty int
+		if require.NoError(t, db.QueryRow("SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'").Scan(&name, &dirty)); dirty < 500 {
+			return
+		}
+	}
+}
+
+const plainTable = `CREATE TABLE plain (id BIGINT AUTO_INCREMENT PRIMARY KEY, app VARCHAR(64), env VARCHAR(32), k VARCHAR(255),
+	value MEDIUMTEXT, description VARCHAR(1024), updated_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP, UNIQUE (app, env, k), KEY (k))`
+
+// rowByRow is the usual fix for a long transaction: 500 rows to a transaction, and for
+// each an upsert and an update of the import's progress, both prepared.
+func rowByRow(t *testing.T, db *sql.DB, d table) time.Duration {
+	run(t, db, plainTable)
+	run(t, db, "CREATE TABLE progress (id INT PRIMARY KEY, done INT) SELECT 1 AS id, 0 AS done")
+	defer run(t, db, "DROP TABLE plain, progress")
+	rows := slices.Collect(d.all())
+	return timed(func() {
+		for chunk := range slices.Chunk(rows, 500) {
+			tx, err := db.Begin()
+			require.NoError(t, err)
+			upsert, err := tx.Prepare("INSERT INTO plain (app, env, k, value, description) VALUES (?, 'prod', ?, ?, ?) ON DUPLICATE KEY UPDATE value = VALUES(value)")
+			require.NoError(t, err)
+			update, err := tx.Prepare("UPDATE progress SET done = done + 1 WHERE id = 1")
+			require.NoError(t, err)
+			for _, r := range chunk {
+				_, err = upsert.Exec(r.app, r.key, r.value, r.note)
+				require.NoError(t, err)
+				_, err = update.Exec()
+				require.NoError(t, err)
+			}
+			require.NoError(t, tx.Commit())
+		}
+	})
+}
+
+func loadData(t *testing.T, db *sql.DB, csv string, rows int) time.Duration {
+	var before string
+	require.NoError(t, db.QueryRow("SELECT @@local_infile").Scan(&before))
+	run(t, db, "SET GLOBAL local_infile = 1")
+	defer run(t, db, "SET GLOBAL local_infile = "+before)
+	run(t, db, plainTable)
+	defer run(t, db, "DROP TABLE plain")
+	mysql.RegisterLocalFile(csv)
+	return timed(func() {
+		require.EqualValues(t, rows, run(t, db, "LOAD DATA LOCAL INFILE '"+csv+"' INTO TABLE plain FIELDS TERMINATED BY ',' IGNORE 1 LINES (app, env, k, value, description)"))
+	})
+}
+
+// floor has two writers send ready-made 500-row inserts to a copy of Sluice's own table.
+func floor(t *testing.T, db *sql.DB, d table) time.Duration {
+	run(t, db, "CREATE TABLE bare LIKE versions")
+	defer run(t, db, "DROP TABLE bare")
+	statements := make(chan string, d.rows/500+1)
+	for chunk := range slices.Chunk(slices.Collect(d.all()), 500) {
+		var values []string
+		for _, r := range chunk {
+			values = append(values, fmt.Sprintf("(%d,1,'%s','%s','%s',0,0,0)", r.namespace, r.key, r.value, r.note))
+		}
+		statements <- "INSERT INTO bare VALUES " + strings.Join(values, ",")
+	}
+	close(statements)
+	return timed(func() {
+		var writers errgroup.Group
+		for range 2 {
+			writers.Go(func() error {
+				for statement := range statements {
+					if _, err := db.Exec(statement); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		require.NoError(t, writers.Wait())
+	})
+}
+
+// mysqlQuick has MySQL's own client write a query's rows to a file.
+func mysqlQuick(t *testing.T, dsn, query string, atLeastBytes int) time.Duration {
+	cfg, err := mysql.ParseDSN(dsn)
+	require.NoError(t, err)
+	out, err := os.Create(filepath.Join(t.TempDir(), "rows.tsv"))
+	require.NoError(t, err)
+	defer out.Close()
+	cmd := exec.Command(stacktest.Getenv(t, "STACK_MYSQL_CLIENT"), "--defaults-file="+stacktest.Getenv(t, "STACK_MYSQL_DEFAULTS_FILE"),
+		"--quick", "--batch", "--execute", query, cfg.DBName)
+	cmd.Stdout, cmd.Stderr = out, t.Output()
+	took := timed(func() { require.NoError(t, cmd.Run()) })
+	info, err := out.Stat()
+	require.NoError(t, err)
+	require.Greater(t, info.Size(), int64(atLeastBytes))
+	return took
+}
