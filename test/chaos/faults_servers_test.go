@@ -41,7 +41,7 @@ func serverFaults() (all []fault) {
 	return append(all,
 		fault{"black-hole mysql", []string{"mysql"}, func(p *production) { p.blackHole(p.links[mysql], func() {}) }},
 		// Nothing else may keep a transaction open meanwhile.
-		fault{"black-hole kafka", []string{"kafka", "mysql", frozen}, func(p *production) {
+		fault{"black-hole kafka", []string{"kafka", "mysql", "locks", frozen}, func(p *production) {
 			p.blackHole(p.links[kafka], func() {
 				oldest, _ := p.links[mysql].transactions()
 				p.record(func() { p.h.OpenWithoutBus = max(p.h.OpenWithoutBus, oldest) })
@@ -51,8 +51,8 @@ func serverFaults() (all []fault) {
 		lose("lose replies to COMMIT", mysql, statement("COMMIT"), true),
 		lose("lose replies to single writes", mysql, statement("INSERT INTO imports", "INSERT INTO tasks", "UPDATE imports SET epoch", "DELETE FROM outbox"), true),
 		lose("lose replies to produce", kafka, produce, true),
-		fault{"lock the namespaces", []string{"mysql"}, func(p *production) { p.lock("SELECT id FROM namespaces FOR UPDATE") }},
-		fault{"lock an import", []string{"mysql"}, func(p *production) { p.lock("SELECT seq FROM imports WHERE phase = 'staging' FOR UPDATE") }},
+		fault{"lock the namespaces", []string{"locks"}, func(p *production) { p.lock("SELECT id FROM namespaces FOR UPDATE") }},
+		fault{"lock an import", []string{"locks"}, func(p *production) { p.lock("SELECT seq FROM imports WHERE phase = 'staging' FOR UPDATE") }},
 		fault{"take the blob store away", []string{"blobs"}, (*production).hideBlobs},
 		fault{"fail callbacks", []string{"callbacks"}, (*production).failCallbacks},
 	)

@@ -32,7 +32,7 @@ func (r *rig) judge() []history.Violation {
 	r.writers.Wait()
 	// Sluice can look idle while a request is on its way in, so read until nothing has moved meanwhile.
 	var unfinished []string
-	r.eventually(func() bool {
+	idle := r.eventually(func() bool {
 		before := r.accepted()
 		if unfinished = r.unfinished(); len(unfinished) > 0 || r.bus != nil && !r.bus.caughtUp() {
 			return false
@@ -40,7 +40,8 @@ func (r *rig) judge() []history.Violation {
 		r.collect()
 		return r.accepted() == before
 	})
-	if len(unfinished) > 0 {
+	if !idle {
+		unfinished = append(unfinished, "Sluice did not become idle once the traffic had stopped")
 		r.collect()
 	}
 	r.eventually(func() bool {
@@ -65,7 +66,7 @@ func (r *rig) accepted() int64 {
 }
 
 func (r *rig) unfinished() (found []string) {
-	// The order of a map is random, and work moves from one table to the next, so ask in one statement.
+	// Work moves from one table to the next, so ask in one statement.
 	names, counts := slices.Sorted(maps.Keys(leftovers)), make([]any, len(leftovers))
 	var columns []string
 	for i, name := range names {

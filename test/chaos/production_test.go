@@ -66,8 +66,9 @@ func startProduction(t *testing.T, sluice string) *production {
 	proxied := direct.Clone()
 	proxied.Addr = p.links[stacktest.MySQLServer].Listen
 	direct.InterpolateParams, direct.Logger = true, &mysql.NopLogger{}
-	db, err := sql.Open("mysql", direct.FormatDSN())
+	connector, err := mysql.NewConnector(direct)
 	require.NoError(t, err)
+	db := sql.OpenDB(connector)
 	db.SetMaxIdleConns(8)
 	t.Cleanup(func() { db.Close() })
 
