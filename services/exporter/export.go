@@ -85,7 +85,20 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 	if err != nil {
 		return err
 	}
+	hasTurn := false
+	defer func() {
+		if hasTurn {
+			s.pdfs.Release(1)
+		}
+	}()
 	f.Truncated, err = s.sources.Read(ctx, j.label(), j.Plan, j.limit, func(page *table.Page) error {
+		// The turn is taken at the first page, so that a slow query holds no other PDF up.
+		if j.Format == events.FormatPDF && !hasTurn {
+			if err := s.pdfs.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			hasTurn = true
+		}
 		if err := w.Write(page); err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -133,9 +132,9 @@ func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error)
 	case ctx.Err() != nil:
 		s.metrics.count(modeSync, outcomeCancelled)
 	default:
-		s.metrics.count(modeSync, outcomeFailed)
+		err = s.syncFailed(j, err)
 	}
-	return f, sourceFailure(err)
+	return f, err
 }
 
 // chooseMode counts no further than it needs to refuse a job, or to make it a task.
@@ -153,8 +152,7 @@ func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bo
 	case err != nil && counting.Err() != nil:
 		return !forced, ctx.Err()
 	case err != nil:
-		s.metrics.count(modeSync, outcomeFailed)
-		return false, sourceFailure(err)
+		return false, s.syncFailed(j, err)
 	case n > j.limit && j.tooMany != nil:
 		s.metrics.count(modeSync, outcomeRefused)
 		return false, j.tooMany
@@ -163,12 +161,14 @@ func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bo
 	}
 }
 
-// sourceFailure keeps the outage of a report's source from being told as one of Sluice's own database.
-func sourceFailure(err error) error {
+// syncFailed records a failure, and keeps the outage of a report's source from being told as one of Sluice's own database.
+func (s *Service) syncFailed(j *job, err error) error {
+	s.metrics.count(modeSync, outcomeFailed)
+	s.Log.Warn("export failed", "report", j.Report.Code, "operator", j.Caller.Name, "error", err)
 	if store.Cause(err) == "" {
 		return err
 	}
-	return errors.Join(httpapi.Errorf(events.CodeUnavailable, `the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`), err)
+	return httpapi.Errorf(events.CodeUnavailable, `the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
 }
 
 func sendFile(f *file, asJSON bool) *huma.StreamResponse {

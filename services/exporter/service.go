@@ -49,7 +49,9 @@ type Service struct {
 	metrics  *metrics
 	// Two lanes keep a caller who is waiting for a file from queuing behind long tasks.
 	tasks, direct *semaphore.Weighted
-	workers       sync.WaitGroup
+	// pdfs lets one PDF at a time be built, as each is held in memory.
+	pdfs    *semaphore.Weighted
+	workers sync.WaitGroup
 }
 
 // New loads the reports and tries their queries. A bad definition is an error that
@@ -57,7 +59,7 @@ type Service struct {
 // service does nothing until Run, and must be closed.
 func New(ctx context.Context, cfg Config) (*Service, error) {
 	s := &Service{
-		Config: cfg, metrics: newMetrics(cfg.Metrics),
+		Config: cfg, metrics: newMetrics(cfg.Metrics), pdfs: semaphore.NewWeighted(1),
 		fonts: sync.OnceValues(func() (*table.Fonts, error) { return table.LoadFonts(cfg.Export.PDFFonts) }),
 		tasks: semaphore.NewWeighted(int64(cfg.Export.Workers)), direct: semaphore.NewWeighted(int64(cfg.Export.Workers)),
 	}

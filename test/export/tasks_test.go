@@ -72,13 +72,20 @@ func TestTasksQueueAndCancel(t *testing.T) {
 
 func TestDownloadURLs(t *testing.T) {
 	t.Parallel()
-	r := start(t, embedded, nil, func(s *settings.Settings) { s.Export.URLLifetime = 3 * time.Second })
+	r := start(t, embedded, nil, func(s *settings.Settings) { s.Export.URLLifetime = 2 * time.Second })
 	request := events.ExportRequest{ReportCode: "CONFIG_ITEMS", Format: "csv"}
 	other := settle(t, r.Admin, begin(t, r.Admin, request), events.Success)
 	task := settle(t, r.Admin, begin(t, r.Admin, request), events.Success)
 	get := func(url string) answer { return send(t, http.MethodGet, url, "") }
-	good := get(task.DownloadURL)
-	require.Equal(t, http.StatusOK, good.status)
+	// On a busy machine, a URL this short-lived can expire before it is used.
+	fresh := func(status int) (a answer) {
+		until(t, "a fresh URL answers "+http.StatusText(status), func() bool {
+			a = get(taskOf(t, r.Admin, task.TaskID).DownloadURL)
+			return a.status == status
+		})
+		return a
+	}
+	good := fresh(http.StatusOK)
 	assert.Equal(t, "attachment; filename="+task.FileName, good.header.Get("Content-Disposition"))
 
 	base, _, _ := strings.Cut(task.DownloadURL, "?")
@@ -95,10 +102,10 @@ func TestDownloadURLs(t *testing.T) {
 
 	time.Sleep(time.Until(*task.DownloadExpiresAt) + 10*time.Millisecond)
 	assert.Contains(t, decode[events.Error](t, get(task.DownloadURL), http.StatusForbidden).Message, "has expired")
-	assert.Equal(t, good.body, get(taskOf(t, r.Admin, task.TaskID).DownloadURL).body, "a fresh URL works")
+	assert.Equal(t, good.body, fresh(http.StatusOK).body)
 
 	require.NoError(t, os.RemoveAll(filepath.Join(r.Settings.DataDir, "blobs", blobs.Exports)))
-	assert.Equal(t, http.StatusGone, get(taskOf(t, r.Admin, task.TaskID).DownloadURL).status)
+	assert.Contains(t, string(fresh(http.StatusGone).body), "export again")
 }
 
 func TestARepeatedRequestGetsTheFirstTask(t *testing.T) {

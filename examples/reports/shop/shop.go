@@ -63,7 +63,8 @@ type table struct {
 }
 
 func (t table) create(ctx context.Context, db *sql.DB) error {
-	if _, err := db.ExecContext(ctx, "CREATE TABLE "+t.name+" ("+t.columns+")"); err != nil {
+	// MySQL reads the comment, and SQLite does not.
+	if _, err := db.ExecContext(ctx, "CREATE TABLE "+t.name+" ("+t.columns+") /*! CHARSET=utf8mb4 */"); err != nil {
 		return err
 	}
 	tx, err := db.BeginTx(ctx, nil)

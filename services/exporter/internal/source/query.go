@@ -65,8 +65,11 @@ var hints = map[uint16]string{
 	1044: ": its account may not use the database", 1045: ": its user or password is wrong", 1049: ": its database does not exist",
 	1142: ": its account may not read a table", 1143: ": its account may not read a column",
 	1038: ": a row does not fit sort_buffer_size", 1104: ": it passes max_join_size", 1114: ": a temporary table is full",
+	1267: badCharset, 1270: badCharset, 1271: badCharset, 3988: badCharset,
 	1969: ": it outlasted max_statement_time", 3024: ": it outlasted max_execution_time",
 }
+
+const badCharset = ": a filter's value, or another column, does not fit a column's character set"
 
 // queryError is a statement's failure that no retry can cure.
 type queryError struct {
