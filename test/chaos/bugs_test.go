@@ -29,7 +29,7 @@ var bugs = map[string]struct {
 	"unguarded-sweep": {
 		"internal/store/sweep.go",
 		"t.guard(ctx, seq, events.PhaseSweeping)", "t.guard(ctx, seq, events.PhaseSweeping, events.PhaseDone)",
-		"freeze applier|mid-sweep", history.Whole,
+		"freeze a sweeper", history.Whole,
 	},
 	"no-ledger-check": {
 		"internal/store/migrations/mysql/00001_imports.sql",

@@ -31,7 +31,7 @@ func serverFaults() (all []fault) {
 			}})
 		}
 		add("restart", func(p *production) { p.stack.Stop(server); p.stack.Start(server) })
-		add("power-cycle", func(p *production) { p.stack.Kill(server); p.stack.Start(server) })
+		add("crash", func(p *production) { p.stack.Kill(server); p.stack.Start(server) })
 		add("cut", func(p *production) { p.cut(p.links[server]) })
 		add("delay", func(p *production) { p.delay(p.links[server]) })
 	}
