@@ -63,6 +63,10 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 		return 0, err
 	}
 	last := len(written) < trimKeys
+	if !last && len(doomed) == 0 {
+		t.key = written[len(written)-1].Key
+		return 0, nil
+	}
 	// One transaction, because a tombstone that went before the version under it would bring that back.
 	err = s.write(ctx, "trim", func(x *tx) error {
 		removed = 0

@@ -92,7 +92,6 @@ func TestDoctorNamesStuckWorkAndItsCause(t *testing.T) {
 
 func TestDoctorTurnsRefusalsIntoFindings(t *testing.T) {
 	c := newCluster(t)
-	output(t, c.Command("migrate"))
 	db := openMySQL(t, c.DSN)
 	cfg, err := mysql.ParseDSN(c.DSN)
 	require.NoError(t, err)
@@ -100,9 +99,14 @@ func TestDoctorTurnsRefusalsIntoFindings(t *testing.T) {
 	account := "'" + cfg.User + "'@'127.0.0.1'"
 	execute(t, db, "CREATE USER "+account+" IDENTIFIED BY '"+cfg.Passwd+"'")
 	t.Cleanup(func() { execute(t, db, "DROP USER "+account) })
-	execute(t, db, "GRANT SELECT, INSERT ON "+cfg.DBName+".* TO "+account)
-	execute(t, db, "ALTER TABLE ledger ENGINE=MyISAM")
 	c.Env = append(c.Env, "SLUICE_MYSQL_DSN="+cfg.FormatDSN())
+	// docs/deploy.md lists these for migrating.
+	const more = "UPDATE, DELETE, CREATE, ALTER, INDEX, DROP, CREATE VIEW"
+	execute(t, db, "GRANT SELECT, INSERT, "+more+" ON "+cfg.DBName+".* TO "+account)
+	output(t, c.Command("migrate"))
+
+	execute(t, db, "REVOKE "+more+" ON "+cfg.DBName+".* FROM "+account)
+	execute(t, db, "ALTER TABLE ledger ENGINE=MyISAM")
 	d := examine(t, c)
 	require.Regexp(t, `warning transactions: .* PROCESS privilege → .*GRANT PROCESS`, d.text)
 	require.Regexp(t, `problem schema: the account may not UPDATE or DELETE`, d.text)
