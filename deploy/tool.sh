@@ -5,15 +5,16 @@
 set -euo pipefail
 
 name=$1
+if type -P "$name"; then exit; fi
 case $name in
-  prometheus | promtool) package=prometheus=2.34.0 ;;
   kube-apiserver) package=kubernetes-server=1.34.3 ;;
   kubectl) package=kubernetes-client=1.34.3 ;;
   etcd) package=etcd=3.4.16 ;;
   docker-compose) package=docker-compose=5.5.1 ;;
+  # conda-forge's Prometheus lacks promtool.
+  prometheus | promtool) echo "$name is not on PATH; install Prometheus (on Debian, the package prometheus)" >&2 && exit 1 ;;
   *) echo "tool.sh does not know $name" >&2 && exit 2 ;;
 esac
-if type -P "$name"; then exit; fi
 
 prefix=${STACK_TOOLS:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools}/${package/=/-}
 if [[ ! -f $prefix/.installed ]]; then

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -47,7 +48,12 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 	return string(stdout)
 }
 
+// installing keeps two tests from installing one tool at once.
+var installing sync.Mutex
+
 func tool(t *testing.T, name string, args ...string) *exec.Cmd {
+	installing.Lock()
+	defer installing.Unlock()
 	path := output(t, exec.Command(filepath.Join(cluster.Root(), "deploy", "tool.sh"), name))
 	cmd := exec.Command(strings.TrimSpace(path), args...)
 	cmd.Dir = cluster.Root()
