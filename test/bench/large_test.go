@@ -22,6 +22,7 @@ const (
 	tenth, bare, loaded  = "A tenth of it: new", "Large: the floor", "Large: LOAD DATA"
 	workbook, bareRead   = "Large xlsx: new", "Large: excelize reading alone"
 	toCSV, quick         = "Export: CSV", "Export: mysql --quick"
+	items                = "Export: CONFIG_ITEMS, CSV"
 	toXLSX, bareWrite    = "Export: xlsx", "Export: excelize writing alone"
 )
 
@@ -37,11 +38,10 @@ func TestLarge(t *testing.T) {
 			measure(bare, func() time.Duration { return floor(t, s.db, d) })
 			measure(fresh, func() time.Duration { return s.load(first, d.rows, namespaces) })
 			measure(same, func() time.Duration { return s.load(first, 0, 0) })
-			measure(quick, func() time.Duration {
-				return mysqlQuick(t, s.cluster.DSN, "SELECT n.app, n.env, v.k, v.value, v.description FROM namespaces n JOIN versions v ON v.ns = n.id", 140*d.rows)
-			})
-			got.time(toCSV, export(t, s.services["exporter"], "csv", d.rows))
-			got.time(toXLSX, export(t, s.services["exporter"], "xlsx", d.rows))
+			got.time(quick, mysqlQuick(t, s.cluster.DSN, plainQuery, 140*d.rows))
+			got.time(toCSV, export(t, s.services["exporter"], "PLAIN", "csv", d.rows))
+			got.time(toXLSX, export(t, s.services["exporter"], "PLAIN", "xlsx", d.rows))
+			got.time(items, export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))
 			measure(changed, func() time.Duration { return s.load(second, d.rows, namespaces) })
 			got.add("Batch transaction: p99 is at most", s.stageP99(), "ms")
 			for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {
@@ -73,17 +73,18 @@ func TestLarge(t *testing.T) {
 	atMost("Peak MB: the largest other service", max(got.median("Peak memory: applier"), got.median("Peak memory: notifier"), got.median("Peak memory: exporter")), 150)
 	atMost("Batch transaction, p99 ms", got.median("Batch transaction: p99 is at most"), 100)
 	atMost("CSV export over mysql --quick", got.ratio(toCSV, quick), 2)
+	atMost("CONFIG_ITEMS as CSV over that scan", got.ratio(items, quick), 2)
 	atMost("xlsx export over excelize's write", got.ratio(toXLSX, bareWrite), 1)
 }
 
 // export is the time from the request until the file has been downloaded.
-func export(t *testing.T, from *cluster.Process, format string, rows int) time.Duration {
+func export(t *testing.T, from *cluster.Process, report, format string, rows int) time.Duration {
 	out, err := os.Create(filepath.Join(t.TempDir(), "export"))
 	require.NoError(t, err)
 	defer out.Close()
 	return timed(func() {
 		file, err := from.Admin.Export(t.Context(), events.ExportRequest{
-			ReportCode: "CONFIG_ITEMS", Format: format, Fields: []string{"app", "env", "key", "value", "description"}, MaxRows: rows,
+			ReportCode: report, Format: format, Fields: []string{"app", "env", "key", "value", "description"}, MaxRows: rows,
 		}, out)
 		require.NoError(t, err)
 		require.Equal(t, rows, file.Rows)
@@ -95,7 +96,7 @@ func TestEmbeddedLarge(t *testing.T) {
 	server, first := cluster.Embedded(t).Start(""), d.csv(t)
 	got.time("Embedded, large CSV: new", timed(func() { upload(t, server.Admin, first, d.rows) }))
 	got.time("Embedded, large CSV: unchanged", timed(func() { upload(t, server.Admin, first, 0) }))
-	got.time("Embedded, export: CSV", export(t, server, "csv", d.rows))
+	got.time("Embedded, export: CONFIG_ITEMS, CSV", export(t, server, "CONFIG_ITEMS", "csv", d.rows))
 	got.add("Embedded: peak memory", peakMB(t, server), "MB")
 }
 

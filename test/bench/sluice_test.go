@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"sync"
@@ -44,8 +45,14 @@ type sluice struct {
 
 const otherToken = "another-principal"
 
+// plainQuery is a scan, which both a registered report and MySQL's own client are given.
+const plainQuery = "SELECT n.app, n.env, v.k AS `key`, v.value, v.description FROM namespaces n STRAIGHT_JOIN versions v FORCE INDEX (PRIMARY) ON v.ns = n.id WHERE n.app LIKE 'app-%'"
+
 func startSluice(t *testing.T) *sluice {
-	c := cluster.New(t)
+	reports := filepath.Join(t.TempDir(), "reports.yaml")
+	require.NoError(t, os.WriteFile(reports, fmt.Appendf(nil, `{sources: {own: {mysqlDsnEnv: SLUICE_MYSQL_DSN}}, reports: [{code: PLAIN, source: own, query: %q,
+  fields: [{name: app}, {name: env}, {name: key}, {name: value}, {name: description}]}]}`, plainQuery), 0o600))
+	c := cluster.New(t, "SLUICE_REPORTS="+reports)
 	c.Configure("principals: [{name: erp, sources: [erp], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")
 	s := &sluice{t: t, cluster: c, services: map[string]*cluster.Process{}, arrivals: map[string][]time.Time{}}
 	for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {

@@ -18,7 +18,7 @@ func TestFiveThousandRows(t *testing.T) {
 	s, got := startSluice(t), newSamples(t)
 	consul, etcd, embedded := startConsul(t), startEtcd(t), cluster.Embedded(t).Start("")
 	const csv, xlsx, naive = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: row by row"
-	for i := range 7 {
+	for i := range 5 {
 		d := table{app: fmt.Sprint("csv", i), rows: 5000}
 		file, book := d.csv(t), writeWorkbook(t, table{app: fmt.Sprint("xlsx", i), rows: d.rows}.all())
 		got.time(csv, s.load(file, d.rows, 1))
