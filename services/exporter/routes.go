@@ -30,8 +30,9 @@ func (s *Service) Routes(api *httpapi.API) {
 	}
 	export := op("export", "POST /reports/export", "Export a report: the file, or a task if it is large")
 	export.Responses = map[string]*huma.Response{
-		"200": {Description: "The file, with the headers X-Export-Rows and X-Export-Truncated; JSON with encoding=base64", Content: orFile(api.JSON(events.ExportedFile{}))},
-		"202": {Description: "A task", Content: api.JSON(events.Task{})},
+		"200":     {Description: "The file, with the headers X-Export-Rows and X-Export-Truncated; JSON with encoding=base64", Content: orFile(api.JSON(events.ExportedFile{}))},
+		"202":     {Description: "A task", Content: api.JSON(events.Task{})},
+		"default": {Description: "Error", Content: api.JSON(events.Error{})},
 	}
 	async := op("createTask", "POST /reports/export/async", "Export a report as a task")
 	async.DefaultStatus = http.StatusAccepted
