@@ -21,8 +21,9 @@ const (
 	// With waits that double from a second to 15, it outlasts an outage of a minute.
 	maxAttempts   = 8
 	progressEvery = 250 * time.Millisecond
-	// progressCountTime bounds the count that turns rows into a percentage.
-	progressCountTime = 30 * time.Second
+	// The count that turns rows into a percentage starts this late, and takes at most this long.
+	progressCountAfter = time.Second
+	progressCountTime  = 30 * time.Second
 )
 
 // work makes one attempt at a leased task.
@@ -132,7 +133,7 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 	var total atomic.Int64
 	total.Store(int64(j.limit))
 	followers.Go(func() {
-		for loop.Sleep(watching, progressEvery, nil) && j.written.Load() == 0 {
+		for loop.Sleep(watching, progressCountAfter, nil) && j.written.Load() == 0 {
 			// A count would only slow a query that is still working towards its first row.
 		}
 		if watching.Err() != nil {
