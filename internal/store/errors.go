@@ -52,7 +52,8 @@ func Cause(err error) string {
 	if lite, ok := errors.AsType[*sqlite.Error](err); ok && lite.Code()&0xff == sqlite3.SQLITE_BUSY {
 		return "lock_wait"
 	}
-	for _, lost := range []error{mysql.ErrInvalidConn, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded} {
+	// The buffer is busy when the server's farewell to an idle session came in behind its last reply.
+	for _, lost := range []error{mysql.ErrInvalidConn, mysql.ErrBusyBuffer, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded} {
 		if errors.Is(err, lost) {
 			return "connection"
 		}
