@@ -53,7 +53,7 @@ func startSluice(t *testing.T) *sluice {
 	require.NoError(t, os.WriteFile(reports, fmt.Appendf(nil, `{sources: {own: {mysqlDsnEnv: SLUICE_MYSQL_DSN}}, reports: [{code: PLAIN, source: own, query: %q,
   fields: [{name: app}, {name: env}, {name: key}, {name: value}, {name: description}]}]}`, plainQuery), 0o600))
 	c := cluster.New(t, "SLUICE_REPORTS="+reports)
-	c.Configure("principals: [{name: erp, sources: [erp], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")
+	c.Configure("principals: [{name: erp, sources: [erp0, erp1, erp2, erp3, erp4, erp5, erp6, erp7, erp8, erp9], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")
 	s := &sluice{t: t, cluster: c, services: map[string]*cluster.Process{}, arrivals: map[string][]time.Time{}}
 	for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {
 		s.services[name] = c.Start(name)

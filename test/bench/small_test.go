@@ -66,16 +66,17 @@ func TestIdle(t *testing.T) {
 }
 
 // sendEvents sends one-row imports over 50 namespaces, and returns the time until the consumer has every change.
-func (s *sluice) sendEvents(round string, count int, every time.Duration) time.Duration {
+func (s *sluice) sendEvents(round string, sources, count int, every time.Duration) time.Duration {
 	s.mu.Lock()
 	s.delays = nil
 	s.mu.Unlock()
 	start := time.Now()
 	for i := range count {
 		time.Sleep(time.Until(start.Add(time.Duration(i) * every)))
-		m := message.NewMessage("", fmt.Appendf(nil, `{"specversion":"1.0","type":"sluice.import-requested.v1","source":"erp","id":"%s%d",
-			"data":{"items":[{"app":"app%d","env":"prod","key":"k","value":"%[1]s%[2]d"}]}}`, round, i, i%50))
-		m.Metadata[bus.KeyHeader] = "erp"
+		source := fmt.Sprint("erp", i%sources)
+		m := message.NewMessage("", fmt.Appendf(nil, `{"specversion":"1.0","type":"sluice.import-requested.v1","id":"%s%d",
+			"data":{"items":[{"app":"app%d","env":"prod","key":"k","value":"%[1]s%[2]d"}]},"source":%[4]q}`, round, i, i%50, source))
+		m.Metadata[bus.KeyHeader] = source
 		require.NoError(s.t, s.kafka.Publish(bus.ImportRequested, m))
 	}
 	require.Eventually(s.t, func() bool { s.mu.Lock(); defer s.mu.Unlock(); return len(s.delays) >= count }, 10*time.Minute, 5*time.Millisecond)
@@ -84,16 +85,19 @@ func (s *sluice) sendEvents(round string, count int, every time.Duration) time.D
 
 func TestEvents(t *testing.T) {
 	s, got := startSluice(t), newSamples(t)
-	s.sendEvents("warm-up", 200, 0)
-	s.sendEvents("gentle", 400, 50*time.Millisecond)
+	s.sendEvents("warm-up", 10, 300, 0)
+	s.sendEvents("gentle", 10, 200, 50*time.Millisecond)
 	gentle := quantile(s.delays, 0.99)
 	got.add("Commit to event at 20 imports a second, p99", gentle, "ms")
 	atMost("Commit to event, p99 ms", gentle, 100)
 
 	// More is offered than the target, so that the figure is what Sluice sustains.
-	const count = 4000
-	rate := count / s.sendEvents("flat out", count, time.Second/200).Seconds()
-	got.add("One-row import events, 200 a second offered", rate, "a second")
-	got.add("Commit to event at that load, p99", quantile(s.delays, 0.99), "ms")
-	atLeast("One-row import events a second, one source", rate, 100)
+	const count = 2000
+	for _, sources := range []int{1, 10} {
+		name := fmt.Sprint("One-row import events, senders: ", sources)
+		rate := count / s.sendEvents(name, sources, count, time.Second/200).Seconds()
+		got.add(name, rate, "a second")
+		got.add(name+"; commit to event, p99", quantile(s.delays, 0.99), "ms")
+		atLeast(name+"; a second", rate, 100)
+	}
 }
