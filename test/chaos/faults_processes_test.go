@@ -108,17 +108,15 @@ func (p *production) freezeSweeper() {
 	other.Stop()
 	var after, seq int64 // the other applier cannot have swept a later import
 	p.await("the database", func() (ok bool) { after, ok = p.number("SELECT MAX(seq) FROM imports"); return ok })
-	tries := 0
 	p.await("a sweep", func() (midway bool) {
 		if _, midway = p.number(almostSwept, after); !midway {
 			return false
 		}
 		sweeper.Signal(syscall.SIGSTOP)
 		time.Sleep(200 * time.Millisecond)
-		// Prefer a moment outside any transaction, or the sweeper may wake to an error instead of its next step.
-		tries++
+		// A sweeper that is frozen inside a transaction loses it, and wakes to an error instead of its next step.
 		oldest, _ := p.links[stacktest.MySQLServer].transactions()
-		if seq, midway = p.number(almostSwept, after); !midway || oldest > 200*time.Millisecond && tries < 3 {
+		if seq, midway = p.number(almostSwept, after); !midway || oldest > 200*time.Millisecond {
 			sweeper.Signal(syscall.SIGCONT)
 			return false
 		}

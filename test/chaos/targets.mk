@@ -11,7 +11,7 @@ chaos-recovery: ## Kill each service three times, and print how long work took t
 
 chaos-bugs: ## Check that the fault tests catch four deliberate bugs
 	@$(ON_STACK) for bug in unguarded-sweep no-ledger-check announce-before-commit delete-before-ack; do \
-		$(CHAOS) -bug $$bug -faults 3 -patience 90s || exit; done
+		$(CHAOS) -bug $$bug -faults 3 || exit; done
 
 test-engines: ## Run the store suite on MySQL 8.4 and on MariaDB (needs mariadbd)
 	test/chaos/engine.sh 8.4.2
