@@ -5,6 +5,7 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"testing"
@@ -67,6 +68,9 @@ func (s *samples) median(name string) float64 { return quantile(s.values[name], 
 func (s *samples) ratio(a, b string) float64 { return s.median(a) / s.median(b) }
 
 func quantile(values []float64, q float64) float64 {
+	if len(values) == 0 {
+		return math.NaN() // -run left that measurement out
+	}
 	return slices.Sorted(slices.Values(values))[min(int(q*float64(len(values))), len(values)-1)]
 }
 
