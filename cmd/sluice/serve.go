@@ -2,10 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +30,12 @@ func (a *app) serveCommand() *cobra.Command {
 			}
 			s.Listen = cmp.Or(listen, s.Listen)
 			log := a.logger(s, slog.LevelDebug)
+			// Closing a connection to a server that has gone silent can outlast any deadline of ours.
+			context.AfterFunc(cmd.Context(), func() {
+				time.Sleep(s.ShutdownGrace * 95 / 100)
+				log.Error("shutdownGrace is over; exiting with connections still open")
+				os.Exit(exitFailed)
+			})
 			n, err := node.Open(cmd.Context(), s, version(), log)
 			if err != nil {
 				return err

@@ -5,9 +5,11 @@ package bus_test
 import (
 	"context"
 	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 
+	"github.com/ThreeDotsLabs/watermill"
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/ThreeDotsLabs/watermill/pubsub/tests"
 	"github.com/stretchr/testify/require"
@@ -33,13 +35,11 @@ func (s suiteSubscriber) Subscribe(ctx context.Context, topic string) (<-chan *m
 
 func (s suiteSubscriber) Close() error { return s.kafka.Close() }
 
-// The suite skips TestReconnect, which TestBrokerFaults stands in for, and the test of subscribers that
-// have no group.
 func TestWatermillSuite(t *testing.T) {
 	t.Parallel()
-	brokers, prefix := stacktest.Kafka(t)
+	stack := stacktest.Private(t, stacktest.Only(stacktest.KafkaServer)) // the suite restarts it
 	// One partition, because the suite expects order across a whole topic.
-	cfg := bus.KafkaConfig{Brokers: brokers, TopicPrefix: prefix, Partitions: 1}
+	cfg := bus.KafkaConfig{Brokers: stack.Brokers(), Partitions: 1}
 
 	var mu sync.Mutex
 	var opened []*bus.Kafka
@@ -63,7 +63,15 @@ func TestWatermillSuite(t *testing.T) {
 		return open(t), suiteSubscriber{open(t), group}
 	}
 	tests.TestPubSub(t,
-		tests.Features{ConsumerGroups: true, GuaranteedOrder: true, Persistent: true, ForceShort: true},
-		func(t *testing.T) (message.Publisher, message.Subscriber) { return inGroup(t, "suite") },
+		tests.Features{
+			ConsumerGroups: true, GuaranteedOrder: true, Persistent: true, NewSubscriberReceivesOldMessages: true,
+			RestartServiceCommand: stack.CrashCommand(stacktest.KafkaServer), ForceShort: true,
+		},
+		func(t *testing.T) (message.Publisher, message.Subscriber) {
+			if strings.Contains(t.Name(), "NewSubscriber") { // to Kafka, a new subscriber is a new group
+				return inGroup(t, watermill.NewShortUUID())
+			}
+			return inGroup(t, "suite")
+		},
 		inGroup)
 }

@@ -20,8 +20,11 @@ const patience = time.Minute
 
 var quiet = slog.New(slog.DiscardHandler)
 
+// Watermill's reconnect test leaves a goroutine of its own waiting on a channel that it never closes.
+var suiteLeak = goleak.IgnoreTopFunction("github.com/ThreeDotsLabs/watermill/pubsub/tests.TestReconnect.func2")
+
 func TestMain(m *testing.M) {
-	goleak.VerifyTestMain(m,
+	goleak.VerifyTestMain(m, suiteLeak,
 		// Watermill's suite abandons the goroutines with which it merges subscribers.
 		goleak.IgnoreAnyFunction("github.com/ThreeDotsLabs/watermill/internal/subscriber.(*multiplier).Subscribe.func2"),
 		goleak.IgnoreAnyFunction("github.com/ThreeDotsLabs/watermill/internal/subscriber.(*multiplier).Subscribe.func3"))

@@ -95,6 +95,12 @@ func (s *Stack) Kill(server Server) { s.t.Helper(); s.run("kill", string(server)
 // Start starts a server again, on the same ports and data, and waits until it is ready.
 func (s *Stack) Start(server Server) { s.t.Helper(); s.run("start", string(server)) }
 
+// CrashCommand is a command line that kills a server and starts it again. Two of them take turns.
+func (s *Stack) CrashCommand(server Server) []string {
+	return slices.Concat([]string{"flock", "--close", s.t.TempDir(), "env"}, s.settings,
+		[]string{"sh", "-c", `"$0" kill "$1" && "$0" start "$1"`, s.script, string(server)})
+}
+
 // Process returns a running server's process, for a test that pauses it with a signal.
 func (s *Stack) Process(server Server) *os.Process {
 	s.t.Helper()

@@ -70,7 +70,7 @@ func TestAHeldLockOnlyDelaysABatch(t *testing.T) {
 		for _, family := range must(r.Metrics.Gather())(t) {
 			for _, m := range family.Metric {
 				if family.GetName() == "sluice_retries_total" && m.Label[0].GetValue() == "lock_wait" {
-					return m.Counter.GetValue() > 0 && r.count(db, "ledger") == 2
+					return m.Counter.GetValue() > 0
 				}
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -144,4 +145,18 @@ func TestAnOperatorCanActWhileKafkaIsDown(t *testing.T) {
 	private.Start(stacktest.KafkaServer)
 	changed := kcat[events.ConfigChanged](t, c, bus.ConfigChanged)(func(e events.ConfigChanged) bool { return e.App == "shop" })
 	require.Equal(t, edit.ImportID, changed.ImportID)
+}
+
+func TestSIGTERMEndsAProcessWhoseDatabaseHasFrozen(t *testing.T) {
+	t.Parallel()
+	private := stacktest.Private(t, stacktest.Only(stacktest.MySQLServer))
+	brokers, prefix := stacktest.Kafka(t)
+	c := cluster.On(t, private.DSN(), brokers, prefix, "SLUICE_SHUTDOWN_GRACE=1s")
+	server := c.Start("")
+	startStaging(t, server.Admin, rowsFile(t, 100_000, "x", "shop"))
+	mysql := private.Process(stacktest.MySQLServer)
+	require.NoError(t, mysql.Signal(syscall.SIGSTOP))
+	defer func() { require.NoError(t, mysql.Signal(syscall.SIGCONT)) }()
+	require.Equal(t, 1, server.Stop())
+	require.Contains(t, server.Log(), "shutdownGrace")
 }
