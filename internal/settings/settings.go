@@ -82,7 +82,7 @@ func Defaults() Settings {
 			BatchRows: 500, SendWindow: 24, LargeWorkers: 1,
 			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
 		},
-		Applier: Applier{Writers: 3}, Export: defaultExport(), Retention: defaultRetention(),
+		Applier: Applier{Writers: 2}, Export: defaultExport(), Retention: defaultRetention(),
 	}
 }
 

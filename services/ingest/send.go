@@ -74,7 +74,7 @@ func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import
 		if time.Since(progressed) > store.LeaseTTL {
 			return errStalled
 		}
-		if !loop.Sleep(ctx, 25*time.Millisecond, nil) {
+		if !loop.Sleep(ctx, 60*time.Millisecond, nil) {
 			return ctx.Err()
 		}
 		var err error
