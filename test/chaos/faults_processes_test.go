@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	sluicebus "github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/node"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/test/cluster"
 )
@@ -102,32 +102,25 @@ func (p *production) freeze(service string) {
 // freezeSweeper stops an applier between two steps of a sweep, and wakes it once later
 // imports have published under the revision numbers that it was sweeping.
 func (p *production) freezeSweeper() {
-	const almostSwept = `SELECT seq FROM imports WHERE seq > ? AND phase = 'sweeping' AND EXISTS (SELECT 1 FROM ledger WHERE import_seq = seq)
-		AND NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN versions v ON v.ns = m.ns AND v.rev = m.base + 1 WHERE m.import_seq = seq) LIMIT 1`
 	sweeper, other := p.processes[node.Applier][0], p.processes[node.Applier][1]
+	freezes := func() int { return strings.Count(sweeper.Log(), "freeze point:") }
 	other.Stop()
-	var after, seq int64 // the other applier cannot have swept a later import
-	p.await("the database", func() (ok bool) { after, ok = p.number("SELECT MAX(seq) FROM imports"); return ok })
-	p.await("a sweep", func() (midway bool) {
-		if _, midway = p.number(almostSwept, after); !midway {
-			return false
-		}
-		sweeper.Signal(syscall.SIGSTOP)
-		time.Sleep(200 * time.Millisecond)
-		// A sweeper that is frozen inside a transaction loses it, and wakes to an error instead of its next step.
-		oldest, _ := p.links[stacktest.MySQLServer].transactions()
-		if seq, midway = p.number(almostSwept, after); !midway || oldest > 200*time.Millisecond {
-			sweeper.Signal(syscall.SIGCONT)
-			return false
-		}
-		return true
+	sweeper.Stop()
+	before := freezes()
+	sweeper.Launch("SLUICE_FREEZE_AT=" + crash.MidSweep)
+	p.await("a sweep", func() bool { return freezes() > before })
+	var last int64
+	p.await("the frozen sweep's import", func() (ok bool) {
+		last, ok = p.number("SELECT MAX(seq) FROM imports WHERE phase = 'sweeping'")
+		return ok
 	})
 	other.Launch()
 	p.await("the revisions to be used again", func() bool {
-		unused, ok := p.number("SELECT COUNT(*) FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = ? AND n.revision = m.base", seq)
+		unused, ok := p.number(`SELECT COUNT(*) FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq <= ? AND n.revision = m.base`, last)
 		return ok && unused == 0
 	})
 	sweeper.Signal(syscall.SIGCONT)
+	sweeper.AwaitReady()
 }
 
 // crash arms both processes, because only one of them may get the work.
