@@ -71,7 +71,9 @@ type Row struct {
 	Hide bool
 	// Version is the version that the row was edited from.
 	Version int64
-	Extra   *Extra
+	// Replaces is the key's stored version when the row was compared, or 0.
+	Replaces int64
+	Extra    *Extra
 }
 
 // Extra is what only some rows have.

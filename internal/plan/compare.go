@@ -79,7 +79,7 @@ func (t *Table) decide(name store.Name, r *batch.Row, stored store.Item) {
 	if !live {
 		stored = store.Item{}
 	}
-	r.Hide = r.Hide || stored.Secret
+	r.Replaces, r.Hide = version, r.Hide || stored.Secret
 	if !r.Given.Has(sheet.Description) {
 		r.Description = stored.Description
 	}
@@ -145,7 +145,7 @@ func (t *Table) prune(ctx context.Context, st *store.Store) error {
 		given := g.Rows
 		err := st.Items(ctx, g.Namespace, "", func(item *store.Authored) bool {
 			if find(given, item.Key) == nil {
-				row := batch.Row{Key: item.Key, Outcome: batch.Pruned, Delete: true, Hide: item.Secret, Version: item.Version}
+				row := batch.Row{Key: item.Key, Outcome: batch.Pruned, Delete: true, Hide: item.Secret, Version: item.Version, Replaces: item.Version}
 				row.Given.Add(sheet.Version)
 				g.Rows = append(g.Rows, row)
 				t.columns.Add(sheet.Action)

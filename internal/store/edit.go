@@ -48,20 +48,21 @@ func (s *Store) Edit(ctx context.Context, imp *Import, name Name, key string, de
 			imp.Counts.Added = 1
 		}
 		item.Version = ns.Revision + 1
+		row := Staged{ns.ID, *item, newest.Version}
 		newest = &Authored{Item: *item, ImportID: imp.ID, Operator: imp.Operator}
-		return t.publishOne(ctx, imp, ns, *item)
+		return t.publishOne(ctx, imp, ns, row)
 	})
 	return newest, err
 }
 
-func (t *tx) publishOne(ctx context.Context, imp *Import, ns Namespace, item Item) error {
+func (t *tx) publishOne(ctx context.Context, imp *Import, ns Namespace, row Staged) error {
 	if err := t.insertImport(ctx, imp, nil); err != nil {
 		return err
 	}
 	if err := t.recordMembers(ctx, imp, []Member{{Namespace: ns, Named: true}}); err != nil {
 		return err
 	}
-	if err := t.insertVersions(ctx, []Staged{{ns.ID, item}}); err != nil {
+	if err := t.insertVersions(ctx, []Staged{row}); err != nil {
 		return err
 	}
 	if err := t.exec(ctx, "UPDATE namespaces SET revision = revision + 1 WHERE id = ?", ns.ID); err != nil {

@@ -93,8 +93,9 @@ func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
 // below the floor are left out, because what they replaced may be gone. A key that is
 // a secret on either side of a change, or is one now, is masked on both.
 func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
-	const secret = `(v.secret OR COALESCE(o.secret, 0) OR
-		(SELECT c.secret FROM versions c {by key} WHERE c.ns = v.ns AND c.k = v.k AND c.rev <= n.revision ORDER BY c.rev DESC LIMIT 1))`
+	// Unless the order names the whole index, MySQL sorts the key's history for each row.
+	const secret = `(v.secret OR COALESCE(o.secret, 0) OR (SELECT c.secret FROM versions c {by key}
+		WHERE c.ns = v.ns AND c.k = v.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1))`
 	return s.finish(new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.rev AS version, r.operator, r.import_id, r.created_at,
 		CASE WHEN v.deleted THEN 'deleted' WHEN o.deleted = 0 THEN 'updated' ELSE 'added' END AS outcome,
 		CASE WHEN o.deleted = 0 THEN `).masked(a, secret, "o.value").add(` END AS old_value,
@@ -102,8 +103,7 @@ func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
 		FROM namespaces n
 		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision
 		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev
-		LEFT JOIN versions o {by id} ON o.ns = v.ns AND o.k = v.k AND o.rev =
-			(SELECT p.rev FROM versions p {by key} WHERE p.ns = v.ns AND p.k = v.k AND p.rev < v.rev ORDER BY p.rev DESC LIMIT 1)
+		LEFT JOIN versions o {by id} ON o.ns = v.ns AND o.rev = v.replaces AND o.k = v.k
 		WHERE `).chosen(a))
 }
 

@@ -76,7 +76,7 @@ func (j *job) rows(name Name, items ...Item) (rows []Staged) {
 	for _, m := range members {
 		for _, item := range items {
 			if item.Version = m.Revision + 1; m.Name == name {
-				rows = append(rows, Staged{m.ID, item})
+				rows = append(rows, Staged{Namespace: m.ID, Item: item})
 			}
 		}
 	}

@@ -32,6 +32,9 @@ type BatchID struct {
 type Staged struct {
 	Namespace int64
 	Item
+	// Replaces is the key's version before this one, or 0. It is stored because MySQL can find
+	// it only by reading the key's history, which for a report of every change is quadratic.
+	Replaces int64
 }
 
 // Failure records why the database refused a batch.
@@ -79,12 +82,13 @@ func (t *tx) account(ctx context.Context, batch BatchID, failure any) error {
 }
 
 func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
-	query := []byte("INSERT INTO versions (ns, rev, hot_reload, secret, deleted, k, value, description) VALUES ")
+	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, k, value, description) VALUES ")
 	args := make([]any, 0, 3*len(rows))
 	for i := range rows {
 		r := &rows[i]
 		query = strconv.AppendInt(append(query, '('), r.Namespace, 10)
 		query = strconv.AppendInt(append(query, ','), r.Version, 10)
+		query = strconv.AppendInt(append(query, ','), r.Replaces, 10)
 		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted} {
 			if query = append(query, ",0"...); flag {
 				query[len(query)-1] = '1'

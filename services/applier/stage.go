@@ -28,7 +28,7 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	var rows []store.Staged
 	for _, g := range b.Groups {
 		for i := range g.Rows {
-			rows = append(rows, store.Staged{Namespace: g.Namespace.ID, Item: g.Rows[i].Item(g.Namespace.Revision + 1)})
+			rows = append(rows, store.Staged{Namespace: g.Namespace.ID, Item: g.Rows[i].Item(g.Namespace.Revision + 1), Replaces: g.Rows[i].Replaces})
 		}
 	}
 	err = s.stage(ctx, b.ID, rows)

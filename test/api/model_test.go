@@ -1,12 +1,15 @@
 package api
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -74,6 +77,7 @@ func TestRandomWorkMatchesAModel(t *testing.T) {
 			w.check(app, revision+1)
 		}
 	}
+	w.checkChanges()
 	for _, what := range []string{"SUCCESS", "PARTIAL", "FAILED", "CANCELLED", "prune", "edit", "rollback"} {
 		require.Positive(t, w.happened[what], what)
 	}
@@ -95,6 +99,27 @@ func (w *walk) check(app string, revision int) {
 	}
 	require.EqualValues(w.t, revision, ns.Revision)
 	require.Equal(w.t, w.model[app][revision-1], got, "%s at revision %d", app, revision)
+}
+
+// checkChanges compares the report of every change with the differences between the model's revisions.
+func (w *walk) checkChanges() {
+	want := [][]string{{"app", "version", "key", "outcome", "old value", "new value"}}
+	for app, states := range w.model {
+		for i, before := range append([]state{{}}, states...)[:len(states)] {
+			for _, key := range keys {
+				old, was := before[key]
+				now, is := states[i][key]
+				if was != is || old != now {
+					outcome := map[[2]bool]string{{false, true}: "added", {true, true}: "updated", {true, false}: "deleted"}[[2]bool{was, is}]
+					want = append(want, []string{app, strconv.Itoa(i + 1), key, outcome, old.value, now.value})
+				}
+			}
+		}
+	}
+	var file bytes.Buffer
+	must(w.Admin.Export(w.ctx, events.ExportRequest{ReportCode: "CONFIG_CHANGES", Format: "csv", Reveal: true,
+		Fields: []string{"app", "version", "key", "outcome", "oldValue", "newValue"}}, &file))(w.t)
+	require.ElementsMatch(w.t, want, must(csv.NewReader(strings.NewReader(strings.TrimPrefix(file.String(), "\ufeff"))).ReadAll())(w.t))
 }
 
 func (w *walk) commit(id string, next map[string]state) {

@@ -22,6 +22,7 @@ CREATE TABLE IF NOT EXISTS versions (
   hot_reload BOOLEAN NOT NULL,
   secret BOOLEAN NOT NULL,
   deleted BOOLEAN NOT NULL,
+  replaces BIGINT NOT NULL,
   PRIMARY KEY (ns, rev, k),
   KEY versions_by_key (ns, k, rev)
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

@@ -20,6 +20,7 @@ CREATE TABLE versions (
   hot_reload INTEGER NOT NULL,
   secret INTEGER NOT NULL,
   deleted INTEGER NOT NULL,
+  replaces INTEGER NOT NULL,
   PRIMARY KEY (ns, rev, k)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX versions_by_key ON versions (ns, k, rev);
