@@ -10,6 +10,8 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/store"
@@ -18,6 +20,9 @@ import (
 
 // maxBatchBytes keeps a batch well under Kafka's default message limit.
 const maxBatchBytes = 512 << 10
+
+// encodedAtOnce is how many pieces are encoded side by side. Staging cannot start until all are.
+const encodedAtOnce = 16
 
 // ErrDamaged means that a plan's blob is not what was written.
 var ErrDamaged = errors.New("the stored plan is damaged")
@@ -70,6 +75,18 @@ func cut(rows []placed, maxRows int) (runs [][]placed) {
 	return runs
 }
 
+func grouped(run []placed) (groups []batch.Group) {
+	rows := make([]batch.Row, len(run))
+	for i, p := range run {
+		if i == 0 || p.group != run[i-1].group {
+			groups = append(groups, batch.Group{Namespace: p.group.Namespace, Rows: rows[i:i]})
+		}
+		last := &groups[len(groups)-1]
+		last.Rows = append(last.Rows, *p.row)
+	}
+	return groups
+}
+
 // Write stores a compared table's plan under key. It also returns the first row errors.
 func (t *Table) Write(ctx context.Context, to *blobs.Store, key string, imp *store.Import, batchRows int) (*File, []events.RowError, error) {
 	var changes, failures []placed
@@ -89,26 +106,26 @@ func (t *Table) Write(ctx context.Context, to *blobs.Store, key string, imp *sto
 	f := &File{Offsets: []int64{0}, Batches: len(runs), Columns: t.columns, blobs: to, key: key}
 	err := to.Put(ctx, key, func(blob io.Writer) error {
 		w := bufio.NewWriterSize(blob, 64<<10)
-		rows := make([]batch.Row, 0, batchRows)
-		for number, run := range append(runs, cut(failures, batchRows)...) {
-			b := batch.Batch{ID: store.BatchID{ImportID: imp.ID, ImportSeq: imp.Seq, Number: number}, Following: f.Batches - number - 1}
-			rows = rows[:0]
-			for i, p := range run {
-				if i == 0 || p.group != run[i-1].group {
-					b.Groups = append(b.Groups, batch.Group{Namespace: p.group.Namespace, Rows: rows[i:i]})
+		for some := range slices.Chunk(append(runs, cut(failures, batchRows)...), encodedAtOnce) {
+			var encoders errgroup.Group
+			pieces := make([][]byte, len(some))
+			for i, run := range some {
+				number := f.Pieces() + i
+				encoders.Go(func() (err error) {
+					b := batch.Batch{ID: store.BatchID{ImportID: imp.ID, ImportSeq: imp.Seq, Number: number}, Following: f.Batches - number - 1, Groups: grouped(run)}
+					pieces[i], err = b.Encode()
+					return err
+				})
+			}
+			if err := encoders.Wait(); err != nil {
+				return err
+			}
+			for _, piece := range pieces {
+				if _, err := w.Write(piece); err != nil {
+					return err
 				}
-				rows = append(rows, *p.row)
-				last := &b.Groups[len(b.Groups)-1]
-				last.Rows = last.Rows[:len(last.Rows)+1]
+				f.Offsets = append(f.Offsets, f.Offsets[f.Pieces()]+int64(len(piece)))
 			}
-			piece, err := b.Encode()
-			if err != nil {
-				return err
-			}
-			if _, err := w.Write(piece); err != nil {
-				return err
-			}
-			f.Offsets = append(f.Offsets, f.Offsets[number]+int64(len(piece)))
 		}
 		index, err := json.Marshal(f)
 		if err != nil {
