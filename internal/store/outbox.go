@@ -21,6 +21,14 @@ type Notice struct {
 	CreatedAt    time.Time
 }
 
+// Outlook reports whether the outbox holds anything, and whether it soon should,
+// because an import of at most maxBatches is staging.
+func (s *Store) Outlook(ctx context.Context, maxBatches int) (now, soon bool, err error) {
+	err = s.row(ctx, `SELECT EXISTS (SELECT 1 FROM outbox),
+		EXISTS (SELECT 1 FROM imports WHERE phase = 'staging' AND batches <= ?)`, maxBatches).Scan(&now, &soon)
+	return now, soon, err
+}
+
 // Outbox returns the oldest unsent notices. Ids are handed out before commit, so
 // the outbox is always read from its start, never from a last id. Within one
 // namespace, id order is revision order.

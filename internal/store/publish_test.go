@@ -35,6 +35,23 @@ func TestNothingShowsOrIsAnnouncedUntilEveryBatchIsStaged(t *testing.T) {
 	require.Zero(t, r.count("namespaces WHERE holder IS NOT NULL"))
 }
 
+func TestTheOutlookForeseesASmallImportsEvents(t *testing.T) {
+	r := newRig(t)
+	outlook := func(maxBatches int) [2]bool {
+		now, soon, err := r.Outlook(r.ctx, maxBatches)
+		require.NoError(t, err)
+		return [2]bool{now, soon}
+	}
+	require.Equal(t, [2]bool{false, false}, outlook(2))
+	j := r.staging(2, events.ImportOptions{}, shop)
+	require.Equal(t, [2]bool{false, true}, outlook(2))
+	require.Equal(t, [2]bool{false, false}, outlook(1))
+	require.NoError(t, j.stage(0, shop, kv("a", "1")))
+	require.NoError(t, j.stage(1, shop, kv("b", "2")))
+	require.True(t, j.advance())
+	require.Equal(t, [2]bool{true, false}, outlook(2))
+}
+
 func TestABatchIsStagedOnceHoweverOftenItComes(t *testing.T) {
 	r := newRig(t)
 	j := r.staging(1, events.ImportOptions{}, shop)

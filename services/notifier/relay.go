@@ -17,7 +17,10 @@ import (
 
 const (
 	// idlePoll bounds the delay from a commit in another process to its event.
-	idlePoll = 25 * time.Millisecond
+	idlePoll = 50 * time.Millisecond
+	// eagerPoll replaces it while an import of at most fewBatches is staging, for which the wait would be much of the whole.
+	eagerPoll  = 8 * time.Millisecond
+	fewBatches = 64
 	// A revision with more changes, or a larger event, is announced without its changes.
 	maxChanges    = 500
 	maxEventBytes = 256 << 10
@@ -25,6 +28,12 @@ const (
 
 // Relay sends the head of the outbox, and returns how long to wait before the next pass.
 func (s *Service) Relay(ctx context.Context) (time.Duration, error) {
+	switch now, soon, err := s.Store.Outlook(ctx, fewBatches); {
+	case err != nil, !now && !soon:
+		return idlePoll, err
+	case !now:
+		return eagerPoll, nil
+	}
 	pending, err := s.Store.Outbox(ctx, 200)
 	if err != nil || len(pending) == 0 {
 		return idlePoll, err
