@@ -12,7 +12,7 @@ import (
 func (a *app) applyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "apply ID", Short: "Publish a preview, unless the configuration has changed since", Args: takes(1),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(c.Apply(ctx, args[0]))
 		}),
 	}
@@ -21,14 +21,14 @@ func (a *app) applyCommand() *cobra.Command {
 func (a *app) cancelCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "cancel ID", Short: "Stop an import, or discard a preview", Args: takes(1),
-		Annotations: map[string]string{aheadOfWork: "yes"},
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		Annotations: map[string]string{beforeResume: "yes"},
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			imp, err := c.Cancel(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			if a.work != nil {
-				a.work()
+			if a.startWorkers != nil {
+				a.startWorkers()
 			}
 			if imp, err = a.await(ctx, c, imp); err != nil {
 				return err
@@ -46,11 +46,14 @@ func (a *app) rollbackCommand() *cobra.Command {
 	return a.followUp("rollback ID", "Undo an import, as a new import", (*client.Client).Rollback)
 }
 
-func (a *app) followUp(use, short string, start func(*client.Client, context.Context, string, client.FollowUp) (*events.Import, error)) *cobra.Command {
+// startFollowUp is the client's method that starts a retry or a rollback.
+type startFollowUp func(c *client.Client, ctx context.Context, id string, options client.FollowUp) (*events.Import, error)
+
+func (a *app) followUp(use, short string, start startFollowUp) *cobra.Command {
 	var options client.FollowUp
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: takes(1),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(start(c, ctx, args[0], options))
 		}),
 	}
@@ -65,7 +68,7 @@ func (a *app) promoteCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "promote APP FROM TO", Short: "Preview copying an app from one env to another, without its secrets", Args: takes(3),
 		PreRunE: func(*cobra.Command, []string) error { return checkOnExisting(onExisting) },
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(c.Promote(ctx, events.Promotion{App: args[0], From: args[1], To: args[2], OnExisting: onExisting}))
 		}),
 	}

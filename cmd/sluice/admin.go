@@ -39,7 +39,8 @@ func (a *app) tokenCommand() *cobra.Command {
 			token := auth.NewToken()
 			return a.show(map[string]string{"token": token, "hash": auth.Hash(token)}, func() {
 				a.say("token: %s\nhash:  %s", token, auth.Hash(token))
-				fmt.Fprintln(a.err, "Give the token to its user; it is not stored. Put the hash in a principal's tokens in the settings file.")
+				fmt.Fprintln(a.err, "Give the token to its user; it is not stored. "+
+					"Put the hash in a principal's tokens in the settings file.")
 			})
 		},
 	}

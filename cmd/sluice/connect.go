@@ -20,7 +20,8 @@ import (
 // settings lays the flags over the variables and the file.
 func (a *app) settings() (settings.Settings, error) {
 	s, err := settings.Load(cmp.Or(a.config, os.Getenv("SLUICE_CONFIG")), os.Environ())
-	s.Server, s.DataDir = cmp.Or(a.server, s.Server), cmp.Or(a.dataDir, s.DataDir)
+	s.Server = cmp.Or(a.server, s.Server)
+	s.DataDir = cmp.Or(a.dataDir, s.DataDir)
 	return s, err
 }
 
@@ -52,11 +53,12 @@ func (a *app) withNode(ctx context.Context, use func(*node.Node) error) error {
 // action is the body of a command that calls the API.
 type action func(ctx context.Context, c *client.Client, args []string) error
 
-// aheadOfWork annotates a command that must reach the embedded default before it resumes unfinished imports.
-const aheadOfWork = "ahead-of-work"
+// beforeResume annotates a command that must act before the embedded default resumes unfinished imports.
+// Otherwise `sluice cancel` would first finish the import that it was asked to stop.
+const beforeResume = "ahead-of-work"
 
-// calls gives a command a client: of SLUICE_SERVER, or else of the embedded default in this process.
-func (a *app) calls(do action) func(*cobra.Command, []string) error {
+// withClient gives a command a client: of SLUICE_SERVER, or else of the embedded default in this process.
+func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		s, err := a.settings()
 		if err != nil {
@@ -67,10 +69,12 @@ func (a *app) calls(do action) func(*cobra.Command, []string) error {
 		case s.Server != "":
 			return remotely(s, use)
 		case !s.Embedded():
-			// A passing process would take on production's work, perhaps without its grants and rules.
-			return errors.New("SLUICE_MYSQL_DSN is set, so this command needs a server: run `sluice serve`, and set SLUICE_SERVER and SLUICE_TOKEN; for the embedded default, unset SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
+			// Running the services in this short-lived process would take on production's work, perhaps without its grants and rules.
+			return errors.New("SLUICE_MYSQL_DSN is set, so this command needs a server: " +
+				"run `sluice serve`, and set SLUICE_SERVER and SLUICE_TOKEN; " +
+				"for the embedded default, unset SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
 		}
-		return a.embedded(cmd.Context(), s, cmd.Annotations[aheadOfWork] != "", use)
+		return a.embedded(cmd.Context(), s, cmd.Annotations[beforeResume] != "", use)
 	}
 }
 
@@ -87,8 +91,10 @@ func remotely(s settings.Settings, use func(*client.Client) error) error {
 	return err
 }
 
-func (a *app) embedded(ctx context.Context, s settings.Settings, ahead bool, use func(*client.Client) error) (err error) {
-	s.Listen, s.TLSCertFile, s.TLSKeyFile = "127.0.0.1:0", "", ""
+// embedded runs the services in this process, on a free loopback port, for as long as use takes.
+func (a *app) embedded(ctx context.Context, s settings.Settings, skipResume bool, use func(*client.Client) error) (err error) {
+	s.Listen = "127.0.0.1:0"
+	s.TLSCertFile, s.TLSKeyFile = "", ""
 	n, err := node.Open(ctx, s, version(), a.logger(s, slog.LevelWarn))
 	if err != nil {
 		return err
@@ -105,7 +111,7 @@ func (a *app) embedded(ctx context.Context, s settings.Settings, ahead bool, use
 	if err := server.Prepare(ctx); err != nil {
 		return err
 	}
-	if ahead {
+	if skipResume {
 		defer server.Work()
 	} else if err := a.resume(ctx, server); err != nil {
 		return err
@@ -114,14 +120,15 @@ func (a *app) embedded(ctx context.Context, s settings.Settings, ahead bool, use
 	if err != nil {
 		return err
 	}
-	a.work = server.Work
+	a.startWorkers = server.Work
 	return use(c)
 }
 
 // resume finishes what an earlier process left, so that the command sees its result.
 func (a *app) resume(ctx context.Context, server *node.Server) error {
 	drained, err := server.Store.Drained(ctx)
-	if server.Work(); drained || err != nil {
+	server.Work()
+	if drained || err != nil {
 		return err
 	}
 	fmt.Fprintln(a.err, "First finishing the work that an earlier run left.")

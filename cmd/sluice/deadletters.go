@@ -16,7 +16,8 @@ func (a *app) deadLettersCommand() *cobra.Command {
 	onKafka := func(do func(*cobra.Command, *bus.Kafka, []string) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, args []string) error {
 			if s, err := a.settings(); err == nil && s.Embedded() {
-				return errors.New("dead letters are in Kafka; run this with the services' settings (SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS)")
+				return errors.New("dead letters are in Kafka; " +
+					"run this with the services' settings (SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS)")
 			}
 			return a.withNode(cmd.Context(), func(n *node.Node) error { return do(cmd, n.Kafka, args) })
 		}

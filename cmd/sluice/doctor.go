@@ -24,7 +24,10 @@ SLUICE_SERVER. It is safe beside running services, and exits with 1 if it finds 
 			}
 			var report doctor.Report
 			if s, err := a.settings(); err != nil {
-				report.Add(doctor.Finding{Check: "settings", Level: doctor.Problem, Message: err.Error(), Advice: "Correct the settings; nothing else can be checked without them."})
+				report.Add(doctor.Finding{
+					Check: "settings", Level: doctor.Problem, Message: err.Error(),
+					Advice: "Correct the settings; nothing else can be checked without them.",
+				})
 			} else {
 				report = node.Examine(cmd.Context(), s, limits)
 			}

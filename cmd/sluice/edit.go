@@ -36,7 +36,7 @@ func (a *app) setCommand() *cobra.Command {
 		Use: "set APP ENV KEY VALUE", Short: "Publish one value", Args: takes(4),
 		Example: "  sluice set billing prod pool.size 40 --if-version 1\n  sluice set -- billing prod jvm.options -Xmx2g",
 	}
-	cmd.RunE = a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		edit := events.Edit{Value: args[3]}
 		if cmd.Flags().Changed("description") {
 			edit.Description = &description
@@ -65,7 +65,7 @@ func (a *app) deleteCommand() *cobra.Command {
 	var version int64
 	return ifVersion(&cobra.Command{
 		Use: "delete APP ENV KEY", Short: "Delete one key; its history stays", Args: takes(3),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			item, err := c.Delete(ctx, args[0], args[1], args[2], version)
 			if err != nil {
 				return err

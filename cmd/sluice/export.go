@@ -34,7 +34,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Example: `  sluice export CONFIG_ITEMS -o billing.xlsx --filter app=billing --filter env=prod,staging
   sluice export CONFIG_CHANGES -o january.pdf --filter dateRange=2025-01-01..2025-01-31 --sort key`,
 		PreRunE: func(cmd *cobra.Command, args []string) error { return f.parse(cmd, args[0]) },
-		RunE: a.calls(func(ctx context.Context, c *client.Client, _ []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			if err := f.addFilters(ctx, c); err != nil {
 				return err
 			}
@@ -47,7 +47,8 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.StringSliceVar(&f.request.Fields, "fields", nil, "the columns, as `a,b`; \"sluice reports REPORT\" lists them")
 	flags.StringArrayVar(&f.filters, "filter", nil, "`NAME=VALUE`, NAME=A,B for a list, or NAME=START..END for days; may be repeated")
 	flags.StringVar(&f.sort, "sort", "", "`FIELD` or FIELD:desc")
-	flags.IntVar(&f.request.MaxRows, "max-rows", 0, "cut the file at this many rows, at most 1000000; without it, more than 100000 is an error")
+	flags.IntVar(&f.request.MaxRows, "max-rows", 0,
+		"cut the file at this many rows, at most 1000000; without it, more than 100000 is an error")
 	flags.IntVar(&f.request.PageSize, "page-size", 0, "rows to read and look up at a time (default 5000)")
 	flags.BoolVar(&f.request.Reveal, "reveal", false, "leave secrets and masked fields unmasked")
 	flags.StringVar(&f.request.Language, "language", "", "the language of the column titles: en or zh")
@@ -57,7 +58,8 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (f *exportFlags) parse(cmd *cobra.Command, code string) error {
 	r := &f.request
-	r.ReportCode, r.Format = code, strings.ToLower(cmp.Or(r.Format, strings.TrimPrefix(filepath.Ext(f.output), ".")))
+	r.ReportCode = code
+	r.Format = strings.ToLower(cmp.Or(r.Format, strings.TrimPrefix(filepath.Ext(f.output), ".")))
 	if !slices.Contains([]string{events.FormatXLSX, events.FormatCSV, events.FormatPDF}, r.Format) {
 		return usagef("end the file's name in .xlsx, .csv or .pdf, or give one of those with --format")
 	}
@@ -69,7 +71,8 @@ func (f *exportFlags) parse(cmd *cobra.Command, code string) error {
 	for i, name := range r.Fields {
 		r.Fields[i] = strings.TrimSpace(name)
 	}
-	if field, order, _ := strings.Cut(f.sort, ":"); f.sort != "" {
+	if f.sort != "" {
+		field, order, _ := strings.Cut(f.sort, ":")
 		r.Sort = &events.Sort{Field: field, Order: order}
 	}
 	for _, filter := range f.filters {
@@ -131,9 +134,9 @@ func (a *app) runTask(ctx context.Context, c *client.Client, request events.Expo
 	}
 	task, err := a.awaitTask(ctx, c, started.TaskID)
 	if err != nil && ctx.Err() != nil {
-		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 		defer cancel()
-		task, err = c.CancelTask(parting, started.TaskID)
+		task, err = c.CancelTask(cleanup, started.TaskID)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; the task may go on, so look with: %s", err, commandLine("exports", started.TaskID))

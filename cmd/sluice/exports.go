@@ -25,7 +25,7 @@ func (a *app) exportsCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			switch {
 			case len(args) == 0:
 				return a.listTasks(ctx, c, paging)
@@ -66,7 +66,8 @@ func (a *app) listTasks(ctx context.Context, c *client.Client, paging client.Pag
 		return err
 	}
 	return a.show(page, func() {
-		if a.table("", taskRows(page.Items...)); page.NextCursor != "" {
+		a.table("", taskRows(page.Items...))
+		if page.NextCursor != "" {
 			a.say("For older ones, add: --cursor %s", page.NextCursor)
 		}
 	})
@@ -77,7 +78,8 @@ func (a *app) printTask(task *events.Task, err error) error {
 		return err
 	}
 	return a.show(task, func() {
-		if a.table("", taskRows(*task)); task.ErrorMessage != "" {
+		a.table("", taskRows(*task))
+		if task.ErrorMessage != "" {
 			a.say("%s", task.ErrorMessage)
 		} else if task.Status == events.Success {
 			a.say("To save the file, run: %s", commandLine("exports", task.TaskID, "-o", task.FileName))
@@ -88,7 +90,7 @@ func (a *app) printTask(task *events.Task, err error) error {
 func (a *app) reportsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "reports [REPORT]", Short: "List the reports that you may export, or one's fields and filters", Args: takes(0, 1),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			reports, err := c.Reports(ctx)
 			if err != nil {
 				return err
@@ -142,13 +144,19 @@ func (a *app) printReport(r events.Report) {
 	a.table("", rows)
 	rows = [][]string{{}, {"FILTER", "TAKES", "NOTES"}}
 	for _, f := range r.Filters {
-		takes := map[string]string{events.FilterEquals: "one value", events.FilterList: "A,B,...", events.FilterDateRange: "2025-01-01..2025-01-31"}[f.Type]
+		takes := map[string]string{
+			events.FilterEquals:    "one value",
+			events.FilterList:      "A,B,...",
+			events.FilterDateRange: "2025-01-01..2025-01-31",
+		}[f.Type]
 		for _, v := range f.Values {
-			if takes += ", " + v.Value; v.Label != "" {
+			takes += ", " + v.Value
+			if v.Label != "" {
 				takes += " (" + v.Label + ")"
 			}
 		}
-		rows = append(rows, []string{f.Name, strings.TrimPrefix(takes, ", "), strings.Join(notes(map[string]bool{"required": f.Required, "only with --reveal": f.Masked}), ", ")})
+		filterNotes := notes(map[string]bool{"required": f.Required, "only with --reveal": f.Masked})
+		rows = append(rows, []string{f.Name, strings.TrimPrefix(takes, ", "), strings.Join(filterNotes, ", ")})
 	}
 	if len(r.Filters) > 0 {
 		a.table("", rows)

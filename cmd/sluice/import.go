@@ -32,9 +32,10 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			return err
 		},
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			defer file.Close()
-			upload.Name, upload.Content = filepath.Base(file.Name()), file
+			upload.Name = filepath.Base(file.Name())
+			upload.Content = file
 			return a.follow(ctx, c)(c.Import(ctx, upload))
 		}),
 	}
@@ -91,7 +92,7 @@ func (a *app) templateCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use: "template [FILE]", Short: "Write an empty workbook to fill in and import", Args: takes(0, 1),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if len(args) == 1 {
 				output = args[0]
 			}

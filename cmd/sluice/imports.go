@@ -28,7 +28,7 @@ func (a *app) importsCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			if len(args) == 0 {
 				return a.listImports(ctx, c, f)
 			}
@@ -58,9 +58,12 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 	return a.show(page, func() {
 		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "FILE"}}
 		for _, imp := range page.Items {
-			rows = append(rows, []string{imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), countsText(imp.Counts), imp.FileName})
+			rows = append(rows, []string{
+				imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), countsText(imp.Counts), imp.FileName,
+			})
 		}
-		if a.table("", rows); page.NextCursor != "" {
+		a.table("", rows)
+		if page.NextCursor != "" {
 			a.say("For older ones, add: --cursor %s", page.NextCursor)
 		}
 	})
@@ -69,7 +72,9 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 func (a *app) showImport(ctx context.Context, c *client.Client, id string, f importsFlags) error {
 	switch {
 	case f.changes:
-		return everyPage(a, a.printChanges, func(p client.Paging) (*events.Page[events.Diff], error) { return c.Changes(ctx, id, f.reveal, p) })
+		return everyPage(a, a.printChanges, func(p client.Paging) (*events.Page[events.Diff], error) {
+			return c.Changes(ctx, id, f.reveal, p)
+		})
 	case f.errors:
 		return everyPage(a, a.printErrors, func(p client.Paging) (*events.Page[events.RowError], error) { return c.Errors(ctx, id, p) })
 	case f.wait:
@@ -103,7 +108,8 @@ func everyPage[T any](a *app, text func([]T), fetch func(client.Paging) (*events
 		} else {
 			text(page.Items)
 		}
-		if paging.Cursor = page.NextCursor; paging.Cursor == "" {
+		paging.Cursor = page.NextCursor
+		if paging.Cursor == "" {
 			return a.show(whole, func() {})
 		}
 	}

@@ -43,12 +43,12 @@ type app struct {
 	config, server, dataDir string
 	// started is false until cobra has accepted the command line.
 	started bool
-	// work, if the embedded default is in this process, makes sure that its workers run.
-	work func()
+	// startWorkers starts the embedded default's workers, unless they already run. It is nil when commands call a server.
+	startWorkers func()
 }
 
-// softMemoryLimit, unless GOMEMLIMIT says otherwise, keeps the garbage of the largest
-// import from doubling its memory. It only makes the collector work harder.
+// softMemoryLimit applies unless GOMEMLIMIT is set. Without it, uncollected garbage could double the memory
+// that the largest import takes. Nothing fails at the limit: the collector only works harder.
 const softMemoryLimit = 500 << 20
 
 func main() {
@@ -108,16 +108,18 @@ func (a *app) execute(ctx context.Context, args []string) (status int) {
 	root.SetOut(a.out)
 	root.SetErr(a.err)
 	cmd, err := root.ExecuteContextC(ctx)
-	if said, ok := errors.AsType[exit](err); ok || err == nil {
-		return int(said)
+	if code, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(code)
 	}
-	status, failure := exitFailed, &events.Error{Code: events.CodeInternal, Message: err.Error(), Details: []events.Detail{}}
+	status = exitFailed
+	failure := &events.Error{Code: events.CodeInternal, Message: err.Error(), Details: []events.Detail{}}
 	if refusal, ok := errors.AsType[*events.Error](err); ok {
 		failure = refusal
 	}
 	text := err.Error()
 	if _, wrong := errors.AsType[usageError](err); wrong || !a.started {
-		status, failure.Code = exitUsage, events.CodeInvalid
+		status = exitUsage
+		failure.Code = events.CodeInvalid
 		text = fmt.Sprintf("%s\nUsage: %s\nFor more, run: %s --help", strings.TrimSpace(text), cmd.UseLine(), cmd.CommandPath())
 	}
 	// A bad flag can stop the parser before it reaches --json.

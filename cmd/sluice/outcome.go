@@ -83,15 +83,20 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 			limit = previewShown
 		}
 		// The import has its outcome whether or not this read works.
-		if page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit}); err != nil {
+		page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit})
+		if err != nil {
 			a.say("The changes cannot be listed: %s", err)
-		} else if a.printChanges(page.Items); total > len(page.Items) {
-			a.say("… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+		} else {
+			a.printChanges(page.Items)
+			if total > len(page.Items) {
+				a.say("… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+			}
 		}
 	}
 	if len(imp.Errors) > 0 {
 		a.say("")
-		if a.printErrors(imp.Errors); len(imp.Errors) == events.Shown {
+		a.printErrors(imp.Errors)
+		if len(imp.Errors) == events.Shown {
 			a.say("These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
 		}
 	}
@@ -167,9 +172,11 @@ func (a *app) printErrors(all []events.RowError) {
 		if e.Sheet != "" {
 			place = strings.TrimSuffix(fmt.Sprintf("sheet %s, %s", e.Sheet, place), ", file")
 		}
-		if rows[i] = []string{place, e.Message}; e.Key != "" {
-			rows[i] = []string{place, fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)}
+		message := e.Message
+		if e.Key != "" {
+			message = fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)
 		}
+		rows[i] = []string{place, message}
 	}
 	a.table("  ", rows)
 }

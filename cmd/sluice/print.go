@@ -34,7 +34,7 @@ func (a *app) show(v any, text func()) error {
 	return nil
 }
 
-// say prints a line, in which users' text cannot drive the terminal.
+// say prints a line. Control characters are escaped, so that text from users cannot send commands to the terminal.
 func (a *app) say(format string, args ...any) {
 	fmt.Fprintln(a.out, printable(fmt.Sprintf(format, args...), "\n"))
 }
@@ -57,7 +57,8 @@ func (a *app) table(indent string, rows [][]string) {
 	var widths []int
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = printable(row[i], ""); i == len(widths) {
+			row[i] = printable(row[i], "")
+			if i == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[i] = min(max(widths[i], uniseg.StringWidth(row[i])), 60)

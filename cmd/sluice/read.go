@@ -24,7 +24,7 @@ func (a *app) getCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			switch len(args) {
 			case 2:
 				return a.printNamespace(c.Namespace(ctx, args[0], args[1], read))
@@ -57,7 +57,8 @@ func (a *app) printNamespace(ns *events.Namespace, err error) error {
 		a.say("%s/%s, revision %d, %s", ns.App, ns.Env, ns.Revision, plural(len(ns.Items), "item"))
 		rows := [][]string{{"KEY", "VALUE", "VERSION", "FLAGS", "DESCRIPTION"}}
 		for _, item := range ns.Items {
-			rows = append(rows, []string{item.Key, valueText(&item), strconv.FormatInt(item.Version, 10), flagsText(&item), item.Description})
+			version := strconv.FormatInt(item.Version, 10)
+			rows = append(rows, []string{item.Key, valueText(&item), version, flagsText(&item), item.Description})
 		}
 		a.table("", rows)
 	})
@@ -74,7 +75,7 @@ func flagsText(item *events.Item) string {
 	return strings.Join(flags, ",")
 }
 
-// printValue prints the value alone, and exactly unless it is going to a terminal.
+// printValue prints the value alone. Control characters are escaped only on a terminal, so a script gets the exact value.
 func (a *app) printValue(item *events.Item, err error) error {
 	if err != nil {
 		return err
@@ -97,13 +98,14 @@ func (a *app) historyCommand() *cobra.Command {
 	print := func(versions []events.Version) {
 		rows := [][]string{{"VERSION", "WHEN", "OPERATOR", "IMPORT", "FLAGS", "VALUE"}}
 		for _, v := range versions {
-			rows = append(rows, []string{strconv.FormatInt(v.Version, 10), timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item)})
+			version := strconv.FormatInt(v.Version, 10)
+			rows = append(rows, []string{version, timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item)})
 		}
 		a.table("", rows)
 	}
 	cmd := &cobra.Command{
 		Use: "history APP ENV KEY", Short: "List a key's versions, with who made each", Args: takes(3),
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return everyPage(a, print, func(p client.Paging) (*events.Page[events.Version], error) {
 				return c.History(ctx, args[0], args[1], args[2], reveal, p)
 			})

@@ -20,10 +20,11 @@ func (a *app) watchCommand() *cobra.Command {
 	var reveal bool
 	cmd := &cobra.Command{
 		Use: "watch APP ENV", Short: "Print a namespace, then its changes as they are published", Args: takes(2),
-		Long: "Print a namespace, then its changes as they are published, until interrupted.\nWith --json, each new revision is the whole namespace on one line.",
-		RunE: a.calls(func(ctx context.Context, c *client.Client, args []string) error {
-			if a.work != nil {
-				// Only a server's callers could change anything while this command has the data folder.
+		Long: "Print a namespace, then its changes as they are published, until interrupted.\n" +
+			"With --json, each new revision is the whole namespace on one line.",
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if a.startWorkers != nil {
+				// This command holds the data folder, so no other process could publish anything for it to see.
 				return errors.New("watch needs a server: run `sluice serve`, then set SLUICE_SERVER and SLUICE_TOKEN as it says")
 			}
 			return a.watch(ctx, c, args[0], args[1], reveal)
@@ -34,7 +35,8 @@ func (a *app) watchCommand() *cobra.Command {
 }
 
 func (a *app) watch(ctx context.Context, c *client.Client, app, env string, reveal bool) error {
-	seen, wait := &events.Namespace{}, time.Duration(0)
+	seen := &events.Namespace{}
+	var wait time.Duration // zero for the first request, which answers at once
 	for ; ctx.Err() == nil; wait = 30 * time.Second {
 		ns, err := c.Next(ctx, app, env, seen.Revision, wait, reveal)
 		status := client.Code(err) / 100
@@ -51,7 +53,8 @@ func (a *app) watch(ctx context.Context, c *client.Client, app, env string, reve
 			fmt.Fprintln(a.err, "Trying again:", printable(err.Error(), ""))
 			loop.Sleep(ctx, 2*time.Second, nil)
 		case a.json || seen.Revision == 0:
-			if seen, err = ns, a.printNamespace(ns, nil); err != nil {
+			seen = ns
+			if err := a.printNamespace(ns, nil); err != nil {
 				return err
 			}
 		default:
