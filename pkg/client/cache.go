@@ -56,12 +56,12 @@ func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
 // Cache follows one namespace. It swaps whole revisions, never goes back to an
 // older one, and keeps its last while Sluice is away. Run Poll or FollowKafka to feed it.
 type Cache struct {
-	config   CacheConfig
-	client   *Client
-	current  atomic.Pointer[Snapshot]
-	swapping sync.Mutex
-	loaded   chan struct{}
-	load     func()
+	config     CacheConfig
+	client     *Client
+	current    atomic.Pointer[Snapshot]
+	swapping   sync.Mutex
+	loaded     chan struct{}
+	markLoaded func()
 }
 
 // NewCache returns an empty cache.
@@ -71,7 +71,7 @@ func NewCache(c *Client, config CacheConfig) *Cache {
 	}
 	config.Refresh = cmp.Or(config.Refresh, time.Minute)
 	cache := &Cache{config: config, client: c, loaded: make(chan struct{})}
-	cache.load = sync.OnceFunc(func() { close(cache.loaded) })
+	cache.markLoaded = sync.OnceFunc(func() { close(cache.loaded) })
 	cache.current.Store(&Snapshot{})
 	return cache
 }
@@ -85,10 +85,12 @@ func (c *Cache) Loaded() <-chan struct{} { return c.loaded }
 // Poll keeps the cache current by long polling, until ctx ends.
 func (c *Cache) Poll(ctx context.Context) {
 	for wait := time.Duration(0); ctx.Err() == nil; {
-		before, started := c.Snapshot(), time.Now()
+		before := c.Snapshot()
+		started := time.Now()
 		err := c.fetch(ctx, wait)
-		// A server that is shutting down answers at once, with nothing.
-		if c.report(ctx, err) || (wait > 0 && c.Snapshot() == before && time.Since(started) < time.Second) {
+		failed := c.reportError(ctx, err)
+		// A server that is shutting down answers a long poll at once, with no new revision. Pause, so as not to spin.
+		if failed || (wait > 0 && c.Snapshot() == before && time.Since(started) < time.Second) {
 			pause(ctx, time.Second)
 		}
 		if err == nil {
@@ -104,14 +106,14 @@ func (c *Cache) Refresh(ctx context.Context) error { return c.fetch(ctx, 0) }
 // call Refresh at start and now and then. Events may repeat, come out of order or be
 // about other namespaces.
 func (c *Cache) Apply(ctx context.Context, e events.ConfigChanged) error {
-	if c.step(e) {
+	if c.applyWithoutFetch(e) {
 		return nil
 	}
 	return c.Refresh(ctx)
 }
 
-// step applies an event without a fetch, or reports that it cannot.
-func (c *Cache) step(e events.ConfigChanged) bool {
+// applyWithoutFetch returns false if the event alone is not enough to bring the cache up to its revision.
+func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 	before := c.Snapshot()
 	if e.App != c.config.App || e.Env != c.config.Env || e.Revision <= before.Revision {
 		return true
@@ -149,7 +151,7 @@ func (c *Cache) fetch(ctx context.Context, wait time.Duration) error {
 	} else if !errors.Is(err, ErrNotModified) {
 		return err
 	}
-	c.load()
+	c.markLoaded()
 	return nil
 }
 
@@ -164,8 +166,8 @@ func (c *Cache) swap(after *Snapshot) {
 	}
 }
 
-// report passes err on, and says whether there was one.
-func (c *Cache) report(ctx context.Context, err error) bool {
+// reportError passes err to OnError, unless ctx has ended, and returns whether err is non-nil.
+func (c *Cache) reportError(ctx context.Context, err error) bool {
 	if err != nil && ctx.Err() == nil && c.config.OnError != nil {
 		c.config.OnError(err)
 	}

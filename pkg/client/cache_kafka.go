@@ -27,7 +27,8 @@ type Kafka struct {
 // It joins no consumer group, because every cache needs every event. While Kafka is
 // away it still fetches now and then.
 func (c *Cache) FollowKafka(ctx context.Context, k Kafka) {
-	k.Topic, k.Dialer = cmp.Or(k.Topic, "sluice."+events.TopicConfigChanged), cmp.Or(k.Dialer, kafka.DefaultDialer)
+	k.Topic = cmp.Or(k.Topic, "sluice."+events.TopicConfigChanged)
+	k.Dialer = cmp.Or(k.Dialer, kafka.DefaultDialer)
 	stale := make(chan struct{}, 1)
 	askForFetch := func() {
 		select {
@@ -39,12 +40,12 @@ func (c *Cache) FollowKafka(ctx context.Context, k Kafka) {
 	defer reading.Wait()
 	reading.Go(func() {
 		for ctx.Err() == nil {
-			c.report(ctx, c.readTopic(ctx, k, askForFetch))
+			c.reportError(ctx, c.readTopic(ctx, k, askForFetch))
 			pause(ctx, time.Second)
 		}
 	})
 	for ctx.Err() == nil {
-		if c.report(ctx, c.Refresh(ctx)) {
+		if c.reportError(ctx, c.Refresh(ctx)) {
 			pause(ctx, time.Second)
 			continue
 		}
@@ -63,7 +64,8 @@ func (c *Cache) readTopic(ctx context.Context, k Kafka, askForFetch func()) erro
 	for _, broker := range k.Brokers {
 		lookup, cancel := context.WithTimeout(ctx, 10*time.Second)
 		partitions, err = k.Dialer.LookupPartitions(lookup, "tcp", broker, k.Topic)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			break
 		}
 	}
@@ -85,30 +87,35 @@ func (c *Cache) readPartition(ctx context.Context, k Kafka, partition int, askFo
 		Brokers: k.Brokers, Topic: k.Topic, Partition: partition, Dialer: k.Dialer, MaxWait: time.Second, MaxBytes: 2 << 20,
 	})
 	defer reader.Close()
-	// Fix the place before fetching, so that no revision falls between the fetch and the first event.
-	end, err := endOf(ctx, k, partition)
+	// Choose the starting offset before asking for a fetch, so that no revision falls between the fetch and the first event.
+	end, err := lastOffset(ctx, k, partition)
 	if err == nil {
 		err = reader.SetOffset(end)
 	}
-	for askForFetch(); err == nil; {
+	askForFetch()
+	for err == nil {
 		var m kafka.Message
-		if m, err = reader.FetchMessage(ctx); err != nil || string(m.Key) != c.config.App+"/"+c.config.Env {
+		m, err = reader.FetchMessage(ctx)
+		if err != nil || string(m.Key) != c.config.App+"/"+c.config.Env {
 			continue
 		}
 		var changed events.ConfigChanged
-		if e, err := events.Decode(nil, m.Value); err != nil || json.Unmarshal(e.Data, &changed) != nil || !c.step(changed) {
+		e, decodeErr := events.Decode(nil, m.Value)
+		applied := decodeErr == nil && json.Unmarshal(e.Data, &changed) == nil && c.applyWithoutFetch(changed)
+		if !applied {
 			askForFetch()
 		}
 	}
 	return fmt.Errorf("read partition %d of %s: %w", partition, k.Topic, err)
 }
 
-func endOf(ctx context.Context, k Kafka, partition int) (end int64, err error) {
+func lastOffset(ctx context.Context, k Kafka, partition int) (end int64, err error) {
 	for _, broker := range k.Brokers {
 		dial, cancel := context.WithTimeout(ctx, 10*time.Second)
 		var leader *kafka.Conn
 		leader, err = k.Dialer.DialLeader(dial, "tcp", broker, k.Topic, partition)
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			defer leader.Close()
 			if err := leader.SetDeadline(time.Now().Add(10 * time.Second)); err != nil {
 				return 0, err

@@ -35,7 +35,11 @@ func New(server, token string) (*Client, error) {
 	}
 	// Following a redirect would turn a write into a GET that looks like success.
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{HTTP: &http.Client{CheckRedirect: noRedirects}, base: strings.TrimRight(server, "/"), token: strings.TrimSpace(token)}, nil
+	return &Client{
+		HTTP:  &http.Client{CheckRedirect: noRedirects},
+		base:  strings.TrimRight(server, "/"),
+		token: strings.TrimSpace(token),
+	}, nil
 }
 
 // ErrNotModified means that a namespace has no revision after the one given.
@@ -130,10 +134,10 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 		return response, err
 	}
 	defer response.Body.Close()
-	return nil, refusal(response)
+	return nil, responseError(response)
 }
 
-func refusal(response *http.Response) error {
+func responseError(response *http.Response) error {
 	if response.StatusCode == http.StatusNotModified {
 		return ErrNotModified
 	}

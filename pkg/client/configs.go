@@ -33,7 +33,8 @@ func (c *Client) Namespace(ctx context.Context, app, env string, r Read) (*event
 // Next returns a namespace once it has a revision later than after, which may be 0.
 // If it has none within wait, the error is ErrNotModified.
 func (c *Client) Next(ctx context.Context, app, env string, after int64, wait time.Duration, reveal bool) (*events.Namespace, error) {
-	return get[events.Namespace](ctx, c, route("configs", app, env), params{"after": strconv.FormatInt(after, 10), "wait": wait, "reveal": reveal})
+	query := params{"after": strconv.FormatInt(after, 10), "wait": wait, "reveal": reveal}
+	return get[events.Namespace](ctx, c, route("configs", app, env), query)
 }
 
 // Item returns one item.
@@ -43,7 +44,8 @@ func (c *Client) Item(ctx context.Context, app, env, key string, r Read) (*event
 
 // History lists a key's versions, newest first.
 func (c *Client) History(ctx context.Context, app, env, key string, reveal bool, p Paging) (*events.Page[events.Version], error) {
-	return get[events.Page[events.Version]](ctx, c, route("configs", app, env, "history"), p.params().with("key", key).with("reveal", reveal))
+	query := p.params().with("key", key).with("reveal", reveal)
+	return get[events.Page[events.Version]](ctx, c, route("configs", app, env, "history"), query)
 }
 
 // AnyVersion makes an edit whatever the item's version. Version 0 means that the item must not exist.
@@ -51,7 +53,7 @@ const AnyVersion = -1
 
 // Set publishes one item, if it is at version.
 func (c *Client) Set(ctx context.Context, app, env, key string, edit events.Edit, version int64) (*events.Item, error) {
-	// JSON would replace the bad bytes without a word.
+	// Encoding as JSON would silently replace the invalid bytes.
 	if !utf8.ValidString(edit.Value) || (edit.Description != nil && !utf8.ValidString(*edit.Description)) {
 		return nil, errors.New("the value or description is not UTF-8; convert it, or set the terminal's encoding to UTF-8")
 	}
@@ -64,7 +66,8 @@ func (c *Client) Delete(ctx context.Context, app, env, key string, version int64
 }
 
 func (c *Client) edit(ctx context.Context, r request, app, env, key string, version int64) (*events.Item, error) {
-	if r.path = route("configs", app, env, "items", key); version != AnyVersion {
+	r.path = route("configs", app, env, "items", key)
+	if version != AnyVersion {
 		r.header = map[string]string{"If-Match": fmt.Sprintf(`"%d"`, version)}
 	}
 	return call[events.Item](ctx, c, r)

@@ -22,14 +22,16 @@ func (c *Client) Reports(ctx context.Context) (all []events.Report, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if all, paging.Cursor = append(all, page.Items...), page.NextCursor; paging.Cursor == "" {
+		all = append(all, page.Items...)
+		paging.Cursor = page.NextCursor
+		if paging.Cursor == "" {
 			return all, nil
 		}
 	}
 }
 
 // Export writes a report to w. If the server makes the export a task, Export waits
-// for it. After an error, what w holds is no file.
+// for it. After an error, w may hold part of a file, which must be discarded.
 func (c *Client) Export(ctx context.Context, r events.ExportRequest, w io.Writer) (*events.ExportedFile, error) {
 	response, err := c.send(ctx, request{method: http.MethodPost, path: "/reports/export", body: r})
 	if err != nil {
@@ -69,7 +71,7 @@ func (c *Client) AwaitTask(ctx context.Context, id string, progress func(*events
 		wait = 250 * time.Millisecond
 	}
 	for {
-		task, err := patiently(ctx, func() (*events.Task, error) { return c.Task(ctx, id, wait) })
+		task, err := retryRead(ctx, func() (*events.Task, error) { return c.Task(ctx, id, wait) })
 		if err != nil || task.Status.Settled() {
 			return task, err
 		}

@@ -38,7 +38,11 @@ func (c *Client) Import(ctx context.Context, u Upload) (*events.Import, error) {
 	if err := form.Close(); err != nil {
 		return nil, err
 	}
-	header := map[string]string{"Content-Type": form.FormDataContentType(), "Idempotency-Key": u.IdempotencyKey, "traceparent": u.TraceParent}
+	header := map[string]string{
+		"Content-Type":    form.FormDataContentType(),
+		"Idempotency-Key": u.IdempotencyKey,
+		"traceparent":     u.TraceParent,
+	}
 	if u.Size > 0 {
 		header["Content-Length"] = strconv.FormatInt(u.Size+int64(len(opening)+framing.Len()), 10)
 		header["Expect"] = "100-continue"
@@ -66,7 +70,7 @@ func (c *Client) Await(ctx context.Context, id string, progress func(*events.Imp
 		wait = 250 * time.Millisecond
 	}
 	for {
-		imp, err := patiently(ctx, func() (*events.Import, error) { return c.GetImport(ctx, id, wait) })
+		imp, err := retryRead(ctx, func() (*events.Import, error) { return c.GetImport(ctx, id, wait) })
 		if err != nil || imp.Status.Settled() {
 			return imp, err
 		}

@@ -78,9 +78,11 @@ func Decode(headers map[string]string, body []byte) (Envelope, error) {
 			Base64 []byte `json:"data_base64"`
 		}
 		if json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &structured) != nil {
-			return Envelope{}, errors.New("not a CloudEvent: send a JSON object whose specversion, id, source and type are strings, or ce_* headers")
+			return Envelope{}, errors.New("not a CloudEvent: " +
+				"send a JSON object whose specversion, id, source and type are strings, or ce_* headers")
 		}
-		if e = structured.Envelope; structured.Base64 != nil {
+		e = structured.Envelope
+		if structured.Base64 != nil {
 			e.Data = structured.Base64
 		}
 	}
@@ -92,7 +94,8 @@ func Decode(headers map[string]string, body []byte) (Envelope, error) {
 			return Envelope{}, fmt.Errorf("the event's %s must be 1 to %d bytes of UTF-8", attribute[0], MaxIdentityLength)
 		}
 	}
-	if e.TraceParent = TraceParent(e.TraceParent); e.TraceParent == "" {
+	e.TraceParent = TraceParent(e.TraceParent)
+	if e.TraceParent == "" {
 		e.TraceParent = TraceParent(headers["traceparent"])
 	}
 	return e, nil

@@ -13,11 +13,11 @@ const (
 const (
 	DefaultPageSize = 5_000
 	MaxPageSize     = 50_000
-	// DefaultMaxRows applies when a request states no MaxRows. Passing it is an error.
+	// DefaultMaxRows applies when a request states no MaxRows. If more rows match, the export fails.
 	DefaultMaxRows = 100_000
-	// MaxMaxRows is the most that a request may state. Passing a stated one cuts the file.
+	// MaxMaxRows is the largest MaxRows that a request may state. If more rows match than it states, the file is cut.
 	MaxMaxRows = 1_000_000
-	// AutoAsyncRows is the most rows for which POST /reports/export answers with the file unasked.
+	// AutoAsyncRows is the most rows for which POST /reports/export answers with the file, not a task, when Async is unset.
 	AutoAsyncRows = 50_000
 	// MaxSyncRows is the most rows for which it does so when Async is false.
 	MaxSyncRows = 100_000
@@ -41,14 +41,16 @@ type ExportRequest struct {
 	Format     string   `json:"format" enum:"xlsx,csv,pdf"`
 	Fields     []string `json:"fields,omitempty" doc:"The columns, in order. Empty means the report's own"`
 	// Filters holds, by filter name, a value, a list of values or a DateRange.
-	Filters     map[string]any `json:"filters,omitempty" doc:"By filter name: a value, a list of values, or {start, end}"`
-	Sort        *Sort          `json:"sort,omitempty"`
-	PageSize    int            `json:"pageSize,omitempty" doc:"Rows read and looked up at a time: 5,000, and at most 50,000"`
-	MaxRows     int            `json:"maxRows,omitempty" doc:"Cut the file here; at most 1,000,000. Without it, more than 100,000 rows is an error"`
-	Async       *bool          `json:"async,omitempty" doc:"true forces a task and false forces the file. Without it, the row count decides"`
-	Reveal      bool           `json:"reveal,omitempty" doc:"Leave masked fields and secrets unmasked; needs the reveal grant"`
-	Language    string         `json:"language,omitempty" enum:"en,zh" doc:"The language of the column titles; en by default"`
-	CallbackURL string         `json:"callbackUrl,omitempty" doc:"Receives the completion event. It makes the export a task"`
+	Filters  map[string]any `json:"filters,omitempty" doc:"By filter name: a value, a list of values, or {start, end}"`
+	Sort     *Sort          `json:"sort,omitempty"`
+	PageSize int            `json:"pageSize,omitempty" doc:"Rows read and looked up at a time: 5,000, and at most 50,000"`
+
+	MaxRows int   `json:"maxRows,omitempty" doc:"Cut the file here; at most 1,000,000. Without it, more than 100,000 rows is an error"`
+	Async   *bool `json:"async,omitempty" doc:"true forces a task and false forces the file. Without it, the row count decides"`
+
+	Reveal      bool   `json:"reveal,omitempty" doc:"Leave masked fields and secrets unmasked; needs the reveal grant"`
+	Language    string `json:"language,omitempty" enum:"en,zh" doc:"The language of the column titles; en by default"`
+	CallbackURL string `json:"callbackUrl,omitempty" doc:"Receives the completion event. It makes the export a task"`
 }
 
 // Sort orders an export by one field.
