@@ -57,7 +57,8 @@ func (c KafkaConfig) validate() error {
 		}
 	}
 	if !legalPrefix.MatchString(c.TopicPrefix) {
-		errs = append(errs, fmt.Errorf("SLUICE_TOPIC_PREFIX is %q; use up to 200 letters, digits, dots, dashes and underscores", c.TopicPrefix))
+		errs = append(errs, fmt.Errorf("SLUICE_TOPIC_PREFIX is %q; use up to 200 letters, digits, dots, dashes and underscores",
+			c.TopicPrefix))
 	}
 	if c.Partitions < 0 || c.Partitions > 10000 {
 		errs = append(errs, fmt.Errorf("SLUICE_KAFKA_PARTITIONS is %d; use 1 to 10000", c.Partitions))

@@ -63,7 +63,7 @@ func (c Consumer) Run(ctx context.Context) error {
 func (c Consumer) settle(msg *message.Message) {
 	err := c.handle(msg.CopyWithContext())
 	if errors.As(err, new(undecodable)) {
-		reason := cut(err.Error())
+		reason := truncate(err.Error())
 		if err = publishDeadLetter(c.Bus, c.Topic, msg, reason); err == nil {
 			c.Log.Warn("message cannot be decoded; moved to dead letters", positionOf(msg).attr(), "reason", reason)
 		}

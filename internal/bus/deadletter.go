@@ -49,7 +49,8 @@ type DeadLetter struct {
 
 func publishDeadLetter(to message.Publisher, topic string, msg *message.Message, reason string) error {
 	publish := func(letter *message.Message) error {
-		letter.Metadata[topicHeader], letter.Metadata[reasonHeader] = topic, reason
+		letter.Metadata[topicHeader] = topic
+		letter.Metadata[reasonHeader] = reason
 		if at := positionOf(msg); at != nil {
 			letter.Metadata[partitionHeader] = strconv.Itoa(at.partition)
 			letter.Metadata[offsetHeader] = strconv.FormatInt(at.offset, 10)
@@ -61,9 +62,9 @@ func publishDeadLetter(to message.Publisher, topic string, msg *message.Message,
 	if !errors.Is(err, ErrTooLarge) {
 		return err
 	}
-	// A message that came compressed can be many times the limit. A note of where it lies takes its place.
+	// A message that arrived compressed can be many times the size limit. Send only a note of its partition and offset.
 	note := message.NewMessage("", nil)
-	note.Metadata[KeyHeader] = cut(msg.Metadata[KeyHeader])
+	note.Metadata[KeyHeader] = truncate(msg.Metadata[KeyHeader])
 	note.Metadata[droppedHeader] = strconv.Itoa(len(msg.Payload))
 	return publish(note)
 }
@@ -74,8 +75,8 @@ func withoutDeadHeaders(msg *message.Message) *message.Message {
 	return msg
 }
 
-// cut bounds text that a sender can influence.
-func cut(text string) string {
+// truncate bounds text that a sender can influence, and makes it valid UTF-8.
+func truncate(text string) string {
 	const limit = 1000
 	if len(text) > limit {
 		text = text[:limit] + "…"
@@ -122,11 +123,12 @@ func describe(record kafka.Message) DeadLetter {
 	headers := fromRecord(record).Metadata
 	letter := DeadLetter{
 		ID: fmt.Sprintf("%d-%d", record.Partition, record.Offset), Time: record.Time,
-		Topic: cut(headers[topicHeader]), Reason: cut(headers[reasonHeader]), Key: cut(headers[KeyHeader]),
+		Topic: truncate(headers[topicHeader]), Reason: truncate(headers[reasonHeader]), Key: truncate(headers[KeyHeader]),
 		Size: len(record.Value), partition: record.Partition, offset: record.Offset,
 	}
 	if size, err := strconv.Atoi(headers[droppedHeader]); err == nil {
-		letter.Size, letter.Dropped = size, true
+		letter.Size = size
+		letter.Dropped = true
 	}
 	return letter
 }
@@ -142,8 +144,9 @@ func (k *Kafka) Replay(ctx context.Context, id string) error {
 		return fmt.Errorf("dead letter %s names no topic of Sluice's to go back to", id)
 	}
 	if letter.Metadata[droppedHeader] != "" {
-		return fmt.Errorf("dead letter %s was too large to keep; have its sender send it again (the original is at partition %q, offset %q of %s)",
-			id, cut(letter.Metadata[partitionHeader]), cut(letter.Metadata[offsetHeader]), k.name(topic))
+		return fmt.Errorf("dead letter %s was too large to keep; have its sender send it again "+
+			"(the original is at partition %q, offset %q of %s)",
+			id, truncate(letter.Metadata[partitionHeader]), truncate(letter.Metadata[offsetHeader]), k.name(topic))
 	}
 	original := withoutDeadHeaders(letter)
 	original.SetContext(ctx)
@@ -160,7 +163,8 @@ func (k *Kafka) deadLetter(ctx context.Context, id string) (*message.Message, er
 	var records []kafka.Message
 	err := k.retry(ctx, quickTries, func() error {
 		first, end, err := k.bounds(ctx, DeadLetters)
-		if p, o := int(partition), int64(offset); err == nil && first[p] <= o && o < end[p] {
+		p, o := int(partition), int64(offset)
+		if err == nil && first[p] <= o && o < end[p] {
 			records, _, err = k.fetch(ctx, DeadLetters, p, o)
 		}
 		return err

@@ -23,8 +23,8 @@ const (
 	untilDeadline = 0
 )
 
-// retry repeats attempt while it fails in a way that might pass. Every request to a broker goes through
-// it, because it is also what clears away the remains of a failure.
+// retry repeats attempt while it fails in a way that might be temporary. Every request to a broker must go
+// through it, because after a failure it also drops stale connections and notes that a topic has gone missing.
 func (k *Kafka) retry(ctx context.Context, tries int, attempt func() error) error {
 	pauses := newBackoff()
 	for try := 1; ; try++ {
@@ -69,8 +69,10 @@ func (k *Kafka) explain(err error) error {
 	case refusedByTLS:
 		fix = "the broker wants a client certificate that it trusts: check SLUICE_KAFKA_CERT_FILE and SLUICE_KAFKA_KEY_FILE"
 	case isAny(err, kafka.TopicAuthorizationFailed, kafka.GroupAuthorizationFailed, kafka.ClusterAuthorizationFailed):
-		fix = fmt.Sprintf("allow this user Create, Describe, DescribeConfigs, Read and Write on topics, and Read on groups, that start with %q", k.cfg.TopicPrefix)
-	case isAny(err, kafka.InvalidReplicationFactor, kafka.InvalidPartitionNumber, kafka.InvalidConfiguration, kafka.InvalidTopic, kafka.PolicyViolation):
+		fix = fmt.Sprintf("allow this user Create, Describe, DescribeConfigs, Read and Write on topics, "+
+			"and Read on groups, that start with %q", k.cfg.TopicPrefix)
+	case isAny(err, kafka.InvalidReplicationFactor, kafka.InvalidPartitionNumber, kafka.InvalidConfiguration,
+		kafka.InvalidTopic, kafka.PolicyViolation):
 		fix = "check SLUICE_KAFKA_REPLICATION_FACTOR, SLUICE_KAFKA_PARTITIONS and SLUICE_TOPIC_PREFIX, or create the topics yourself"
 	case isAny(err, io.EOF, io.ErrUnexpectedEOF):
 		// A broker that is stopping and one that expects another protocol both just hang up.

@@ -23,7 +23,8 @@ func (m *member) serve(ctx context.Context, generation *kafka.Generation) {
 	for _, assignment := range generation.Assignments[m.k.name(m.topic)] {
 		r := &reader{member: m, partition: assignment.ID, committed: assignment.Offset}
 		r.next.Store(assignment.Offset)
-		readers, owned = append(readers, r), append(owned, assignment.ID)
+		readers = append(readers, r)
+		owned = append(owned, assignment.ID)
 		work.Go(func() { r.run(ctx) })
 	}
 	m.log.Info("joined the consumer group", "generation", generation.ID, "partitions", owned)

@@ -32,7 +32,7 @@ func (k *Kafka) Inspect(ctx context.Context) (Report, error) {
 	var report Report
 	k.transport.CloseIdleConnections() // judge fresh metadata
 	err := k.retry(ctx, quickTries, func() (err error) {
-		report.Brokers, report.Topics, err = k.survey(ctx, topics)
+		report.Brokers, report.Topics, err = k.describeTopics(ctx, topics)
 		return err
 	})
 	if err != nil {
@@ -58,8 +58,8 @@ func (k *Kafka) Inspect(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-// survey returns the number of live brokers, and a report without Problems for each topic, in order.
-func (k *Kafka) survey(ctx context.Context, topics []string) (int, []TopicReport, error) {
+// describeTopics returns the number of live brokers, and a report without Problems for each topic, in order.
+func (k *Kafka) describeTopics(ctx context.Context, topics []string) (int, []TopicReport, error) {
 	cluster, err := k.client.Metadata(ctx, &kafka.MetadataRequest{Topics: k.names(topics)})
 	if err != nil {
 		return 0, nil, err
@@ -75,7 +75,8 @@ func (k *Kafka) survey(ctx context.Context, topics []string) (int, []TopicReport
 		} else if topic.Error != nil {
 			return 0, nil, fmt.Errorf("topic %s: %w", topic.Name, topic.Error)
 		}
-		t.Exists, t.Partitions = true, len(topic.Partitions)
+		t.Exists = true
+		t.Partitions = len(topic.Partitions)
 		for _, partition := range topic.Partitions {
 			// The fewest, because a reassignment gives a partition extra replicas for a while.
 			if t.ReplicationFactor == 0 || len(partition.Replicas) < t.ReplicationFactor {

@@ -25,13 +25,13 @@ const (
 // Kafka is the production Bus. It uses kafka-go's requests and its group membership, but not its Writer
 // or Reader, which hold messages back, reorder them after a failure and skip lost ones in silence.
 type Kafka struct {
-	cfg       KafkaConfig
-	log       *slog.Logger
-	metrics   metrics
-	client    *kafka.Client
-	transport *kafka.Transport
-	scope     *scope
-	hangUp    context.CancelFunc
+	cfg        KafkaConfig
+	log        *slog.Logger
+	metrics    metrics
+	client     *kafka.Client
+	transport  *kafka.Transport
+	scope      *scope
+	disconnect context.CancelFunc
 
 	ensured atomic.Bool
 	flights singleflight.Group // callers share one ping, and one pass over the topics
@@ -55,8 +55,8 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 		return nil, err
 	}
 
-	connected, hangUp := context.WithCancel(context.Background())
-	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: metrics, scope: newScope(), hangUp: hangUp}
+	connected, disconnect := context.WithCancel(context.Background())
+	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: metrics, scope: newScope(), disconnect: disconnect}
 	k.transport = &kafka.Transport{
 		Context:        connected,
 		Dial:           dialWhile(connected),
@@ -83,12 +83,12 @@ func (k *Kafka) names(shorts []string) []string {
 
 // Ping asks the leader of every partition of ImportBatches, at most once a second.
 func (k *Kafka) Ping(ctx context.Context) error {
-	return k.share(ctx, "ping", pingTimeout, func(ctx context.Context) error {
+	return k.runShared(ctx, "ping", pingTimeout, func(ctx context.Context) error {
 		if time.Since(k.pingAt) < pingLifetime {
 			return k.pingErr
 		}
 		k.pingErr = k.retry(ctx, quickTries, func() error {
-			if err := k.ready(ctx); err != nil {
+			if err := k.ensureTopicsIfNeeded(ctx); err != nil {
 				return err
 			}
 			_, err := k.offsets(ctx, ImportBatches, kafka.LastOffset)
@@ -99,8 +99,8 @@ func (k *Kafka) Ping(ctx context.Context) error {
 	})
 }
 
-// share runs work once for all who ask at the same time. One caller's giving up does not cancel it.
-func (k *Kafka) share(ctx context.Context, name string, timeout time.Duration, work func(context.Context) error) error {
+// runShared runs work once for all callers that ask at the same time. It goes on even if one of them gives up.
+func (k *Kafka) runShared(ctx context.Context, name string, timeout time.Duration, work func(context.Context) error) error {
 	done := k.flights.DoChan(name, func() (any, error) {
 		ctx, leave, err := k.scope.enter(context.Background())
 		if err != nil {
@@ -122,7 +122,7 @@ func (k *Kafka) share(ctx context.Context, name string, timeout time.Duration, w
 // Close ends publishing and subscriptions, waits for them, and closes every connection.
 func (k *Kafka) Close() error {
 	k.scope.close()
-	k.hangUp()
+	k.disconnect()
 	k.transport.CloseIdleConnections()
 	return nil
 }

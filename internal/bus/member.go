@@ -18,7 +18,7 @@ const (
 	// sessionTimeout is how long a dead member keeps its partitions.
 	sessionTimeout    = 10 * time.Second
 	heartbeatInterval = time.Second
-	// leaveTimeout is the time to commit and say goodbye at shutdown, on top of drainTimeout.
+	// leaveTimeout is the time to commit and leave the group at shutdown, on top of drainTimeout.
 	leaveTimeout = 2 * time.Second
 )
 
@@ -52,7 +52,7 @@ type member struct {
 func (m *member) run(ctx context.Context) {
 	defer m.setLag(0)
 	for pauses := newBackoff(); ; {
-		err := m.k.retry(ctx, 1, func() error { return m.attend(ctx, pauses.Reset) })
+		err := m.k.retry(ctx, 1, func() error { return m.joinAndServe(ctx, pauses.Reset) })
 		m.warn(ctx, "cannot join the consumer group; still trying", err)
 		if !sleep(ctx, pauses.NextBackOff()) {
 			return
@@ -67,19 +67,19 @@ func (m *member) warn(ctx context.Context, text string, err error) {
 	}
 }
 
-// attend joins the group and serves one generation after another, until joining fails or ctx ends.
-func (m *member) attend(ctx context.Context, joined func()) error {
+// joinAndServe joins the group and serves one generation after another, until joining fails or ctx ends.
+func (m *member) joinAndServe(ctx context.Context, joined func()) error {
 	// Joining asks a broker to create a missing topic with its own defaults, so make sure of it first.
-	if err := m.k.ready(ctx); err != nil {
+	if err := m.k.ensureTopicsIfNeeded(ctx); err != nil {
 		return err
 	}
 	if _, err := m.k.partitions(ctx, m.topic); err != nil {
 		return err
 	}
 
-	connected, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer hangUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout+leaveTimeout, hangUp) })()
+	connected, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout+leaveTimeout, disconnect) })()
 	// kafka-go sticks to the first broker that accepts a connection, even if that one never answers.
 	brokers := slices.Clone(m.k.cfg.Brokers)
 	rand.Shuffle(len(brokers), func(i, j int) { brokers[i], brokers[j] = brokers[j], brokers[i] })
@@ -129,30 +129,30 @@ func (m *member) attend(ctx context.Context, joined func()) error {
 	}
 }
 
-// partitionsChanged tells the group's leader that it shared out other partitions than the topic now has.
+// partitionsChanged is true if this member leads the group, and the topic no longer has the partitions that it assigned.
 // kafka-go's own watcher rejoins hundreds of times a second while a topic is missing.
 func (m *member) partitionsChanged(ctx context.Context) bool {
-	shared := m.balancer.shared.Load()
-	if shared == nil {
+	assigned := m.balancer.assigned.Load()
+	if assigned == nil {
 		return false
 	}
 	partitions, err := m.k.partitions(ctx, m.topic)
-	return isMissingTopic(err) || err == nil && len(partitions) != *shared
+	return isMissingTopic(err) || err == nil && len(partitions) != *assigned
 }
 
-// balancer notes how many partitions this member shared out, if it leads the current generation.
+// balancer notes how many partitions this member assigned, if it leads the current generation.
 type balancer struct {
 	kafka.RangeGroupBalancer
-	shared atomic.Pointer[int]
+	assigned atomic.Pointer[int]
 }
 
 // UserData is called at the start of every join.
 func (b *balancer) UserData() ([]byte, error) {
-	b.shared.Store(nil)
+	b.assigned.Store(nil)
 	return b.RangeGroupBalancer.UserData()
 }
 
 func (b *balancer) AssignGroups(members []kafka.GroupMember, partitions []kafka.Partition) kafka.GroupMemberAssignments {
-	b.shared.Store(new(len(partitions)))
+	b.assigned.Store(new(len(partitions)))
 	return b.RangeGroupBalancer.AssignGroups(members, partitions)
 }

@@ -92,7 +92,8 @@ func (m *memory) open(ctx context.Context, topic string) (feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	// GoChannel releases a publisher when the subscription ends, so it must end after the departure is counted.
+	// Ending the subscription releases a blocked publisher. That must wait until the departure is counted,
+	// or the publisher would take its message for handled.
 	subscribed, unsubscribe := context.WithCancel(context.WithoutCancel(ctx))
 	in, err := t.Subscribe(subscribed, topic)
 	if err != nil {

@@ -17,10 +17,10 @@ type reader struct {
 	next      atomic.Int64
 	committed int64
 
-	// An offset alone cannot tell a topic from its namesake, made after it was deleted. So whenever the
-	// reader has lost sight of the partition, it fetches the last acked message again and compares.
-	last      *position
-	lostSight bool
+	// A topic that is deleted and created again reuses its offsets. So after a failed fetch, or a gap of over a
+	// second between fetches, the reader fetches the last acked message again and checks that it is the same one.
+	last        *position
+	mustRecheck bool
 }
 
 func (r *reader) run(ctx context.Context) {
@@ -30,7 +30,7 @@ func (r *reader) run(ctx context.Context) {
 		var next int64
 		err := r.k.retry(ctx, quickTries, func() (err error) {
 			records, next, err = r.poll(ctx)
-			r.lostSight = err != nil
+			r.mustRecheck = err != nil
 			return err
 		})
 		if err != nil {
@@ -50,20 +50,20 @@ func (r *reader) run(ctx context.Context) {
 			r.next.Store(record.Offset + 1)
 		}
 		r.next.Store(next)
-		r.lostSight = time.Since(fetched) > time.Second
+		r.mustRecheck = time.Since(fetched) > time.Second
 	}
 }
 
 // poll returns the next records, if any, and the offset at which to go on after them.
 func (r *reader) poll(ctx context.Context) ([]kafka.Message, int64, error) {
-	if err := r.k.ready(ctx); err != nil {
+	if err := r.k.ensureTopicsIfNeeded(ctx); err != nil {
 		return nil, 0, err
 	}
 	from := r.next.Load()
 	if from < 0 {
 		return r.restart(ctx)
 	}
-	recheck := r.lostSight && r.last != nil
+	recheck := r.mustRecheck && r.last != nil
 	if recheck {
 		from = r.last.offset
 	}
@@ -86,7 +86,8 @@ func (r *reader) restart(ctx context.Context) ([]kafka.Message, int64, error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	first, wanted := oldest[r.partition], r.next.Load()
+	first := oldest[r.partition]
+	wanted := r.next.Load()
 	if wanted >= 0 && first > wanted {
 		r.log.Error("messages were deleted before they were read; check the topic's retention",
 			"partition", r.partition, "offset", wanted, "lost", first-wanted)

@@ -102,8 +102,8 @@ func (k *Kafka) fetch(ctx context.Context, topic string, partition int, from int
 		} else if err != nil {
 			return nil, from, err
 		}
-		key, keyErr := take(raw.Key)
-		value, valueErr := take(raw.Value)
+		key, keyErr := copyBytes(raw.Key)
+		value, valueErr := copyBytes(raw.Value)
 		if err := errors.Join(keyErr, valueErr); err != nil {
 			return nil, from, err
 		}
@@ -117,8 +117,8 @@ func (k *Kafka) fetch(ctx context.Context, topic string, partition int, from int
 	}
 }
 
-// take copies bytes out of kafka-go's pooled pages and releases them.
-func take(b kafka.Bytes) ([]byte, error) {
+// copyBytes copies bytes out of kafka-go's pooled pages and releases them.
+func copyBytes(b kafka.Bytes) ([]byte, error) {
 	if b == nil {
 		return nil, nil
 	}

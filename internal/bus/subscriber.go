@@ -16,7 +16,8 @@ const drainTimeout = 3 * time.Second
 // A feed sends a topic's messages to out until the context that it was opened with ends.
 type feed func(out chan<- *message.Message)
 
-// subscriber is the half of a Watermill subscriber that both buses share: who ends when.
+// subscriber is the part of a Watermill subscriber that both buses share. It ends a subscription when its
+// context ends, or when the subscriber or the bus is closed.
 type subscriber struct {
 	bus, own *scope
 	open     func(ctx context.Context, topic string) (feed, error)
@@ -77,7 +78,7 @@ func offer(ctx context.Context, msg *message.Message, out chan<- *message.Messag
 		return false
 	}
 
-	// Waiting keeps the partition from its next owner until the handler has let go.
+	// Once ctx ends, wait up to drainTimeout more, so that the partition does not move while its handler still runs.
 	ending := ctx.Done()
 	var drained <-chan time.Time
 	for {
@@ -87,7 +88,8 @@ func offer(ctx context.Context, msg *message.Message, out chan<- *message.Messag
 		case <-msg.Nacked():
 			return false
 		case <-ending:
-			ending, drained = nil, time.After(drainTimeout)
+			ending = nil
+			drained = time.After(drainTimeout)
 		case <-drained:
 			return false
 		}

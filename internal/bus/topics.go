@@ -51,9 +51,11 @@ func (t TopicReport) wrongSettings() []string {
 		wrong = append(wrong, fmt.Sprintf("max.message.bytes is %d; set it to %d or more", t.MaxMessageBytes, maxMessageBytes))
 	}
 	if safe := minInSync(t.ReplicationFactor); t.MinInSyncReplicas < safe {
-		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, so losing one broker can lose acknowledged messages; set it to %d", t.MinInSyncReplicas, safe))
+		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, so losing one broker can lose acknowledged messages; "+
+			"set it to %d", t.MinInSyncReplicas, safe))
 	} else if t.MinInSyncReplicas > t.ReplicationFactor {
-		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, more than the replication factor of %d; set it to %d", t.MinInSyncReplicas, t.ReplicationFactor, safe))
+		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, more than the replication factor of %d; set it to %d",
+			t.MinInSyncReplicas, t.ReplicationFactor, safe))
 	}
 	return wrong
 }
@@ -69,7 +71,7 @@ func minInSync(replicas int) int {
 // EnsureTopics creates the topics that are missing and checks the settings of all. Any number of processes
 // may call it at once. An error that does not match ErrMisconfigured is worth trying again.
 func (k *Kafka) EnsureTopics(ctx context.Context) error {
-	return k.share(ctx, "ensure", ensureTimeout, func(ctx context.Context) error {
+	return k.runShared(ctx, "ensure", ensureTimeout, func(ctx context.Context) error {
 		k.transport.CloseIdleConnections() // judge fresh metadata
 		err := k.retry(ctx, quickTries, func() error { return k.ensure(ctx, topics) })
 		if err == nil || errors.Is(err, ErrMisconfigured) {
@@ -79,8 +81,8 @@ func (k *Kafka) EnsureTopics(ctx context.Context) error {
 	})
 }
 
-// ready ensures the topics if that has not been done, or if one has gone missing since.
-func (k *Kafka) ready(ctx context.Context) error {
+// ensureTopicsIfNeeded ensures the topics if that has not been done, or if one has gone missing since.
+func (k *Kafka) ensureTopicsIfNeeded(ctx context.Context) error {
 	if k.ensured.Load() {
 		return nil
 	}
@@ -88,8 +90,10 @@ func (k *Kafka) ready(ctx context.Context) error {
 }
 
 func (k *Kafka) ensure(ctx context.Context, topics []string) error {
-	for pauses, created := newBackoff(), false; ; {
-		brokers, reports, err := k.survey(ctx, topics)
+	pauses := newBackoff()
+	created := false
+	for {
+		brokers, reports, err := k.describeTopics(ctx, topics)
 		if err != nil {
 			return err
 		}
