@@ -20,8 +20,8 @@ import (
 
 const (
 	timeLimit = 30 * time.Second
-	// shown is how many findings of one kind are listed.
-	shown = 10
+	// maxListed is how many findings of one kind are listed.
+	maxListed = 10
 )
 
 // Level is how much a finding matters.
@@ -52,7 +52,8 @@ type Report struct {
 // Add adds findings to the report.
 func (r *Report) Add(findings ...Finding) {
 	for _, f := range findings {
-		switch r.Findings = append(r.Findings, f); f.Level {
+		r.Findings = append(r.Findings, f)
+		switch f.Level {
 		case Problem:
 			r.Problems++
 		case Warning:
@@ -64,8 +65,8 @@ func (r *Report) Add(findings ...Finding) {
 // Limits say how old a thing must be to be reported.
 type Limits struct{ Transaction, Work time.Duration }
 
-// Patient is what to examine. A nil part is not checked.
-type Patient struct {
+// Installation is the settings and the servers to examine. A nil part is not checked.
+type Installation struct {
 	Settings settings.Settings
 	Limits   Limits
 	Store    *store.Store
@@ -74,8 +75,8 @@ type Patient struct {
 }
 
 // Examine runs every check. The groups run side by side, so that two servers that are down cost one wait.
-func (p Patient) Examine(ctx context.Context) []Finding {
-	groups := []func(context.Context) []Finding{p.database, p.kafka, p.blobStore, p.exporter}
+func (in Installation) Examine(ctx context.Context) []Finding {
+	groups := []func(context.Context) []Finding{in.database, in.kafka, in.blobStore, in.exporter}
 	found := make([][]Finding, len(groups))
 	var running sync.WaitGroup
 	for i, group := range groups {
@@ -103,14 +104,14 @@ func (n *notes) add(level Level, advice, format string, args ...any) {
 	n.findings = append(n.findings, Finding{n.check, level, fmt.Sprintf(format, args...), advice})
 }
 
-// otherwise records that all is well, unless the check has already said something.
-func (n *notes) otherwise(format string, args ...any) {
+// okIfEmpty records that all is well, unless the check already has a finding.
+func (n *notes) okIfEmpty(format string, args ...any) {
 	if len(n.findings) == 0 {
 		n.add(OK, "", format, args...)
 	}
 }
 
-// failed reports whether err is one, and if so records that the check could not be made.
+// failed reports whether err is non-nil, and if so records that the check could not be made.
 func (n *notes) failed(err error) bool {
 	if store.Denied(err) {
 		n.add(Problem, grantAdvice, "the account is denied: %v", err)

@@ -11,15 +11,16 @@ import (
 // highLag is far more than the send window lets imports put on their topic.
 const highLag = 1000
 
-func (p Patient) kafka(ctx context.Context) []Finding {
-	if p.Kafka == nil {
+func (in Installation) kafka(ctx context.Context) []Finding {
+	if in.Kafka == nil {
 		return nil
 	}
 	var report bus.Report
 	found := check(ctx, "topics", func(ctx context.Context, n *notes) {
 		var err error
-		if report, err = p.Kafka.Inspect(ctx); err != nil {
-			n.add(Problem, "Check SLUICE_KAFKA_BROKERS, the TLS and SASL settings, and that the account may describe Sluice's topics, their settings and its groups.",
+		if report, err = in.Kafka.Inspect(ctx); err != nil {
+			n.add(Problem, "Check SLUICE_KAFKA_BROKERS, the TLS and SASL settings, "+
+				"and that the account may describe Sluice's topics, their settings and its groups.",
 				"Kafka cannot be inspected: %v", err)
 			return
 		}
@@ -37,20 +38,23 @@ func judgeTopics(n *notes, report bus.Report) {
 		}
 		for _, problem := range t.Problems {
 			fault, fix, _ := strings.Cut(problem, "; ")
-			n.add(Problem, sentence(fix), "topic %s: %s", t.Name, fault)
+			n.add(Problem, asAdvice(fix), "topic %s: %s", t.Name, fault)
 		}
 		if t.ReplicationFactor < min(3, report.Brokers) {
-			n.add(Warning, "Give it more replicas with kafka-reassign-partitions.", "topic %s has a replication factor of %d on %d brokers", t.Name, t.ReplicationFactor, report.Brokers)
+			n.add(Warning, "Give it more replicas with kafka-reassign-partitions.",
+				"topic %s has a replication factor of %d on %d brokers", t.Name, t.ReplicationFactor, report.Brokers)
 		}
 		if t.RetentionMillis >= 0 && t.RetentionMillis < (24*time.Hour).Milliseconds() {
-			n.add(Warning, "Set its retention.ms to a day or more.", "topic %s keeps messages for only %s, so a reader that is down for longer misses some",
+			n.add(Warning, "Set its retention.ms to a day or more.",
+				"topic %s keeps messages for only %s, so a reader that is down for longer misses some",
 				t.Name, time.Duration(t.RetentionMillis)*time.Millisecond)
 		}
 	}
 	if missing != nil {
-		n.add(Problem, "Check SLUICE_TOPIC_PREFIX, or start a service, which creates them.", "these topics do not exist: %s", strings.Join(missing, ", "))
+		n.add(Problem, "Check SLUICE_TOPIC_PREFIX, or start a service, which creates them.",
+			"these topics do not exist: %s", strings.Join(missing, ", "))
 	}
-	n.otherwise("all %d exist, with safe settings; brokers: %d", len(report.Topics), report.Brokers)
+	n.okIfEmpty("all %d exist, with safe settings; brokers: %d", len(report.Topics), report.Brokers)
 }
 
 func judgeGroups(n *notes, groups []bus.GroupReport) {
@@ -62,15 +66,16 @@ func judgeGroups(n *notes, groups []bus.GroupReport) {
 		case g.Members == 0:
 			n.add(Warning, start, "nobody in group %s reads %s; nothing is waiting yet", g.Name, g.Topic)
 		case g.Lag >= highLag:
-			n.add(Warning, "If it does not fall, read that service's log for a message that keeps failing, or add a replica.", "group %s is %d messages behind on %s", g.Name, g.Lag, g.Topic)
+			n.add(Warning, "If it does not fall, read that service's log for a message that keeps failing, or add a replica.",
+				"group %s is %d messages behind on %s", g.Name, g.Lag, g.Topic)
 		default:
 			n.add(OK, "", "group %s: members %d, lag %d", g.Name, g.Members, g.Lag)
 		}
 	}
 }
 
-// sentence turns the second half of an error, which says what to do, into advice.
-func sentence(fix string) string {
+// asAdvice turns the second half of an error, which says what to do, into advice.
+func asAdvice(fix string) string {
 	if fix == "" {
 		return "Correct it, then run doctor again."
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-func (p Patient) transactions(ctx context.Context, n *notes, server *store.Server) {
-	open, err := p.Store.Transactions(ctx)
+func (in Installation) transactions(ctx context.Context, n *notes, server *store.Server) {
+	open, err := in.Store.Transactions(ctx)
 	if store.Denied(err) {
 		n.add(Warning, "Run doctor with an account that has it: GRANT PROCESS ON *.* TO the account. The services do not need it.",
 			"long transactions and lock waits cannot be seen without the PROCESS privilege")
@@ -21,17 +21,19 @@ func (p Patient) transactions(ctx context.Context, n *notes, server *store.Serve
 	}
 	var blockers map[int64][]int64
 	if slices.ContainsFunc(open, func(t store.Transaction) bool { return t.Waiting }) {
-		if blockers, err = p.Store.Blockers(ctx, mariaDB(server)); err != nil {
-			n.add(Warning, "Run doctor with an account that may SELECT from performance_schema.data_lock_waits.", "who holds the awaited locks cannot be seen: %v", err)
+		if blockers, err = in.Store.Blockers(ctx, mariaDB(server)); err != nil {
+			n.add(Warning, "Run doctor with an account that may SELECT from performance_schema.data_lock_waits.",
+				"who holds the awaited locks cannot be seen: %v", err)
 		}
 	}
-	judgeTransactions(n, open, blockers, server.Database, p.Limits.Transaction)
+	judgeTransactions(n, open, blockers, server.Database, in.Limits.Transaction)
 }
 
 // judgeTransactions reports the long transactions of the whole server, because any of
 // them holds back InnoDB's purge, but the lock waits of Sluice's database alone.
 func judgeTransactions(n *notes, open []store.Transaction, blockers map[int64][]int64, database string, limit time.Duration) {
-	blocked, waiting := map[int64]int{}, 0
+	blocked := map[int64]int{} // by connection, how many transactions wait for it
+	waiting := 0
 	for _, t := range open {
 		if t.Waiting && t.Database == database {
 			waiting++
@@ -47,23 +49,27 @@ func judgeTransactions(n *notes, open []store.Transaction, blockers map[int64][]
 		case blocked[t.Connection] > 0 && old:
 			n.add(Problem, kill, "%s; transactions in Sluice's database that wait for it: %d", describe(t), blocked[t.Connection])
 		case blocked[t.Connection] > 0 && !t.Waiting:
-			n.add(Warning, "Run doctor again; a brief wait is normal.", "%s; transactions in Sluice's database that wait for it: %d", describe(t), blocked[t.Connection])
+			n.add(Warning, "Run doctor again; a brief wait is normal.",
+				"%s; transactions in Sluice's database that wait for it: %d", describe(t), blocked[t.Connection])
 		case old:
 			if t.RowsLocked+t.RowsWritten == 0 {
 				kill = "An export or a backup reads for this long, and is harmless. Otherwise: " + kill
 			}
-			if long++; long <= shown || (t.Database == database && long <= 2*shown) {
+			long++
+			if long <= maxListed || (t.Database == database && long <= 2*maxListed) {
 				n.add(Warning, kill, "%s", describe(t))
 			}
 		}
 	}
-	if long > shown {
-		n.add(Warning, "List them all with: SELECT * FROM information_schema.innodb_trx", "%d transactions in all have been open for %s or more", long, limit)
+	if long > maxListed {
+		n.add(Warning, "List them all with: SELECT * FROM information_schema.innodb_trx",
+			"%d transactions in all have been open for %s or more", long, limit)
 	}
 	if waiting > 0 && len(blocked) == 0 {
-		n.add(Warning, "Run doctor again; if they still wait, suspect the oldest transaction.", "transactions in Sluice's database that wait for a lock: %d", waiting)
+		n.add(Warning, "Run doctor again; if they still wait, suspect the oldest transaction.",
+			"transactions in Sluice's database that wait for a lock: %d", waiting)
 	}
-	n.otherwise("none has been open for %s, and none waits for a lock", limit)
+	n.okIfEmpty("none has been open for %s, and none waits for a lock", limit)
 }
 
 func describe(t store.Transaction) string {

@@ -10,11 +10,11 @@ import (
 )
 
 // work checks what is waiting in the database.
-func (p Patient) work(ctx context.Context) []Finding {
+func (in Installation) work(ctx context.Context) []Finding {
 	var backlog store.Backlog
 	if failure := check(ctx, "imports", func(ctx context.Context, n *notes) {
 		var err error
-		backlog, err = p.Store.Backlog(ctx)
+		backlog, err = in.Store.Backlog(ctx)
 		n.failed(err)
 	}); failure != nil {
 		return failure
@@ -22,12 +22,17 @@ func (p Patient) work(ctx context.Context) []Finding {
 	with := func(name string, body func(context.Context, *notes, store.Backlog)) []Finding {
 		return check(ctx, name, func(ctx context.Context, n *notes) { body(ctx, n, backlog) })
 	}
-	return slices.Concat(with("imports", p.imports), with("outbox", p.outbox), with("tasks", p.tasks), check(ctx, "blobs", p.sameBlobs))
+	return slices.Concat(
+		with("imports", in.imports),
+		with("outbox", in.outbox),
+		with("tasks", in.tasks),
+		check(ctx, "blobs", in.latestPlanExists),
+	)
 }
 
-// orServe replaces advice about a service, since the embedded default has them all in one process.
-func (p Patient) orServe(advice string) string {
-	if p.Settings.Embedded() {
+// serviceAdvice passes on advice about one service. The embedded default runs them all in one process, so it gets its own.
+func (in Installation) serviceAdvice(advice string) string {
+	if in.Settings.Embedded() {
 		return "Start `sluice serve`, which finishes the work; if it is running, read its log."
 	}
 	return advice
@@ -41,67 +46,76 @@ var phaseAdvice = map[events.Phase]string{
 	events.PhaseSweeping:   "Check that an applier is running; it frees the namespaces once the staged rows are gone.",
 }
 
-func (p Patient) imports(ctx context.Context, n *notes, backlog store.Backlog) {
-	lingering, err := p.Store.Lingering(ctx, p.Limits.Work, shown)
+func (in Installation) imports(ctx context.Context, n *notes, backlog store.Backlog) {
+	lingering, err := in.Store.Lingering(ctx, in.Limits.Work, maxListed)
 	if n.failed(err) {
 		return
 	}
 	for _, imp := range lingering {
-		view, err := p.Store.Describe(ctx, &imp)
+		view, err := in.Store.Describe(ctx, &imp)
 		if n.failed(err) {
 			return
 		}
-		advice := p.orServe(phaseAdvice[imp.Phase])
+		advice := in.serviceAdvice(phaseAdvice[imp.Phase])
 		if view.BlockedBy != "" {
 			advice = "It waits for import " + view.BlockedBy + "; see to that one first."
 		} else if imp.Phase != events.PhaseSweeping {
 			advice += " To give up: sluice cancel " + imp.ID
 		}
-		n.add(Warning, advice, "import %s by %s has been %s for %s, and is at %d%%", imp.ID, imp.Operator, imp.Phase, seconds(imp.InPhaseFor()), view.Progress)
+		n.add(Warning, advice, "import %s by %s has been %s for %s, and is at %d%%",
+			imp.ID, imp.Operator, imp.Phase, seconds(imp.InPhaseFor()), view.Progress)
 	}
 	unsettled := 0
 	for _, q := range backlog.Phases {
 		unsettled += q.Depth
 	}
-	if len(lingering) == shown && unsettled > shown {
+	if len(lingering) == maxListed && unsettled > maxListed {
 		n.add(Warning, "List them all with: sluice imports", "%d imports in all have not settled", unsettled)
 	}
-	n.otherwise("%d under way, and none in one phase for %s", unsettled, p.Limits.Work)
+	n.okIfEmpty("%d under way, and none in one phase for %s", unsettled, in.Limits.Work)
 }
 
-func (p Patient) outbox(_ context.Context, n *notes, backlog store.Backlog) {
-	if q := backlog.Outbox; q.Depth > 0 && q.Oldest >= p.Limits.Work {
-		n.add(Problem, p.orServe("Check that a notifier is running and can reach Kafka. Nothing is lost: it sends them in order once it can."),
+func (in Installation) outbox(_ context.Context, n *notes, backlog store.Backlog) {
+	if q := backlog.Outbox; q.Depth > 0 && q.Oldest >= in.Limits.Work {
+		advice := in.serviceAdvice("Check that a notifier is running and can reach Kafka. " +
+			"Nothing is lost: it sends them in order once it can.")
+		n.add(Problem, advice,
 			"the oldest event has waited %s, so downstream caches are behind; unsent events: %d", seconds(q.Oldest), q.Depth)
 	}
 	if backlog.FailingCallbacks > 0 {
 		n.add(Warning, `Search the notifier's log for "callback will be tried again", which names the receiver and the cause.`,
 			"callbacks that keep failing: %d", backlog.FailingCallbacks)
 	}
-	n.otherwise("unsent events: %d; pending callbacks: %d", backlog.Outbox.Depth, backlog.Callbacks)
+	n.okIfEmpty("unsent events: %d; pending callbacks: %d", backlog.Outbox.Depth, backlog.Callbacks)
 }
 
-func (p Patient) tasks(_ context.Context, n *notes, backlog store.Backlog) {
-	if q := backlog.Tasks; q.Depth > 0 && q.Oldest >= p.Limits.Work {
-		n.add(Warning, p.orServe("If `sluice exports` shows no progress, check that an exporter is running and read its log. If all are busy, add one."),
-			"the oldest export task was accepted %s ago; unsettled tasks: %d", seconds(q.Oldest), q.Depth)
+func (in Installation) tasks(_ context.Context, n *notes, backlog store.Backlog) {
+	if q := backlog.Tasks; q.Depth > 0 && q.Oldest >= in.Limits.Work {
+		advice := in.serviceAdvice("If `sluice exports` shows no progress, check that an exporter is running and read its log. " +
+			"If all are busy, add one.")
+		n.add(Warning, advice, "the oldest export task was accepted %s ago; unsettled tasks: %d", seconds(q.Oldest), q.Depth)
 	}
-	n.otherwise("%d under way, and none for %s", backlog.Tasks.Depth, p.Limits.Work)
+	n.okIfEmpty("%d under way, and none for %s", backlog.Tasks.Depth, in.Limits.Work)
 }
 
-// sameBlobs speaks only if the latest plan is not in the blob store, which then is not the one that ingest uses.
-func (p Patient) sameBlobs(ctx context.Context, n *notes) {
-	latest, err := p.Store.Imports(ctx, math.MaxInt64, 100)
+// latestPlanExists warns if the latest import's plan is missing, which suggests that ingest uses another blob store.
+// Otherwise it adds no finding.
+func (in Installation) latestPlanExists(ctx context.Context, n *notes) {
+	latest, err := in.Store.Imports(ctx, math.MaxInt64, 100)
+	if n.failed(err) {
+		return
+	}
 	at := slices.IndexFunc(latest, func(imp store.Import) bool { return imp.Plan != "" })
-	if n.failed(err) || at < 0 || p.Blobs == nil {
+	if at < 0 || in.Blobs == nil {
 		return
 	}
 	imp := latest[at]
-	if kept := p.Settings.Retention.Files; kept > 0 && imp.Phase == events.PhaseDone && imp.InPhaseFor() >= kept {
+	if kept := in.Settings.Retention.Files; kept > 0 && imp.Phase == events.PhaseDone && imp.InPhaseFor() >= kept {
 		return
 	}
 	// A store that cannot be read is blobStore's finding.
-	if exists, err := p.Blobs.Exists(ctx, imp.Plan); err == nil && !exists {
-		n.add(Warning, "Give every process the same SLUICE_BLOB_URL. After a restore, restore the blobs too.", "the plan of import %s is not in this blob store", imp.ID)
+	if exists, err := in.Blobs.Exists(ctx, imp.Plan); err == nil && !exists {
+		n.add(Warning, "Give every process the same SLUICE_BLOB_URL. After a restore, restore the blobs too.",
+			"the plan of import %s is not in this blob store", imp.ID)
 	}
 }

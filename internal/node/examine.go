@@ -42,7 +42,7 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 		report.Add(doctor.Finding{Check: "database", Level: doctor.Warning, Message: "the data folder " + s.DataDir + " has no database yet",
 			Advice: "The first import makes one. To examine an installation, run doctor with its SLUICE_DATA_DIR, or its SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS; doctor does not use SLUICE_SERVER."})
 	}
-	report.Add(doctor.Patient{Settings: s, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
+	report.Add(doctor.Installation{Settings: s, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
 	return report
 }
 
