@@ -103,7 +103,9 @@ func (c *collector) read() *store.Backlog {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	backlog, err := c.store.Backlog(ctx)
-	if c.latest, c.readAt = &backlog, time.Now(); err != nil {
+	c.latest = &backlog
+	c.readAt = time.Now()
+	if err != nil {
 		c.log.Warn("the metrics that come from the database are missing", "error", err)
 		c.latest = nil
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-// listing is large because a folder is walked from its start for every page. S3 returns fewer.
-const listing = 20_000
+// listPageSize is large because the folder driver walks a folder from its start for every page. S3 returns smaller pages.
+const listPageSize = 20_000
 
 // folder is a part of the blob store in which every key starts with the id of an
 // import or a task. Going by the keys also finds what no record points at: the
@@ -28,13 +28,13 @@ type folder struct {
 
 func (f folder) clear(ctx context.Context, count func(int64)) error {
 	for token := blob.FirstPageToken; f.age > 0 && len(token) > 0; {
-		found, next, err := f.Blobs.ListPage(ctx, token, listing, &blob.ListOptions{Prefix: f.prefix})
+		found, next, err := f.Blobs.ListPage(ctx, token, listPageSize, &blob.ListOptions{Prefix: f.prefix})
 		if err != nil {
 			return err
 		}
 		// A blob is written before its record, so a young one may have none yet.
 		found = slices.DeleteFunc(found, func(b *blob.ListObject) bool { return owner(b.Key) == "" || time.Since(b.ModTime) < f.age })
-		for old := range slices.Chunk(found, page) {
+		for old := range slices.Chunk(found, pageSize) {
 			if err := f.remove(ctx, old, count); err != nil {
 				return err
 			}

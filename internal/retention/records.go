@@ -9,19 +9,19 @@ import (
 
 func (s *Service) expirePreviews(ctx context.Context, count func(int64)) error {
 	for more := s.Previews > 0; more; {
-		old, err := s.Store.OldPreviews(ctx, s.Previews, page)
+		old, err := s.Store.OldPreviews(ctx, s.Previews, pageSize)
 		if err != nil {
 			return err
 		}
 		for _, seq := range old {
-			_, err := gently(ctx, func() (int64, error) { return 1, s.Store.ExpirePreview(ctx, seq, s.Previews) })
+			_, err := throttled(ctx, func() (int64, error) { return 1, s.Store.ExpirePreview(ctx, seq, s.Previews) })
 			if err == nil {
 				count(1)
 			} else if !errors.Is(err, store.ErrMovedOn) {
 				return err
 			}
 		}
-		more = len(old) == page
+		more = len(old) == pageSize
 	}
 	return nil
 }
@@ -29,41 +29,46 @@ func (s *Service) expirePreviews(ctx context.Context, count func(int64)) error {
 // trimLedgers removes a ledger only if an earlier pass has removed its plan. A retry
 // reads the two together, and with the plan alone it would miss the refused batches.
 func (s *Service) trimLedgers(ctx context.Context, count func(int64)) error {
-	for after, more := int64(0), s.Files > 0; more; {
-		old, err := s.Store.OldLedgers(ctx, after, s.Files, page)
+	var after int64
+	for more := s.Files > 0; more; {
+		old, err := s.Store.OldLedgers(ctx, after, s.Files, pageSize)
 		if err != nil {
 			return err
 		}
 		for _, imp := range old {
 			after = imp.Seq
 			kept, err := s.Blobs.Exists(ctx, imp.Plan)
-			for n := int64(1); !kept && n > 0 && err == nil; count(n) {
-				n, err = gently(ctx, func() (int64, error) { return s.Store.TrimLedger(ctx, imp.Seq) })
+			for n := int64(1); !kept && n > 0 && err == nil; {
+				n, err = throttled(ctx, func() (int64, error) { return s.Store.TrimLedger(ctx, imp.Seq) })
+				count(n)
 			}
 			if err != nil {
 				return err
 			}
 		}
-		more = len(old) == page
+		more = len(old) == pageSize
 	}
 	return nil
 }
 
 func (s *Service) trimHistory(ctx context.Context, count func(int64)) error {
-	for after, more := int64(0), s.History > 0; more; {
-		namespaces, err := s.Store.Trimmings(ctx, after, page, s.History, s.KeepRevisions)
+	var after int64
+	for more := s.History > 0; more; {
+		namespaces, err := s.Store.Trimmings(ctx, after, pageSize, s.History, s.KeepRevisions)
 		if err != nil {
 			return err
 		}
 		for _, t := range namespaces {
-			for after = t.Namespace; t.Due(); {
-				n, err := gently(ctx, func() (int64, error) { return s.Store.Trim(ctx, &t) })
-				if count(n); err != nil {
+			after = t.Namespace
+			for t.Due() {
+				n, err := throttled(ctx, func() (int64, error) { return s.Store.Trim(ctx, &t) })
+				count(n)
+				if err != nil {
 					return err
 				}
 			}
 		}
-		more = len(namespaces) == page
+		more = len(namespaces) == pageSize
 	}
 	return nil
 }

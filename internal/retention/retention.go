@@ -16,8 +16,8 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-// page is how many records or blobs one query covers.
-const page = 200
+// pageSize is how many records or blobs one query covers.
+const pageSize = 200
 
 // Config is what retention needs.
 type Config struct {
@@ -99,7 +99,8 @@ func (s *Service) Pass(ctx context.Context) (removed map[string]int64, failures 
 	removed = map[string]int64{}
 	for _, c := range s.chores() {
 		err := c.do(ctx, func(n int64) {
-			if s.removed.WithLabelValues(c.kind).Add(float64(n)); n > 0 {
+			s.removed.WithLabelValues(c.kind).Add(float64(n))
+			if n > 0 {
 				removed[c.kind] += n
 			}
 		})
@@ -113,9 +114,9 @@ func (s *Service) Pass(ctx context.Context) (removed map[string]int64, failures 
 	return removed, failures
 }
 
-// gently takes a step, and then rests for as long as it took, so that a busy
+// throttled takes a step, and then rests for as long as it took, so that a busy
 // database slows retention down and gets at least half the time to itself.
-func gently(ctx context.Context, step func() (int64, error)) (int64, error) {
+func throttled(ctx context.Context, step func() (int64, error)) (int64, error) {
 	start := time.Now()
 	n, err := step()
 	if err == nil && !loop.Sleep(ctx, time.Since(start), nil) {
