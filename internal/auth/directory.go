@@ -54,7 +54,8 @@ func (d *Directory) add(p *Principal) (faults []string) {
 	check(d.byName[p.Name] == nil, "the name is taken; choose another")
 	d.byName[p.Name] = p
 	for i, hash := range p.Tokens {
-		check(tokenHash.MatchString(hash), "tokens[%d] is not a hash; paste the sha256:... line that `sluice token` prints, never the token", i)
+		check(tokenHash.MatchString(hash),
+			"tokens[%d] is not a hash; paste the sha256:... line that `sluice token` prints, never the token", i)
 		check(d.byHash[hash] == nil, "tokens[%d] is used twice; give each principal its own", i)
 		d.byHash[hash] = p
 	}

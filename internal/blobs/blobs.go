@@ -71,7 +71,8 @@ func (s *Store) Put(ctx context.Context, key string, fill func(io.Writer) error)
 		return err
 	}
 	// The folder driver never syncs, and the database is about to point at this blob.
-	if err = fill(w); err == nil && file != nil {
+	err = fill(w)
+	if err == nil && file != nil {
 		err = file.Sync()
 	}
 	if err != nil {

@@ -23,7 +23,8 @@ type Config struct {
 func (c Config) Validate() error {
 	for i, prefix := range c.AllowedPrefixes {
 		if u, ok := parse(prefix); !ok || u.RawQuery != "" {
-			return fmt.Errorf("callbacks.allowedPrefixes[%d] must be an http or https URL with no user or query, such as https://ci.example.com/hooks/", i)
+			return fmt.Errorf("callbacks.allowedPrefixes[%d] must be an http or https URL with no user or query, "+
+				"such as https://ci.example.com/hooks/", i)
 		}
 	}
 	if _, err := webhooks.NewWebhook(c.Secret); len(c.AllowedPrefixes) > 0 && (err != nil || len(c.Secret) < 32) {

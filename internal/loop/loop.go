@@ -60,7 +60,8 @@ func Run(ctx context.Context, log *slog.Logger, name string, wake *Signal, pass 
 		wait, err := pass(ctx)
 		if err != nil && ctx.Err() == nil {
 			log.Warn("pass failed and will be tried again", "pass", name, "error", err)
-			wait, woken = time.Second, nil
+			wait = time.Second
+			woken = nil
 		}
 		if !Sleep(ctx, wait, woken) {
 			return

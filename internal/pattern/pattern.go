@@ -13,7 +13,8 @@ func Match(pattern, name string) bool {
 	}
 	name, ok := strings.CutPrefix(name, head)
 	for ok {
-		if head, rest, starred = strings.Cut(rest, "*"); !starred {
+		head, rest, starred = strings.Cut(rest, "*")
+		if !starred {
 			return strings.HasSuffix(name, head)
 		}
 		_, name, ok = strings.Cut(name, head)

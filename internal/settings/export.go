@@ -37,7 +37,9 @@ func (e Export) validate() (faults error) {
 	check(e.Timeout > 0, "export.timeout must be above zero, such as 30m")
 	check(e.URLLifetime >= time.Second, "export.urlLifetime must be at least 1s")
 	u, err := url.Parse(e.PublicURL)
-	check(e.PublicURL == "" || err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == "",
+	validURL := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" &&
+		u.User == nil && u.RawQuery == "" && u.Fragment == ""
+	check(e.PublicURL == "" || validURL,
 		"export.publicUrl must be an http or https URL with no user or query, such as https://sluice.example.com")
 	_, err = time.LoadLocation(e.TimeZone)
 	check(err == nil && e.TimeZone != "Local", "export.timeZone must be a name such as Asia/Shanghai or UTC")

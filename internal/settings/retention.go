@@ -37,7 +37,8 @@ func (r Retention) validate() (faults error) {
 	for i, age := range []time.Duration{r.Previews, r.Files, r.Exports, r.History} {
 		// "6m" is more likely to mean months than minutes, and what is removed cannot be brought back.
 		if age != 0 && age < time.Hour {
-			faults = errors.Join(faults, fmt.Errorf("retention.%s is %s; it must be at least 1h (30 days is 720h), or 0s to keep for ever", names[i], age))
+			faults = errors.Join(faults, fmt.Errorf("retention.%s is %s; it must be at least 1h (30 days is 720h), "+
+				"or 0s to keep for ever", names[i], age))
 		}
 	}
 	return faults
