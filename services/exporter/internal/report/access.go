@@ -41,7 +41,8 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 			limit.values = append(limit.values, value)
 		}
 		if !ok {
-			return nil, fmt.Errorf("%s's export grant has a scope on %q, which cannot be applied to %s; ask an administrator for a grant that names this report", p.Name, name, r.Code)
+			return nil, fmt.Errorf("%s's export grant has a scope on %q, which cannot be applied to %s; "+
+				"ask an administrator for a grant that names this report", p.Name, name, r.Code)
 		}
 		a.scope = append(a.scope, limit)
 	}
@@ -60,8 +61,8 @@ func (r *Report) canonical(f *Field, value string) (string, bool) {
 	return f.canonical(value)
 }
 
-// covers reports whether the caller may see any row in which a field has a value.
-// It only makes a refusal of what would be an empty file: the SQL has the scope anyway.
+// covers reports whether the caller may see any row in which a field has a value. It only turns what would be
+// an empty file into a refusal: access does not depend on it, because the SQL applies the scope anyway.
 func (a *access) covers(f *Field, value string) bool {
 	if slices.ContainsFunc(a.scope, func(c condition) bool { return c.field == f && !slices.Contains(c.values, value) }) {
 		return false
@@ -90,7 +91,10 @@ func (a *access) describe() events.Report {
 	}
 	for _, f := range r.Fields {
 		masked := f.Mask != ""
-		if out.CanReveal = out.CanReveal || masked && a.reveal; !f.Hidden {
+		if masked && a.reveal {
+			out.CanReveal = true
+		}
+		if !f.Hidden {
 			out.Fields = append(out.Fields, events.ReportField{
 				Name: f.Name, Title: f.Title, TitleZh: f.TitleZh, Type: f.Type,
 				Sortable: f.Sortable && (a.reveal || !masked), Masked: masked, Optional: f.Optional,
@@ -98,7 +102,10 @@ func (a *access) describe() events.Report {
 		}
 	}
 	for _, f := range r.Filters {
-		shown := events.ReportFilter{Name: f.Name, Title: f.Title, TitleZh: f.TitleZh, Type: f.Type, Field: f.Field, Required: f.Required, Masked: f.field.Mask != ""}
+		shown := events.ReportFilter{
+			Name: f.Name, Title: f.Title, TitleZh: f.TitleZh, Type: f.Type,
+			Field: f.Field, Required: f.Required, Masked: f.field.Mask != "",
+		}
 		for _, value := range a.choices(f) {
 			shown.Values = append(shown.Values, events.FilterValue{Value: value, Label: f.field.Labels[value]})
 		}

@@ -38,12 +38,14 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber() // a long id must keep its digits
 	if len(body) > MaxRequestBytes {
-		return c.plan, &events.Error{Code: events.CodeTooLarge, Message: "the request is over the limit of 256 KiB; use fewer filter values", Details: []events.Detail{}}
-	} else if !utf8.Valid(body) {
+		return c.plan, &events.Error{Code: events.CodeTooLarge, Details: []events.Detail{},
+			Message: "the request is over the limit of 256 KiB; use fewer filter values"}
+	}
+	if !utf8.Valid(body) {
 		c.fail("body", "is not UTF-8; set the sender's character set")
 	} else if !json.Valid(body) || decoder.Decode(&value) != nil || value == nil {
 		c.fail("body", "is not valid JSON; send an object such as "+example)
-	} else if request := c.object("", value, example, "reportCode", "format", "fields", "filters", "sort", "pageSize", "maxRows", "async", "reveal", "language", "callbackUrl"); request != nil {
+	} else if request := c.object("", value, example, requestKeys...); request != nil {
 		c.options(request, checkCallback)
 		if c.chooseReport(g, request["reportCode"]) {
 			c.fields(request["fields"])
@@ -61,6 +63,11 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 }
 
 const example = `{"reportCode": "CONFIG_ITEMS", "format": "xlsx"}`
+
+// requestKeys are the JSON keys of an events.ExportRequest.
+var requestKeys = []string{
+	"reportCode", "format", "fields", "filters", "sort", "pageSize", "maxRows", "async", "reveal", "language", "callbackUrl",
+}
 
 func (c *checker) fail(field, format string, args ...any) {
 	if len(c.details) < maxDetails {
@@ -104,7 +111,8 @@ func choices(names []string) string {
 
 func (c *checker) word(path string, value any, required bool, words ...string) string {
 	text, _ := value.(string)
-	if text = strings.ToLower(text); slices.Contains(words, text) {
+	text = strings.ToLower(text)
+	if slices.Contains(words, text) {
 		return text
 	}
 	if required || value != nil && value != "" {
@@ -148,7 +156,10 @@ func (c *checker) options(request map[string]any, checkCallback func(string) err
 		url, _ := value.(string)
 		if err := checkCallback(url); err != nil {
 			c.fail("callbackUrl", "%v", err)
-		} else if p.CallbackURL = url; p.Async != nil && !*p.Async {
+			return
+		}
+		p.CallbackURL = url
+		if p.Async != nil && !*p.Async {
 			c.fail("callbackUrl", "needs a task; remove it, or remove \"async\": false")
 		}
 	}
@@ -157,7 +168,8 @@ func (c *checker) options(request map[string]any, checkCallback func(string) err
 // chooseReport says whether the rest can be checked. A caller without the report learns nothing of its fields.
 func (c *checker) chooseReport(g *Registry, value any) bool {
 	code, _ := value.(string)
-	if c.plan.Report = g.Report(code); c.plan.Report == nil {
+	c.plan.Report = g.Report(code)
+	if c.plan.Report == nil {
 		var codes []string
 		for _, r := range g.Describe(c.plan.Caller) {
 			codes = append(codes, r.Code)
@@ -174,7 +186,8 @@ func (c *checker) chooseReport(g *Registry, value any) bool {
 		c.forbid("reportCode", "%v", err)
 		return false
 	}
-	if c.plan.where = c.scope; c.plan.Reveal && !c.reveal {
+	c.plan.where = c.scope
+	if c.plan.Reveal && !c.reveal {
 		c.forbid("reveal", "%s has no reveal grant for %s; leave reveal out, or ask an administrator for one", c.caller.Name, code)
 	}
 	return true

@@ -31,7 +31,8 @@ func (c *checker) fields(value any) {
 		name, _ := item.(string)
 		switch f := c.report.field(name); {
 		case f == nil || f.Hidden:
-			c.fail(fmt.Sprintf("fields[%d]", i), "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(c.fieldNames(func(*Field) bool { return true })))
+			known := c.fieldNames(func(*Field) bool { return true })
+			c.fail(fmt.Sprintf("fields[%d]", i), "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(known))
 		case slices.Contains(shown, f):
 			c.fail(fmt.Sprintf("fields[%d]", i), "%q is listed twice; remove one", name)
 		default:
@@ -69,9 +70,11 @@ func (c *checker) sort(value any) {
 	descending := c.word("sort.order", sort["order"], false, "asc", "desc") == "desc"
 	name, _ := sort["field"].(string)
 	if f := c.report.field(name); f == nil || !f.Sortable {
-		c.fail("sort.field", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(c.fieldNames(func(f *Field) bool { return f.Sortable })))
+		sortable := c.fieldNames(func(f *Field) bool { return f.Sortable })
+		c.fail("sort.field", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(sortable))
 	} else if c.needUnmasked("sort.field", f) {
-		c.plan.order = append([]order{{f, descending}}, slices.DeleteFunc(slices.Clone(c.report.order), func(o order) bool { return o.field == f })...)
+		tieBreakers := slices.DeleteFunc(slices.Clone(c.report.order), func(o order) bool { return o.field == f })
+		c.plan.order = append([]order{{f, descending}}, tieBreakers...)
 	}
 }
 
@@ -118,7 +121,8 @@ func (c *checker) match(path string, f *Filter, value any) {
 		case f.Type == events.FilterEnum && (!isScalar || !fits || !slices.Contains(f.Values, text)):
 			c.fail(path, "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
 		case !isScalar || !fits:
-			c.fail(path, "%.64q is not %s", fmt.Sprint(item), map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}[f.field.Type])
+			expected := map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}
+			c.fail(path, "%.64q is not %s", fmt.Sprint(item), expected[f.field.Type])
 		case !c.covers(f.field, text):
 			c.forbid(path, "%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
 		}

@@ -48,9 +48,13 @@ func Load(builtIn []*Report, paths []string, getenv func(string) string) (*Regis
 			registry.addSource(name, doc.Sources[name], top.key("sources").key(name), getenv)
 		}
 		for i, r := range doc.Reports {
-			if at := top.key("reports").item(i); at.check(r != nil, "the report is empty") {
-				reports, places[r] = append(reports, r), at
+			at := top.key("reports").item(i)
+			if r == nil {
+				at.fail("the report is empty")
+				continue
 			}
+			reports = append(reports, r)
+			places[r] = at
 		}
 	}
 	// Sources come first, so that a report may use one from any file.
@@ -122,9 +126,11 @@ func (r *Registry) addSource(name string, s *Source, at place, getenv func(strin
 	if s == nil {
 		s = &Source{}
 	}
-	r.Sources[name], s.Location = s, at.String()
+	r.Sources[name] = s
+	s.Location = at.String()
 	if dsn := getenv(s.MySQLDSNEnv); dsn != "" {
-		s.MySQLDSN, s.SQLite = dsn, ""
+		s.MySQLDSN = dsn
+		s.SQLite = ""
 	}
 	switch {
 	case s.MySQLDSN != "" && s.SQLite != "":
@@ -137,7 +143,8 @@ func (r *Registry) addSource(name string, s *Source, at place, getenv func(strin
 			s.SQLite = filepath.Join(filepath.Dir(at.file), s.SQLite)
 		}
 		_, err := os.Stat(s.SQLite)
-		at.key("sqlite").check(err == nil, "the source %s has no database (%v); make it, or correct the path, which starts from this file's folder", name, err)
+		at.key("sqlite").check(err == nil,
+			"the source %s has no database (%v); make it, or correct the path, which starts from this file's folder", name, err)
 	case identifier.MatchString(s.MySQLDSNEnv):
 		at.key("mysqlDsnEnv").fail("the variable %s is not set; set it to the DSN of the source %s", s.MySQLDSNEnv, name)
 	default:
@@ -181,9 +188,9 @@ func (p place) fail(format string, args ...any) {
 	*p.faults = append(*p.faults, fmt.Errorf("%s: %s", p, fmt.Sprintf(format, args...)))
 }
 
-func (p place) check(ok bool, format string, args ...any) bool {
+// check records a fault unless ok.
+func (p place) check(ok bool, format string, args ...any) {
 	if !ok {
 		p.fail(format, args...)
 	}
-	return ok
 }

@@ -65,9 +65,9 @@ func keepEnds(buf, value []byte, start, end int) []byte {
 	return buf
 }
 
-// Present gives a page's cells their labels and masks. It comes after the lookups,
+// ApplyLabelsAndMasks rewrites a page's cells for display. It comes after the lookups,
 // which need the values as they are stored.
-func (p *Plan) Present(page *table.Page) {
+func (p *Plan) ApplyLabelsAndMasks(page *table.Page) {
 	for column, f := range p.Fields[:p.Shown] {
 		mask := masks[f.Mask]
 		if p.Reveal {
@@ -79,7 +79,8 @@ func (p *Plan) Present(page *table.Page) {
 				page.Data = append(page.Data, label...)
 				page.Set(row, column, start)
 			}
-			if start := len(page.Data); mask != nil {
+			if mask != nil {
+				start := len(page.Data)
 				page.Data = mask(f, page.Data, page.Cell(row, column))
 				page.Set(row, column, start)
 			}

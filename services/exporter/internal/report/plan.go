@@ -47,7 +47,8 @@ type condition struct {
 
 // show sets the plan's columns, and the lookups that they need.
 func (p *Plan) show(fields []*Field) {
-	p.Fields, p.Shown = fields, len(fields)
+	p.Fields = fields
+	p.Shown = len(fields)
 	for _, l := range p.Report.Lookups {
 		join := Join{Lookup: l, By: slices.Index(p.Fields, l.by)}
 		for i, f := range fields {
@@ -59,14 +60,15 @@ func (p *Plan) show(fields []*Field) {
 			continue
 		}
 		if join.By < 0 {
-			join.By, p.Fields = len(p.Fields), append(p.Fields, l.by)
+			join.By = len(p.Fields)
+			p.Fields = append(p.Fields, l.by)
 		}
 		p.Joins = append(p.Joins, join)
 	}
 }
 
-// Everything returns a plan that uses every field and lookup of a report, to try its SQL with.
-func Everything(r *Report) *Plan {
+// FullPlan returns a plan that uses every field and lookup of a report, to try its SQL with.
+func FullPlan(r *Report) *Plan {
 	p := &Plan{Report: r, Caller: &auth.Principal{}, order: r.order}
 	p.show(slices.Clone(r.Fields))
 	return p
@@ -87,16 +89,21 @@ func (p *Plan) Values(field string) []string {
 func (p *Plan) Limit() (rows int, tooMany error) {
 	switch {
 	case p.Format == events.FormatPDF && (p.MaxRows == 0 || p.MaxRows > table.MaxPDFRows):
-		return table.MaxPDFRows, TooMany("format", "more than 10,000 rows match, which is the limit of a PDF; export as xlsx or CSV, narrow the filters, or set maxRows (--max-rows) to 10000 or less to cut the file")
+		return table.MaxPDFRows, TooMany("format", "more than 10,000 rows match, which is the limit of a PDF; "+
+			"export as xlsx or CSV, narrow the filters, or set maxRows (--max-rows) to 10000 or less to cut the file")
 	case p.MaxRows == 0:
-		return events.DefaultMaxRows, TooMany("maxRows", "more than 100,000 rows match; set maxRows (--max-rows), to at most 1000000, or narrow the filters")
+		return events.DefaultMaxRows, TooMany("maxRows", "more than 100,000 rows match; "+
+			"set maxRows (--max-rows), to at most 1000000, or narrow the filters")
 	}
 	return p.MaxRows, nil
 }
 
 // TooMany returns the error for an export that has more rows than some part of its request allows.
 func TooMany(field, advice string) error {
-	return &events.Error{Code: events.CodeInvalid, Message: "the export has too many rows", Details: []events.Detail{{Field: field, Message: advice}}}
+	return &events.Error{
+		Code: events.CodeInvalid, Message: "the export has too many rows",
+		Details: []events.Detail{{Field: field, Message: advice}},
+	}
 }
 
 // Layout returns the titles and types of the file.

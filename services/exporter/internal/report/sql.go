@@ -20,7 +20,7 @@ func column(name string) string { return "r.`" + strings.ReplaceAll(name, "`", "
 // from makes a query a derived table, which only a SELECT can be. The line breaks end a trailing comment.
 func from(query string) string { return " FROM (\n" + query + "\n) r" }
 
-func marks(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
+func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
 
 // Select returns the statement for up to limit rows. It has a column for each of
 // the plan's Fields that no lookup fills.
@@ -39,7 +39,8 @@ func (p *Plan) Select(sqlite bool, limit int) Statement {
 		terms = append(terms, term)
 	}
 	s := p.matching(sqlite)
-	if s.SQL = "SELECT " + strings.Join(columns, ", ") + s.SQL; terms != nil {
+	s.SQL = "SELECT " + strings.Join(columns, ", ") + s.SQL
+	if terms != nil {
 		s.SQL += " ORDER BY " + strings.Join(terms, ", ")
 	}
 	return Statement{s.SQL + " LIMIT ?", append(s.Args, limit)}
@@ -51,8 +52,8 @@ func (p *Plan) Count(sqlite bool, limit int) Statement {
 	return Statement{"SELECT COUNT(*) FROM (SELECT 1" + s.SQL + " LIMIT ?) counted", append(s.Args, limit)}
 }
 
-// Reaches returns the statement that has a row if at least n rows match.
-func (p *Plan) Reaches(sqlite bool, n int) Statement {
+// HasAtLeast returns the statement that has a row if at least n rows match.
+func (p *Plan) HasAtLeast(sqlite bool, n int) Statement {
 	s := p.matching(sqlite)
 	return Statement{"SELECT 1" + s.SQL + " LIMIT 1 OFFSET ?", append(s.Args, n-1)}
 }
@@ -64,7 +65,8 @@ func (p *Plan) CountAll(sqlite bool) Statement {
 }
 
 func (p *Plan) matching(sqlite bool) Statement {
-	query, args := p.Report.Query, []any(nil)
+	query := p.Report.Query
+	var args []any
 	if p.Report.Build != nil {
 		query, args = p.Report.Build(p)
 	}
@@ -78,17 +80,19 @@ func (p *Plan) matching(sqlite bool) Statement {
 			name = "substr(" + name + ", 1, 10)"
 		}
 		if c.values != nil {
-			tests = append(tests, name+" IN "+marks(len(c.values)))
+			tests = append(tests, name+" IN "+placeholders(len(c.values)))
 		}
 		for _, value := range c.values {
 			args = append(args, c.field.bind(sqlite, value))
 		}
 		if !c.first.IsZero() {
-			tests, args = append(tests, name+" >= ?"), append(args, c.field.startOf(c.first))
+			tests = append(tests, name+" >= ?")
+			args = append(args, c.field.startOf(c.first))
 		}
 		// The last day ends where the next begins. None comes after 9999-12-31.
 		if next := c.last.AddDate(0, 0, 1); !c.last.IsZero() && next.Year() <= 9999 {
-			tests, args = append(tests, name+" < ?"), append(args, c.field.startOf(next))
+			tests = append(tests, name+" < ?")
+			args = append(args, c.field.startOf(next))
 		}
 	}
 	if tests == nil {
@@ -122,7 +126,8 @@ func (j *Join) Select(sqlite bool, p *Plan, keys []string) Statement {
 	if len(keys) == 0 {
 		return Statement{SQL: s.SQL + " LIMIT 0"}
 	}
-	s.SQL, s.Args = s.SQL+" WHERE "+columns[0]+" IN "+marks(len(keys)), slices.Grow(s.Args, len(keys))
+	s.SQL += " WHERE " + columns[0] + " IN " + placeholders(len(keys))
+	s.Args = slices.Grow(s.Args, len(keys))
 	for _, key := range keys {
 		s.Args = append(s.Args, j.by.bind(sqlite, key))
 	}

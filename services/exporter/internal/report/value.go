@@ -84,7 +84,8 @@ func (f *Field) appendExact(buf, text []byte) ([]byte, bool) {
 	for len(fraction) > scale && fraction[len(fraction)-1] == '0' {
 		fraction = fraction[:len(fraction)-1]
 	}
-	if buf = append(buf, whole...); scale > 0 || len(fraction) > 0 {
+	buf = append(buf, whole...)
+	if scale > 0 || len(fraction) > 0 {
 		buf = append(append(buf, '.'), fraction...)
 	}
 	for range scale - len(fraction) {
@@ -151,7 +152,8 @@ func (f *Field) appendInstant(buf []byte, t time.Time) ([]byte, bool) {
 	if buf[start+4] != '-' || buf[start] == '-' {
 		return buf, false // the year has more than four digits
 	}
-	if buf[start+10] = ' '; buf[len(buf)-1] == 'Z' {
+	buf[start+10] = ' '
+	if buf[len(buf)-1] == 'Z' {
 		return buf[:len(buf)-1], true
 	}
 	return buf[:len(buf)-len("+08:00")], true

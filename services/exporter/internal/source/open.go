@@ -53,15 +53,22 @@ func Open(sources map[string]*report.Source, connections int, log *slog.Logger, 
 
 func openPool(spec *report.Source, log *slog.Logger) (*sql.DB, error) {
 	if spec.MySQLDSN == "" {
-		return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(spec.SQLite)}).EscapedPath()+"?mode=ro&_pragma=busy_timeout(10000)&_pragma=query_only(1)")
+		path := (&url.URL{Path: filepath.ToSlash(spec.SQLite)}).EscapedPath()
+		return sql.Open("sqlite", "file:"+path+"?mode=ro&_pragma=busy_timeout(10000)&_pragma=query_only(1)")
 	}
 	cfg, err := mysql.ParseDSN(spec.MySQLDSN)
 	if err != nil {
-		return nil, errors.New("the DSN must look like user:password@tcp(host:3306)/database") // the driver's message can quote the password
+		// The driver's message can quote the password.
+		return nil, errors.New("the DSN must look like user:password@tcp(host:3306)/database")
 	}
-	cfg.InterpolateParams, cfg.MultiStatements, cfg.ParseTime, cfg.AllowAllFiles = true, false, false, false
+	cfg.InterpolateParams = true
+	cfg.MultiStatements = false
+	cfg.ParseTime = false
+	cfg.AllowAllFiles = false
+	cfg.Timeout = 5 * time.Second
+	cfg.WriteTimeout = 30 * time.Second
 	// A sort may be silent for minutes, so only the export's own deadline ends a read.
-	cfg.Timeout, cfg.ReadTimeout, cfg.WriteTimeout = 5*time.Second, 0, 30*time.Second
+	cfg.ReadTimeout = 0
 	cfg.Logger = slog.NewLogLogger(log.Handler(), slog.LevelDebug)
 	if err := cfg.Apply(mysql.TinyInt1IsBool(false)); err != nil { // a TINYINT(1) may hold 2
 		return nil, err

@@ -41,8 +41,8 @@ func (d *database) each(ctx context.Context, pool *sql.DB, label string, s repor
 	return d.explain(ctx, rows.Err())
 }
 
-// kill ends a statement that the server would otherwise run until it next writes.
-// Finding it by its tag means that behind a load balancer no other can be hit.
+// kill ends a statement that the server would otherwise run until it next writes to the closed connection.
+// It finds the statement by its tag: behind a load balancer, a remembered connection id could be another server's.
 func (d *database) kill(ctx context.Context, tag string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
@@ -94,16 +94,19 @@ func (d *database) explain(ctx context.Context, err error) error {
 	my, isMySQL := errors.AsType[*mysql.MySQLError](err)
 	lite, isSQLite := errors.AsType[*sqlite.Error](err)
 	switch {
-	case isMySQL && my.Number == 1792: // on Sluice's own database, this is a passing failover
-		e.definition, e.cause = true, "it writes or locks rows, and sources are read-only"
+	case isMySQL && my.Number == 1792: // a write in a read-only transaction; tested first, as store.Cause takes it for a failover
+		e.definition = true
+		e.cause = "it writes or locks rows, and sources are read-only"
 	case store.Cause(err) != "", isMySQL && slices.Contains([]uint16{1158, 1159, 1160, 1161, 1226, 1412}, my.Number):
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	case isMySQL && slices.Contains(definitionErrors, my.Number):
-		e.definition, e.cause = true, fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
+		e.definition = true
+		e.cause = fmt.Sprintf("MySQL error %d: %s", my.Number, my.Message)
 	case isMySQL:
 		e.cause = fmt.Sprintf("MySQL error %d%s", my.Number, hints[my.Number])
 	case isSQLite:
-		e.definition, e.cause = true, lite.Error()
+		e.definition = true
+		e.cause = lite.Error()
 	default:
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	}
@@ -121,7 +124,7 @@ func (s Set) Count(ctx context.Context, label string, p *report.Plan, limit int)
 	count := p.Count(d.sqlite, limit)
 	// MySQL keeps that count's rows in a temporary table. Once it spills to disk, two plain scans are quicker.
 	if limit > 2*events.DefaultMaxRows {
-		err := d.each(ctx, d.counts, label, p.Reaches(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
+		err := d.each(ctx, d.counts, label, p.HasAtLeast(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
 		if n > 0 || err != nil {
 			return n, err
 		}
@@ -137,12 +140,14 @@ func (s Set) Try(ctx context.Context, r *report.Report) (bad, untried error) {
 	try := func(d *database, location string, statement report.Statement) {
 		err := d.each(ctx, d.counts, "check", statement, func(*sql.Rows) error { return nil })
 		if e, ok := errors.AsType[*queryError](err); ok && e.definition {
-			bad = errors.Join(bad, fmt.Errorf("%s: the source %s refuses this query, or lacks a column that a field of %s names (%s)", location, d.name, r.Code, e.cause))
+			bad = errors.Join(bad, fmt.Errorf("%s: the source %s refuses this query, or lacks a column that a field of %s names (%s)",
+				location, d.name, r.Code, e.cause))
 		} else if err != nil {
 			untried = fmt.Errorf("%s: %w", location, err)
 		}
 	}
-	p, d := report.Everything(r), s[r.Source]
+	p := report.FullPlan(r)
+	d := s[r.Source]
 	try(d, r.Location, p.Select(d.sqlite, 0))
 	for _, j := range p.Joins {
 		try(s[j.Source], j.Location, j.Select(s[j.Source].sqlite, p, nil))

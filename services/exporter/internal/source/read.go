@@ -35,9 +35,11 @@ type cell struct {
 }
 
 func (c *cell) Scan(value any) error {
-	f, start := c.Fields[c.column], len(c.page.Data)
+	f := c.Fields[c.column]
+	start := len(c.page.Data)
 	var ok bool
-	if c.page.Data, ok = f.Append(c.page.Data, value); !ok && c.unfit == nil {
+	c.page.Data, ok = f.Append(c.page.Data, value)
+	if !ok && c.unfit == nil {
 		advice := "correct the data or the field's type"
 		if f.Type == "text" {
 			advice = "text must be UTF-8, so select binary data with HEX()"
@@ -71,19 +73,24 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 				return err
 			}
 		}
-		p.Present(r.page)
+		p.ApplyLabelsAndMasks(r.page)
 		r.done += r.page.Rows()
 		defer r.page.Reset()
 		return visit(r.page)
 	}
-	d, read := s[p.Report.Source], 0
+	d := s[p.Report.Source]
+	read := 0
 	err = d.each(ctx, d.cursors, label, p.Select(d.sqlite, limit+1), func(rows *sql.Rows) error {
-		if read++; read > limit {
+		read++
+		if read > limit {
 			return nil
 		}
 		r.row = r.page.AddRow()
-		if err := r.scan(rows, into); err != nil || r.row+1 < p.PageSize && r.page.Size() < pageBytes {
+		if err := r.scan(rows, into); err != nil {
 			return err
+		}
+		if r.row+1 < p.PageSize && r.page.Size() < pageBytes {
+			return nil // the page has room for more
 		}
 		return flush()
 	})
@@ -95,7 +102,8 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 
 // lookUp fills a page's cells from a second query. A row whose key has no match keeps them empty.
 func (d *database) lookUp(ctx context.Context, label string, r *reading, j *report.Join) error {
-	page, by := r.page, r.Fields[j.By]
+	page := r.page
+	by := r.Fields[j.By]
 	first := map[string]int{} // the first row that has each key
 	for row := range page.Rows() {
 		if key := page.Cell(row, j.By); len(key) > 0 {
@@ -104,11 +112,14 @@ func (d *database) lookUp(ctx context.Context, label string, r *reading, j *repo
 			}
 		}
 	}
-	filled, found := make([]bool, page.Rows()), new(any)
+	filled := make([]bool, page.Rows())
+	found := new(any)
 	// The key decides which row the other columns go to, so a row is scanned twice.
-	keyOnly, into := []any{found}, []any{ignored{}}
+	keyOnly := []any{found}
+	into := []any{ignored{}}
 	for _, column := range j.Fills {
-		keyOnly, into = append(keyOnly, ignored{}), append(into, &cell{r, column})
+		keyOnly = append(keyOnly, ignored{})
+		into = append(into, &cell{r, column})
 	}
 	for keys := range slices.Chunk(slices.Collect(maps.Keys(first)), maxKeys) {
 		err := d.each(ctx, d.lookups, label, j.Select(d.sqlite, r.Plan, keys), func(rows *sql.Rows) error {
@@ -119,11 +130,15 @@ func (d *database) lookUp(ctx context.Context, label string, r *reading, j *repo
 			row, asked := first[string(key)]
 			switch {
 			case !asked:
-				return failed("the lookup %s found a %s that differs from the %s it was given, perhaps only in case or padding; make the two queries return the same text", j.Name, j.Key, by.Name)
+				return failed("the lookup %s found a %s that differs from the %s it was given, "+
+					"perhaps only in case or padding; make the two queries return the same text",
+					j.Name, j.Key, by.Name)
 			case filled[row]:
-				return failed("the lookup %s has more than one row for the %s of row %d; make its query return each %s once", j.Name, by.Name, r.done+row+1, j.Key)
+				return failed("the lookup %s has more than one row for the %s of row %d; make its query return each %s once",
+					j.Name, by.Name, r.done+row+1, j.Key)
 			}
-			r.row, filled[row] = row, true
+			r.row = row
+			filled[row] = true
 			return r.scan(rows, into)
 		})
 		if err != nil {
