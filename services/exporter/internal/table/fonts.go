@@ -82,7 +82,8 @@ func (f *Fonts) add(name string, data []byte) (err error) {
 	if err := face.SetTTFData(data); err != nil {
 		return fmt.Errorf("it is not a TrueType font: %w", err)
 	}
-	f.Names, f.faces = append(f.Names, name), append(f.faces, face)
+	f.Names = append(f.Names, name)
+	f.faces = append(f.faces, face)
 	return nil
 }
 

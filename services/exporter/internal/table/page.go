@@ -45,7 +45,10 @@ func (p *Page) Rows() int { return len(p.cells) / p.width }
 func (p *Page) Size() int { return len(p.Data) + 16*len(p.cells) }
 
 // Reset empties the page.
-func (p *Page) Reset() { p.Data, p.cells = p.Data[:0], p.cells[:0] }
+func (p *Page) Reset() {
+	p.Data = p.Data[:0]
+	p.cells = p.cells[:0]
+}
 
 // AddRow adds a row of empty cells and returns its index.
 func (p *Page) AddRow() int {

@@ -14,7 +14,7 @@ import (
 // MaxPDFRows is the most rows that a PDF may have. The caller enforces it.
 const MaxPDFRows = 10_000
 
-// What gopdf may hold in memory, and the pages it may hold it on.
+// gopdf keeps the whole document in memory, so its pieces of text, their bytes and its pages are limited.
 const (
 	maxPDFPieces = 250_000
 	maxPDFBytes  = 8 << 20
@@ -58,12 +58,15 @@ func newPDF(out io.Writer, layout Layout) (*pdfWriter, error) {
 
 func (w *pdfWriter) start(sample *Page) error {
 	var missing rune
-	if w.title, missing = w.prepare(w.Title); missing != 0 {
+	w.title, missing = w.prepare(w.Title)
+	if missing != 0 {
 		return w.noGlyph(missing, "the report's title")
 	}
-	titles, wanted := make([]string, len(w.Columns)), make([]float64, len(w.Columns))
+	titles := make([]string, len(w.Columns))
+	wanted := make([]float64, len(w.Columns))
 	for i, c := range w.Columns {
-		if titles[i], missing = w.prepare(c.Title); missing != 0 {
+		titles[i], missing = w.prepare(c.Title)
+		if missing != 0 {
 			return w.noGlyph(missing, fmt.Sprintf("the title %q", c.Title))
 		}
 		wanted[i] = w.measure(titles[i])
@@ -76,7 +79,8 @@ func (w *pdfWriter) start(sample *Page) error {
 	}
 	w.widths, w.pageWidth = shareWidth(w.Columns, wanted)
 	for i, title := range titles {
-		if w.header = append(w.header, w.wrap(title, w.widths[i]-2*padding)); len(w.header[i]) > headerLines {
+		w.header = append(w.header, w.wrap(title, w.widths[i]-2*padding))
+		if len(w.header[i]) > headerLines {
 			return Unfit("the title %q is too long to head a PDF's column; shorten it, or export fewer fields", w.Columns[i].Title)
 		}
 	}
@@ -121,7 +125,7 @@ func (w *pdfWriter) newPage() error {
 	err := errors.Join(
 		w.draw(margin, margin+6, w.title),
 		w.draw((w.pageWidth-w.measure(number))/2, pageHeight-margin+10, number),
-		w.band(w.header, 0, lines))
+		w.drawRowLines(w.header, 0, lines))
 	w.firstRow = w.y
 	return err
 }
@@ -133,8 +137,8 @@ func tallest(cells [][]string) (lines int) {
 	return lines
 }
 
-// band draws some lines of a row, and a rule under them.
-func (w *pdfWriter) band(cells [][]string, from, to int) error {
+// drawRowLines draws some lines of a row, and a rule under them.
+func (w *pdfWriter) drawRowLines(cells [][]string, from, to int) error {
 	left := margin
 	for i, cell := range cells {
 		for n := from; n < min(to, len(cell)); n++ {
@@ -157,18 +161,21 @@ func linesBelow(y float64) int { return int((tableEnd - y - padding) / lineHeigh
 
 // row draws a row. Only one that is taller than a page is split.
 func (w *pdfWriter) row(cells [][]string) error {
-	for from, lines := 0, tallest(cells); from < lines; {
+	lines := tallest(cells)
+	for from := 0; from < lines; {
 		if room := linesBelow(w.y); room < 1 || lines-from > room && lines <= linesBelow(w.firstRow) {
 			if err := w.newPage(); err != nil {
 				return err
 			}
 		}
 		to := min(lines, from+linesBelow(w.y))
-		if err := w.band(cells, from, to); err != nil {
+		if err := w.drawRowLines(cells, from, to); err != nil {
 			return err
 		}
-		if from = to; w.drawn > maxPDFPieces || w.letters > maxPDFBytes || w.pages > maxPDFPages {
-			return Unfit("by row %d the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); export as xlsx or CSV, or ask for fewer rows or fields", w.rows)
+		from = to
+		if w.piecesDrawn > maxPDFPieces || w.bytesDrawn > maxPDFBytes || w.pages > maxPDFPages {
+			return Unfit("by row %d the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); "+
+				"export as xlsx or CSV, or ask for fewer rows or fields", w.rows)
 		}
 	}
 	return nil

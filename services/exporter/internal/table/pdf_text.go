@@ -17,9 +17,13 @@ type typesetter struct {
 	glyphs   map[rune]glyph
 	embedded map[int]bool
 	current  int // the font in use, or -1
-	// drawn and letters count what gopdf holds in memory: pieces of text, and their bytes.
-	drawn, letters int
+	// What gopdf holds in memory so far: pieces of text, and their bytes.
+	piecesDrawn, bytesDrawn int
 }
+
+// firstCJK is where Unicode's Chinese, Japanese and Korean blocks begin. Characters from here on
+// are treated as double width, and a line may break after any of them.
+const firstCJK = 0x2E80
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ")
 
@@ -29,7 +33,7 @@ func (t *typesetter) prepare(text string) (ready string, missing rune) {
 	var b strings.Builder
 	for _, r := range lineEnds.Replace(text) {
 		switch {
-		case r == '\n' || t.learn(r):
+		case r == '\n' || t.loadGlyph(r):
 			b.WriteRune(r)
 		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector):
 			spelt, _ := t.prepare(fmt.Sprintf("<%U>", r)) // the built-in font has ASCII
@@ -41,15 +45,17 @@ func (t *typesetter) prepare(text string) (ready string, missing rune) {
 	return b.String(), 0
 }
 
-func (t *typesetter) learn(r rune) bool {
+// loadGlyph reports whether r can be drawn, and if so remembers its glyph.
+func (t *typesetter) loadGlyph(r rune) bool {
 	if _, ok := t.glyphs[r]; ok {
 		return true
 	}
 	g, ok := t.fonts.find(r)
-	if ok = ok && !unicode.In(r, unicode.Cc, unicode.Cf); ok {
-		t.glyphs[r] = g
+	if !ok || unicode.In(r, unicode.Cc, unicode.Cf) {
+		return false
 	}
-	return ok
+	t.glyphs[r] = g
+	return true
 }
 
 func (t *typesetter) noGlyph(r rune, where string) error {
@@ -61,7 +67,8 @@ func (t *typesetter) noGlyph(r rune, where string) error {
 func (t *typesetter) measure(text string) (widest float64) {
 	width := 0.0
 	for _, r := range text {
-		if width += t.glyphs[r].width; r == '\n' {
+		width += t.glyphs[r].width
+		if r == '\n' {
 			width = 0
 		}
 		widest = max(widest, width)
@@ -73,19 +80,23 @@ func (t *typesetter) measure(text string) (widest float64) {
 // can, and anywhere if it must.
 func (t *typesetter) wrap(text string, limit float64) (lines []string) {
 	for paragraph := range strings.SplitSeq(text, "\n") {
-		start, soft, width := 0, 0, 0.0
+		start := 0   // of the current line
+		breakAt := 0 // the latest place where a line may end
+		width := 0.0
 		for i, r := range paragraph {
 			w := t.glyphs[r].width
 			for width+w > limit+0.01 && i > start {
 				end := i
-				if soft > start && r < 0x2E80 {
-					end = soft
+				if breakAt > start && r < firstCJK {
+					end = breakAt
 				}
 				lines = append(lines, paragraph[start:end])
-				start, width = end, t.measure(paragraph[end:i])
+				start = end
+				width = t.measure(paragraph[end:i])
 			}
-			if width += w; r == ' ' || r >= 0x2E80 {
-				soft = i + utf8.RuneLen(r)
+			width += w
+			if r == ' ' || r >= firstCJK {
+				breakAt = i + utf8.RuneLen(r)
 			}
 		}
 		lines = append(lines, paragraph[start:])
@@ -95,7 +106,7 @@ func (t *typesetter) wrap(text string, limit float64) (lines []string) {
 
 // draw writes one prepared line, changing font where it has to. y is the baseline.
 func (t *typesetter) draw(x, y float64, line string) error {
-	t.letters += len(line)
+	t.bytesDrawn += len(line)
 	for line != "" {
 		first, _ := utf8.DecodeRuneInString(line)
 		font := t.glyphs[first].font
@@ -110,7 +121,9 @@ func (t *typesetter) draw(x, y float64, line string) error {
 		if err := t.pdf.Text(line[:end]); err != nil {
 			return err
 		}
-		x, line, t.drawn = x+t.measure(line[:end]), line[end:], t.drawn+1
+		x += t.measure(line[:end])
+		line = line[end:]
+		t.piecesDrawn++
 	}
 	return nil
 }
@@ -125,6 +138,7 @@ func (t *typesetter) use(font int) error {
 			return err
 		}
 	}
-	t.embedded[font], t.current = true, font
+	t.embedded[font] = true
+	t.current = font
 	return t.pdf.SetFont(family, "", fontSize)
 }

@@ -11,13 +11,13 @@ import (
 type Layout struct {
 	Title   string
 	Columns []Column
-	// Importable has a CSV file carry the column that lets an import undo its defusing.
+	// Importable adds the column to a CSV file that lets an import undo the escaping of cells that look like formulas.
 	Importable bool
 	// Fonts returns the fonts of a PDF.
 	Fonts func() (*Fonts, error)
 }
 
-// Writer writes one file. Its output is no file until Close has returned nil.
+// Writer writes one file. Its output is incomplete until Close has returned nil.
 type Writer interface {
 	// Write may be given an empty page. The first page sets the column widths.
 	Write(*Page) error

@@ -20,13 +20,13 @@ const sheetPart = "xl/worksheets/sheet1.xml"
 // every cell, goes through a temporary file and silently alters some text.
 type xlsxWriter struct {
 	Layout
-	zip     *zip.Writer
-	frame   *frame
-	sheet   io.Writer
-	letters []string
-	buf     []byte
-	rows    int
-	size    int64
+	zip        *zip.Writer
+	frame      *frame
+	sheet      io.Writer
+	cellStarts []string // for each column, its cells' start tag as far as the row number
+	buf        []byte
+	rows       int
+	size       int64
 }
 
 func newXLSX(out io.Writer, layout Layout) *xlsxWriter {
@@ -34,7 +34,7 @@ func newXLSX(out io.Writer, layout Layout) *xlsxWriter {
 	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) { return flate.NewWriter(out, 3) })
 	for i := range layout.Columns {
 		name, _ := excelize.ColumnNumberToName(i + 1) // the registry bounds the columns
-		w.letters = append(w.letters, `<c r="`+name)
+		w.cellStarts = append(w.cellStarts, `<c r="`+name)
 	}
 	return w
 }
@@ -84,11 +84,13 @@ func (w *xlsxWriter) Write(page *Page) error {
 				continue
 			}
 			if !fitsCell(cell) {
-				return Unfit("the %q of row %d is longer than the 32,767 characters that an xlsx cell holds; export as CSV, or leave that field out", w.Columns[i].Title, w.rows)
+				return Unfit("the %q of row %d is longer than the 32,767 characters that an xlsx cell holds; "+
+					"export as CSV, or leave that field out", w.Columns[i].Title, w.rows)
 			}
-			buf = w.frame.styles.appendCell(append(append(buf, w.letters[i]...), number...), w.Columns[i].Type, cell)
+			buf = w.frame.styles.appendCell(append(append(buf, w.cellStarts[i]...), number...), w.Columns[i].Type, cell)
 		}
-		if w.buf = append(buf, `</row>`...); len(w.buf) >= flushBytes {
+		w.buf = append(buf, `</row>`...)
+		if len(w.buf) >= flushBytes {
 			if err := w.flush(); err != nil {
 				return err
 			}
@@ -98,7 +100,8 @@ func (w *xlsxWriter) Write(page *Page) error {
 }
 
 func (w *xlsxWriter) flush() error {
-	if w.size += int64(len(w.buf)); w.size >= math.MaxUint32 {
+	w.size += int64(len(w.buf))
+	if w.size >= math.MaxUint32 {
 		return Unfit("the sheet passes 4 GiB, which spreadsheets cannot open; export as CSV, or ask for fewer rows or fields")
 	}
 	_, err := w.sheet.Write(w.buf)

@@ -45,7 +45,8 @@ func newFrame(layout Layout, sample *Page) (*frame, error) {
 	// The Text format keeps a cell text when someone edits it.
 	text := style(excelize.Style{NumFmt: 49})
 	f.styles.text = fmt.Sprintf(`" s="%d" t="inlineStr"><is>`, text)
-	f.styles.date, f.styles.dateTime = number("yyyy-mm-dd"), number("yyyy-mm-dd hh:mm:ss")
+	f.styles.date = number("yyyy-mm-dd")
+	f.styles.dateTime = number("yyyy-mm-dd hh:mm:ss")
 	for n := range f.styles.decimals {
 		f.styles.decimals[n] = number(strings.TrimSuffix("0."+strings.Repeat("0", n), "."))
 	}
@@ -69,7 +70,8 @@ func newFrame(layout Layout, sample *Page) (*frame, error) {
 // render returns the workbook's parts, and its sheet's XML before and after that many data rows.
 func (f *frame) render(rows int) (parts *zip.Reader, head, tail []byte, err error) {
 	corner, _ := excelize.CoordinatesToCellName(f.columns, rows+1)
-	// The sheet's size comes before its rows, when it is not known. Some readers would believe a wrong one.
+	// The sheet's dimension is written before its rows, when their number is not yet known.
+	// Leave it out, because some readers would believe a wrong one.
 	if err := errors.Join(f.file.AutoFilter(f.name, "A1:"+corner, nil), f.file.SetSheetDimension(f.name, "")); err != nil {
 		return nil, nil, nil, err
 	}
@@ -92,7 +94,8 @@ func sheetName(title string) string {
 		}
 		return r
 	}, title)
-	if name = strings.TrimSpace(fmt.Sprintf("%.31s", name)); strings.EqualFold(name, "History") { // Excel reserves it
+	name = strings.TrimSpace(fmt.Sprintf("%.31s", name))
+	if strings.EqualFold(name, "History") { // Excel reserves it
 		name = ""
 	}
 	return cmp.Or(name, "Report")
@@ -121,7 +124,9 @@ func columnWidth(c Column, sample *Page, column int) float64 {
 func displayWidth(text []byte) (n int) {
 	for len(text) > 0 && n < 60 {
 		r, size := utf8.DecodeRune(text)
-		if n, text = n+1, text[size:]; r >= 0x2E80 {
+		text = text[size:]
+		n++
+		if r >= firstCJK {
 			n++
 		}
 	}
