@@ -83,7 +83,9 @@ func New(t testing.TB, env ...string) *Cluster {
 // On returns a cluster on the given servers.
 func On(t testing.TB, dsn string, brokers []string, prefix string, env ...string) *Cluster {
 	c := Embedded(t)
-	c.DSN, c.Brokers, c.Prefix = dsn, brokers, prefix
+	c.DSN = dsn
+	c.Brokers = brokers
+	c.Prefix = prefix
 	c.Env = slices.Concat(c.Env, []string{
 		"SLUICE_MYSQL_DSN=" + dsn, "SLUICE_KAFKA_BROKERS=" + strings.Join(brokers, ","), "SLUICE_TOPIC_PREFIX=" + prefix,
 		"SLUICE_BLOB_URL=file://" + c.Blobs(),

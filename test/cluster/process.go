@@ -43,7 +43,8 @@ func (c *Cluster) Start(services string, env ...string) *Process {
 	require.NoError(c.t, err)
 	p.Launch()
 	c.t.Cleanup(func() {
-		if p.Kill(); c.t.Failed() {
+		p.Kill()
+		if c.t.Failed() {
 			log := p.Log()
 			c.t.Logf("the end of the log of %s at %s:\n%s", services, address, log[max(len(log)-3000, 0):])
 		}
@@ -59,13 +60,17 @@ func (p *Process) Launch(env ...string) {
 	log, err := os.OpenFile(p.logPath, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	require.NoError(t, err)
 	defer log.Close()
-	cmd, exited := p.cluster.Command("serve"), make(chan struct{})
+	cmd := p.cluster.Command("serve")
+	exited := make(chan struct{})
 	if p.Services != "" {
 		cmd.Args = append(cmd.Args, "--only", p.Services)
 	}
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(append(cmd.Env, p.env...), env...), log, log
+	cmd.Env = append(cmd.Env, p.env...)
+	cmd.Env = append(cmd.Env, env...)
+	cmd.Stdout, cmd.Stderr = log, log
 	require.NoError(t, cmd.Start())
-	p.cmd, p.exited = cmd, exited
+	p.cmd = cmd
+	p.exited = exited
 	go func() { _ = cmd.Wait(); close(exited) }()
 }
 
@@ -75,8 +80,11 @@ func (p *Process) AwaitReady() {
 	t.Helper()
 	probe := http.Client{Timeout: 5 * time.Second}
 	for deadline := time.Now().Add(time.Minute); ; {
-		if response, err := probe.Get(p.URL + "/readyz"); err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
-			return
+		if response, err := probe.Get(p.URL + "/readyz"); err == nil {
+			closeErr := response.Body.Close()
+			if closeErr == nil && response.StatusCode == http.StatusOK {
+				return
+			}
 		}
 		select {
 		case <-p.exited:

@@ -20,12 +20,15 @@ func main() {
 	sales := flag.Int("sales", 72_000, "rows of sales_daily")
 	orders := flag.Int("orders", 8_000, "rows of orders")
 	flag.Parse()
-	driver, name, shown := "sqlite", *path, *path
+	driver, name := "sqlite", *path
+	shown := *path // a DSN may hold a password, so messages use this
 	if dsn := os.Getenv("SHOP_DSN"); dsn != "" {
-		driver, name, shown = "mysql", dsn, "the database of SHOP_DSN"
+		driver, name = "mysql", dsn
+		shown = "the database of SHOP_DSN"
 	}
 	if err := seed(driver, name, *sales, *orders); err != nil {
-		fmt.Fprintf(os.Stderr, "seed: %s: %v\nRun this from the top of the checkout. To start again, remove the file or drop the tables.\n", shown, err)
+		fmt.Fprintf(os.Stderr, "seed: %s: %v\nRun this from the top of the checkout. "+
+			"To start again, remove the file or drop the tables.\n", shown, err)
 		os.Exit(1)
 	}
 	fmt.Printf("Wrote %d rows of sales and %d orders to %s.\n", *sales, *orders, shown)

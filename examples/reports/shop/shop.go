@@ -28,7 +28,8 @@ var (
 func Create(ctx context.Context, db *sql.DB, sales, orders int) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	money := func(most int) string { return fmt.Sprintf("%d.%02d", random.IntN(most), random.IntN(100)) }
-	customers, perDay := orders/5+1, (sales+89)/90
+	customers := orders/5 + 1
+	perDay := (sales + 89) / 90
 	for _, t := range []table{
 		{"sales_daily", `id BIGINT PRIMARY KEY, day DATE NOT NULL, region VARCHAR(16) NOT NULL, store VARCHAR(16) NOT NULL,
 			category VARCHAR(16) NOT NULL, orders INT NOT NULL, revenue DECIMAL(12,2) NOT NULL`, sales, func(i int) []any {
@@ -43,7 +44,8 @@ func Create(ctx context.Context, db *sql.DB, sales, orders int) error {
 				fmt.Sprintf("customer%d@example.com", i+1), fmt.Sprintf("0000001990%08d", i+1)}
 		}},
 		{"orders", `id BIGINT PRIMARY KEY, placed_at DATETIME NOT NULL, customer_id BIGINT NOT NULL, region VARCHAR(16) NOT NULL,
-			status INT NOT NULL, amount DECIMAL(12,2) NOT NULL, gift BOOLEAN NOT NULL, card VARCHAR(19) NOT NULL`, orders, func(i int) []any {
+			status INT NOT NULL, amount DECIMAL(12,2) NOT NULL, gift BOOLEAN NOT NULL, ` +
+			`card VARCHAR(19) NOT NULL`, orders, func(i int) []any {
 			placed := opening.Add(90 * 24 * time.Hour / time.Duration(orders) * time.Duration(i))
 			return []any{FirstOrder + int64(i), placed.Format(time.DateTime), 1 + random.IntN(customers), regions[i%len(regions)],
 				1 + random.IntN(4), money(5000), i%10 == 0, fmt.Sprintf("0000%012d", random.Int64N(1e12))}

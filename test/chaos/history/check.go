@@ -90,7 +90,8 @@ func (c *checker) matchRequests() {
 		case imp.Kind == events.KindEdit:
 			m.name = written[imp.ID]
 		}
-		m.request, c.imports[imp.ID] = c.Requests[m.name], m
+		m.request = c.Requests[m.name]
+		c.imports[imp.ID] = m
 		switch {
 		case m.request == nil:
 			c.fail(Once, "nobody asked for %s", m)

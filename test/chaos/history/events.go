@@ -3,7 +3,8 @@ package history
 import "github.com/sluice/sluice/pkg/events"
 
 func (c *checker) checkAnnouncements() {
-	ids, highest := map[events.NamespaceRef]string{}, map[string]int64{}
+	ids := map[events.NamespaceRef]string{}
+	highest := map[string]int64{}
 	for _, a := range c.Announcements {
 		ns := a.App + "/" + a.Env
 		if a.Revision > a.Readable {
@@ -19,10 +20,12 @@ func (c *checker) checkAnnouncements() {
 		if a.Revision > highest[ns]+1 {
 			c.fail(Told, "%s@%d was announced before @%d", ns, a.Revision, highest[ns]+1)
 		}
-		ids[a.NamespaceRef], highest[ns] = a.EventID, max(highest[ns], a.Revision)
+		ids[a.NamespaceRef] = a.EventID
+		highest[ns] = max(highest[ns], a.Revision)
 		changes := Items{}
 		for _, change := range a.Changes {
-			if changes[change.Key] = ""; change.Value != nil {
+			changes[change.Key] = ""
+			if change.Value != nil {
 				changes[change.Key] = *change.Value
 			}
 		}
@@ -51,9 +54,11 @@ func (c *checker) statuses() map[string]events.Status {
 
 // heard checks that completions tell the truth, and returns whose they are.
 func (c *checker) heard(kind string, completions []Completion) map[string]bool {
-	statuses, heard := c.statuses(), map[string]bool{}
+	statuses := c.statuses()
+	heard := map[string]bool{}
 	for _, done := range completions {
-		if heard[done.ID] = true; statuses[done.ID] != done.Status {
+		heard[done.ID] = true
+		if statuses[done.ID] != done.Status {
 			c.fail(Honest, "a %s says that %s is %s, and it is %q", kind, done.ID, done.Status, statuses[done.ID])
 		}
 	}

@@ -9,10 +9,13 @@ import (
 
 // replay builds the model of a namespace. From the store it takes only which import made each revision.
 func (c *checker) replay(ns string) {
-	c.states[ns], c.changes[ns], c.digests[ns] = []Items{{}}, []Items{{}}, []uint64{0}
+	c.states[ns] = []Items{{}}
+	c.changes[ns] = []Items{{}}
+	c.digests[ns] = []uint64{0}
 	latest := map[string]*modelled{} // by sender
 	for i, stored := range c.Revisions[ns] {
-		revision, changes := int64(i+1), stored.Changes
+		revision := int64(i + 1)
+		changes := stored.Changes
 		if m := c.imports[stored.ImportID]; m == nil {
 			c.fail(Once, "%s@%d was published by import %q, which does not exist", ns, revision, stored.ImportID)
 		} else if m.request != nil {
@@ -29,13 +32,15 @@ func (c *checker) replay(ns string) {
 			latest[m.request.Sender] = m
 			changes = effect(c.states[ns][i], c.rows(m, ns), &m.expected)
 			if key, found := firstDifference(changes, stored.Changes); found {
-				c.fail(Whole, "%s@%d of %s should hold %d changes and holds %d; they differ at %q", ns, revision, m, len(changes), len(stored.Changes), key)
+				c.fail(Whole, "%s@%d of %s should hold %d changes and holds %d; they differ at %q",
+					ns, revision, m, len(changes), len(stored.Changes), key)
 			}
 		}
 		state := maps.Clone(c.states[ns][i])
 		maps.Copy(state, changes)
 		maps.DeleteFunc(state, func(_, value string) bool { return value == "" })
-		c.states[ns], c.changes[ns] = append(c.states[ns], state), append(c.changes[ns], changes)
+		c.states[ns] = append(c.states[ns], state)
+		c.changes[ns] = append(c.changes[ns], changes)
 		c.digests[ns] = append(c.digests[ns], state.Digest())
 	}
 }

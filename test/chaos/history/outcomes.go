@@ -22,12 +22,15 @@ func (c *checker) checkOutcome(m *modelled) {
 	invalid := slices.DeleteFunc(slices.Clone(m.request.Rows), func(r Row) bool { return !r.Invalid })
 	want := events.Success
 	if len(invalid) > 0 {
-		if want = events.Failed; m.request.Partial {
+		want = events.Failed
+		if m.request.Partial {
 			want = events.Partial
 		}
 	}
 	cancel := m.request.Cancel
-	stopped := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown) || m.Status == events.Failed && GaveUp(m.ErrorMessage)
+	cancelled := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown)
+	gaveUp := m.Status == events.Failed && GaveUp(m.ErrorMessage)
+	stopped := cancelled || gaveUp
 	switch {
 	case cancel == Accepted && m.Status != events.Cancelled:
 		c.fail(Honest, "the cancel of %s was accepted", m)
@@ -58,7 +61,8 @@ func (c *checker) checkOutcome(m *modelled) {
 	}
 	if m.published() {
 		c.checkUntouched(m)
-		m.expected.Total, m.expected.Failed = m.expected.Total+len(invalid), len(invalid)
+		m.expected.Total += len(invalid)
+		m.expected.Failed = len(invalid)
 		if n != m.expected {
 			c.fail(Honest, "%s counts %+v, and should count %+v", m, n, m.expected)
 		}
@@ -88,8 +92,10 @@ func (c *checker) checkUntouched(m *modelled) {
 func (c *checker) checkTasks() {
 	tasks := map[string]int{}
 	for _, task := range c.Tasks {
-		if tasks[task.TaskID]++; task.Request != nil {
-			if tasks[task.Request.ID]++; tasks[task.Request.ID] > 1 {
+		tasks[task.TaskID]++
+		if task.Request != nil {
+			tasks[task.Request.ID]++
+			if tasks[task.Request.ID] > 1 {
 				c.fail(Once, "event %s made more than one task", task.Request.ID)
 			}
 		}

@@ -41,7 +41,8 @@ func (c *checker) checkSnapshot(e Export) {
 		first[ns] = -1
 		for revision := e.Since[ns]; revision < int64(len(digests)); revision++ {
 			if digests[revision] == e.Digests[ns] {
-				if last[ns] = revision; first[ns] < 0 {
+				last[ns] = revision
+				if first[ns] < 0 {
 					first[ns] = revision
 				}
 			}
