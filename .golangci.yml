@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [stack, browser, crashpoints, bench]
+  build-tags: [stack, browser, crashpoints, bench, pin]
   allow-parallel-runners: true
 linters:
   default: standard
@@ -23,6 +23,46 @@ linters:
         events-use-the-standard-library:
           files: ["**/pkg/events/**", "!$test"]
           allow: [$gostd]
+        model-imports-nothing-of-ours:
+          files: ["**/internal/model/**"]
+          deny:
+            - pkg: github.com/sluice/sluice
+              desc: every layer shares the model, so it depends on none of them
+        plans-know-no-store-or-format:
+          files: ["**/internal/plan/**", "**/internal/batch/**"]
+          deny:
+            - pkg: github.com/sluice/sluice/internal/store
+              desc: a plan sees stored items only through plan.Stored
+            - pkg: github.com/sluice/sluice/internal/input
+              desc: a plan sees its input only as model.Changes
+        plan-does-no-io:
+          files: ["**/internal/plan/**"]
+          deny:
+            - pkg: github.com/sluice/sluice/internal/blobs
+              desc: package batch stores plans
+            - pkg: github.com/sluice/sluice/internal/batch
+              desc: data goes from plan to batch
+            - pkg: gocloud.dev
+              desc: package batch stores plans
+        inputs-only-yield-changes:
+          files: ["**/internal/input/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/internal/input, github.com/sluice/sluice/internal/model]
+          deny:
+            - pkg: github.com/sluice/sluice
+              desc: an input knows the model and nothing that comes after it
+        the-store-words-nothing:
+          files: ["**/internal/store/**"]
+          deny:
+            - pkg: github.com/sluice/sluice/internal/view
+              desc: the store asks its Reporter
+            - pkg: github.com/sluice/sluice/internal/httpapi
+              desc: only the edge turns an error into a status code
+        the-edge-knows-no-sql:
+          files: ["**/internal/httpapi/**"]
+          deny:
+            - pkg: github.com/sluice/sluice/internal/store
+              desc: the store marks its errors with those of package model
   exclusions:
     # Unchecked Close, Remove and Print errors. Code that writes a file checks its Close itself.
     presets: [std-error-handling]

@@ -53,7 +53,7 @@ func (a *app) migrateCommand() *cobra.Command {
 			return a.withNode(cmd.Context(), func(n *node.Node) error {
 				before, after, err := n.Store.SchemaVersion(cmd.Context())
 				if err == nil {
-					err = n.Store.Migrate(cmd.Context())
+					err = n.Migrate(cmd.Context())
 				}
 				if err != nil {
 					return fmt.Errorf("migrate: %w", err)

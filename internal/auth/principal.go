@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/pattern"
 )
 
@@ -80,3 +81,6 @@ func (p *Principal) Export(report string) (ExportGrant, bool) {
 	}
 	return ExportGrant{}, false
 }
+
+// Actor returns p as the one who asks for some work.
+func (p *Principal) Actor() model.Actor { return model.Actor{Name: p.Name} }

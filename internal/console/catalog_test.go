@@ -98,7 +98,7 @@ func literal(e ast.Expr) (text string) {
 
 // rowErrorCodes finds each literal that is given to a parameter or a field named code.
 func rowErrorCodes(t *testing.T) map[string]bool {
-	packages := []string{"internal/batch", "internal/plan", "internal/rules", "internal/sheet", "services/ingest"}
+	packages := []string{"internal/input", "internal/input/*", "internal/model", "internal/plan", "internal/rules", "services/ingest"}
 	takers := map[string][]int{} // where the code goes, by the name of a function or a struct
 	note := func(name string, list *ast.FieldList) {
 		position := 0
@@ -156,7 +156,10 @@ func TestEveryRowErrorCodeIsTranslated(t *testing.T) {
 // A message without a code is recognised by its wording, so rewording it must not silently lose its translation.
 func TestTranslatedServerMessagesStillExist(t *testing.T) {
 	var said strings.Builder
-	packages := []string{"internal/httpapi", "internal/plan", "internal/sheet", "internal/store", "services/*", "services/exporter/internal/*"}
+	packages := []string{
+		"internal/httpapi", "internal/input/*", "internal/model", "internal/plan", "internal/store", "internal/view",
+		"services/*", "services/exporter/internal/*",
+	}
 	inspect(t, packages, func(node ast.Node) {
 		if e, ok := node.(ast.Expr); ok {
 			said.WriteString(literal(e) + "\n")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -52,18 +53,18 @@ func (in Installation) imports(ctx context.Context, n *notes, backlog store.Back
 		return
 	}
 	for _, imp := range lingering {
-		view, err := in.Store.Describe(ctx, &imp)
+		standing, err := in.Store.Standing(ctx, &imp)
 		if n.failed(err) {
 			return
 		}
 		advice := in.serviceAdvice(phaseAdvice[imp.Phase])
-		if view.BlockedBy != "" {
-			advice = "It waits for import " + view.BlockedBy + "; see to that one first."
+		if standing.BlockedBy != "" {
+			advice = "It waits for import " + standing.BlockedBy + "; see to that one first."
 		} else if imp.Phase != events.PhaseSweeping {
 			advice += " To give up: sluice cancel " + imp.ID
 		}
 		n.add(Warning, advice, "import %s by %s has been %s for %s, and is at %d%%",
-			imp.ID, imp.Operator, imp.Phase, seconds(imp.InPhaseFor()), view.Progress)
+			imp.ID, imp.Actor.Name, imp.Phase, seconds(imp.InPhaseFor()), view.Progress(&imp, standing))
 	}
 	unsettled := 0
 	for _, q := range backlog.Phases {

@@ -7,7 +7,6 @@ package httpapi
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -65,17 +64,10 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	}, []string{"route", "code"})
 	a.huma.UseMiddleware(a.admit)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, Errorf(events.CodeNotFound, "this server has no route %s %.200s; /openapi.json lists its routes", r.Method, r.URL.EscapedPath()))
+		writeError(w, Errorf(events.CodeNotFound,
+			"this server has no route %s %.200s; /openapi.json lists its routes", r.Method, r.URL.EscapedPath()))
 	})
 	return a
-}
-
-// Call is what a handler knows about a request beside its input.
-type Call struct {
-	*auth.Principal
-	TraceParent string
-	// Request is for a handler that streams the body itself.
-	Request *http.Request
 }
 
 type callKey struct{}
@@ -91,15 +83,19 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	ctx.SetHeader("X-Content-Type-Options", "nosniff")
 	if len(ctx.Operation().Security) > 0 {
 		scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
-		if call.Principal = a.Principals.ByToken(strings.TrimSpace(token)); call.Principal == nil || !strings.EqualFold(scheme, "Bearer") {
+		call.Principal = a.Principals.ByToken(strings.TrimSpace(token))
+		if call.Principal == nil || !strings.EqualFold(scheme, "Bearer") {
 			ctx.SetHeader("WWW-Authenticate", "Bearer")
-			status = writeError(w, Errorf(events.CodeUnauthenticated, "the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"))
+			status = writeError(w, Errorf(events.CodeUnauthenticated,
+				"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"))
 			return
 		}
+		inProgress := a.count(call.Principal, 1)
 		defer a.count(call.Principal, -1)
-		if a.count(call.Principal, 1) > a.MaxWaiting {
+		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
-			status = writeError(w, Errorf(events.CodeTooMany, "%s already has %d requests in progress; wait for some to end, or raise limits.waiting", call.Name, a.MaxWaiting))
+			status = writeError(w, Errorf(events.CodeTooMany,
+				"%s already has %d requests in progress; wait for some to end, or raise limits.waiting", call.Name, a.MaxWaiting))
 			return
 		}
 	}
@@ -121,7 +117,8 @@ func (a *API) count(p *auth.Principal, delta int) int {
 // Op describes a route, such as "GET /imports/{id}".
 func Op(id, route, summary string) huma.Operation {
 	method, path, _ := strings.Cut(route, " ")
-	return huma.Operation{OperationID: id, Method: method, Path: Prefix + path, Summary: summary, Tags: []string{strings.Split(path, "/")[1]}}
+	tag := strings.Split(path, "/")[1]
+	return huma.Operation{OperationID: id, Method: method, Path: Prefix + path, Summary: summary, Tags: []string{tag}}
 }
 
 // Route registers a route that needs a token.
@@ -140,31 +137,5 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 		}
 		return out, nil
 	})
-	// OpenAPI has no way to write a parameter that spans slashes.
-	if paths, plain := a.huma.OpenAPI().Paths, strings.ReplaceAll(op.Path, "...}", "}"); plain != op.Path {
-		item := paths[op.Path]
-		if delete(paths, op.Path); paths[plain] == nil {
-			paths[plain] = item
-		}
-		*map[string]**huma.Operation{"GET": &paths[plain].Get, "PUT": &paths[plain].Put, "DELETE": &paths[plain].Delete}[op.Method] =
-			map[string]*huma.Operation{"GET": item.Get, "PUT": item.Put, "DELETE": item.Delete}[op.Method]
-	}
-}
-
-// DescribeUpload documents the multipart body of a POST route that is already
-// registered. Had huma known of the body sooner, it would read it all into memory.
-func (a *API) DescribeUpload(op huma.Operation, field string) {
-	a.huma.OpenAPI().Paths[op.Path].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-		"multipart/form-data": {Schema: &huma.Schema{
-			Type: "object", Required: []string{field}, Properties: map[string]*huma.Schema{field: {Type: "string", Format: "binary"}},
-		}},
-	}}
-}
-
-// Need returns a 403 error unless the caller may do action in a namespace.
-func (c *Call) Need(action auth.Action, app, env string) error {
-	if c.Can(action, app, env) {
-		return nil
-	}
-	return Errorf(events.CodeForbidden, "%s has no %s grant on %s; ask an administrator for one", c.Name, action, fmt.Sprintf("%.80s/%.80s", app, env))
+	a.describeSpanningPath(op)
 }

@@ -1,16 +1,19 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -19,12 +22,9 @@ func Errorf(code int, format string, args ...any) *events.Error {
 	return &events.Error{Code: code, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
 }
 
-// Invalid returns a validation error that lists the faults, or nil if there are none.
-func Invalid(faults ...events.Detail) error {
-	if len(faults) == 0 {
-		return nil
-	}
-	return &events.Error{Code: events.CodeInvalid, Message: "the request is not valid", Details: faults}
+// Invalid returns the refusal of a request that has one fault.
+func Invalid(field, message string) error {
+	return model.InvalidRequest(model.Fault{Field: field, Message: message})
 }
 
 // huma builds its own errors through this variable.
@@ -48,27 +48,63 @@ func init() {
 	}
 }
 
-// explain turns a handler's error into one that is safe and useful to show.
-func (a *API) explain(ctx context.Context, route string, err error) *events.Error {
+var refusalCodes = map[model.Grounds]int{
+	model.Invalid: events.CodeInvalid, model.Forbidden: events.CodeForbidden,
+	model.TooLarge: events.CodeTooLarge, model.TooMany: events.CodeTooMany,
+}
+
+// known returns the answer to an error that is the caller's to deal with, or else nil.
+func known(err error) *events.Error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, one := range joined.Unwrap() {
+			if e := known(one); e != nil {
+				return e
+			}
+		}
+	}
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+		e := Errorf(refusalCodes[refusal.Grounds], "%s", cmp.Or(refusal.Message, refusal.Error()))
+		for _, f := range refusal.Faults {
+			e.Details = append(e.Details, events.Detail{Field: f.Field, Message: f.Message, Code: f.Code, Params: f.ParamMap()})
+		}
+		return e
+	}
 	if e, ok := errors.AsType[*events.Error](err); ok {
 		return e
 	}
-	if held, ok := errors.AsType[*store.HeldError](err); ok {
-		return Errorf(events.CodeHeld, "%s", held)
+	if held, ok := errors.AsType[*model.HeldError](err); ok {
+		return Errorf(events.CodeHeld, "import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s",
+			held.ImportID, held.Operator)
 	}
 	switch {
-	case errors.Is(err, store.ErrStale):
-		return Errorf(events.CodeStale, "%s", store.ErrStale)
-	case errors.Is(err, store.ErrBelowFloor):
-		return Errorf(events.CodeGone, "%s; use a later revision", store.ErrBelowFloor)
-	case ctx.Err() != nil:
+	case errors.Is(err, model.ErrStale):
+		return Errorf(events.CodeStale, "%s; preview again", model.ErrStale)
+	case errors.Is(err, model.ErrBelowFloor):
+		return Errorf(events.CodeGone, "%s; use a later revision", model.ErrBelowFloor)
+	}
+	return nil
+}
+
+// explain turns a handler's error into one that is safe and useful to show.
+func (a *API) explain(ctx context.Context, route string, err error) *events.Error {
+	if e := known(err); e != nil {
+		return e
+	}
+	if ctx.Err() != nil {
 		return Errorf(49901, "the caller went away")
 	}
 	a.Log.Error("request failed", "route", route, "error", err)
-	if store.Cause(err) != "" {
-		return Errorf(events.CodeUnavailable, "the database or the blob store is busy or out of reach; try again, and if this was a write, first check whether it happened")
+	if isOutage(err) {
+		return Errorf(events.CodeUnavailable, "the database or the blob store is busy or out of reach; try again, "+
+			"and if this was a write, first check whether it happened")
 	}
 	return Errorf(events.CodeInternal, "the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
+}
+
+func isOutage(err error) bool {
+	_, onNetwork := errors.AsType[*net.OpError](err)
+	return onNetwork || errors.Is(err, model.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) ||
+		errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func writeError(w http.ResponseWriter, e *events.Error) (status int) {

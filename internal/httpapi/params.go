@@ -43,11 +43,15 @@ func Cursor(position any) string {
 }
 
 // ErrCursor is the answer to a cursor that this list did not make.
-var ErrCursor = Invalid(events.Detail{Field: "cursor", Message: "must be the nextCursor of this list, unchanged"})
+var ErrCursor = Invalid("cursor", "must be the nextCursor of this list, unchanged")
 
 // ReadCursor decodes a cursor into position. The empty cursor leaves it alone.
 func ReadCursor(cursor string, position any) error {
-	if text, err := base64.RawURLEncoding.DecodeString(cursor); cursor != "" && (err != nil || json.Unmarshal(text, position) != nil) {
+	if cursor == "" {
+		return nil
+	}
+	text, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || json.Unmarshal(text, position) != nil {
 		return ErrCursor
 	}
 	return nil
@@ -60,7 +64,7 @@ const MaxWait = time.Minute
 func (a *API) Wait(ctx context.Context, wait string, wake *loop.Signal, done func() (bool, error)) error {
 	limit, err := time.ParseDuration(wait)
 	if wait != "" && (err != nil || limit < 0) {
-		return Invalid(events.Detail{Field: "wait", Message: "must be a duration such as 30s"})
+		return Invalid("wait", "must be a duration such as 30s")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

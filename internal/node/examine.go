@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/rules"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 )
 
 // Examine opens what it can of an installation and has the doctor check it. It does
@@ -39,8 +40,10 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 	}
 	report.Add(finding)
 	if s.Embedded() && n.Store == nil && finding.Level == doctor.OK {
-		report.Add(doctor.Finding{Check: "database", Level: doctor.Warning, Message: "the data folder " + s.DataDir + " has no database yet",
-			Advice: "The first import makes one. To examine an installation, run doctor with its SLUICE_DATA_DIR, or its SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS; doctor does not use SLUICE_SERVER."})
+		report.Add(doctor.Finding{Check: "database", Level: doctor.Warning,
+			Message: "the data folder " + s.DataDir + " has no database yet",
+			Advice: "The first import makes one. To examine an installation, run doctor with its SLUICE_DATA_DIR, " +
+				"or its SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS; doctor does not use SLUICE_SERVER."})
 	}
 	report.Add(doctor.Installation{Settings: s, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
 	return report
@@ -57,7 +60,7 @@ func (n *Node) visitFolder(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if n.Store, err = store.OpenSQLite(file, n.Log, n.Metrics); err != nil {
+	if n.Store, err = store.OpenSQLite(file, view.Reporter{}, n.Log, n.Metrics); err != nil {
 		return err
 	}
 	n.OnClose(n.Store.Close)

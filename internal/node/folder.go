@@ -28,7 +28,8 @@ const (
 type ServedError struct{ Folder, URL, TokenFile string }
 
 func (e *ServedError) Error() string {
-	return fmt.Sprintf("a running `sluice serve` has the data folder %s; to use that server, set SLUICE_SERVER=%s and SLUICE_TOKEN (the admin's is its SLUICE_ADMIN_TOKEN, or else in %s)",
+	return fmt.Sprintf("a running `sluice serve` has the data folder %s; "+
+		"to use that server, set SLUICE_SERVER=%s and SLUICE_TOKEN (the admin's is its SLUICE_ADMIN_TOKEN, or else in %s)",
 		e.Folder, e.URL, e.TokenFile)
 }
 
@@ -85,7 +86,8 @@ func (n *Node) keepToken() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("read the admin token: %w", err)
 	}
-	if n.Settings.AdminToken = strings.TrimSpace(string(kept)); n.Settings.AdminToken != "" {
+	n.Settings.AdminToken = strings.TrimSpace(string(kept))
+	if n.Settings.AdminToken != "" {
 		return nil
 	}
 	n.Settings.AdminToken, n.NewToken = auth.NewToken(), true

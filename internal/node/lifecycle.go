@@ -30,11 +30,11 @@ func (s *Server) Run(ctx context.Context) error {
 // Prepare waits for the database, brings its schema up to date, and opens the API.
 func (s *Server) Prepare(ctx context.Context) error {
 	for {
-		err := s.Store.Migrate(ctx)
+		err := s.Migrate(ctx)
 		if err == nil {
 			break
 		}
-		if errors.Is(err, store.ErrSchema) {
+		if _, newer := errors.AsType[*store.SchemaError](err); newer {
 			return err
 		}
 		if store.Cause(err) == "" {

@@ -9,6 +9,7 @@ package node
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 )
 
 // Node holds what a process's services share.
@@ -64,7 +66,7 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 		return err
 	}
 	dir := n.Settings.DataDir
-	if n.Store, err = store.OpenSQLite(filepath.Join(dir, "sluice.db"), n.Log, n.Metrics); err != nil {
+	if n.Store, err = store.OpenSQLite(filepath.Join(dir, "sluice.db"), view.Reporter{}, n.Log, n.Metrics); err != nil {
 		return err
 	}
 	n.Bus = bus.Memory(n.Log)
@@ -77,7 +79,10 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 
 func (n *Node) openProduction(ctx context.Context) (err error) {
 	s := &n.Settings
-	if n.Store, err = store.OpenMySQL(s.MySQLDSN, s.MySQLConnections, n.Log, n.Metrics); err != nil {
+	n.Store, err = store.OpenMySQL(s.MySQLDSN, s.MySQLConnections, view.Reporter{}, n.Log, n.Metrics)
+	if errors.Is(err, store.ErrBadDSN) {
+		return errors.New("SLUICE_MYSQL_DSN must look like user:password@tcp(host:3306)/database")
+	} else if err != nil {
 		return err
 	}
 	n.OnClose(n.Store.Close)
@@ -89,13 +94,27 @@ func (n *Node) openProduction(ctx context.Context) (err error) {
 	if s.BlobURL != "" {
 		return n.keepBlobs(blobs.Open(ctx, s.BlobURL))
 	}
-	n.Log.Warn("SLUICE_BLOB_URL is not set, so files go in the data folder; processes that do not share that folder cannot work together", "folder", s.DataDir)
+	n.Log.Warn("SLUICE_BLOB_URL is not set, so files go in the data folder; processes that do not share that folder cannot work together",
+		"folder", s.DataDir)
 	return n.keepBlobs(blobs.OpenDir(filepath.Join(s.DataDir, "blobs")))
 }
 
 func (n *Node) keepBlobs(b *blobs.Store, err error) error {
-	if n.Blobs = b; err == nil {
+	n.Blobs = b
+	if err == nil {
 		n.OnClose(b.Close)
+	}
+	return err
+}
+
+// Migrate brings the database's schema up to date. Its error says what to do.
+func (n *Node) Migrate(ctx context.Context) error {
+	err := n.Store.Migrate(ctx)
+	if _, newer := errors.AsType[*store.SchemaError](err); newer {
+		return fmt.Errorf("%w; run the newer Sluice that migrated it", err)
+	}
+	if errors.Is(err, store.ErrMigrationLocked) {
+		return fmt.Errorf("%w; wait for it, or stop it and run `sluice migrate` again", err)
 	}
 	return err
 }

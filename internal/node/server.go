@@ -87,7 +87,8 @@ func (s *Server) listen() (net.Listener, error) {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	if s.URL = "http://" + address.String(); secure != nil {
+	s.URL = "http://" + address.String()
+	if secure != nil {
 		s.URL, listener = "https://"+address.String(), tls.NewListener(listener, secure)
 	}
 	return listener, nil

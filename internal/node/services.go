@@ -15,24 +15,29 @@ import (
 	"github.com/sluice/sluice/services/applier"
 	"github.com/sluice/sluice/services/ingest"
 	"github.com/sluice/sluice/services/notifier"
+	"github.com/sluice/sluice/services/reader"
 )
 
 // The services.
 const (
 	Ingest   = "ingest"
+	Reader   = "reader"
 	Applier  = "applier"
 	Notifier = "notifier"
 	Exporter = "exporter"
 )
 
-// Services lists every service.
+// Services lists what an installation must run. Ingest brings the reader with it.
 var Services = []string{Ingest, Applier, Notifier, Exporter}
+
+// allServices adds the reader, which can also run by itself.
+var allServices = []string{Ingest, Reader, Applier, Notifier, Exporter}
 
 // CheckServices returns an error if a name is not a service's.
 func CheckServices(names []string) error {
 	for _, name := range names {
-		if !slices.Contains(Services, name) {
-			return fmt.Errorf("%q is not a service; choose from %s", name, strings.Join(Services, ", "))
+		if !slices.Contains(allServices, name) {
+			return fmt.Errorf("%q is not a service; choose from %s", name, strings.Join(allServices, ", "))
 		}
 	}
 	return nil
@@ -62,7 +67,8 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 		return nil, err
 	}
 	if !w.principals.HasTokens() {
-		return nil, errors.New("no token is configured; set SLUICE_ADMIN_TOKEN (`sluice token` makes one), or give a principal a token in the settings file")
+		return nil, errors.New("no token is configured; set SLUICE_ADMIN_TOKEN (`sluice token` makes one), " +
+			"or give a principal a token in the settings file")
 	}
 	if s.Embedded() {
 		w.LinkToken = w.principals.LendAdmin()
@@ -73,14 +79,21 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 	w.api = httpapi.New(w.mux, httpapi.Config{
 		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
 	})
-	add := map[string]func() error{Ingest: w.addIngest, Applier: w.addApplier, Notifier: w.addNotifier, Exporter: w.addExporter}
-	for _, name := range Services {
+	if slices.Contains(services, Ingest) {
+		// Callers reach ingest for reads too, and so does the console.
+		services = append([]string{Reader}, services...)
+	}
+	add := map[string]func() error{
+		Ingest: w.addIngest, Reader: w.addReader, Applier: w.addApplier, Notifier: w.addNotifier, Exporter: w.addExporter,
+	}
+	for _, name := range allServices {
 		if slices.Contains(services, name) {
 			if err := add[name](); err != nil {
 				return nil, err
 			}
 		} else if s.Embedded() {
-			return nil, errors.New("the embedded default runs every service in one process; drop --only, or set SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
+			return nil, errors.New("the embedded default runs every service in one process; " +
+				"drop --only, or set SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
 		}
 	}
 	return w, w.addUpkeep(services)
@@ -95,6 +108,11 @@ func (w *wiring) addIngest() error {
 	service.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return w.addConsole()
+}
+
+func (w *wiring) addReader() error {
+	reader.New(reader.Config{Store: w.Store}).Routes(w.api)
+	return nil
 }
 
 func (w *wiring) addApplier() error {

@@ -20,8 +20,9 @@ func (w *wiring) addUpkeep(services []string) error {
 	running := with.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "sluice_service_running", Help: "1 for each service that this process runs, and 0 for the others.",
 	}, []string{"component"})
-	for _, name := range Services {
-		if gauge := running.WithLabelValues(name); slices.Contains(services, name) {
+	for _, name := range allServices {
+		gauge := running.WithLabelValues(name)
+		if slices.Contains(services, name) {
 			gauge.Set(1)
 		}
 	}

@@ -86,7 +86,8 @@ func (n *Node) As(token string) *client.Client {
 // Import uploads a CSV text as the admin, and returns the import once it has settled.
 func (n *Node) Import(csv string, options events.ImportOptions) *events.Import {
 	n.t.Helper()
-	return Settle(n.t, n.Admin)(n.Admin.Import(n.t.Context(), client.Upload{Name: "test.csv", Content: strings.NewReader(csv), Options: options}))
+	return Settle(n.t, n.Admin)(n.Admin.Import(n.t.Context(),
+		client.Upload{Name: "test.csv", Content: strings.NewReader(csv), Options: options}))
 }
 
 // Settle returns a function that takes the result of starting an import, and waits for that import.

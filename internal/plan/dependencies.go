@@ -9,22 +9,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/sheet"
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // ref names an item that a row needs.
 type ref struct {
-	store.Name
+	model.Name
 	key string
 }
 
 // need is one row's dependency on one item.
 type need struct {
-	row   *batch.Row
-	in    store.Name
-	field sheet.Column
+	row   *Row
+	in    model.Name
+	field model.Field
 	on    ref
 }
 
@@ -37,14 +35,14 @@ func (n need) fail(code, why string, params ...string) {
 }
 
 // declared parses a row's "depends on" cell.
-func declared(in store.Name, r *batch.Row) (refs []ref) {
-	if r.Extra == nil || r.Extra.Raw != nil || r.Delete {
+func declared(in model.Name, r *Row) (refs []ref) {
+	if r.Extra == nil || r.Extra.AsWritten != nil || r.Delete {
 		return nil
 	}
 	for entry := range strings.FieldsFuncSeq(r.Extra.DependsOn, func(c rune) bool { return strings.ContainsRune(",，、\n", c) }) {
 		on := ref{in, strings.TrimSpace(entry)}
 		if app, key, found := strings.Cut(on.key, ":"); found {
-			on.App, on.key = Canonical(app), strings.TrimSpace(key)
+			on.App, on.key = model.Canonical(app), strings.TrimSpace(key)
 		}
 		if on != (ref{in, ""}) {
 			refs = append(refs, on)
@@ -68,8 +66,9 @@ func placeholders(value string) (keys []string) {
 	return keys
 }
 
-func find(rows []batch.Row, key string) *batch.Row {
-	if i := sort.Search(len(rows), func(i int) bool { return rows[i].Key >= key }); key != "" && i < len(rows) && rows[i].Key == key {
+func find(rows []Row, key string) *Row {
+	i := sort.Search(len(rows), func(i int) bool { return rows[i].Key >= key })
+	if key != "" && i < len(rows) && rows[i].Key == key {
 		return &rows[i]
 	}
 	return nil
@@ -77,18 +76,18 @@ func find(rows []batch.Row, key string) *batch.Row {
 
 // needs lists what each row that is to exist depends on.
 func (t *Table) needs() (all []need) {
-	t.each(func(g *batch.Group, r *batch.Row) {
-		if r.Delete || r.Outcome == batch.Failed || r.Outcome == batch.Skipped {
+	t.each(func(g *Group, r *Row) {
+		if r.Delete || r.Outcome == Failed || r.Outcome == Skipped {
 			return
 		}
 		in := g.Namespace.Name
 		for _, on := range declared(in, r) {
-			all = append(all, need{r, in, sheet.DependsOn, on})
+			all = append(all, need{r, in, model.FieldDependsOn, on})
 		}
 		for _, key := range placeholders(r.Value) {
 			// A placeholder that the input does not define, such as ${HOME}, is ordinary text.
 			if find(g.Rows, key) != nil {
-				all = append(all, need{r, in, sheet.Value, ref{in, key}})
+				all = append(all, need{r, in, model.FieldValue, ref{in, key}})
 			}
 		}
 	})
@@ -97,22 +96,23 @@ func (t *Table) needs() (all []need) {
 
 // checkDependencies fails each row that needs an item which will not be there, and
 // then every row that needs a failed one. A cycle of valid rows stays valid.
-func (t *Table) checkDependencies(ctx context.Context, st *store.Store) error {
+func (t *Table) checkDependencies(ctx context.Context, stored Stored) error {
 	const missing = "which will not exist after this import; add it, or remove the dependency"
-	dependents := map[*batch.Row][]need{}
-	outside := map[store.Namespace]map[string][]need{}
-	var targets []*batch.Row
+	dependents := map[*Row][]need{}
+	outside := map[model.Namespace]map[string][]need{}
+	var targets []*Row
 	for _, n := range t.needs() {
 		ns, readable := t.needed[n.on.Name]
 		g, named := t.groups[n.on.Name]
-		var target *batch.Row
+		var target *Row
 		if named {
 			ns, readable, target = g.Namespace, true, find(g.Rows, n.on.key)
 		}
 		switch {
 		case target == n.row:
-		case target != nil && (!target.Delete || target.Outcome == batch.Failed):
-			if t.Linked = true; dependents[target] == nil {
+		case target != nil && (!target.Delete || target.Outcome == Failed):
+			t.Linked = true
+			if dependents[target] == nil {
 				targets = append(targets, target)
 			}
 			dependents[target] = append(dependents[target], n)
@@ -129,23 +129,23 @@ func (t *Table) checkDependencies(ctx context.Context, st *store.Store) error {
 	}
 	for ns, byKey := range outside {
 		keys := slices.Sorted(maps.Keys(byKey))
-		stored, err := st.Match(ctx, ns, keys)
+		items, err := stored.Match(ctx, ns, keys)
 		if err != nil {
 			return err
 		}
 		for i, key := range keys {
 			for _, n := range byKey[key] {
-				if !stored[i].Live() {
+				if !items[i].Live() {
 					n.fail("dependency_missing", missing)
 				}
 			}
 		}
 	}
-	failed := slices.DeleteFunc(targets, func(r *batch.Row) bool { return r.Outcome != batch.Failed })
+	failed := slices.DeleteFunc(targets, func(r *Row) bool { return r.Outcome != Failed })
 	for ; len(failed) > 0; failed = failed[1:] {
 		line := strconv.Itoa(int(failed[0].Line))
 		for _, n := range dependents[failed[0]] {
-			if n.row.Outcome != batch.Failed {
+			if n.row.Outcome != Failed {
 				n.fail("dependency_failed", "which failed on row "+line+"; fix that row first", "row", line)
 				failed = append(failed, n.row)
 			}

@@ -1,8 +1,8 @@
-// Package plan decides what an import does. A Table collects and validates rows,
-// Compare gives each exactly one outcome against the store, and Write stores the
-// changes as batches, with the failed rows after them.
+// Package plan decides what an import does. A Table collects and validates changes,
+// and Compare gives each row exactly one outcome against the stored items.
 //
 // Every way of writing goes through it, so the same checks hold for files, events,
-// edits, retries, rollbacks and promotions. No message quotes a value. It takes no
-// locks: the caller holds the namespaces, or only previews.
+// edits, retries, rollbacks and promotions. No message quotes a value. It does no
+// I/O but through Stored, and takes no locks: the caller holds the namespaces, or
+// only previews.
 package plan

@@ -1,189 +1,112 @@
 package plan
 
-import (
-	"fmt"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+import "github.com/sluice/sluice/internal/model"
 
-	"golang.org/x/text/unicode/norm"
-	"golang.org/x/text/width"
+// Row is a change that has been checked, with what becomes of it. A million are
+// held at once, so the parts that few rows have are in Extra.
+type Row struct {
+	Key, Value, Description string
+	Sheet                   string
+	// Line is the row's number in its sheet, and Order its place in the whole input.
+	Line, Order int32
+	// Given are the optional fields that the change stated. Compare fills the rest in from the stored item.
+	Given                     model.Fields
+	Outcome                   Outcome
+	HotReload, Secret, Delete bool
+	// Hide is true if the value must be masked: it is a secret, replaces one, or might be one.
+	Hide bool
+	// Version is the version that the row was edited from.
+	Version int64
+	// Replaces is the key's stored version when the row was compared, or 0.
+	Replaces int64
+	Extra    *Extra
+}
 
-	"github.com/sluice/sluice/internal/batch"
-	"github.com/sluice/sluice/internal/sheet"
-	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
-)
+// Extra is what only some rows have.
+type Extra struct {
+	DependsOn string
+	Faults    []model.Fault
+	// AsWritten is set if the row failed before it was compared.
+	AsWritten *AsWritten
+}
 
-// The limits of a row. Values are measured in bytes, the rest in characters.
-const (
-	MaxApp         = 64
-	MaxEnv         = 32
-	MaxKey         = 255
-	MaxValue       = 128 << 10
-	MaxDescription = 1024
-	MaxDependsOn   = 8192
-)
+// AsWritten is the rest of a change that is not valid, so that it can be given back to its author.
+type AsWritten struct {
+	Name     model.Name
+	Spelling model.Spelling
+	// Faults are those that its input found.
+	Faults []model.Fault
+}
 
-// Canonical returns an app or env as it is stored. Composing accents keeps two
-// spellings of é from making two namespaces that look the same.
-func Canonical(name string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(name))) }
+// Group is rows of one namespace, at the revision that they are compared with.
+type Group struct {
+	Namespace model.Namespace
+	Rows      []Row
+}
 
-// CheckName returns what is wrong with a canonical app or env, if anything.
-func CheckName(column sheet.Column, name string) []batch.Fault {
-	var r batch.Row
-	if checkName(&r, column, name); r.Extra == nil {
+// Fail fails the row. params are pairs of a name and a value.
+func (r *Row) Fail(field, code, message string, params ...string) {
+	r.addFaults(model.Fault{Field: field, Code: code, Message: message, Params: params})
+}
+
+func (r *Row) addFaults(faults ...model.Fault) {
+	if len(faults) == 0 {
+		return
+	}
+	if r.Extra == nil {
+		r.Extra = &Extra{}
+	}
+	r.Outcome = Failed
+	r.Extra.Faults = append(r.Extra.Faults, faults...)
+}
+
+// FailBatch fails a row because the database refused its batch.
+func (r *Row) FailBatch(reason string) {
+	r.Fail("", "batch_failed", "the database refused this row's batch because of "+reason+"; remove the cause and retry", "reason", reason)
+}
+
+// Faults returns the reasons why the row failed.
+func (r *Row) Faults() []model.Fault {
+	if r.Extra == nil {
 		return nil
 	}
 	return r.Extra.Faults
 }
 
-func checkName(r *batch.Row, column sheet.Column, name string) {
-	limit := MaxApp
-	if column == sheet.Env {
-		limit = MaxEnv
+// Item returns the version that the row writes at a revision.
+func (r *Row) Item(revision int64) model.Item {
+	if r.Delete {
+		return model.Item{Key: r.Key, Version: revision, Secret: r.Hide, Deleted: true}
 	}
-	field := column.String()
-	checkIdentifier(r, column, name, limit)
-	if strings.ContainsAny(name, "/:") || name == "." || name == ".." {
-		r.Fail(field, "invalid_name", "the "+field+" may not hold / or :, or be only dots; rename it")
-	}
-	// ｐｒｏｄ would quietly become a second namespace beside prod.
-	if strings.ContainsFunc(name, func(c rune) bool { return c >= '！' && c <= '～' && c != '（' && c != '）' }) {
-		r.Fail(field, "full_width", "the "+field+" holds full-width letters, digits or signs; type it again in half-width")
-	}
+	return model.Item{Key: r.Key, Value: r.Value, Description: r.Description, Version: revision, HotReload: r.HotReload, Secret: r.Secret}
 }
 
-func checkIdentifier(r *batch.Row, column sheet.Column, text string, limit int) {
-	field := column.String()
-	if text == "" {
-		r.Fail(field, "required", "the "+field+" is empty; fill it in")
+// Change returns a change that asks for the same as the row, in the row's namespace.
+func (r *Row) Change(name model.Name) *model.Change {
+	c := &model.Change{
+		Origin: model.Origin{Sheet: r.Sheet, Line: int(r.Line)}, Name: name, Key: r.Key, Delete: r.Delete,
+		Value:       given(r, model.FieldValue, r.Value),
+		Description: given(r, model.FieldDescription, r.Description),
+		HotReload:   given(r, model.FieldHotReload, r.HotReload),
+		Secret:      given(r, model.FieldSecret, r.Secret),
+		Version:     given(r, model.FieldVersion, r.Version),
 	}
-	checkLength(r, column, text, limit)
-	for _, c := range text {
-		if (c < ' ' || c > '~') && (c == utf8.RuneError || unicode.IsControl(c) || unicode.Is(unicode.Cf, c)) {
-			code := fmt.Sprintf("%U", c)
-			r.Fail(field, "invisible_character", "the "+field+" holds the invisible or broken character "+code+"; type it again", "character", code)
-			break
-		}
-	}
-}
-
-func checkLength(r *batch.Row, column sheet.Column, text string, limit int) {
-	if len(text) <= limit {
-		return
-	}
-	n, unit := len(text), "bytes"
-	if column != sheet.Value {
-		n, unit = utf8.RuneCountInString(text), "characters"
-	}
-	if n > limit {
-		r.Fail(column.String(), "too_long", fmt.Sprintf("the %s has %d %s and the limit is %d; shorten it", column, n, unit, limit),
-			"length", strconv.Itoa(n), "limit", strconv.Itoa(limit), "unit", unit)
-	}
-}
-
-// word returns a cell that holds a keyword, whatever its case, width or padding.
-func word(cell string) string {
-	if cell == "" {
-		return ""
-	}
-	return strings.ToLower(strings.TrimSpace(width.Fold.String(cell)))
-}
-
-// parseRow checks every cell but app and env.
-func parseRow(r *batch.Row, in *sheet.Row) {
-	r.Key = strings.TrimSpace(in.Cells[sheet.Key])
-	checkIdentifier(r, sheet.Key, r.Key, MaxKey)
-
-	switch word(in.Cells[sheet.Action]) {
-	case "", events.ActionSet:
-	case events.ActionDelete, "删除":
-		r.Delete = true
-	default:
-		r.Fail(sheet.Action.String(), "invalid_action", "the action must be set, delete or empty")
-	}
-	if r.Value = in.Cells[sheet.Value]; r.Value != events.Mask {
-		r.Given.Add(sheet.Value)
-	}
-	checkLength(r, sheet.Value, r.Value, MaxValue)
-	if r.Description = in.Cells[sheet.Description]; in.Has[sheet.Description] {
-		r.Given.Add(sheet.Description)
-	}
-	checkLength(r, sheet.Description, r.Description, MaxDescription)
-
-	r.HotReload, _ = parseFlag(r, in, sheet.HotReload)
-	secret, readable := parseFlag(r, in, sheet.Secret)
-	r.Secret, r.Hide = secret, secret || !readable
-
-	if text := word(in.Cells[sheet.Version]); text != "" {
-		var err error
-		if r.Version, err = strconv.ParseInt(text, 10, 64); err != nil || r.Version < 0 {
-			r.Fail(sheet.Version.String(), "invalid_version", "the version must be the whole number that Sluice showed for the item, or empty")
-		}
-		r.Given.Add(sheet.Version)
-	}
-	if text := strings.TrimSpace(in.Cells[sheet.DependsOn]); text != "" {
-		checkLength(r, sheet.DependsOn, text, MaxDependsOn)
-		if r.Extra == nil {
-			r.Extra = &batch.Extra{}
-		}
-		r.Extra.DependsOn = text
-	}
-}
-
-// parseFlag reads a yes-or-no cell. An empty one states nothing, so that a blank
-// never turns a secret public.
-func parseFlag(r *batch.Row, in *sheet.Row, column sheet.Column) (value, readable bool) {
-	switch word(in.Cells[column]) {
-	case "":
-		return false, true
-	case "true", "yes", "y", "1", "是":
-		value = true
-	case "false", "no", "n", "0", "否":
-	default:
-		r.Fail(column.String(), "invalid_boolean", column.String()+" must be true or false (also yes/no, y/n, 1/0, 是/否), or empty")
-		return false, false
-	}
-	r.Given.Add(column)
-	return value, true
-}
-
-// Restate returns a planned row as an input row that says the same.
-func Restate(name store.Name, r *batch.Row) *sheet.Row {
-	if r.Extra != nil && r.Extra.Raw != nil {
-		return new(*r.Extra.Raw)
-	}
-	out := NewRow(name, r.Key)
-	out.Sheet, out.Number = r.Sheet, int(r.Line)
-	state := func(column sheet.Column, given bool, text string) {
-		if out.Has[column] = given; given {
-			out.Cells[column] = text
-		}
+	if r.Extra != nil {
+		c.DependsOn = r.Extra.DependsOn
 	}
 	switch {
+	case r.Extra != nil && r.Extra.AsWritten != nil:
+		written := r.Extra.AsWritten
+		c.Name, c.Spelling, c.Faults = written.Name, written.Spelling, written.Faults
 	case r.Delete:
-		state(sheet.Action, true, events.ActionDelete)
-	case r.Given.Has(sheet.Value):
-		out.Cells[sheet.Value] = r.Value
-	default:
-		out.Cells[sheet.Value] = events.Mask
+		c.Value = model.Some("")
 	}
-	state(sheet.Description, r.Given.Has(sheet.Description), r.Description)
-	state(sheet.HotReload, r.Given.Has(sheet.HotReload), strconv.FormatBool(r.HotReload))
-	state(sheet.Secret, r.Given.Has(sheet.Secret), strconv.FormatBool(r.Secret))
-	state(sheet.Version, r.Given.Has(sheet.Version), strconv.FormatInt(r.Version, 10))
-	if r.Extra != nil {
-		state(sheet.DependsOn, r.Extra.DependsOn != "", r.Extra.DependsOn)
-	}
-	return out
+	return c
 }
 
-// NewRow returns an input row that sets a key to the empty value.
-func NewRow(name store.Name, key string) *sheet.Row {
-	row := &sheet.Row{}
-	row.Cells[sheet.App], row.Cells[sheet.Env], row.Cells[sheet.Key] = name.App, name.Env, key
-	row.Has[sheet.App], row.Has[sheet.Env], row.Has[sheet.Key], row.Has[sheet.Value] = true, true, true, true
-	return row
+func given[T any](r *Row, field model.Field, value T) model.Optional[T] {
+	if !r.Given.Has(field) {
+		return model.Optional[T]{}
+	}
+	return model.Some(value)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/pattern"
 )
 
@@ -31,9 +32,6 @@ type Spec struct {
 	// Location says where the rule was written.
 	Location string `yaml:"-"`
 }
-
-// Violation is a broken rule. Want is what the rule asks for.
-type Violation struct{ Field, Code, Message, Want string }
 
 // Set is a site's rules, ready to use.
 type Set []rule
@@ -129,10 +127,11 @@ func (r *rule) bound(name, text string) (*big.Rat, error) {
 	return limit, nil
 }
 
-// Check returns every rule that an item breaks.
-func (s Set) Check(app, env, key, value string) (broken []Violation) {
+// Check returns a fault for every rule that an item breaks. Its param "want" is what the rule asks for.
+func (s Set) Check(app, env, key, value string) (broken []model.Fault) {
 	add := func(field, code, verb, want string) {
-		broken = append(broken, Violation{field, code, fmt.Sprintf("a rule says that the %s must %s %s", field, verb, want), want})
+		message := fmt.Sprintf("a rule says that the %s must %s %s", field, verb, want)
+		broken = append(broken, model.Fault{Field: field, Code: code, Message: message, Params: []string{"want", want}})
 	}
 	for i := range s {
 		r := &s[i]
@@ -147,7 +146,7 @@ func (s Set) Check(app, env, key, value string) (broken []Violation) {
 			switch n, ok := t.parse(value); {
 			case !ok:
 				add("value", "rule_type", "be", t.want)
-				broken[len(broken)-1].Want = r.Type
+				broken[len(broken)-1].Params = []string{"want", r.Type}
 			case r.min != nil && n.Cmp(r.min) < 0:
 				add("value", "rule_min", "be at least", r.Min)
 			case r.max != nil && n.Cmp(r.max) > 0:

@@ -11,7 +11,7 @@ import (
 	"github.com/caarlos0/env/v11"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/input/text"
 )
 
 // Load reads the file at path, if path is not empty, and then the variables in environ.
@@ -34,11 +34,11 @@ var (
 )
 
 func (s *Settings) readFile(path string) error {
-	text, err := os.ReadFile(path)
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
 		message := unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"; docs/settings.md lists the keys`)
@@ -48,7 +48,7 @@ func (s *Settings) readFile(path string) error {
 		return errors.New("it holds more than one YAML document; remove the --- between them")
 	}
 	var located struct{ Rules []yaml.Node }
-	if err := yaml.Unmarshal(text, &located); err != nil {
+	if err := yaml.Unmarshal(content, &located); err != nil {
 		return err
 	}
 	for i := range min(len(s.Rules), len(located.Rules)) {
@@ -66,8 +66,10 @@ func (s *Settings) Validate() error {
 		}
 	}
 	hasKafka := len(s.Kafka.Brokers) > 0
-	check(s.Embedded() || hasKafka, "SLUICE_MYSQL_DSN is set but SLUICE_KAFKA_BROKERS is not, so changes would never be announced; set both, or neither for the embedded default")
-	check(!s.Embedded() || !hasKafka, "SLUICE_KAFKA_BROKERS is set but SLUICE_MYSQL_DSN is not; set both, or neither for the embedded default")
+	check(s.Embedded() || hasKafka, "SLUICE_MYSQL_DSN is set but SLUICE_KAFKA_BROKERS is not, so changes would never be announced; "+
+		"set both, or neither for the embedded default")
+	check(!s.Embedded() || !hasKafka,
+		"SLUICE_KAFKA_BROKERS is set but SLUICE_MYSQL_DSN is not; set both, or neither for the embedded default")
 	check((s.TLSCertFile == "") == (s.TLSKeyFile == ""), "set both tlsCertFile and tlsKeyFile, or neither")
 	check(s.LogFormat == "" || s.LogFormat == "text" || s.LogFormat == "json", "logFormat must be text or json")
 	check(s.ShutdownGrace > 0, "shutdownGrace must be above zero, such as 20s")
@@ -79,7 +81,7 @@ func (s *Settings) Validate() error {
 	check(s.Applier.Writers >= 1, "applier.writers must be at least 1")
 	check(s.Applier.RowsPerSecond >= 0, "applier.rowsPerSecond must not be negative; 0 is no limit")
 	if name := s.Import.DefaultEncoding; name != "" {
-		if err := sheet.CheckEncoding(name); err != nil {
+		if err := text.CheckEncoding(name); err != nil {
 			faults = append(faults, fmt.Errorf("import.defaultEncoding: %w", err))
 		}
 	}

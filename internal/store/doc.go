@@ -6,6 +6,8 @@
 // locks the import's row and checks its phase (the guard), then locks namespaces
 // in id order.
 //
+// It words nothing for people or other systems: a Reporter does.
+//
 // An error from a write does not mean that it did not happen: the reply to a
 // commit can be lost. Every step of an import can therefore be repeated safely.
 package store

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -11,27 +12,31 @@ import (
 // given what is stored, and returns the item to write, or nil to change nothing; it
 // must do no I/O. Edit never queues: it returns a HeldError if an import holds the
 // namespace. It returns the key's newest version.
-func (s *Store) Edit(ctx context.Context, imp *Import, name Name, key string, decide func(stored Item) (*Item, error)) (*Authored, error) {
-	found, err := s.EnsureNamespaces(ctx, []Name{name})
+func (s *Store) Edit(
+	ctx context.Context, imp *Import, name model.Name, key string, decide func(stored model.Item) (*model.Item, error),
+) (*model.PublishedItem, error) {
+	found, err := s.EnsureNamespaces(ctx, []model.Name{name})
 	if err != nil {
 		return nil, err
 	}
 	ns := found[name]
-	var newest *Authored
+	var newest *model.PublishedItem
 	err = s.write(ctx, "edit", func(t *tx) error {
 		var holder sql.NullInt64
-		if err := t.row(ctx, "SELECT revision, holder FROM namespaces WHERE id = ? {for update}", ns.ID).Scan(&ns.Revision, &holder); err != nil {
+		err := t.row(ctx, "SELECT revision, holder FROM namespaces WHERE id = ? {for update}", ns.ID).Scan(&ns.Revision, &holder)
+		if err != nil {
 			return err
 		}
 		if holder.Valid {
-			held := &HeldError{}
-			if err := t.row(ctx, "SELECT id, operator FROM imports WHERE seq = ?", holder.Int64).Scan(&held.ImportID, &held.Operator); err != nil {
+			held := &model.HeldError{}
+			err := t.row(ctx, "SELECT id, operator FROM imports WHERE seq = ?", holder.Int64).Scan(&held.ImportID, &held.Operator)
+			if err != nil {
 				return err
 			}
 			return held
 		}
-		newest = &Authored{}
-		if err := t.lookup(ctx, ns, []string{key}, func(a *Authored) { newest = a }); err != nil {
+		newest = &model.PublishedItem{}
+		if err := t.lookup(ctx, ns, []string{key}, func(a *model.PublishedItem) { newest = a }); err != nil {
 			return err
 		}
 		item, err := decide(newest.Item)
@@ -49,13 +54,13 @@ func (s *Store) Edit(ctx context.Context, imp *Import, name Name, key string, de
 		}
 		item.Version = ns.Revision + 1
 		row := Staged{ns.ID, *item, newest.Version}
-		newest = &Authored{Item: *item, ImportID: imp.ID, Operator: imp.Operator}
+		newest = &model.PublishedItem{Item: *item, ImportID: imp.ID, Operator: imp.Actor.Name}
 		return t.publishOne(ctx, imp, ns, row)
 	})
 	return newest, err
 }
 
-func (t *tx) publishOne(ctx context.Context, imp *Import, ns Namespace, row Staged) error {
+func (t *tx) publishOne(ctx context.Context, imp *Import, ns model.Namespace, row Staged) error {
 	if err := t.insertImport(ctx, imp, nil); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -38,7 +39,7 @@ func (s *Store) Fail(ctx context.Context, l Lease, message string) error {
 
 // Cancel stops an import, or discards a preview. Cancelling twice is harmless. It
 // returns ErrMovedOn if the import has ended in some other way.
-func (s *Store) Cancel(ctx context.Context, seq int64, operator string) error {
+func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 	return s.write(ctx, "cancel", func(t *tx) error {
 		imp, err := t.guard(ctx, seq, events.PhaseValidating, events.PhaseWaiting, events.PhasePlanning,
 			events.PhaseStaging, events.PhaseSweeping, events.PhaseDone)
@@ -48,7 +49,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, operator string) error {
 		case imp.Phase == events.PhaseDone && imp.Status != events.Previewed:
 			return ErrMovedOn
 		}
-		imp.ErrorMessage = "cancelled by " + operator + "; nothing was published"
+		t.explain(imp, Reason{CancelledBy: &by})
 		return t.stop(ctx, imp, events.Cancelled)
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 var (
@@ -20,20 +22,15 @@ var (
 	// ErrMovedOn means that the work is no longer the caller's: its phase has
 	// changed, or its lease has passed to another worker.
 	ErrMovedOn = errors.New("the work has moved on")
-	// ErrBelowFloor means that retention has removed a revision that is needed.
-	ErrBelowFloor = errors.New("the revision has been removed by retention")
-	// ErrStale means that a preview's namespaces have changed since it was made.
-	ErrStale = errors.New("the configuration has changed since this preview was made; preview again")
 )
 
-// HeldError means that an import holds the namespace.
-type HeldError struct{ ImportID, Operator string }
-
-func (e *HeldError) Error() string {
-	return fmt.Sprintf("import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %s", e.ImportID, e.Operator, e.ImportID)
-}
-
 const causeDeadlock = "deadlock"
+
+// lostConnection are the ways in which the driver reports a session that has ended. It gives
+// ErrBusyBuffer when the server has closed an idle session, and the notice of that is still unread.
+var lostConnection = []error{
+	mysql.ErrInvalidConn, mysql.ErrBusyBuffer, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded,
+}
 
 // Cause names a transient database error: deadlock, lock_wait, connection or
 // server. It returns "" for any other error.
@@ -52,8 +49,7 @@ func Cause(err error) string {
 	if lite, ok := errors.AsType[*sqlite.Error](err); ok && lite.Code()&0xff == sqlite3.SQLITE_BUSY {
 		return "lock_wait"
 	}
-	// The buffer is busy when the server's farewell to an idle session came in behind its last reply.
-	for _, lost := range []error{mysql.ErrInvalidConn, mysql.ErrBusyBuffer, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded} {
+	for _, lost := range lostConnection {
 		if errors.Is(err, lost) {
 			return "connection"
 		}
@@ -62,6 +58,14 @@ func Cause(err error) string {
 		return "connection"
 	}
 	return ""
+}
+
+// markTransient marks an error that trying again may cure, so that callers need not know the database's codes.
+func markTransient(err error) error {
+	if err == nil || Cause(err) == "" || errors.Is(err, model.ErrUnavailable) {
+		return err
+	}
+	return model.Unavailable(err)
 }
 
 // Refused says why the database will never take some rows, or returns "" if

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -23,7 +24,7 @@ func (s *Store) Location(ctx context.Context) (mysqlDSN, sqliteFile string, err 
 type Audience struct {
 	Operator string
 	// Readable and Revealed are namespace patterns, in which * stands for any text.
-	Readable, Revealed []Name
+	Readable, Revealed []model.Name
 	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
 	Apps, Envs []string
 }
@@ -43,12 +44,13 @@ func (q *statement) add(text string, args ...any) *statement {
 var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
 
 // fits adds a test that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
-func (q *statement) fits(patterns []Name) *statement {
+func (q *statement) fits(patterns []model.Name) *statement {
 	switch half := len(patterns) / 2; len(patterns) {
 	case 0:
 		return q.add("(1 = 0)")
 	case 1:
-		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App), likePattern.Replace(patterns[0].Env))
+		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App),
+			likePattern.Replace(patterns[0].Env))
 	default:
 		return q.add("(").fits(patterns[:half]).add(" OR ").fits(patterns[half:]).add(")")
 	}
@@ -123,7 +125,7 @@ func (s *Store) ImportsQuery(a Audience) (query string, args []any) {
 	}
 	q.add(" FROM imports i")
 	for _, pattern := range a.Readable {
-		if pattern == (Name{"*", "*"}) {
+		if pattern == (model.Name{App: "*", Env: "*"}) {
 			return s.finish(q)
 		}
 	}

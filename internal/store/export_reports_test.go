@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -14,10 +15,10 @@ func TestReportsReadALongHistoryOnce(t *testing.T) {
 	const versions = 300
 	r := newRig(t)
 	j := r.staging(1, events.ImportOptions{}, shop)
-	first := j.rows(shop, Item{Key: "k"})[0]
+	first := j.rows(shop, model.Item{Key: "k"})[0]
 	var history []Staged
 	for before := range int64(versions) {
-		history = append(history, Staged{first.Namespace, Item{Key: "k", Version: before + 1}, before})
+		history = append(history, Staged{first.NamespaceID, model.Item{Key: "k", Version: before + 1}, before})
 	}
 	require.NoError(t, r.Stage(r.ctx, j.batch(0), history))
 	require.NoError(t, r.exec(r.ctx, "INSERT INTO revisions SELECT ns, rev, '', '', 0 FROM versions"))
@@ -39,7 +40,7 @@ func TestReportsReadALongHistoryOnce(t *testing.T) {
 				return sum
 			}
 			before := reads()
-			query, args := report(Audience{Readable: []Name{{"*", "*"}}})
+			query, args := report(Audience{Readable: []model.Name{{App: "*", Env: "*"}}})
 			rows, err := x.db.QueryContext(r.ctx, query, args...)
 			require.NoError(t, err)
 			defer rows.Close()

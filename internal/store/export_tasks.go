@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -12,10 +13,10 @@ const ExportWork Work = "tasks"
 
 // Task is an export task's record.
 type Task struct {
-	Seq      int64
-	ID       string
-	Status   events.Status
-	Operator string
+	Seq    int64
+	ID     string
+	Status events.Status
+	Actor  model.Actor
 	TaskSpec
 	TaskResult
 	Attempts              int
@@ -48,23 +49,10 @@ type TaskResult struct {
 	ErrorMessage string `json:"errorMessage,omitempty"`
 }
 
-// View returns a task as the API and events show it, without a download URL.
-func (t *Task) View() events.Task {
-	view := events.Task{
-		TaskID: t.ID, ReportCode: t.ReportCode, Format: t.Format, Operator: t.Operator, Status: t.Status,
-		Progress: t.Progress, Rows: t.Rows, Truncated: t.Truncated, Attempts: t.Attempts, FileName: t.FileName,
-		Bytes: t.Bytes, ErrorMessage: t.ErrorMessage, Request: t.Request, CreatedAt: t.CreatedAt,
-	}
-	if t.Status.Settled() {
-		view.FinishedAt = new(t.FinishedAt)
-	}
-	return view
-}
-
 const selectTasks = "SELECT seq, id, status, operator, spec, result, epoch, attempts, created_at, finished_at, {now} FROM tasks "
 
 func taskFields(t *Task) []any {
-	return []any{&t.Seq, &t.ID, &t.Status, &t.Operator, jsonColumn{&t.TaskSpec}, jsonColumn{&t.TaskResult},
+	return []any{&t.Seq, &t.ID, &t.Status, &t.Actor.Name, jsonColumn{&t.TaskSpec}, jsonColumn{&t.TaskResult},
 		&t.epoch, &t.Attempts, timeColumn{&t.CreatedAt}, timeColumn{&t.FinishedAt}, timeColumn{&t.Now}}
 }
 
@@ -119,7 +107,7 @@ func (s *Store) AcceptTask(ctx context.Context, task Task, request []byte, onceK
 	err = s.write(ctx, "accept_task", func(t *tx) error {
 		seq, err := t.insert(ctx, `INSERT INTO tasks (id, status, operator, once_key, request, spec, result, created_at, due_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
-			task.ID, events.Pending, task.Operator, once, string(request), jsonText(task.TaskSpec), jsonText(task.TaskResult))
+			task.ID, events.Pending, task.Actor.Name, once, string(request), jsonText(task.TaskSpec), jsonText(task.TaskResult))
 		if err != nil {
 			return err
 		}
@@ -162,13 +150,13 @@ func (s *Store) FinishTask(ctx context.Context, l Lease, status events.Status, r
 
 // CancelTask stops a task. Its worker finds out when it next uses its lease. It
 // returns ErrMovedOn if the task has settled.
-func (s *Store) CancelTask(ctx context.Context, seq int64, operator string) error {
+func (s *Store) CancelTask(ctx context.Context, seq int64, by model.Actor) error {
 	return s.write(ctx, "cancel_task", func(t *tx) error {
 		task, err := t.guardTask(ctx, seq)
 		if err != nil {
 			return err
 		}
-		task.TaskResult = TaskResult{ErrorMessage: "cancelled by " + operator}
+		task.TaskResult = TaskResult{ErrorMessage: "cancelled by " + by.Name}
 		return t.settleTask(ctx, task, events.Cancelled)
 	})
 }
@@ -190,18 +178,13 @@ func (t *tx) settleTask(ctx context.Context, task *Task, status events.Status) e
 	if err != nil {
 		return err
 	}
-	event, err := events.New(events.TopicExportCompleted, events.Source, task.ID, task.Now, task.View())
+	completion, err := t.store.reporter.TaskCompleted(task)
 	if err != nil {
 		return err
-	}
-	event.Subject, event.TraceParent = task.ID, task.TraceParent
-	key := task.Operator
-	if task.Request != nil {
-		key = task.Request.Source
 	}
 	t.afterCommit(func() {
 		t.store.log.Info("task settled", "task", task.ID, "status", status, "rows", task.Rows, "reason", task.ErrorMessage)
 		t.store.Changed.Fire()
 	})
-	return t.complete(ctx, events.TopicExportCompleted, key, event, task.CallbackURL)
+	return t.complete(ctx, completion, task.ID, task.TraceParent, task.CallbackURL)
 }

@@ -59,7 +59,8 @@ func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status e
 	if n == 0 {
 		return ErrMovedOn
 	}
-	if imp.Phase, imp.Status, imp.PhaseAt = phase, status, imp.now; lease != keepLease {
+	imp.Phase, imp.Status, imp.PhaseAt = phase, status, imp.now
+	if lease != keepLease {
 		imp.epoch++
 	}
 	t.afterCommit(func() {
@@ -86,25 +87,15 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 	if err := t.move(ctx, imp, events.PhaseDone, status, dropLease); err != nil {
 		return err
 	}
-	view, err := t.describe(ctx, imp)
+	standing, err := t.standing(ctx, imp)
 	if err != nil {
 		return err
 	}
-	// A preview settles a second time when it is applied or cancelled.
-	id := imp.ID
-	if status == events.Previewed {
-		id += ".preview"
-	}
-	event, err := events.New(events.TopicImportCompleted, events.Source, id, imp.now, view)
+	completion, err := t.store.reporter.ImportCompleted(imp, standing)
 	if err != nil {
 		return err
 	}
-	event.Subject, event.TraceParent = imp.ID, imp.TraceParent
-	key := imp.Operator
-	if imp.Request != nil {
-		key = imp.Request.Source
-	}
-	return t.complete(ctx, events.TopicImportCompleted, key, event, imp.Options.CallbackURL)
+	return t.complete(ctx, completion, imp.ID, imp.TraceParent, imp.Options.CallbackURL)
 }
 
 // abandon ends an import that has no staged rows, freeing what it holds or waits for.

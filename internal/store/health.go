@@ -72,6 +72,7 @@ func (s *Store) OnMySQL() bool { return s.mysql != nil }
 
 // CheckFile reads all of a SQLite database. It returns SQLite's version, and the first damage found, if any.
 func (s *Store) CheckFile(ctx context.Context) (version, damage string, err error) {
-	err = s.row(ctx, "SELECT sqlite_version(), COALESCE(NULLIF(quick_check, 'ok'), '') FROM pragma_quick_check LIMIT 1").Scan(&version, &damage)
+	err = s.row(ctx, "SELECT sqlite_version(), COALESCE(NULLIF(quick_check, 'ok'), '') FROM pragma_quick_check LIMIT 1").Scan(&version,
+		&damage)
 	return version, damage, err
 }

@@ -22,14 +22,16 @@ type Server struct {
 // Server reads the server's settings.
 func (s *Store) Server(ctx context.Context) (*Server, error) {
 	return one(ctx, s.conn, func(v *Server) []any {
-		return []any{&v.Version, &v.Database, &v.SessionMode, &v.GlobalMode, &v.ReadOnly, &v.LogBin, &v.BinlogFormat, &v.FlushLogAtCommit, &v.MaxPacket}
+		return []any{&v.Version, &v.Database, &v.SessionMode, &v.GlobalMode, &v.ReadOnly, &v.LogBin, &v.BinlogFormat, &v.FlushLogAtCommit,
+			&v.MaxPacket}
 	}, `SELECT VERSION(), DATABASE(), @@session.sql_mode, @@global.sql_mode, CONCAT(@@read_only) NOT IN ('0', 'OFF'), @@log_bin,
 		@@binlog_format, @@innodb_flush_log_at_trx_commit, @@max_allowed_packet`)
 }
 
 // Tables names Sluice's tables.
 var Tables = []string{
-	"callbacks", "duties", "import_namespaces", "imports", "ledger", "namespace_queue", "namespaces", "outbox", "revisions", "tasks", "trims", "versions",
+	"callbacks", "duties", "import_namespaces", "imports", "ledger", "namespace_queue", "namespaces",
+	"outbox", "revisions", "tasks", "trims", "versions",
 }
 
 // Engines returns the storage engine of each table in the database that the account can see.

@@ -5,18 +5,19 @@ import (
 	"errors"
 	"time"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // Import is an import's record.
 type Import struct {
 	// Seq is the order in which imports were accepted.
-	Seq      int64
-	ID       string
-	Kind     events.Kind
-	Status   events.Status
-	Phase    events.Phase
-	Operator string
+	Seq    int64
+	ID     string
+	Kind   events.Kind
+	Status events.Status
+	Phase  events.Phase
+	Actor  model.Actor
 	Spec
 	Result
 	// Batches is how many batches the plan has.
@@ -82,14 +83,14 @@ func (i *Import) sender() string {
 	if i.Request != nil {
 		return digest("source", i.Request.Source)
 	}
-	return digest("operator", i.Operator)
+	return digest("operator", i.Actor.Name)
 }
 
 const selectImports = `SELECT seq, id, kind, status, phase, operator, spec, result, batches, epoch,
 	created_at, phase_at, finished_at, {now} FROM imports `
 
 func importFields(i *Import) []any {
-	return []any{&i.Seq, &i.ID, &i.Kind, &i.Status, &i.Phase, &i.Operator, jsonColumn{&i.Spec}, jsonColumn{&i.Result},
+	return []any{&i.Seq, &i.ID, &i.Kind, &i.Status, &i.Phase, &i.Actor.Name, jsonColumn{&i.Spec}, jsonColumn{&i.Result},
 		&i.Batches, &i.epoch, timeColumn{&i.CreatedAt}, timeColumn{&i.PhaseAt}, timeColumn{&i.FinishedAt}, timeColumn{&i.now}}
 }
 
@@ -157,71 +158,9 @@ func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err erro
 	imp.Seq, err = c.insert(ctx, `INSERT INTO imports
 		(id, kind, status, phase, operator, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
-		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Operator, imp.sender(), once, imp.Options.DryRun, imp.Input.Large,
+		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Actor.Name, imp.sender(), once, imp.Options.DryRun, imp.Input.Large,
 		jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli())
 	return err
-}
-
-// Member is one of an import's namespaces, at the revision that the import builds on.
-type Member struct {
-	Namespace
-	// Named is false for a namespace that rows only depend on.
-	Named bool
-	// Published is true if the import wrote the next revision.
-	Published bool
-}
-
-// Members returns all of an import's namespaces, in name order.
-func (s *Store) Members(ctx context.Context, imp *Import) ([]Member, error) {
-	return s.members(ctx, imp, "ORDER BY n.app, n.env")
-}
-
-func (c conn) members(ctx context.Context, imp *Import, tail string) ([]Member, error) {
-	return list(ctx, c, func(m *Member) []any { return append(namespaceFields(&m.Namespace), &m.Named, &m.Published) },
-		`SELECT n.id, n.app, n.env, m.base, m.named, r.rev IS NOT NULL
-		FROM import_namespaces m {then} namespaces n ON n.id = m.ns
-		LEFT JOIN revisions r ON r.ns = m.ns AND r.rev = m.base + 1 AND r.import_id = ?
-		WHERE m.import_seq = ? `+tail, imp.ID, imp.Seq)
-}
-
-// Describe returns an import as the API and events show it.
-func (s *Store) Describe(ctx context.Context, imp *Import) (events.Import, error) {
-	return s.describe(ctx, imp)
-}
-
-func (c conn) describe(ctx context.Context, imp *Import) (events.Import, error) {
-	view := events.Import{
-		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Operator,
-		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
-		Namespaces: []events.NamespaceRef{}, Errors: append([]events.RowError{}, imp.Errors...),
-		Warnings: append([]string{}, imp.Warnings...), ErrorMessage: imp.ErrorMessage,
-		Request: imp.Request, CreatedAt: imp.CreatedAt,
-	}
-	view.Options.CallbackURL = "" // its query often carries a credential
-	members, err := c.members(ctx, imp, "AND m.named ORDER BY n.app, n.env LIMIT 100")
-	if err != nil {
-		return view, err
-	}
-	for _, m := range members {
-		if m.Published {
-			m.Revision++
-		}
-		view.Namespaces = append(view.Namespaces, events.NamespaceRef{App: m.App, Env: m.Env, Revision: m.Revision})
-	}
-	switch imp.Phase {
-	case events.PhaseWaiting:
-		view.Progress = 10
-		err = c.row(ctx, "SELECT COALESCE((SELECT b.id FROM imports b WHERE b.seq = "+blocker+"), '') FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&view.BlockedBy)
-	case events.PhasePlanning:
-		view.Progress = 10
-	case events.PhaseStaging, events.PhaseSweeping:
-		var staged int
-		err = c.row(ctx, "SELECT COUNT(*) FROM ledger WHERE import_seq = ?", imp.Seq).Scan(&staged)
-		view.Progress = 20 + 79*staged/max(imp.Batches, 1)
-	case events.PhaseDone:
-		view.Progress, view.FinishedAt = 100, &imp.FinishedAt
-	}
-	return view, err
 }
 
 // Drained reports whether no import is under way and every event has been sent.

@@ -4,37 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"time"
+
+	"github.com/sluice/sluice/internal/model"
 )
-
-// Item is one version of a key. The zero Version means that the key never existed.
-type Item struct {
-	Key, Value, Description    string
-	Version                    int64
-	HotReload, Secret, Deleted bool
-}
-
-// Live reports whether the key exists at this version.
-func (i *Item) Live() bool { return i.Version > 0 && !i.Deleted }
-
-// Authored is an item version with the import that wrote it.
-type Authored struct {
-	Item
-	ImportID, Operator string
-	CreatedAt          time.Time
-}
 
 const (
-	itemColumns     = "v.k, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted"
-	authoredColumns = itemColumns + ", r.import_id, r.operator, r.created_at"
-	joinRevision    = " {then} revisions r ON r.ns = v.ns AND r.rev = v.rev "
+	itemColumns      = "v.k, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted"
+	publishedColumns = itemColumns + ", r.import_id, r.operator, r.created_at"
+	joinRevision     = " {then} revisions r ON r.ns = v.ns AND r.rev = v.rev "
 )
 
-func itemFields(i *Item) []any {
+func itemFields(i *model.Item) []any {
 	return []any{&i.Key, &i.Value, &i.Description, &i.Version, &i.HotReload, &i.Secret, &i.Deleted}
 }
 
-func authoredFields(a *Authored) []any {
+func publishedFields(a *model.PublishedItem) []any {
 	return append(itemFields(&a.Item), &a.ImportID, &a.Operator, timeColumn{&a.CreatedAt})
 }
 
@@ -49,16 +33,18 @@ func newest(keys, limit string) string {
 // Items visits the live items after a key, in key order, until visit returns
 // false. It reads in short queries and holds no connection while visit runs. If it
 // returns an error, what was visited may be incomplete.
-func (s *Store) Items(ctx context.Context, ns Namespace, after string, visit func(*Authored) bool) error {
+func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
 	for chunk, more := 200, true; more; chunk = 2000 {
-		items, err := list(ctx, s.conn, authoredFields,
-			"SELECT "+authoredColumns+newest("k > ?", " ORDER BY ns, k LIMIT ?")+joinRevision+"ORDER BY m.k", ns.ID, ns.Revision, after, chunk)
+		items, err := list(ctx, s.conn, publishedFields,
+			"SELECT "+publishedColumns+newest("k > ?",
+				" ORDER BY ns, k LIMIT ?")+joinRevision+"ORDER BY m.k", ns.ID, ns.Revision, after, chunk)
 		if err != nil {
 			return err
 		}
 		more = len(items) == chunk
 		for i := range items {
-			if after = items[i].Key; !items[i].Deleted && !visit(&items[i]) {
+			after = items[i].Key
+			if !items[i].Deleted && !visit(&items[i]) {
 				more = false
 				break
 			}
@@ -68,25 +54,25 @@ func (s *Store) Items(ctx context.Context, ns Namespace, after string, visit fun
 }
 
 // Lookup returns the newest version of each of keys that has one, tombstones included.
-func (s *Store) Lookup(ctx context.Context, ns Namespace, keys []string) (map[string]*Authored, error) {
-	found := make(map[string]*Authored, len(keys))
+func (s *Store) Lookup(ctx context.Context, ns model.Namespace, keys []string) (map[string]*model.PublishedItem, error) {
+	found := make(map[string]*model.PublishedItem, len(keys))
 	if ns.Revision == 0 {
 		return found, nil
 	}
-	if err := s.lookup(ctx, ns, keys, func(a *Authored) { found[a.Key] = a }); err != nil {
+	if err := s.lookup(ctx, ns, keys, func(a *model.PublishedItem) { found[a.Key] = a }); err != nil {
 		return nil, err
 	}
 	return found, s.checkFloor(ctx, ns)
 }
 
-func (c conn) lookup(ctx context.Context, ns Namespace, keys []string, visit func(*Authored)) error {
+func (c conn) lookup(ctx context.Context, ns model.Namespace, keys []string, visit func(*model.PublishedItem)) error {
 	for chunk := range slices.Chunk(keys, 500) {
 		args := []any{ns.ID, ns.Revision}
 		for _, key := range chunk {
 			args = append(args, key)
 		}
-		items, err := list(ctx, c, authoredFields,
-			"SELECT "+authoredColumns+newest("k IN ("+marks("?", len(chunk))+")", "")+joinRevision, args...)
+		items, err := list(ctx, c, publishedFields,
+			"SELECT "+publishedColumns+newest("k IN ("+marks("?", len(chunk))+")", "")+joinRevision, args...)
 		if err != nil {
 			return err
 		}
@@ -99,16 +85,17 @@ func (c conn) lookup(ctx context.Context, ns Namespace, keys []string, visit fun
 
 // Match returns what is stored for each of keys, which must be sorted and
 // distinct. Its cost follows the number of keys, not the size of the namespace.
-func (s *Store) Match(ctx context.Context, ns Namespace, keys []string) ([]Item, error) {
-	stored := make([]Item, len(keys))
+func (s *Store) Match(ctx context.Context, ns model.Namespace, keys []string) ([]model.Item, error) {
+	stored := make([]model.Item, len(keys))
 	if ns.Revision == 0 {
 		return stored, nil
 	}
 	at := -1
-	keep := func(item *Item) {
+	keep := func(item *model.Item) {
 		// Versions mostly come in key order, so try the next key before searching.
 		found := at+1 < len(keys) && keys[at+1] == item.Key
-		if at++; !found {
+		at++
+		if !found {
 			if at, found = slices.BinarySearch(keys, item.Key); !found {
 				at--
 				return
@@ -123,7 +110,7 @@ func (s *Store) Match(ctx context.Context, ns Namespace, keys []string) ([]Item,
 	// looking each key up, so try that until it has cost as much.
 	budget, read := 4*len(keys), 0
 	if len(keys) >= 100 {
-		var item Item
+		var item model.Item
 		into := itemFields(&item)
 		err := s.each(ctx, func(rows *sql.Rows) error {
 			read++
@@ -137,7 +124,7 @@ func (s *Store) Match(ctx context.Context, ns Namespace, keys []string) ([]Item,
 	}
 	if len(keys) < 100 || read == budget {
 		clear(stored) // retention may since have removed what the scan saw, with its tombstone
-		if err := s.lookup(ctx, ns, keys, func(a *Authored) { keep(&a.Item) }); err != nil {
+		if err := s.lookup(ctx, ns, keys, func(a *model.PublishedItem) { keep(&a.Item) }); err != nil {
 			return nil, err
 		}
 	}
@@ -145,9 +132,10 @@ func (s *Store) Match(ctx context.Context, ns Namespace, keys []string) ([]Item,
 }
 
 // Written returns what one published revision wrote, in key order, starting after a key.
-func (s *Store) Written(ctx context.Context, ns Namespace, after string, limit int) ([]Item, error) {
+func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, limit int) ([]model.Item, error) {
 	items, err := list(ctx, s.conn, itemFields,
-		"SELECT "+itemColumns+" FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?", ns.ID, ns.Revision, after, limit)
+		"SELECT "+itemColumns+" FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT "+
+			"?", ns.ID, ns.Revision, after, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +144,9 @@ func (s *Store) Written(ctx context.Context, ns Namespace, after string, limit i
 }
 
 // History returns a key's versions at or below the namespace's revision, newest first.
-func (s *Store) History(ctx context.Context, ns Namespace, key string, limit int) ([]Authored, error) {
-	return list(ctx, s.conn, authoredFields,
-		"SELECT "+authoredColumns+" FROM versions v {by key}"+joinRevision+"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.rev DESC LIMIT ?",
+func (s *Store) History(ctx context.Context, ns model.Namespace, key string, limit int) ([]model.PublishedItem, error) {
+	return list(ctx, s.conn, publishedFields,
+		"SELECT "+publishedColumns+" FROM versions v {by key}"+joinRevision+"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.rev "+
+			"DESC LIMIT ?",
 		ns.ID, key, ns.Revision, limit)
 }

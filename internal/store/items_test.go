@@ -9,13 +9,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func TestKeysThatACollationWouldMergeStayApart(t *testing.T) {
 	r := newRig(t)
 	want := map[string]string{}
-	var items []Item
+	var items []model.Item
 	for i, key := range []string{"a", "A", "á", "ss", "ß", "1", "01", "1.0", "😀", "😁", "配置", "it's", `b\\`, "?", "{now}", strings.Repeat("😀", 255)} {
 		want[key] = fmt.Sprint(key, " \x00\r\n'\\", i, " ")
 		items = append(items, kv(key, want[key]))
@@ -23,7 +24,7 @@ func TestKeysThatACollationWouldMergeStayApart(t *testing.T) {
 	ns := r.publishItems(shop, items...)
 	require.Equal(t, want, r.valuesAt(ns))
 	var order []string
-	require.NoError(t, r.Items(r.ctx, ns, "", func(a *Authored) bool { order = append(order, a.Key); return true }))
+	require.NoError(t, r.Items(r.ctx, ns, "", func(a *model.PublishedItem) bool { order = append(order, a.Key); return true }))
 	require.Equal(t, slices.Sorted(maps.Keys(want)), order)
 	found, err := r.Lookup(r.ctx, ns, []string{"A", "1", "absent"})
 	require.NoError(t, err)
@@ -33,7 +34,7 @@ func TestKeysThatACollationWouldMergeStayApart(t *testing.T) {
 func TestEveryRevisionStaysReadable(t *testing.T) {
 	r := newRig(t)
 	r.publishItems(shop, kv("a", "1"), kv("b", "1"))
-	r.publishItems(shop, Item{Key: "a", Deleted: true})
+	r.publishItems(shop, model.Item{Key: "a", Deleted: true})
 	ns := r.publishItems(shop, kv("a", "3"), kv("b", "3"))
 	require.NoError(t, r.staging(2, events.ImportOptions{}, shop).stage(0, shop, kv("a", "staged")))
 
@@ -51,19 +52,19 @@ func TestEveryRevisionStaysReadable(t *testing.T) {
 // Match scans a short history and looks keys up in a long one. Both must give the same answer.
 func TestMatchFindsTheNewestVersionEitherWay(t *testing.T) {
 	r := newRig(t)
-	want := map[string]Item{}
-	var ns Namespace
+	want := map[string]model.Item{}
+	var ns model.Namespace
 	for revision := 1; revision <= 3; revision++ {
-		var items []Item
+		var items []model.Item
 		for i := 0; i < 2400; i += revision {
-			item := Item{Key: fmt.Sprintf("k%04d", i), Value: fmt.Sprint(revision), Version: int64(revision), Deleted: revision == 3}
+			item := model.Item{Key: fmt.Sprintf("k%04d", i), Value: fmt.Sprint(revision), Version: int64(revision), Deleted: revision == 3}
 			items, want[item.Key] = append(items, item), item
 		}
 		ns = r.publishItems(shop, items...)
 	}
 	require.Len(t, r.valuesAt(ns), 1600)
 	for _, step := range []int{1, 7, 97} {
-		keys, expected := []string{"absent"}, []Item{{}}
+		keys, expected := []string{"absent"}, []model.Item{{}}
 		for i := 0; i < 2400; i += step {
 			keys = append(keys, fmt.Sprintf("k%04d", i))
 			expected = append(expected, want[keys[len(keys)-1]])

@@ -44,7 +44,8 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 	for _, cause := range []string{causeDeadlock, "lock_wait", "connection", "server", "other"} {
 		m.retries.WithLabelValues(cause)
 	}
-	for _, kind := range []events.Kind{events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion} {
+	kinds := []events.Kind{events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion}
+	for _, kind := range kinds {
 		for _, status := range []events.Status{events.Previewed, events.Success, events.Partial, events.Failed, events.Cancelled} {
 			m.imports.WithLabelValues(string(kind), string(status))
 		}

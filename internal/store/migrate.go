@@ -18,8 +18,15 @@ var migrations embed.FS
 
 const versionTable = "schema_migrations"
 
-// ErrSchema means that the database's schema is not the one that this binary needs.
-var ErrSchema = errors.New("the database schema does not fit this binary")
+// SchemaError means that the database's schema is not the one that this binary needs.
+type SchemaError struct{ Have, Want int64 }
+
+func (e *SchemaError) Error() string {
+	return fmt.Sprintf("the database schema does not fit this binary: it is version %d and this binary knows %d", e.Have, e.Want)
+}
+
+// ErrMigrationLocked means that waiting for another process's migration timed out.
+var ErrMigrationLocked = errors.New("another process has been migrating the database for ten minutes")
 
 // SchemaVersion returns the database's schema version and the one that this binary needs.
 func (s *Store) SchemaVersion(ctx context.Context) (have, want int64, err error) {
@@ -31,23 +38,26 @@ func (s *Store) SchemaVersion(ctx context.Context) (have, want int64, err error)
 		return 0, 0, err
 	}
 	err = s.row(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&have)
-	if my, ok := errors.AsType[*mysql.MySQLError](err); (ok && my.Number == 1146) || (err != nil && strings.Contains(err.Error(), "no such table")) {
+	if isMissingTable(err) {
 		err = nil
 	}
 	return have, want, err
 }
 
-// CheckSchema returns ErrSchema, with advice, unless the schema is current.
-func (s *Store) CheckSchema(ctx context.Context) error {
-	switch have, want, err := s.SchemaVersion(ctx); {
-	case err != nil:
-		return err
-	case have > want:
-		return fmt.Errorf("%w: it is version %d and this binary knows %d; run the newer Sluice that migrated it", ErrSchema, have, want)
-	case have < want:
-		return fmt.Errorf("%w: it is version %d and this binary needs %d; run `sluice migrate`", ErrSchema, have, want)
+func isMissingTable(err error) bool {
+	if my, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return my.Number == 1146
 	}
-	return nil
+	return err != nil && strings.Contains(err.Error(), "no such table")
+}
+
+// checkSchema returns a SchemaError unless the schema is current.
+func (s *Store) checkSchema(ctx context.Context) error {
+	have, want, err := s.SchemaVersion(ctx)
+	if err == nil && have != want {
+		return &SchemaError{have, want}
+	}
+	return err
 }
 
 // Migrate brings the schema up to date. Several processes may call it at once.
@@ -56,7 +66,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if have, want, err := s.SchemaVersion(ctx); err != nil {
 		return err
 	} else if have >= want {
-		return s.CheckSchema(ctx)
+		return s.checkSchema(ctx)
 	}
 	if s.mysql == nil {
 		return s.migrate(ctx, goose.DialectSQLite3, "migrations/sqlite", s.writer)
@@ -81,7 +91,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 		return err
 	}
 	if !locked {
-		return errors.New("another process has been migrating the database for ten minutes; wait for it, or stop it and run `sluice migrate` again")
+		return ErrMigrationLocked
 	}
 	return s.migrate(ctx, goose.DialectMySQL, "migrations/mysql", db)
 }
@@ -98,5 +108,5 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, dir string, 
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
-	return s.CheckSchema(ctx)
+	return s.checkSchema(ctx)
 }

@@ -14,7 +14,7 @@ import (
 func newDatabase(t *testing.T) func() (*Store, error) {
 	dsn := stacktest.MySQL(t)
 	return func() (*Store, error) {
-		return OpenMySQL(dsn, 8, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+		return OpenMySQL(dsn, 8, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 	}
 }
 

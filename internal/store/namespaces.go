@@ -4,45 +4,22 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
-// Name is a namespace's name.
-type Name struct{ App, Env string }
-
-func (n Name) String() string { return n.App + "/" + n.Env }
-
-// Compare orders names as the database does.
-func (n Name) Compare(o Name) int {
-	if n.App != o.App {
-		return strings.Compare(n.App, o.App)
-	}
-	return strings.Compare(n.Env, o.Env)
-}
-
-// Namespace is a namespace at some revision. At revision 0 it has never been published.
-type Namespace struct {
-	Name
-	ID, Revision int64
-}
-
-// At returns the namespace at another revision.
-func (n Namespace) At(revision int64) Namespace {
-	n.Revision = revision
-	return n
-}
-
-func namespaceFields(n *Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
+func namespaceFields(n *model.Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
 
 const selectNamespaces = "SELECT id, app, env, revision FROM namespaces "
 
 // Namespace returns a namespace at its published revision, or ErrNotFound if it has none.
-func (s *Store) Namespace(ctx context.Context, name Name) (*Namespace, error) {
+func (s *Store) Namespace(ctx context.Context, name model.Name) (*model.Namespace, error) {
 	return one(ctx, s.conn, namespaceFields, selectNamespaces+"WHERE app = ? AND env = ? AND revision > 0", name.App, name.Env)
 }
 
 // Namespaces lists published namespaces in name order, starting after a name.
 // One call reads every counter from the same instant.
-func (s *Store) Namespaces(ctx context.Context, after Name, limit int) ([]Namespace, error) {
+func (s *Store) Namespaces(ctx context.Context, after model.Name, limit int) ([]model.Namespace, error) {
 	return list(ctx, s.conn, namespaceFields,
 		selectNamespaces+"WHERE revision > 0 AND app >= ? AND (app > ? OR env > ?) ORDER BY app, env LIMIT ?",
 		after.App, after.App, after.Env, limit)
@@ -50,10 +27,10 @@ func (s *Store) Namespaces(ctx context.Context, after Name, limit int) ([]Namesp
 
 // EnsureNamespaces returns the named namespaces, creating those that are missing
 // at revision 0, where no read sees them.
-func (s *Store) EnsureNamespaces(ctx context.Context, names []Name) (map[Name]Namespace, error) {
-	found := make(map[Name]Namespace, len(names))
+func (s *Store) EnsureNamespaces(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {
+	found := make(map[model.Name]model.Namespace, len(names))
 	// Sorted, so that two callers insert in the same order.
-	for chunk := range slices.Chunk(slices.SortedFunc(slices.Values(names), Name.Compare), 200) {
+	for chunk := range slices.Chunk(slices.SortedFunc(slices.Values(names), model.Name.Compare), 200) {
 		for {
 			var args []any
 			for _, name := range chunk {
@@ -78,7 +55,7 @@ func (s *Store) EnsureNamespaces(ctx context.Context, names []Name) (map[Name]Na
 	return found, nil
 }
 
-func (s *Store) createMissing(ctx context.Context, names []Name, found map[Name]Namespace) error {
+func (s *Store) createMissing(ctx context.Context, names []model.Name, found map[model.Name]model.Namespace) error {
 	var args []any
 	for _, name := range names {
 		if _, ok := found[name]; !ok {
@@ -93,13 +70,13 @@ func (s *Store) createMissing(ctx context.Context, names []Name, found map[Name]
 // checkFloor is called after reading at a revision. Retention raises the floor
 // before it deletes, and versions never change, so a read that passes this check
 // was whole without holding a snapshot open.
-func (c conn) checkFloor(ctx context.Context, ns Namespace) error {
+func (c conn) checkFloor(ctx context.Context, ns model.Namespace) error {
 	var floor int64
 	if err := c.row(ctx, "SELECT floor_revision FROM namespaces WHERE id = ?", ns.ID).Scan(&floor); err != nil {
 		return err
 	}
 	if ns.Revision < floor {
-		return ErrBelowFloor
+		return model.ErrBelowFloor
 	}
 	return nil
 }

@@ -24,11 +24,12 @@ type Store struct {
 	// Changed fires after a commit in this process that others may be waiting for.
 	Changed loop.Signal
 
-	conn                  // reads
-	writer  *sql.DB       // the same pool on MySQL; SQLite's one writing connection
-	mysql   *mysql.Config // nil on SQLite
-	log     *slog.Logger
-	metrics *metrics
+	conn                   // reads
+	writer   *sql.DB       // the same pool on MySQL; SQLite's one writing connection
+	mysql    *mysql.Config // nil on SQLite
+	reporter Reporter
+	log      *slog.Logger
+	metrics  *metrics
 }
 
 // Each query is written once. These markers stand for what the engines spell differently.
@@ -52,9 +53,10 @@ var (
 )
 
 // OpenSQLite opens, or creates, the database file at path.
-func OpenSQLite(path string, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
+func OpenSQLite(path string, reporter Reporter, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
-	writer, err := sql.Open("sqlite", dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)")
+	writer, err := sql.Open("sqlite",
+		dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)")
 	if err != nil {
 		return nil, err
 	}
@@ -65,17 +67,20 @@ func OpenSQLite(path string, log *slog.Logger, reg prometheus.Registerer) (*Stor
 	}
 	reader.SetMaxOpenConns(8)
 	reader.SetMaxIdleConns(8)
-	s := &Store{conn: conn{reader, sqliteDialect}, writer: writer, log: log}
+	s := &Store{conn: conn{reader, sqliteDialect}, writer: writer, reporter: reporter, log: log}
 	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": reader, "store_writer": writer})
 	return s, nil
 }
 
+// ErrBadDSN means that a DSN cannot be read, or names no database.
+var ErrBadDSN = errors.New("the DSN is not valid")
+
 // OpenMySQL prepares a pool. It does not connect yet.
-func OpenMySQL(dsn string, connections int, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
+func OpenMySQL(dsn string, connections int, reporter Reporter, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
 	cfg, err := mysql.ParseDSN(dsn)
 	if err != nil || cfg.DBName == "" {
 		// The driver's message can quote the password.
-		return nil, errors.New("SLUICE_MYSQL_DSN must look like user:password@tcp(host:3306)/database")
+		return nil, ErrBadDSN
 	}
 	cfg.InterpolateParams, cfg.RejectReadOnly, cfg.ClientFoundRows = true, true, true
 	cfg.MaxAllowedPacket = 0 // ask the server
@@ -88,7 +93,7 @@ func OpenMySQL(dsn string, connections int, log *slog.Logger, reg prometheus.Reg
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	s := &Store{conn: conn{db, mysqlDialect}, writer: db, mysql: cfg, log: log}
+	s := &Store{conn: conn{db, mysqlDialect}, writer: db, mysql: cfg, reporter: reporter, log: log}
 	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": db})
 	return s, nil
 }

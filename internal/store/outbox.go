@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Notice is an event that is waiting to be sent.
@@ -14,16 +14,16 @@ type Notice struct {
 	// Ref is the id of the import or task.
 	Ref string
 	// Namespace, for config-changed, is at the revision to announce.
-	Namespace Namespace
+	Namespace model.Namespace
 	// Key and Payload, for a completion, are the whole message.
 	Key, Payload string
 	TraceParent  string
 	CreatedAt    time.Time
 }
 
-// Outlook reports whether the outbox holds anything, and whether it soon should,
+// HasNotices reports whether the outbox holds anything, and whether it soon should,
 // because an import of at most maxBatches is staging.
-func (s *Store) Outlook(ctx context.Context, maxBatches int) (now, soon bool, err error) {
+func (s *Store) HasNotices(ctx context.Context, maxBatches int) (now, soon bool, err error) {
 	err = s.row(ctx, `SELECT EXISTS (SELECT 1 FROM outbox),
 		EXISTS (SELECT 1 FROM imports WHERE phase = 'staging' AND batches <= ?)`, maxBatches).Scan(&now, &soon)
 	return now, soon, err
@@ -45,16 +45,14 @@ func (s *Store) Sent(ctx context.Context, ids []int64) error {
 	return s.direct().exec(ctx, "DELETE FROM outbox WHERE id IN ("+numbers(ids)+")")
 }
 
-// complete queues a completion event, and its callback if there is a URL. The
-// event's Subject is the id of the import or task.
-func (t *tx) complete(ctx context.Context, topic, key string, event events.Envelope, callbackURL string) error {
-	payload := jsonText(event)
+// complete queues the completion of the import or task ref, and its callback if there is a URL.
+func (t *tx) complete(ctx context.Context, c Completion, ref, traceParent, callbackURL string) error {
 	err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, payload, traceparent, created_at) VALUES (?, ?, ?, ?, ?, {now})",
-		topic, event.Subject, key, payload, event.TraceParent)
+		c.Topic, ref, c.Key, c.Payload, traceParent)
 	if err != nil || callbackURL == "" {
 		return err
 	}
-	return t.exec(ctx, "INSERT INTO callbacks (ref, url, payload, due_at) VALUES (?, ?, ?, {now})", event.Subject, callbackURL, payload)
+	return t.exec(ctx, "INSERT INTO callbacks (ref, url, payload, due_at) VALUES (?, ?, ?, {now})", ref, callbackURL, c.Payload)
 }
 
 // Callback is a completion event that is waiting to be posted.

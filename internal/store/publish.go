@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -32,7 +31,7 @@ func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err err
 		case err != nil:
 			return err
 		case failed > 0 && (!imp.Options.Partial || imp.Linked):
-			imp.ErrorMessage = "the database refused a batch, so nothing was published; remove the cause, then run: sluice retry " + imp.ID
+			t.explain(imp, Reason{BatchRefused: true})
 			return t.stop(ctx, imp, events.Failed)
 		case accounted < batches:
 			return nil
@@ -60,7 +59,8 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 	}
 	var all, changed []int64
 	for _, m := range members {
-		if all = append(all, m.id); m.staged {
+		all = append(all, m.id)
+		if m.staged {
 			changed = append(changed, m.id)
 		}
 	}
@@ -76,7 +76,7 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 		if err != nil {
 			return err
 		}
-		imp.ErrorMessage = fmt.Sprintf("the database refused %d of %d batches; remove the cause, then run: sluice retry %s", n, imp.Batches, imp.ID)
+		t.explain(imp, Reason{BatchesLeftOut: n})
 	}
 	if c := imp.Counts; hasFailures && len(changed) == 0 && c.Failed == c.Total {
 		status = events.Failed
@@ -93,7 +93,8 @@ const hasStaged = "((SELECT 1 FROM versions v {by id} WHERE v.ns = m.ns AND v.re
 // events in the same transaction: no event without a commit, no commit without one.
 func (t *tx) announce(ctx context.Context, imp *Import, ids []int64) error {
 	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"
-	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, {now}"+from, imp.ID, imp.Operator)
+	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, {now}"+from, imp.ID,
+		imp.Actor.Name)
 	if err != nil {
 		return err
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func TestNothingShowsOrIsAnnouncedUntilEveryBatchIsStaged(t *testing.T) {
 	r := newRig(t)
 	r.publishItems(shop, kv("a", "old"))
-	j := r.staging(2, events.ImportOptions{}, shop, bank, Name{"idle", "prod"})
+	j := r.staging(2, events.ImportOptions{}, shop, bank, model.Name{App: "idle", Env: "prod"})
 	require.NoError(t, j.stage(1, shop, kv("a", "new")))
 	require.False(t, j.advance())
 	require.NoError(t, j.stage(0, bank, kv("b", "new")))
@@ -35,10 +36,10 @@ func TestNothingShowsOrIsAnnouncedUntilEveryBatchIsStaged(t *testing.T) {
 	require.Zero(t, r.count("namespaces WHERE holder IS NOT NULL"))
 }
 
-func TestTheOutlookForeseesASmallImportsEvents(t *testing.T) {
+func TestTheOutboxForeseesASmallImportsEvents(t *testing.T) {
 	r := newRig(t)
 	outlook := func(maxBatches int) [2]bool {
-		now, soon, err := r.Outlook(r.ctx, maxBatches)
+		now, soon, err := r.HasNotices(r.ctx, maxBatches)
 		require.NoError(t, err)
 		return [2]bool{now, soon}
 	}
@@ -77,20 +78,20 @@ func TestABatchIsStagedOnceHoweverOftenItComes(t *testing.T) {
 func TestABatchOfAnotherDatabaseIsIgnored(t *testing.T) {
 	r := newRig(t)
 	j := r.staging(1, events.ImportOptions{}, shop)
-	require.ErrorIs(t, r.Stage(r.ctx, BatchID{"same-seq-other-id", j.seq, 0}, j.rows(shop, kv("a", "1"))), ErrMovedOn)
+	require.ErrorIs(t, r.Stage(r.ctx, model.BatchID{ImportID: "same-seq-other-id", ImportSeq: j.seq}, j.rows(shop, kv("a", "1"))), ErrMovedOn)
 	require.Zero(t, r.count("versions"))
 }
 
 func TestACancelledImportIsSweptAndItsStaleWorkersChangeNothing(t *testing.T) {
 	r := newRig(t)
-	var many []Item
+	var many []model.Item
 	for i := range 2*SweepRows + 1 {
 		many = append(many, kv(fmt.Sprint("k", i), "x"))
 	}
 	cancelled := r.staging(3, events.ImportOptions{}, shop, bank)
 	require.NoError(t, cancelled.stage(0, shop, many...))
 	require.NoError(t, cancelled.stage(1, bank, kv("b", "x")))
-	require.NoError(t, r.Cancel(r.ctx, cancelled.seq, "bob"))
+	require.NoError(t, r.Cancel(r.ctx, cancelled.seq, bob))
 	require.ErrorIs(t, cancelled.stage(2, shop, kv("late", "x")), ErrMovedOn)
 	require.False(t, cancelled.advance())
 	require.GreaterOrEqual(t, cancelled.sweep(), 4, "each transaction deletes at most a batch")

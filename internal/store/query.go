@@ -23,13 +23,18 @@ type conn struct {
 }
 
 func (c conn) exec(ctx context.Context, query string, args ...any) error {
-	_, err := c.db.ExecContext(ctx, c.dialect.Replace(query), args...)
+	_, err := c.execResult(ctx, query, args)
 	return err
+}
+
+func (c conn) execResult(ctx context.Context, query string, args []any) (sql.Result, error) {
+	result, err := c.db.ExecContext(ctx, c.dialect.Replace(query), args...)
+	return result, markTransient(err)
 }
 
 // update returns how many rows the statement matched.
 func (c conn) update(ctx context.Context, query string, args ...any) (int64, error) {
-	result, err := c.db.ExecContext(ctx, c.dialect.Replace(query), args...)
+	result, err := c.execResult(ctx, query, args)
 	if err != nil {
 		return 0, err
 	}
@@ -38,22 +43,26 @@ func (c conn) update(ctx context.Context, query string, args ...any) (int64, err
 
 // insert returns the new row's key.
 func (c conn) insert(ctx context.Context, query string, args ...any) (int64, error) {
-	result, err := c.db.ExecContext(ctx, c.dialect.Replace(query), args...)
+	result, err := c.execResult(ctx, query, args)
 	if err != nil {
 		return 0, err
 	}
 	return result.LastInsertId()
 }
 
-func (c conn) row(ctx context.Context, query string, args ...any) *sql.Row {
-	return c.db.QueryRowContext(ctx, c.dialect.Replace(query), args...)
+func (c conn) row(ctx context.Context, query string, args ...any) singleRow {
+	return singleRow{c.db.QueryRowContext(ctx, c.dialect.Replace(query), args...)}
 }
+
+type singleRow struct{ *sql.Row }
+
+func (r singleRow) Scan(into ...any) error { return markTransient(r.Row.Scan(into...)) }
 
 // each calls visit for every row. A stream that was cut is an error, never an early end.
 func (c conn) each(ctx context.Context, visit func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := c.db.QueryContext(ctx, c.dialect.Replace(query), args...)
 	if err != nil {
-		return err
+		return markTransient(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
@@ -61,7 +70,7 @@ func (c conn) each(ctx context.Context, visit func(*sql.Rows) error, query strin
 			return err
 		}
 	}
-	return rows.Err()
+	return markTransient(rows.Err())
 }
 
 // list reads every row into a T. fields says where the columns go.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -36,8 +37,10 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []M
 		if err := t.enqueue(ctx, imp); err != nil {
 			return err
 		}
-		if taken = false; take {
-			if taken, err = t.take(ctx, imp, keepLease); taken || err != nil {
+		taken = false
+		if take {
+			taken, err = t.take(ctx, imp, keepLease)
+			if taken || err != nil {
 				return err
 			}
 		}
@@ -60,7 +63,8 @@ func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) e
 }
 
 func (t *tx) enqueue(ctx context.Context, imp *Import) error {
-	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ?", imp.Seq)
+	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ?",
+		imp.Seq)
 }
 
 // Candidate is an import that is due or waiting.
@@ -92,8 +96,9 @@ func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
 		if err != nil {
 			return err
 		}
-		if taken, err = t.take(ctx, imp, newLease); errors.Is(err, ErrStale) {
-			imp.ErrorMessage = err.Error()
+		taken, err = t.take(ctx, imp, newLease)
+		if errors.Is(err, model.ErrStale) {
+			t.explain(imp, Reason{Stale: true})
 			return t.abandon(ctx, imp, events.Failed)
 		}
 		lease = Lease{ImportWork, seq, imp.epoch, 1}
@@ -123,9 +128,10 @@ func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) 
 	}
 	if slices.ContainsFunc(states, func(s state) bool { return s.moved }) {
 		if imp.Plan != "" {
-			return false, ErrStale
+			return false, model.ErrStale
 		}
-		err := t.exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?", imp.Seq)
+		err := t.exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",
+			imp.Seq)
 		if err != nil {
 			return false, err
 		}
@@ -142,7 +148,7 @@ func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) 
 
 // Apply queues a preview to run under the same id. partial, if not nil, replaces
 // that option. It returns ErrMovedOn if the import is not a preview.
-func (s *Store) Apply(ctx context.Context, seq int64, operator string, partial *bool) error {
+func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, partial *bool) error {
 	return s.write(ctx, "apply", func(t *tx) error {
 		imp, err := t.guard(ctx, seq, events.PhaseDone)
 		if err != nil {
@@ -158,15 +164,16 @@ func (s *Store) Apply(ctx context.Context, seq int64, operator string, partial *
 			return err
 		}
 		if moved > 0 {
-			return ErrStale
+			return model.ErrStale
 		}
-		if imp.Options.DryRun = false; partial != nil {
+		imp.Options.DryRun = false
+		if partial != nil {
 			imp.Options.Partial = *partial
 		}
 		// Whoever applies a preview is the one who changes the configuration.
-		if operator != imp.Operator {
-			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Operator)
-			if err := t.exec(ctx, "UPDATE imports SET operator = ? WHERE seq = ?", operator, seq); err != nil {
+		if by.Name != imp.Actor.Name {
+			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Actor.Name)
+			if err := t.exec(ctx, "UPDATE imports SET operator = ? WHERE seq = ?", by.Name, seq); err != nil {
 				return err
 			}
 		}

@@ -6,11 +6,12 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func (j *job) blockedBy() string {
-	view, err := j.Describe(j.ctx, j.record())
+	view, err := j.Standing(j.ctx, j.record())
 	require.NoError(j.t, err)
 	return view.BlockedBy
 }
@@ -33,14 +34,14 @@ func TestNamespacesAreTakenAllAtOnceAndInTurn(t *testing.T) {
 	require.False(t, later.queue(bank), "an earlier waiter wants it")
 	require.Equal(t, holder.id, both.blockedBy())
 	require.Equal(t, both.id, later.blockedBy())
-	require.True(t, r.accept("di", events.ImportOptions{}).queue(Name{"other", "prod"}))
+	require.True(t, r.accept("di", events.ImportOptions{}).queue(model.Name{App: "other", Env: "prod"}))
 
 	require.NoError(t, holder.stage(0, shop, kv("a", "1")))
 	require.True(t, holder.advance())
 	require.False(t, later.takes())
 	require.True(t, both.takes())
 	require.EqualValues(t, 2, both.rows(shop, kv("a", "2"))[0].Version, "it builds on what was published while it waited")
-	require.NoError(t, r.Cancel(r.ctx, both.seq, "bob"))
+	require.NoError(t, r.Cancel(r.ctx, both.seq, bob))
 	require.True(t, later.takes())
 }
 
@@ -90,13 +91,13 @@ func TestAOnceKeyRecordsOneImport(t *testing.T) {
 func TestAnEditNamesTheImportThatHoldsItsNamespace(t *testing.T) {
 	r := newRig(t)
 	edit := func() error {
-		_, err := r.Edit(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindEdit, Operator: "bob"}, shop, "a",
-			func(Item) (*Item, error) { return new(kv("a", "edited")), nil })
+		_, err := r.Edit(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindEdit, Actor: bob}, shop, "a",
+			func(model.Item) (*model.Item, error) { return new(kv("a", "edited")), nil })
 		return err
 	}
 	j := r.staging(1, events.ImportOptions{}, shop)
-	require.Equal(t, &HeldError{j.id, "ann"}, edit())
-	require.NoError(t, r.Cancel(r.ctx, j.seq, "bob"))
+	require.Equal(t, &model.HeldError{ImportID: j.id, Operator: "ann"}, edit())
+	require.NoError(t, r.Cancel(r.ctx, j.seq, bob))
 	j.sweep()
 	require.NoError(t, edit())
 	require.Equal(t, map[string]string{"a": "edited"}, r.values(shop))

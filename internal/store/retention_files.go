@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/sluice/sluice/pkg/events"
@@ -11,7 +10,8 @@ import (
 
 // OldPreviews lists previews that have gone unapplied for age.
 func (s *Store) OldPreviews(ctx context.Context, age time.Duration, limit int) ([]int64, error) {
-	return list(ctx, s.conn, scalar[int64], "SELECT seq FROM imports WHERE status = ? AND finished_at <= {now} - ? ORDER BY finished_at LIMIT ?",
+	return list(ctx, s.conn, scalar[int64],
+		"SELECT seq FROM imports WHERE status = ? AND finished_at <= {now} - ? ORDER BY finished_at LIMIT ?",
 		events.Previewed, age.Milliseconds(), limit)
 }
 
@@ -25,7 +25,7 @@ func (s *Store) ExpirePreview(ctx context.Context, seq int64, age time.Duration)
 		if imp.Status != events.Previewed {
 			return ErrMovedOn
 		}
-		imp.ErrorMessage = fmt.Sprintf("the preview was not applied within %s (retention.previews), so nothing was published; preview again", age)
+		t.explain(imp, Reason{ExpiredAfter: &age})
 		return t.stop(ctx, imp, events.Cancelled)
 	})
 }
@@ -59,7 +59,8 @@ func (s *Store) InputsInUse(ctx context.Context) ([]Input, error) {
 func (s *Store) OldLedgers(ctx context.Context, after int64, age time.Duration, limit int) ([]Import, error) {
 	// The lower bound keeps the search off the imports whose ledgers went long ago.
 	return list(ctx, s.conn, importFields, selectImports+`WHERE seq >= (SELECT MIN(import_seq) FROM ledger WHERE import_seq > ?)
-		AND EXISTS (SELECT 1 FROM ledger WHERE import_seq = seq) AND finished_at <= {now} - ? ORDER BY seq LIMIT ?`, after, age.Milliseconds(), limit)
+		AND EXISTS (SELECT 1 FROM ledger WHERE import_seq = seq) AND finished_at <= {now} - ? ORDER BY seq LIMIT ?`,
+		after, age.Milliseconds(), limit)
 }
 
 // TrimLedger removes up to one batch of the ledger of an import that OldLedgers

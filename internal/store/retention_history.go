@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // trimKeys is how many keys one Trim covers. Each loses at most an old version and a tombstone.
@@ -43,7 +45,8 @@ func (s *Store) Trimmings(ctx context.Context, after int64, limit int, age time.
 // never changes, so a stale or repeated step is harmless.
 func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error) {
 	if t.target > t.floor {
-		err := s.direct().exec(ctx, "UPDATE namespaces SET floor_revision = ? WHERE id = ? AND floor_revision < ?", t.target, t.Namespace, t.target)
+		err := s.direct().exec(ctx, "UPDATE namespaces SET floor_revision = ? WHERE id = ? AND floor_revision < ?", t.target, t.Namespace,
+			t.target)
 		if err == nil {
 			t.floor = t.target
 		}
@@ -53,8 +56,9 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 		return 0, nil
 	}
 	revision := t.trimmed + 1
-	written, err := list(ctx, s.conn, func(i *Item) []any { return []any{&i.Key, &i.Deleted} },
-		"SELECT k, deleted FROM versions {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?", t.Namespace, revision, t.key, trimKeys)
+	written, err := list(ctx, s.conn, func(i *model.Item) []any { return []any{&i.Key, &i.Deleted} },
+		"SELECT k, deleted FROM versions {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT "+
+			"?", t.Namespace, revision, t.key, trimKeys)
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +77,8 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 		for rev, keys := range doomed {
 			n, err := x.update(ctx, "DELETE FROM versions WHERE ns = ? AND rev = ? AND k IN ("+marks("?", len(keys))+")",
 				append([]any{t.Namespace, rev}, keys...)...)
-			if removed += n; err != nil {
+			removed += n
+			if err != nil {
 				return err
 			}
 		}
@@ -98,17 +103,18 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 
 // superseded returns, by revision, the keys of the versions that no read at or above
 // revision needs: those that written replaced, and written's own tombstones.
-func (c conn) superseded(ctx context.Context, ns, revision int64, written []Item) (map[int64][]any, error) {
+func (c conn) superseded(ctx context.Context, ns, revision int64, written []model.Item) (map[int64][]any, error) {
 	if len(written) == 0 {
 		return nil, nil
 	}
 	doomed, args := map[int64][]any{}, []any{ns, revision}
 	for _, item := range written {
-		if args = append(args, item.Key); item.Deleted {
+		args = append(args, item.Key)
+		if item.Deleted {
 			doomed[revision] = append(doomed[revision], item.Key)
 		}
 	}
-	older, err := list(ctx, c, func(i *Item) []any { return []any{&i.Key, &i.Version} },
+	older, err := list(ctx, c, func(i *model.Item) []any { return []any{&i.Key, &i.Version} },
 		"SELECT k, rev FROM versions {by key} WHERE ns = ? AND rev < ? AND k IN ("+marks("?", len(written))+")", args...)
 	for _, item := range older {
 		doomed[item.Version] = append(doomed[item.Version], item.Key)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -32,20 +33,20 @@ func (r *rig) sendAllEvents() { require.NoError(r.t, r.direct().exec(r.ctx, "DEL
 func TestEveryStepOfTrimmingLeavesReadsRightOrRefused(t *testing.T) {
 	r := newRig(t)
 	random := rand.New(rand.NewPCG(8, 1))
-	model := []map[string]string{{}}
-	var ns Namespace
+	expected := []map[string]string{{}}
+	var ns model.Namespace
 	var stale []*Trimming
 	floor := int64(0)
 	checkReads := func(removed int64) {
 		require.LessOrEqual(t, removed, int64(SweepRows))
 		for revision := max(floor, 1); revision <= ns.Revision; revision++ {
-			require.Equal(t, model[revision], r.valuesAt(ns.At(revision)), "revision %d", revision)
+			require.Equal(t, expected[revision], r.valuesAt(ns.At(revision)), "revision %d", revision)
 		}
-		require.ErrorIs(t, r.Items(r.ctx, ns.At(floor-1), "", func(*Authored) bool { return true }), ErrBelowFloor)
+		require.ErrorIs(t, r.Items(r.ctx, ns.At(floor-1), "", func(*model.PublishedItem) bool { return true }), model.ErrBelowFloor)
 	}
 	for revision := 1; revision <= 12; revision++ {
-		state := maps.Clone(model[revision-1])
-		var items []Item
+		state := maps.Clone(expected[revision-1])
+		var items []model.Item
 		for _, n := range random.Perm(600)[:[]int{550, 3, 40, trimKeys}[revision%4]] {
 			item := kv(fmt.Sprint("key", n), fmt.Sprint(revision))
 			if _, live := state[item.Key]; live && random.IntN(3) == 0 {
@@ -56,7 +57,7 @@ func TestEveryStepOfTrimmingLeavesReadsRightOrRefused(t *testing.T) {
 			}
 			items = append(items, item)
 		}
-		ns, model = r.publishItems(shop, items...), append(model, state)
+		ns, expected = r.publishItems(shop, items...), append(expected, state)
 		if r.sendAllEvents(); revision%4 == 0 {
 			floor = ns.Revision - 2
 			stale = append(stale, r.trimming(0, 2))
@@ -73,18 +74,18 @@ func TestEveryStepOfTrimmingLeavesReadsRightOrRefused(t *testing.T) {
 		require.NoError(t, err)
 	}
 	r.trimAll(r.trimming(0, 0), checkReads)
-	require.Equal(t, len(model[floor]), r.count("versions"), "only the live items are left")
+	require.Equal(t, len(expected[floor]), r.count("versions"), "only the live items are left")
 	require.False(t, r.trimming(0, 0).Due())
 }
 
 func TestTheFloorSparesRecentUnsentAndStagedRevisions(t *testing.T) {
 	r := newRig(t)
-	var ns Namespace
+	var ns model.Namespace
 	for n := range 5 {
 		ns = r.publishItems(shop, kv("a", fmt.Sprint(n+1)))
 	}
 	staged := r.staging(1, events.ImportOptions{}, shop)
-	require.NoError(t, staged.stage(0, shop, Item{Key: "a", Deleted: true}))
+	require.NoError(t, staged.stage(0, shop, model.Item{Key: "a", Deleted: true}))
 	floorAfter := func(age time.Duration, keep int) (floor int) {
 		r.trimAll(r.trimming(age, keep), func(int64) {})
 		require.NoError(t, r.row(r.ctx, "SELECT floor_revision FROM namespaces").Scan(&floor))

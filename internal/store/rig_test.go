@@ -8,12 +8,28 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var shop, bank = Name{"shop", "prod"}, Name{"bank", "prod"}
+var shop, bank = model.Name{App: "shop", Env: "prod"}, model.Name{App: "bank", Env: "prod"}
+
+var bob = model.Actor{Name: "bob"}
+
+// terse is a Reporter that says as little as it can.
+type terse struct{}
+
+func (terse) ImportCompleted(imp *Import, _ Standing) (Completion, error) {
+	return Completion{Topic: events.TopicImportCompleted, Payload: string(imp.Status)}, nil
+}
+
+func (terse) TaskCompleted(task *Task) (Completion, error) {
+	return Completion{Topic: events.TopicExportCompleted, Payload: string(task.Status)}, nil
+}
+
+func (terse) Explain(*Import, Reason) string { return "stopped" }
 
 // rig drives a store one step at a time, as the services would.
 type rig struct {
@@ -40,7 +56,7 @@ type job struct {
 }
 
 func (r *rig) accept(operator string, options events.ImportOptions) *job {
-	imp, err := r.Accept(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindFile, Operator: operator, Spec: Spec{Options: options}})
+	imp, err := r.Accept(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindFile, Actor: model.Actor{Name: operator}, Spec: Spec{Options: options}})
 	require.NoError(r.t, err)
 	lease, err := r.Claim(r.ctx, Lease{Work: ImportWork, Seq: imp.Seq})
 	require.NoError(r.t, err)
@@ -48,7 +64,7 @@ func (r *rig) accept(operator string, options events.ImportOptions) *job {
 }
 
 // queue validates the job, and reports whether it got its namespaces.
-func (j *job) queue(names ...Name) bool {
+func (j *job) queue(names ...model.Name) bool {
 	found, err := j.EnsureNamespaces(j.ctx, names)
 	require.NoError(j.t, err)
 	var members []Member
@@ -61,29 +77,31 @@ func (j *job) queue(names ...Name) bool {
 }
 
 // staging returns an import that holds names and expects one added row for each batch.
-func (r *rig) staging(batches int, options events.ImportOptions, names ...Name) *job {
+func (r *rig) staging(batches int, options events.ImportOptions, names ...model.Name) *job {
 	j := r.accept("ann", options)
 	require.True(r.t, j.queue(names...))
 	require.NoError(r.t, r.StartStaging(r.ctx, j.lease, Result{Counts: events.Counts{Total: batches, Added: batches}}, batches))
 	return j
 }
 
-func (j *job) batch(number int) BatchID { return BatchID{j.id, j.seq, number} }
+func (j *job) batch(number int) model.BatchID {
+	return model.BatchID{ImportID: j.id, ImportSeq: j.seq, Number: number}
+}
 
-func (j *job) rows(name Name, items ...Item) (rows []Staged) {
+func (j *job) rows(name model.Name, items ...model.Item) (rows []Staged) {
 	members, err := j.Members(j.ctx, j.record())
 	require.NoError(j.t, err)
 	for _, m := range members {
 		for _, item := range items {
 			if item.Version = m.Revision + 1; m.Name == name {
-				rows = append(rows, Staged{Namespace: m.ID, Item: item})
+				rows = append(rows, Staged{NamespaceID: m.ID, Item: item})
 			}
 		}
 	}
 	return rows
 }
 
-func (j *job) stage(number int, name Name, items ...Item) error {
+func (j *job) stage(number int, name model.Name, items ...model.Item) error {
 	return j.Stage(j.ctx, j.batch(number), j.rows(name, items...))
 }
 
@@ -110,7 +128,7 @@ func (j *job) record() *Import {
 }
 
 // publishItems runs a whole import of one batch, and returns the new revision.
-func (r *rig) publishItems(name Name, items ...Item) Namespace {
+func (r *rig) publishItems(name model.Name, items ...model.Item) model.Namespace {
 	j := r.staging(1, events.ImportOptions{}, name)
 	require.NoError(r.t, j.stage(0, name, items...))
 	require.True(r.t, j.advance())
@@ -119,14 +137,14 @@ func (r *rig) publishItems(name Name, items ...Item) Namespace {
 	return *ns
 }
 
-func (r *rig) valuesAt(ns Namespace) map[string]string {
+func (r *rig) valuesAt(ns model.Namespace) map[string]string {
 	values := map[string]string{}
-	require.NoError(r.t, r.Items(r.ctx, ns, "", func(a *Authored) bool { values[a.Key] = a.Value; return true }))
+	require.NoError(r.t, r.Items(r.ctx, ns, "", func(a *model.PublishedItem) bool { values[a.Key] = a.Value; return true }))
 	return values
 }
 
 // values returns what a reader sees now.
-func (r *rig) values(name Name) map[string]string {
+func (r *rig) values(name model.Name) map[string]string {
 	ns, err := r.Namespace(r.ctx, name)
 	if err != nil {
 		require.ErrorIs(r.t, err, ErrNotFound)
@@ -142,4 +160,4 @@ func (r *rig) count(from string) (n int) {
 
 func (r *rig) announced() int { return r.count("outbox WHERE topic = 'config-changed'") }
 
-func kv(key, value string) Item { return Item{Key: key, Value: value} }
+func kv(key, value string) model.Item { return model.Item{Key: key, Value: value} }

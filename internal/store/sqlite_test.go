@@ -15,7 +15,7 @@ import (
 func newDatabase(t *testing.T) func() (*Store, error) {
 	path := filepath.Join(t.TempDir(), "sluice.db")
 	return func() (*Store, error) {
-		return OpenSQLite(path, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+		return OpenSQLite(path, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -21,17 +22,10 @@ func (s *Store) StartStaging(ctx context.Context, l Lease, result Result, batche
 	})
 }
 
-// BatchID names one batch of an import.
-type BatchID struct {
-	ImportID  string
-	ImportSeq int64
-	Number    int
-}
-
 // Staged is an item on its way into a namespace. Its Version is the next revision.
 type Staged struct {
-	Namespace int64
-	Item
+	NamespaceID int64
+	model.Item
 	// Replaces is the key's version before this one, or 0. It is stored because MySQL can find
 	// it only by reading the key's history, which for a report of every change is quadratic.
 	Replaces int64
@@ -48,7 +42,7 @@ type Failure struct {
 
 // Stage writes one batch, unseen until the import is published. It returns
 // ErrMovedOn if the batch is already accounted for or is no longer wanted.
-func (s *Store) Stage(ctx context.Context, batch BatchID, rows []Staged) error {
+func (s *Store) Stage(ctx context.Context, batch model.BatchID, rows []Staged) error {
 	return s.write(ctx, "stage", func(t *tx) error {
 		if err := t.account(ctx, batch, nil); err != nil {
 			return err
@@ -58,13 +52,13 @@ func (s *Store) Stage(ctx context.Context, batch BatchID, rows []Staged) error {
 }
 
 // FailBatch accounts for a batch that can never be staged.
-func (s *Store) FailBatch(ctx context.Context, batch BatchID, failure Failure) error {
+func (s *Store) FailBatch(ctx context.Context, batch model.BatchID, failure Failure) error {
 	return s.write(ctx, "fail_batch", func(t *tx) error { return t.account(ctx, batch, jsonText(failure)) })
 }
 
 // account takes the guard and writes the batch's ledger row. The guard is shared,
 // so batches stage side by side, yet a cancel or publish waits for them all.
-func (t *tx) account(ctx context.Context, batch BatchID, failure any) error {
+func (t *tx) account(ctx context.Context, batch model.BatchID, failure any) error {
 	var id string
 	var phase events.Phase
 	err := t.row(ctx, "SELECT id, phase FROM imports WHERE seq = ? {for share}", batch.ImportSeq).Scan(&id, &phase)
@@ -86,12 +80,14 @@ func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
 	args := make([]any, 0, 3*len(rows))
 	for i := range rows {
 		r := &rows[i]
-		query = strconv.AppendInt(append(query, '('), r.Namespace, 10)
+		query = strconv.AppendInt(append(query, '('), r.NamespaceID, 10)
 		query = strconv.AppendInt(append(query, ','), r.Version, 10)
 		query = strconv.AppendInt(append(query, ','), r.Replaces, 10)
 		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted} {
-			if query = append(query, ",0"...); flag {
-				query[len(query)-1] = '1'
+			if flag {
+				query = append(query, ",1"...)
+			} else {
+				query = append(query, ",0"...)
 			}
 		}
 		query = append(query, ",?,?,?),"...)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -30,18 +31,21 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 		if err != nil {
 			return err
 		}
-		ns, err := one(ctx, t.conn, func(n *Namespace) []any { return []any{&n.ID, &n.Revision} },
-			"SELECT m.ns, m.base + 1 FROM import_namespaces m WHERE m.import_seq = ? AND m.ns >= ? AND "+hasStaged+" ORDER BY m.ns LIMIT 1", seq, cursor.ns)
+		ns, err := one(ctx, t.conn, func(n *model.Namespace) []any { return []any{&n.ID, &n.Revision} },
+			"SELECT m.ns, m.base + 1 FROM import_namespaces m WHERE m.import_seq = ? AND m.ns >= ? AND "+hasStaged+" ORDER BY m.ns "+
+				"LIMIT 1", seq, cursor.ns)
 		if done = errors.Is(err, ErrNotFound); done {
 			return t.abandon(ctx, imp, imp.Ending)
 		} else if err != nil {
 			return err
 		}
-		if next.ns = ns.ID; ns.ID == cursor.ns {
+		next.ns = ns.ID
+		if ns.ID == cursor.ns {
 			next.key = cursor.key
 		}
 		const staged = " WHERE ns = ? AND rev = ? AND k > ?"
-		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision, next.key, SweepRows)
+		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision,
+			next.key, SweepRows)
 		if err != nil || len(keys) == 0 {
 			next.key = ""
 			return err

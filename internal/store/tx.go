@@ -28,7 +28,7 @@ func (s *Store) write(ctx context.Context, op string, body func(*tx) error) erro
 		s.CountRetry(err)
 		return struct{}{}, err
 	}, backoff.WithMaxTries(3), backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)))
-	return err
+	return markTransient(err)
 }
 
 func (s *Store) writeOnce(ctx context.Context, op string, body func(*tx) error) error {

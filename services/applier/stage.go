@@ -11,7 +11,9 @@ import (
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -28,7 +30,8 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	var rows []store.Staged
 	for _, g := range b.Groups {
 		for i := range g.Rows {
-			rows = append(rows, store.Staged{Namespace: g.Namespace.ID, Item: g.Rows[i].Item(g.Namespace.Revision + 1), Replaces: g.Rows[i].Replaces})
+			row := &g.Rows[i]
+			rows = append(rows, store.Staged{NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1), Replaces: row.Replaces})
 		}
 	}
 	err = s.stage(ctx, b.ID, rows)
@@ -56,7 +59,7 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 }
 
 // stage tries three times, a second apart, and then leaves the batch for redelivery.
-func (s *Service) stage(ctx context.Context, id store.BatchID, rows []store.Staged) error {
+func (s *Service) stage(ctx context.Context, id model.BatchID, rows []store.Staged) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		if err := s.writers.Acquire(ctx, 1); err != nil {
 			return struct{}{}, err
@@ -77,9 +80,10 @@ func failure(b *batch.Batch, reason string) store.Failure {
 	f := store.Failure{Reason: reason}
 	for _, g := range b.Groups {
 		for _, row := range g.Rows {
-			if row.Outcome.Count(&f.Counts); len(f.Errors) < events.Shown {
+			row.Outcome.Count(&f.Counts)
+			if len(f.Errors) < events.Shown {
 				row.FailBatch(reason)
-				f.Errors = append(f.Errors, row.Errors(g.Namespace.Name)...)
+				f.Errors = append(f.Errors, view.RowErrors(g.Namespace.Name, &row)...)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -21,7 +21,7 @@ func newTask(p *report.Plan, traceParent string) store.Task {
 		Format: p.Format, CallbackURL: p.CallbackURL, TraceParent: traceParent, SigningKey: rand.Text(),
 	}}
 	if p.Caller != nil {
-		task.Operator = p.Caller.Name
+		task.Actor = p.Caller.Actor()
 	}
 	if p.Report != nil {
 		task.ReportCode = p.Report.Code
@@ -36,10 +36,11 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 			return first, err
 		}
 	}
-	if queued, err := s.Store.QueuedTasks(ctx, task.Operator); err != nil {
+	if queued, err := s.Store.QueuedTasks(ctx, task.Actor.Name); err != nil {
 		return nil, err
 	} else if queued >= s.MaxQueued && task.ErrorMessage == "" {
-		return nil, httpapi.Errorf(events.CodeTooMany, "%s already has %d exports under way; wait for some to finish, or raise limits.queued", task.Operator, queued)
+		return nil, model.RefuseRequest(model.TooMany,
+			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", task.Actor.Name, queued)
 	}
 	recorded, err := s.Store.AcceptTask(ctx, task, request, onceKey...)
 	switch {
@@ -47,7 +48,8 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 	case task.ErrorMessage != "":
 		s.metrics.count(modeAsync, outcomeRefused)
 	default:
-		s.Log.Info("task accepted", "task", task.ID, "report", task.ReportCode, "operator", task.Operator, "traceparent", task.TraceParent)
+		s.Log.Info("task accepted", "task", task.ID, "report", task.ReportCode, "operator", task.Actor.Name, "traceparent",
+			task.TraceParent)
 	}
 	return recorded, err
 }
@@ -60,15 +62,17 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if err != nil {
 		return bus.Undecodable(err)
 	}
-	plan, refusal := &report.Plan{}, errors.New("the event's source maps to no principal; add it to a principal's sources in the settings file")
+	plan := &report.Plan{}
+	refusal := errors.New("the event's source maps to no principal; add it to a principal's sources in the settings file")
 	if sender := s.Principals.BySource(event.Source); sender != nil {
 		plan, refusal = s.registry.Check(event.Data, sender, s.Callbacks.Check)
 		if want := events.Type(events.TopicExportRequested); event.Type != want {
-			refusal = httpapi.Invalid(events.Detail{Field: "type", Message: "must be " + want})
+			refusal = model.InvalidRequest(model.Fault{Field: "type", Message: "must be " + want})
 		}
 	}
 	task := newTask(plan, event.TraceParent)
-	if task.Request = (&events.Request{Source: event.Source, ID: event.ID}); refusal != nil {
+	task.Request = &events.Request{Source: event.Source, ID: event.ID}
+	if refusal != nil {
 		task.ErrorMessage, event.Data = refusal.Error(), nil
 	}
 	_, err = s.accept(ctx, task, event.Data, "event", event.Source, event.ID)

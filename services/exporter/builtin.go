@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -32,8 +33,9 @@ func audience(p *report.Plan) store.Audience {
 		grants = []auth.Grant{{App: "*", Env: "*", Allow: []auth.Action{auth.Reveal}}}
 	}
 	for _, g := range grants {
-		pattern := store.Name{App: strings.ToLower(g.App), Env: strings.ToLower(g.Env)}
-		if a.Readable = append(a.Readable, pattern); p.Reveal && slices.Contains(g.Allow, auth.Reveal) {
+		pattern := model.Name{App: strings.ToLower(g.App), Env: strings.ToLower(g.Env)}
+		a.Readable = append(a.Readable, pattern)
+		if p.Reveal && slices.Contains(g.Allow, auth.Reveal) {
 			a.Revealed = append(a.Revealed, pattern)
 		}
 	}
@@ -49,7 +51,8 @@ func itemName() fields {
 }
 
 func moment(name, column, title, titleZh string, optional bool) *report.Field {
-	return &report.Field{Name: name, Column: column, Title: title, TitleZh: titleZh, Type: "datetime", Stored: "unixMillis", Sortable: true, Optional: optional}
+	return &report.Field{Name: name, Column: column, Title: title, TitleZh: titleZh, Type: "datetime", Stored: "unixMillis",
+		Sortable: true, Optional: optional}
 }
 
 func lists(names ...string) (all filters) {
@@ -116,8 +119,10 @@ func imports() *report.Report {
 			moment("finishedAt", "finished_at", "finished at", "完成时间", false),
 		},
 		Filters: append(lists("operator"), filters{
-			{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion)},
-			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Success, events.Partial, events.Failed, events.Cancelled)},
+			{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry,
+				events.KindRollback, events.KindPromotion)},
+			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Success,
+				events.Partial, events.Failed, events.Cancelled)},
 			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
 		}...),
 	}

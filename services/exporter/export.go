@@ -64,11 +64,13 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 		FileName:    fmt.Sprintf("%s-%s.%s", j.Report.Code, j.Report.Now().Format("20060102-150405"), j.Format),
 		ContentType: table.MediaTypes[j.Format],
 	}}
-	timedOut := httpapi.Errorf(50401, "the export took longer than %s; narrow its filters, index its query, or raise export.timeout", s.Export.Timeout)
+	timedOut := httpapi.Errorf(50401, "the export took longer than %s; narrow its filters, index its query, or raise export.timeout",
+		s.Export.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)
 	defer cancel()
 	if err := s.fill(ctx, j, f); err != nil {
-		if f.discard(); errors.Is(context.Cause(ctx), timedOut) {
+		f.discard()
+		if errors.Is(context.Cause(ctx), timedOut) {
 			return nil, timedOut
 		}
 		return nil, err

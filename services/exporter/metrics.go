@@ -31,7 +31,8 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 	with := promauto.With(reg)
 	m := &metrics{
 		exports: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "sluice_exports_total", Help: "Exports by mode (sync or async) and outcome: success, truncated, failed, cancelled, refused or retried.",
+			Name: "sluice_exports_total", Help: "Exports by mode (sync or async) and outcome: " +
+				"success, truncated, failed, cancelled, refused or retried.",
 		}, []string{"mode", "outcome"}),
 		rows: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_export_rows_total", Help: "Rows in the files that were written whole, by report.",
@@ -47,7 +48,8 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 	// A series that starts at its first event hides that event from increase().
 	for _, mode := range []string{modeSync, modeAsync} {
 		m.running.WithLabelValues(mode)
-		for _, outcome := range []string{outcomeSuccess, outcomeTruncated, outcomeFailed, outcomeCancelled, outcomeRefused, outcomeRetried} {
+		outcomes := []string{outcomeSuccess, outcomeTruncated, outcomeFailed, outcomeCancelled, outcomeRefused, outcomeRetried}
+		for _, outcome := range outcomes {
 			m.exports.WithLabelValues(mode, outcome)
 		}
 	}

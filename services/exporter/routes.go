@@ -30,7 +30,8 @@ func (s *Service) Routes(api *httpapi.API) {
 	}
 	export := op("export", "POST /reports/export", "Export a report: the file, or a task if it is large")
 	export.Responses = map[string]*huma.Response{
-		"200":     {Description: "The file, with the headers X-Export-Rows and X-Export-Truncated; JSON with encoding=base64", Content: orFile(api.JSON(events.ExportedFile{}))},
+		"200": {Description: "The file, with the headers X-Export-Rows and X-Export-Truncated; JSON with encoding=base64",
+			Content: orFile(api.JSON(events.ExportedFile{}))},
 		"202":     {Description: "A task", Content: api.JSON(events.Task{})},
 		"default": {Description: "Error", Content: api.JSON(events.Error{})},
 	}
@@ -46,7 +47,8 @@ func (s *Service) Routes(api *httpapi.API) {
 	api.DescribeJSON(export, events.ExportRequest{})
 	api.DescribeJSON(async, events.ExportRequest{})
 	httpapi.Route(api, op("listTasks", "GET "+tasksPath, "List the caller's export tasks, newest first"), r.listTasks)
-	httpapi.Route(api, op("getTask", "GET "+tasksPath+"/{taskId}", "Get a task with a fresh download URL, or wait for it to settle"), r.getTask)
+	httpapi.Route(api, op("getTask", "GET "+tasksPath+"/{taskId}", "Get a task with a fresh download URL, or wait for it to settle"),
+		r.getTask)
 	httpapi.Route(api, op("cancelTask", "DELETE "+tasksPath+"/{taskId}", "Cancel a task"), r.cancelTask)
 	httpapi.Open(api, download, r.download)
 }

@@ -38,7 +38,7 @@ type exportInput struct {
 func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []byte, error) {
 	body, err := io.ReadAll(io.LimitReader(call.Request.Body, report.MaxRequestBytes+1))
 	if err != nil {
-		return nil, nil, httpapi.Invalid(events.Detail{Field: "body", Message: "was cut short; send it again"})
+		return nil, nil, httpapi.Invalid("body", "was cut short; send it again")
 	}
 	plan, err := r.registry.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
@@ -74,7 +74,8 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 		if first, err := r.Store.TaskRequest(ctx, recorded.Seq); err != nil {
 			return nil, err
 		} else if !bytes.Equal(first, body) {
-			return nil, httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
+			return nil, httpapi.Errorf(events.CodeKeyReused,
+				"this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
 		}
 	}
 	return &taskOutput{httpapi.Prefix + tasksPath + "/" + recorded.ID, r.show(call, recorded)}, nil
@@ -110,7 +111,8 @@ func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error)
 	}
 	j := newJob(plan, "")
 	if forced && (j.limit > events.MaxSyncRows || plan.MaxRows == 0 && j.limit == events.MaxSyncRows) {
-		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async", `more than 100,000 rows match, which is too many for "async": false; remove it and set maxRows, or narrow the filters`)
+		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async",
+			`more than 100,000 rows match, which is too many for "async": false; remove it and set maxRows, or narrow the filters`)
 	}
 	if later, err := s.chooseMode(ctx, j, forced); later || err != nil {
 		return nil, err
@@ -119,7 +121,8 @@ func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error)
 	defer cancel()
 	if s.direct.Acquire(turn, 1) != nil {
 		if forced {
-			return nil, httpapi.Errorf(events.CodeTooMany, `this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
+			return nil, httpapi.Errorf(events.CodeTooMany,
+				`this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
 		}
 		return nil, ctx.Err()
 	}
@@ -168,7 +171,8 @@ func (s *Service) syncFailed(j *job, err error) error {
 	if store.Cause(err) == "" {
 		return err
 	}
-	return httpapi.Errorf(events.CodeUnavailable, `the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
+	return httpapi.Errorf(events.CodeUnavailable,
+		`the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
 }
 
 func sendFile(f *file, asJSON bool) *huma.StreamResponse {

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -29,17 +30,18 @@ type TaskPath struct {
 // what its operator could see, so another's looks like one that does not exist.
 func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*store.Task, error) {
 	task, err := r.Store.Task(ctx, id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !call.Admin && task.Operator != call.Name {
-		return nil, httpapi.Errorf(events.CodeNotFound, "there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !call.Admin && task.Actor.Name != call.Name {
+		return nil, httpapi.Errorf(events.CodeNotFound, "there is no task %.40q that %s may see; `sluice exports` lists them", id,
+			call.Name)
 	}
 	return task, err
 }
 
 // show adds a fresh download URL to a task that has a file.
 func (r routes) show(call *httpapi.Call, task *store.Task) events.Task {
-	view := task.View()
+	shown := view.Task(task)
 	if task.Status != events.Success {
-		return view
+		return shown
 	}
 	base := strings.TrimSuffix(r.Export.PublicURL, "/")
 	if request := call.Request; base == "" && (request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https") {
@@ -47,16 +49,21 @@ func (r routes) show(call *httpapi.Call, task *store.Task) events.Task {
 	} else if base == "" {
 		base = "http://" + request.Host
 	}
-	view.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
-	expires := strconv.FormatInt(view.DownloadExpiresAt.Unix(), 10)
-	view.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires, sign(task, expires))
-	return view
+	shown.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
+	expires := strconv.FormatInt(shown.DownloadExpiresAt.Unix(), 10)
+	shown.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires,
+		sign(task, expires))
+	return shown
 }
 
 func sign(task *store.Task, expires string) string {
 	mac := hmac.New(sha256.New, []byte(task.SigningKey))
 	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)
 	return fmt.Sprintf("%x", mac.Sum(nil))
+}
+
+func isSigned(task *store.Task, expires, signature string) bool {
+	return task.Blob != "" && hmac.Equal([]byte(signature), []byte(sign(task, expires)))
 }
 
 func (r routes) listTasks(ctx context.Context, call *httpapi.Call, in *httpapi.Paging) (*httpapi.Body[events.Page[events.Task]], error) {
@@ -98,7 +105,7 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Store.CancelTask(ctx, task.Seq, call.Name); err == nil {
+	if err := r.Store.CancelTask(ctx, task.Seq, call.Actor()); err == nil {
 		r.metrics.count(modeAsync, outcomeCancelled)
 	} else if !errors.Is(err, store.ErrMovedOn) {
 		return nil, err
@@ -118,17 +125,19 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *struct {
 	Signature string `query:"signature"`
 }) (*huma.StreamResponse, error) {
 	task, err := r.Store.Task(ctx, in.ID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && (task.Blob == "" || !hmac.Equal([]byte(in.Signature), []byte(sign(task, in.Expires)))) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && !isSigned(task, in.Expires, in.Signature) {
 		return nil, httpapi.Errorf(events.CodeForbidden, "this download URL is not valid; use a task's downloadUrl whole and unchanged")
 	} else if err != nil {
 		return nil, err
 	}
 	if expires, _ := strconv.ParseInt(in.Expires, 10, 64); task.Now.Unix() >= expires {
-		return nil, httpapi.Errorf(events.CodeForbidden, "this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE", task.ID)
+		return nil, httpapi.Errorf(events.CodeForbidden,
+			"this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE", task.ID)
 	}
 	content, err := r.Blobs.NewReader(ctx, task.Blob, nil)
 	if blobs.Missing(err) {
-		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
+		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; "+
+			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
 	} else if err != nil {
 		return nil, err
 	}

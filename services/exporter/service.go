@@ -142,7 +142,8 @@ func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
 	}
 	lease, err := s.Store.Claim(ctx, due[0])
 	if err != nil {
-		if s.tasks.Release(1); errors.Is(err, store.ErrMovedOn) {
+		s.tasks.Release(1)
+		if errors.Is(err, store.ErrMovedOn) {
 			err = nil
 		}
 		return 0, err

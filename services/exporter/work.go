@@ -62,7 +62,8 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 }
 
 func (s *Service) giveUp(ctx context.Context, lease store.Lease) error {
-	return s.fail(ctx, lease, fmt.Sprintf("gave up after %d attempts: the report's source, the spool folder or the blob store kept failing, or the exporter kept stopping; "+
+	return s.fail(ctx, lease, fmt.Sprintf("gave up after %d attempts: "+
+		"the report's source, the spool folder or the blob store kept failing, or the exporter kept stopping; "+
 		"search the exporter's log for this task's id, remove the cause, then export again", maxAttempts))
 }
 
@@ -87,7 +88,7 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 		return err
 	}
 	// The grants and the definition may have changed while the task waited. The notifier checks the callback.
-	plan, err := s.registry.Check(request, s.Principals.ByName(task.Operator), func(string) error { return nil })
+	plan, err := s.registry.Check(request, s.Principals.ByName(task.Actor.Name), func(string) error { return nil })
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/crash"
-	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/input/text"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/sheet"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -26,33 +27,33 @@ const (
 	largeRows  = 20_000
 )
 
-var errTooLarge = httpapi.Errorf(events.CodeTooLarge, "the file is over the limit of 256 MiB; split it")
+var errTooLarge = model.RefuseRequest(model.TooLarge, "the file is over the limit of 256 MiB; split it")
 
-func newImport(kind events.Kind, operator, traceParent string, options events.ImportOptions) *store.Import {
-	return &store.Import{ID: uuid.NewString(), Kind: kind, Operator: operator, Spec: store.Spec{Options: options, TraceParent: traceParent}}
+func newImport(kind events.Kind, actor model.Actor, traceParent string, options events.ImportOptions) *store.Import {
+	return &store.Import{ID: uuid.NewString(), Kind: kind, Actor: actor, Spec: store.Spec{Options: options, TraceParent: traceParent}}
 }
 
 // checkOptions lists what is wrong with an import's options.
-func (s *Service) checkOptions(o events.ImportOptions) (faults []events.Detail) {
+func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	add := func(field string, err error) {
 		if err != nil {
-			faults = append(faults, events.Detail{Field: field, Message: err.Error()})
+			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
 		}
 	}
 	if !slices.Contains([]string{"", events.OnExistingOverwrite, events.OnExistingSkip, events.OnExistingFail}, o.OnExisting) {
 		add("onExisting", errors.New("must be overwrite, skip or fail"))
 	}
 	if o.App != "" {
-		faults = append(faults, nameFaults("app", sheet.App, o.App)...)
+		faults = append(faults, nameFaults("app", model.FieldApp, o.App)...)
 	}
 	if o.Env != "" {
-		faults = append(faults, nameFaults("env", sheet.Env, o.Env)...)
+		faults = append(faults, nameFaults("env", model.FieldEnv, o.Env)...)
 	}
 	if len(o.Sheet) > 255 {
 		add("sheet", errors.New("is longer than any sheet's name"))
 	}
 	if o.Encoding != "" {
-		add("encoding", sheet.CheckEncoding(fmt.Sprintf("%.64s", o.Encoding)))
+		add("encoding", text.CheckEncoding(fmt.Sprintf("%.64s", o.Encoding)))
 	}
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
@@ -60,9 +61,9 @@ func (s *Service) checkOptions(o events.ImportOptions) (faults []events.Detail) 
 	return faults
 }
 
-func nameFaults(field string, column sheet.Column, name string) (faults []events.Detail) {
-	for _, f := range plan.CheckName(column, plan.Canonical(name)) {
-		faults = append(faults, events.Detail{Field: field, Message: f.Message})
+func nameFaults(field string, kind model.Field, name string) (faults []model.Fault) {
+	for _, f := range plan.CheckName(kind, model.Canonical(name)) {
+		faults = append(faults, model.Fault{Field: field, Message: f.Message})
 	}
 	return faults
 }
@@ -71,7 +72,8 @@ func nameFaults(field string, column sheet.Column, name string) (faults []events
 func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
 	queued, err := s.Store.Queued(ctx, p.Name)
 	if err == nil && queued >= s.MaxQueued {
-		return httpapi.Errorf(events.CodeTooMany, "%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, queued)
+		return model.RefuseRequest(model.TooMany,
+			"%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, queued)
 	}
 	return err
 }
@@ -82,13 +84,15 @@ func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Re
 	hash := sha256.New()
 	err = s.Blobs.Put(ctx, key, func(w io.Writer) error {
 		n, err := io.CopyBuffer(io.MultiWriter(w, hash), io.LimitReader(input, sheet.MaxFileBytes+1), make([]byte, 64<<10))
-		if imp.Input.Large = n > largeBytes; n > sheet.MaxFileBytes {
+		imp.Input.Large = n > largeBytes
+		if n > sheet.MaxFileBytes {
 			return errTooLarge
 		}
 		return err
 	})
 	o := imp.Options
-	fmt.Fprintf(hash, "%t %t %t %t %q", o.Partial, o.DryRun, o.Prune, o.Force, []string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
+	fmt.Fprintf(hash, "%t %t %t %t %q", o.Partial, o.DryRun, o.Prune, o.Force,
+		[]string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
 	imp.Fingerprint = fmt.Sprintf("%x", hash.Sum(nil))
 	return key, err
 }
@@ -104,7 +108,7 @@ func (s *Service) accept(ctx context.Context, imp *store.Import, onceKey ...stri
 		return recorded, nil
 	}
 	crash.At(crash.AfterAccept)
-	s.Log.Info("import accepted", "import", imp.ID, "kind", imp.Kind, "operator", imp.Operator, "traceparent", imp.TraceParent)
+	s.Log.Info("import accepted", "import", imp.ID, "kind", imp.Kind, "operator", imp.Actor.Name, "traceparent", imp.TraceParent)
 	return recorded, nil
 }
 

@@ -1,5 +1,5 @@
 // Package ingest accepts imports, validates them, takes their namespaces, plans
-// them and sends their batches. It also serves the import and configuration routes.
+// them and sends their batches. It also serves the routes of imports and edits.
 //
 // An accepted import is in the database before anyone is told so, and any ingest
 // process can carry it on. No transaction is open while it parses or sends. It

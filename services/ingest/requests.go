@@ -14,7 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -30,20 +30,20 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if _, err := s.Store.ImportByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	imp := newImport(events.KindEvent, "", event.TraceParent, events.ImportOptions{})
+	imp := newImport(events.KindEvent, model.Actor{}, event.TraceParent, events.ImportOptions{})
 	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
 	sender := s.Principals.BySource(event.Source)
 	if sender == nil {
 		imp.ErrorMessage = "the event's source maps to no principal; add it to a principal's sources in the settings file"
 	} else {
-		imp.Operator = sender.Name
+		imp.Actor = sender.Actor()
 		// A full queue holds the partition back. Refusing would fail a burst that only needs time.
 		if err := s.checkRoom(ctx, sender); err != nil {
 			return err
 		}
 		err = s.readRequest(ctx, sender, event, imp)
 	}
-	if refusal, ok := errors.AsType[*events.Error](err); ok {
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		imp.ErrorMessage = refusal.Error()
 	} else if err != nil {
 		return err
@@ -52,10 +52,10 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	return err
 }
 
-// readRequest fills in imp from an event and stores its input. An *events.Error refuses the request.
+// readRequest fills in imp from an event and stores its input. A *model.Refusal refuses the request.
 func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
 	invalid := func(field, message string) error {
-		return httpapi.Invalid(events.Detail{Field: field, Message: message})
+		return model.InvalidRequest(model.Fault{Field: field, Message: message})
 	}
 	if want := events.Type(events.TopicImportRequested); event.Type != want {
 		return invalid("type", "must be "+want)
@@ -71,16 +71,17 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	decoder := json.NewDecoder(bytes.NewReader(event.Data))
 	decoder.DisallowUnknownFields() // a misspelt dryRun must not publish
 	if err := decoder.Decode(&request); err != nil {
-		return invalid("data", fmt.Sprintf("must be a JSON object with items or file, and the import options (%.200s)", strings.TrimPrefix(err.Error(), "json: ")))
+		cause := strings.TrimPrefix(err.Error(), "json: ")
+		return invalid("data", fmt.Sprintf("must be a JSON object with items or file, and the import options (%.200s)", cause))
 	}
 	faults := s.checkOptions(request.ImportOptions)
 	if len(faults) == 0 {
 		imp.Options = request.ImportOptions
 	}
 	if hasItems := len(request.Items) > 0 && string(request.Items) != "null"; hasItems == (request.File != "") {
-		faults = append(faults, events.Detail{Field: "data", Message: "must have either items or file"})
+		faults = append(faults, model.Fault{Field: "data", Message: "must have either items or file"})
 	}
-	if err := errors.Join(httpapi.Invalid(faults...), needSomeWrite(sender)); err != nil {
+	if err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(sender)); err != nil {
 		return err
 	}
 	var err error

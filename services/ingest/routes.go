@@ -8,7 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/workbook"
 )
 
 // routes are the service's HTTP handlers.
@@ -17,7 +17,7 @@ type routes struct {
 	api *httpapi.API
 }
 
-// Routes registers the import and configuration routes.
+// Routes registers the routes that write configuration, and those about imports.
 func (s *Service) Routes(api *httpapi.API) {
 	r, op := routes{s, api}, httpapi.Op
 	accepted := func(o huma.Operation) huma.Operation { o.DefaultStatus = http.StatusAccepted; return o }
@@ -36,14 +36,8 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, accepted(op("rollBackImport", "POST /imports/{id}/rollback", "Undo an import")), r.rollback)
 	httpapi.Route(api, accepted(op("createPromotion", "POST /promotions", "Preview copying an app to another env")), r.promote)
 
-	const item = " /configs/{app}/{env}/items/{key...}"
-	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), r.listNamespaces)
-	httpapi.Route(api, op("getNamespace", "GET /configs/{app}/{env}", "Read a namespace, or wait for a later revision"), r.getNamespace)
-	httpapi.Route(api, op("getItem", "GET"+item, "Read an item"), r.getItem)
-	httpapi.Route(api, op("setItem", "PUT"+item, "Set an item"), r.setItem)
-	httpapi.Route(api, op("deleteItem", "DELETE"+item, "Delete an item"), r.deleteItem)
-	httpapi.Route(api, op("getHistory", "GET /configs/{app}/{env}/history", "List an item's versions, newest first"), r.history)
-	httpapi.Route(api, op("compareEnvs", "GET /configs/{app}/{env}/compare", "Compare a namespace with another env of its app"), r.compare)
+	httpapi.Route(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item"), r.setItem)
+	httpapi.Route(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item"), r.deleteItem)
 
 	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)
 	httpapi.Route(api, op("getTemplate", "GET /template", "Download an empty import workbook"), r.template)
@@ -56,5 +50,5 @@ func me(_ context.Context, call *httpapi.Call, _ *struct{}) (*httpapi.Body[auth.
 }
 
 func (r routes) template(ctx context.Context, _ *httpapi.Call, _ *struct{}) (*huma.StreamResponse, error) {
-	return httpapi.Spool(ctx, r.SpoolDir, "sluice-template.xlsx", httpapi.XLSX, sheet.WriteTemplate)
+	return httpapi.Spool(ctx, r.SpoolDir, "sluice-template.xlsx", httpapi.XLSX, workbook.WriteTemplate)
 }

@@ -7,8 +7,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -32,8 +31,8 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	if in.Partial != "" {
 		partial = new(in.Partial == "true")
 	}
-	err = r.Store.Apply(ctx, imp.Seq, call.Name, partial)
-	return r.acted(ctx, call, imp, "apply", err, "only a PREVIEWED import can be applied")
+	err = r.Store.Apply(ctx, imp.Seq, call.Actor(), partial)
+	return r.afterAction(ctx, call, imp, err, action{"apply", "only a PREVIEWED import can be applied"})
 }
 
 func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) (*importReply, error) {
@@ -41,12 +40,15 @@ func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) 
 	if err != nil {
 		return nil, err
 	}
-	err = r.Store.Cancel(ctx, imp.Seq, call.Name)
-	return r.acted(ctx, call, imp, "cancel", err, "it is too late to cancel it, but what it published can be rolled back")
+	err = r.Store.Cancel(ctx, imp.Seq, call.Actor())
+	return r.afterAction(ctx, call, imp, err, action{"cancel", "it is too late to cancel it, but what it published can be rolled back"})
 }
 
-// acted answers an action on an import with the import as it now is.
-func (r routes) acted(ctx context.Context, call *httpapi.Call, imp *store.Import, action string, outcome error, advice string) (*importReply, error) {
+// action is something done to an import, with what to say if its status does not allow it.
+type action struct{ name, tooLate string }
+
+// afterAction answers an action on an import with the import as it now is.
+func (r routes) afterAction(ctx context.Context, call *httpapi.Call, imp *store.Import, outcome error, a action) (*importReply, error) {
 	if outcome != nil && !errors.Is(outcome, store.ErrMovedOn) {
 		return nil, outcome
 	}
@@ -55,9 +57,9 @@ func (r routes) acted(ctx context.Context, call *httpapi.Call, imp *store.Import
 		return nil, err
 	}
 	if outcome != nil {
-		return nil, conflict(imp, advice)
+		return nil, conflict(imp, a.tooLate)
 	}
-	r.Log.Info("import acted on", "import", imp.ID, "action", action, "operator", call.Name)
+	r.Log.Info("import acted on", "import", imp.ID, "action", a.name, "operator", call.Name)
 	return r.reply(ctx, imp, nil)
 }
 
@@ -79,9 +81,11 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	}
 	// The retry of a preview is a preview: nobody has agreed to publish it yet.
 	options := parent.Options
-	options.Partial, options.DryRun, options.Force, options.CallbackURL = in.Partial, options.DryRun || in.DryRun, options.Force || in.Force, ""
-	imp := newImport(events.KindRetry, call.Name, call.TraceParent, options)
-	imp.FileName, imp.Input = parent.FileName, parent.Input
+	options.DryRun = options.DryRun || in.DryRun
+	options.Force = options.Force || in.Force
+	options.Partial, options.CallbackURL = in.Partial, ""
+	imp := newImport(events.KindRetry, call.Actor(), call.TraceParent, options)
+	imp.ParentID, imp.FileName, imp.Input = parent.ID, parent.FileName, parent.Input
 	if parent.Plan != "" {
 		// What the plan would have pruned is among its rows, and the rest must stay.
 		imp.Options.Prune = false
@@ -92,11 +96,11 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	} else if imp.Input == (store.Input{}) {
 		return nil, conflict(parent, "its request was refused before any rows were stored, so send a new one")
 	} else if p := imp.Input.Promotion; p != nil {
-		if err := call.Need(auth.Read, p.App, p.From); err != nil {
+		if err := call.Need(auth.Read, model.Name{App: p.App, Env: p.From}); err != nil {
 			return nil, err
 		}
 	}
-	return r.follow(ctx, call, parent, imp)
+	return r.start(ctx, call, imp)
 }
 
 func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) (*importReply, error) {
@@ -108,17 +112,17 @@ func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) 
 	if !parent.Published() || changes == 0 {
 		return nil, conflict(parent, "it has published no change, so there is nothing to roll back")
 	}
-	imp := newImport(events.KindRollback, call.Name, call.TraceParent, events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force})
+	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force}
+	imp := newImport(events.KindRollback, call.Actor(), call.TraceParent, options)
+	imp.ParentID = parent.ID
 	imp.Input = store.Input{RollbackOf: parent.ID, Large: changes > largeRows}
-	return r.follow(ctx, call, parent, imp)
+	return r.start(ctx, call, imp)
 }
 
-func (r routes) follow(ctx context.Context, call *httpapi.Call, parent, imp *store.Import) (*importReply, error) {
+// start accepts an import whose rows come from the store.
+func (r routes) start(ctx context.Context, call *httpapi.Call, imp *store.Import) (*importReply, error) {
 	if err := r.checkRoom(ctx, call.Principal); err != nil {
 		return nil, err
-	}
-	if parent != nil {
-		imp.ParentID = parent.ID
 	}
 	imp, err := r.accept(ctx, imp)
 	return r.reply(ctx, imp, err)
@@ -126,19 +130,23 @@ func (r routes) follow(ctx context.Context, call *httpapi.Call, parent, imp *sto
 
 func (r routes) promote(ctx context.Context, call *httpapi.Call, in *httpapi.Body[events.Promotion]) (*importReply, error) {
 	p := in.Body
-	p.App, p.From, p.To = plan.Canonical(p.App), plan.Canonical(p.From), plan.Canonical(p.To)
+	p.App, p.From, p.To = model.Canonical(p.App), model.Canonical(p.From), model.Canonical(p.To)
 	options := events.ImportOptions{DryRun: true, OnExisting: p.OnExisting}
-	faults := slices.Concat(nameFaults("app", sheet.App, p.App), nameFaults("from", sheet.Env, p.From), nameFaults("to", sheet.Env, p.To), r.checkOptions(options))
+	faults := slices.Concat(nameFaults("app", model.FieldApp, p.App),
+		nameFaults("from", model.FieldEnv, p.From), nameFaults("to", model.FieldEnv, p.To), r.checkOptions(options))
 	if p.From == p.To {
-		faults = append(faults, events.Detail{Field: "to", Message: "must differ from the env that is copied"})
+		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
 	}
-	if err := errors.Join(httpapi.Invalid(faults...), call.Need(auth.Write, p.App, p.To)); err != nil {
+	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
+	if err := errors.Join(model.InvalidRequest(faults...), call.Need(auth.Write, to), call.Need(auth.Read, from)); err != nil {
 		return nil, err
 	}
-	if _, err := r.namespaceFor(ctx, call, auth.Read, NamespacePath{p.App, p.From}); err != nil {
+	if _, err := r.Store.Namespace(ctx, from); errors.Is(err, store.ErrNotFound) {
+		return nil, httpapi.NoSuchNamespace(from)
+	} else if err != nil {
 		return nil, err
 	}
-	imp := newImport(events.KindPromotion, call.Name, call.TraceParent, options)
+	imp := newImport(events.KindPromotion, call.Actor(), call.TraceParent, options)
 	imp.Input = store.Input{Promotion: &p, Large: true} // its size is not known until it is read
-	return r.follow(ctx, call, nil, imp)
+	return r.start(ctx, call, imp)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -21,7 +22,12 @@ func (r routes) reply(ctx context.Context, imp *store.Import, err error) (*impor
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.Reply(r.Store.Describe(ctx, imp))
+	return httpapi.Reply(r.describe(ctx, imp))
+}
+
+func (s *Service) describe(ctx context.Context, imp *store.Import) (events.Import, error) {
+	standing, err := s.Store.Standing(ctx, imp)
+	return view.Import(imp, standing), err
 }
 
 func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
@@ -60,17 +66,17 @@ func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *struct 
 				break
 			}
 			scanned, before = scanned+1, imp.Seq
-			if (in.Status != "" && string(imp.Status) != in.Status) || (in.Operator != "" && imp.Operator != in.Operator) {
+			if (in.Status != "" && string(imp.Status) != in.Status) || (in.Operator != "" && imp.Actor.Name != in.Operator) {
 				continue
 			}
 			if ok, err := r.may(ctx, call.Principal, auth.Read, imp); err != nil {
 				return nil, err
 			} else if ok {
-				view, err := r.Store.Describe(ctx, imp)
+				shown, err := r.describe(ctx, imp)
 				if err != nil {
 					return nil, err
 				}
-				page.Items = append(page.Items, view)
+				page.Items = append(page.Items, shown)
 			}
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -17,8 +18,8 @@ import (
 // maxUpload leaves room for the multipart framing.
 const maxUpload = sheet.MaxFileBytes + 64<<10
 
-var errUploadForm = httpapi.Invalid(events.Detail{Field: "file",
-	Message: "send the whole spreadsheet as the only part of a multipart/form-data body, named file; options go in the query"})
+var errUploadForm = httpapi.Invalid("file",
+	"send the whole spreadsheet as the only part of a multipart/form-data body, named file; options go in the query")
 
 type uploadInput struct {
 	events.ImportOptions
@@ -26,7 +27,7 @@ type uploadInput struct {
 }
 
 func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput) (*importReply, error) {
-	if err := errors.Join(needSomeWrite(call.Principal), httpapi.Invalid(r.checkOptions(in.ImportOptions)...)); err != nil {
+	if err := errors.Join(needSomeWrite(call.Principal), model.InvalidRequest(r.checkOptions(in.ImportOptions)...)); err != nil {
 		return nil, err
 	}
 	if call.Request.ContentLength > maxUpload {
@@ -44,7 +45,7 @@ func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput)
 			return nil, err
 		}
 	}
-	imp := newImport(events.KindFile, call.Name, call.TraceParent, in.ImportOptions)
+	imp := newImport(events.KindFile, call.Actor(), call.TraceParent, in.ImportOptions)
 	if err := r.receive(ctx, call.Request, imp); err != nil {
 		return nil, err
 	}

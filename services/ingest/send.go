@@ -12,12 +12,12 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
-	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-var errStalled = errors.New("no batch has been staged for a while, so the missing ones will be sent again; check that an applier is running")
+var errStalled = errors.New("no batch has been staged for a while, so the missing ones will be sent again; " +
+	"check that an applier is running")
 
 // resend carries on with an import whose lease ran out while it was staging: its
 // sender died, batches were lost, or the appliers are behind.
@@ -26,7 +26,7 @@ func (s *Service) resend(ctx context.Context, lease store.Lease, imp *store.Impo
 	if err != nil || len(accounted) == imp.Batches {
 		return err
 	}
-	file, err := plan.Open(ctx, s.Blobs, imp.Plan)
+	file, err := batch.Open(ctx, s.Blobs, imp.Plan)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (s *Service) resend(ctx context.Context, lease store.Lease, imp *store.Impo
 // window ahead of the ledger, so that a small import never finds a million rows
 // ahead of it in the topic. It returns once the last batch is sent; if the import
 // is still staging when the lease runs out, resend takes over.
-func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import, file *plan.File, accounted []int) error {
+func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import, file *batch.File, accounted []int) error {
 	done := make([]bool, file.Batches)
 	oldest, next, progressed := 0, 0, time.Now() // the batches in flight lie between oldest and next
 	for {
@@ -61,10 +61,11 @@ func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import
 			for ; end < len(done) && !done[end] && room > 0; end++ {
 				room--
 			}
-			if err := s.publish(ctx, imp, file, next, end); err != nil {
+			if err := s.sendPieces(ctx, imp, file, next, end); err != nil {
 				return err
 			}
-			if next = max(end, next+1); next < len(done) {
+			next = max(end, next+1)
+			if next < len(done) {
 				crash.At(crash.MidSend)
 			}
 		}
@@ -84,7 +85,7 @@ func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import
 	}
 }
 
-func (s *Service) publish(ctx context.Context, imp *store.Import, file *plan.File, first, end int) error {
+func (s *Service) sendPieces(ctx context.Context, imp *store.Import, file *batch.File, first, end int) error {
 	if first == end {
 		return nil
 	}
@@ -96,7 +97,7 @@ func (s *Service) publish(ctx context.Context, imp *store.Import, file *plan.Fil
 	for i, piece := range pieces {
 		// A damaged piece would be dead-lettered and sent again for ever.
 		if err := batch.Verify(piece); err != nil {
-			return fmt.Errorf("%w: %w", plan.ErrDamaged, err)
+			return fmt.Errorf("%w: %w", batch.ErrDamaged, err)
 		}
 		id := fmt.Sprintf("%s/%d", imp.ID, first+i)
 		messages[i] = message.NewMessageWithContext(ctx, id, piece)

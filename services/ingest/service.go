@@ -85,7 +85,8 @@ func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
 		leave := sync.OnceFunc(func() { lane.Release(1) })
 		lease, err := s.claim(ctx, c)
 		if err != nil {
-			if leave(); errors.Is(err, store.ErrMovedOn) {
+			leave()
+			if errors.Is(err, store.ErrMovedOn) {
 				continue
 			}
 			return 0, err

@@ -5,27 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 
-	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/input"
+	"github.com/sluice/sluice/internal/input/items"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/sheet"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // read loads and validates an import's rows, wherever they come from.
 func (s *Service) read(ctx context.Context, imp *store.Import) (*plan.Table, error) {
-	t := &plan.Table{Policy: s.Policy, Options: imp.Options, Operator: s.Principals.ByName(imp.Operator)}
+	t := &plan.Table{Policy: s.Policy, Options: imp.Options, Operator: s.Principals.ByName(imp.Actor.Name)}
 	var err error
 	switch in := imp.Input; {
 	case in.File != "":
 		err = s.readFile(ctx, in.File, t)
 	case in.Items != "":
-		var items []byte
-		if items, err = s.Blobs.ReadAll(ctx, in.Items); err == nil {
-			err = readItems(items, t)
-		}
+		err = s.readItems(ctx, in.Items, t)
 	case in.UnappliedOf != "":
 		err = s.readUnapplied(ctx, in.UnappliedOf, t)
 	case in.RollbackOf != "":
@@ -48,10 +46,19 @@ func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error
 	if err := errors.Join(s.Blobs.Download(ctx, key, spool, nil), spool.Close()); err != nil {
 		return err
 	}
-	t.Warnings, err = sheet.Read(ctx, spool.Name(), sheet.Options{
+	t.Warnings, err = input.ReadFile(ctx, spool.Name(), sheet.Options{
 		Sheet: t.Options.Sheet, Encoding: t.Options.Encoding, DefaultEncoding: s.Import.DefaultEncoding,
 		HasApp: t.Options.App != "", HasEnv: t.Options.Env != "", TempDir: s.SpoolDir,
 	}, t.Add)
+	return err
+}
+
+func (s *Service) readItems(ctx context.Context, key string, t *plan.Table) error {
+	data, err := s.Blobs.ReadAll(ctx, key)
+	if err != nil {
+		return err
+	}
+	t.Warnings, err = items.Read(data, t.Add)
 	return err
 }
 
@@ -64,19 +71,7 @@ func (s *Service) readUnapplied(ctx context.Context, id string, t *plan.Table) e
 	if err != nil {
 		return err
 	}
-	return o.unapplied(ctx, func(in store.Name, r *batch.Row) error { return t.Add(plan.Restate(in, r)) })
-}
-
-// restore returns a row that makes a key exactly item, flags and description included.
-func restore(in store.Name, item *store.Item, number int) *sheet.Row {
-	row := batch.Row{
-		Key: item.Key, Value: item.Value, Description: item.Description, HotReload: item.HotReload, Secret: item.Secret,
-		Delete: !item.Live(), Line: int32(number),
-	}
-	for _, column := range []sheet.Column{sheet.Value, sheet.Description, sheet.HotReload, sheet.Secret} {
-		row.Given.Add(column)
-	}
-	return plan.Restate(in, &row)
+	return o.unapplied(ctx, func(in model.Name, r *plan.Row) error { return t.Add(r.Change(in)) })
 }
 
 // readRollback makes a row for each key that an import changed. The row's version
@@ -88,46 +83,48 @@ func (s *Service) readRollback(ctx context.Context, id string, t *plan.Table) er
 	}
 	number := 0
 	var failure error
-	err = s.published(ctx, parent, selection{}, func(c change) bool {
-		before := store.Item{Key: c.item.Key}
+	err = s.published(ctx, parent, selection{}, func(c diff) bool {
+		before := model.Item{Key: c.item.Key}
 		if c.old != nil {
 			before = c.old.Item
 		}
 		number++
-		row := restore(c.in.Name, &before, number)
-		row.Has[sheet.Version], row.Cells[sheet.Version] = true, strconv.FormatInt(c.item.Version, 10)
-		failure = t.Add(row)
+		change := model.Restore(c.in.Name, &before)
+		change.Origin.Line, change.Version = number, model.Some(c.item.Version)
+		failure = t.Add(change)
 		return failure == nil
 	})
-	if errors.Is(err, store.ErrBelowFloor) {
-		return plan.Refuse("below_floor", "retention has removed the values from before import %s, so it cannot be rolled back; import them from a file", id)
+	if errors.Is(err, model.ErrBelowFloor) {
+		return model.RefuseInput("below_floor",
+			"retention has removed the values from before import %s, so it cannot be rolled back; import them from a file", id)
 	}
 	return errors.Join(err, failure)
 }
 
 func (s *Service) readPromotion(ctx context.Context, p events.Promotion, t *plan.Table) error {
-	from, err := s.Store.Namespace(ctx, store.Name{App: p.App, Env: p.From})
+	from, err := s.Store.Namespace(ctx, model.Name{App: p.App, Env: p.From})
 	if err != nil {
 		return err
 	}
-	t.KeepSecrets = true
+	t.SkipSecrets = true
 	rows, secrets := 0, 0
 	var failure error
-	err = s.Store.Items(ctx, *from, "", func(item *store.Authored) bool {
+	err = s.Store.Items(ctx, *from, "", func(item *model.PublishedItem) bool {
 		if item.Secret {
 			secrets++
 			return true
 		}
 		rows++
-		row := restore(store.Name{App: p.App, Env: p.To}, &item.Item, rows)
-		failure = t.Add(row)
+		change := model.Restore(model.Name{App: p.App, Env: p.To}, &item.Item)
+		change.Origin.Line = rows
+		failure = t.Add(change)
 		return failure == nil
 	})
 	if secrets > 0 {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("secrets are not promoted (%d left out); set them in %s yourself", secrets, p.To))
 	}
 	if err == nil && rows == 0 {
-		return plan.Refuse("no_rows", "%s has nothing to promote: secrets are left out", from.Name)
+		return model.RefuseInput("no_rows", "%s has nothing to promote: secrets are left out", from.Name)
 	}
 	return errors.Join(err, failure)
 }

@@ -33,7 +33,8 @@ func (s *Service) PostCallbacks(ctx context.Context) (time.Duration, error) {
 		}
 		lease, err := s.Store.Claim(ctx, d)
 		if err != nil {
-			if s.callers.Release(1); errors.Is(err, store.ErrMovedOn) {
+			s.callers.Release(1)
+			if errors.Is(err, store.ErrMovedOn) {
 				continue
 			}
 			return 0, err

@@ -2,7 +2,6 @@ package notifier
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -21,14 +20,11 @@ const (
 	// eagerPoll replaces it while an import of at most fewBatches is staging, for which the wait would be much of the whole.
 	eagerPoll  = 8 * time.Millisecond
 	fewBatches = 64
-	// A revision with more changes, or a larger event, is announced without its changes.
-	maxChanges    = 500
-	maxEventBytes = 256 << 10
 )
 
 // Relay sends the head of the outbox, and returns how long to wait before the next pass.
 func (s *Service) Relay(ctx context.Context) (time.Duration, error) {
-	switch now, soon, err := s.Store.Outlook(ctx, fewBatches); {
+	switch now, soon, err := s.Store.HasNotices(ctx, fewBatches); {
 	case err != nil, !now && !soon:
 		return idlePoll, err
 	case !now:
@@ -113,47 +109,4 @@ func (s *Service) send(ctx context.Context, topic string, notices []store.Notice
 		}
 	}
 	return nil
-}
-
-// configChanged builds a revision's event from its versions, which never change, so a repeat is identical.
-func (s *Service) configChanged(ctx context.Context, n store.Notice) ([]byte, error) {
-	items, err := s.Store.Written(ctx, n.Namespace, "", maxChanges+1)
-	if err != nil && !errors.Is(err, store.ErrBelowFloor) {
-		return nil, err
-	}
-	if err == nil && len(items) <= maxChanges {
-		if changes := publicChanges(items); changes != nil {
-			if payload, err := encode(n, changes); err != nil || len(payload) <= maxEventBytes {
-				return payload, err
-			}
-		}
-	}
-	return encode(n, nil)
-}
-
-// publicChanges returns nil if the items hold a secret value or are plainly too large.
-func publicChanges(items []store.Item) []events.Change {
-	changes, size := make([]events.Change, len(items)), 0
-	for i, item := range items {
-		if size += len(item.Value); size > maxEventBytes || (item.Secret && !item.Deleted) {
-			return nil
-		}
-		if changes[i] = (events.Change{Key: item.Key, Action: events.ActionDelete}); !item.Deleted {
-			changes[i] = events.Change{Key: item.Key, Action: events.ActionSet, Value: &items[i].Value, HotReload: item.HotReload}
-		}
-	}
-	return changes
-}
-
-func encode(n store.Notice, changes []events.Change) ([]byte, error) {
-	ns := n.Namespace
-	event, err := events.New(events.TopicConfigChanged, events.Source, fmt.Sprintf("%s/%s@%d", n.Ref, ns.Name, ns.Revision), n.CreatedAt, events.ConfigChanged{
-		NamespaceRef: events.NamespaceRef{App: ns.App, Env: ns.Env, Revision: ns.Revision},
-		ImportID:     n.Ref, ChangesIncluded: changes != nil, Changes: append([]events.Change{}, changes...),
-	})
-	if err != nil {
-		return nil, err
-	}
-	event.Subject, event.TraceParent = ns.String(), n.TraceParent
-	return json.Marshal(event)
 }

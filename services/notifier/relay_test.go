@@ -5,13 +5,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func TestOneWriteHoldsOneRevisionOfANamespace(t *testing.T) {
 	changed := func(ref string, ns int64) store.Notice {
-		return store.Notice{Topic: events.TopicConfigChanged, Ref: ref, Namespace: store.Namespace{ID: ns}}
+		return store.Notice{Topic: events.TopicConfigChanged, Ref: ref, Namespace: model.Namespace{ID: ns}}
 	}
 	completed := func(ref string) store.Notice { return store.Notice{Topic: events.TopicImportCompleted, Ref: ref} }
 	require.Equal(t,

@@ -80,22 +80,27 @@ func (s *Service) holdOutbox(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	s.Log.Info("relaying the outbox")
-	err = s.Store.Hold(ctx, lease, func(ctx context.Context) error {
-		// Give the duty up after a run of failures, in case only this process is cut off from the bus.
-		for failures := 0; failures < 3; {
-			woken := s.Store.Changed.Next()
-			wait, err := s.Relay(ctx)
-			if failures++; err == nil {
-				failures = 0
-			} else if wait, woken = time.Second, nil; ctx.Err() == nil {
-				s.Store.CountRetry(err)
-				s.Log.Warn("events are waiting in the outbox", "error", err)
-			}
-			if !loop.Sleep(ctx, wait, woken) {
-				break
-			}
-		}
-		return nil
-	})
+	err = s.Store.Hold(ctx, lease, s.relayUntilCutOff)
 	return time.Second, errors.Join(err, s.Store.Release(ctx, lease, 0))
+}
+
+// relayUntilCutOff relays until ctx ends. It also stops after a run of failures, in case only this process is cut off from the bus.
+func (s *Service) relayUntilCutOff(ctx context.Context) error {
+	for failures := 0; failures < 3; {
+		woken := s.Store.Changed.Next()
+		wait, err := s.Relay(ctx)
+		switch {
+		case err == nil:
+			failures = 0
+		case ctx.Err() == nil:
+			failures++
+			wait, woken = time.Second, nil
+			s.Store.CountRetry(err)
+			s.Log.Warn("events are waiting in the outbox", "error", err)
+		}
+		if !loop.Sleep(ctx, wait, woken) {
+			break
+		}
+	}
+	return nil
 }

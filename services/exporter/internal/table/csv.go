@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/input/sheet"
 )
 
 // csvWriter stands in for encoding/csv, which with CRLF line ends drops a lone CR
@@ -29,13 +29,15 @@ func (w *csvWriter) Write(page *Page) error {
 	for row := range page.Rows() {
 		start := len(w.buf)
 		for i := range w.Columns {
-			if cell := page.Cell(row, i); w.Columns[i].Type == Text {
+			cell := page.Cell(row, i)
+			if w.Columns[i].Type == Text {
 				w.buf = append(appendCSVText(w.buf, cell), ',')
 			} else {
 				w.buf = append(append(w.buf, cell...), ',')
 			}
 		}
-		if w.endRow(start, ""); len(w.buf) >= flushBytes {
+		w.endRow(start, "")
+		if len(w.buf) >= flushBytes {
 			if err := w.Close(false); err != nil {
 				return err
 			}
@@ -48,8 +50,11 @@ func (w *csvWriter) Write(page *Page) error {
 func (w *csvWriter) endRow(start int, marker string) {
 	if w.Importable {
 		w.buf = append(w.buf, marker...)
-	} else if w.buf = w.buf[:len(w.buf)-1]; len(w.buf) == start {
-		w.buf = append(w.buf, `""`...) // readers skip an empty line
+	} else {
+		w.buf = w.buf[:len(w.buf)-1]
+		if len(w.buf) == start {
+			w.buf = append(w.buf, `""`...) // readers skip an empty line
+		}
 	}
 	w.buf = append(w.buf, '\r', '\n')
 }

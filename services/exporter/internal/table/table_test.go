@@ -17,7 +17,9 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 	"pgregory.net/rapid"
 
-	"github.com/sluice/sluice/internal/sheet"
+	"github.com/sluice/sluice/internal/input"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -93,9 +95,9 @@ func TestAnyTextReadsBackAsAnImport(t *testing.T) {
 		require.NoError(rt, write(rapid.SampledFrom([]string{events.FormatCSV, events.FormatXLSX}).Draw(rt, "format"), &out, layout, rows...))
 		require.NoError(rt, os.WriteFile(path, out.Bytes(), 0o600))
 		var got []string
-		warnings, err := sheet.Read(t.Context(), path, sheet.Options{}, func(row *sheet.Row) error {
+		warnings, err := input.ReadFile(t.Context(), path, sheet.Options{}, func(row *model.Change) error {
 			require.Empty(rt, row.Faults)
-			got = append(got, row.Cells[sheet.Value])
+			got = append(got, row.Text(model.FieldValue))
 			return nil
 		})
 		require.NoError(rt, err)

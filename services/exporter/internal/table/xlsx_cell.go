@@ -41,7 +41,8 @@ func (s *styles) appendCell(buf []byte, t Type, cell []byte) []byte {
 			return append(strconv.AppendFloat(append(buf, s.dateTime...), serial, 'f', -1, 64), end...)
 		}
 	}
-	if buf = append(buf, s.text...); cell[0] <= ' ' || cell[len(cell)-1] <= ' ' {
+	buf = append(buf, s.text...)
+	if cell[0] <= ' ' || cell[len(cell)-1] <= ' ' {
 		buf = append(buf, `<t xml:space="preserve">`...)
 	} else {
 		buf = append(buf, `<t>`...)
@@ -113,5 +114,6 @@ func ParseTime(text []byte) (t time.Time, rest []byte, ok bool) {
 		}
 	}
 	t = time.Date(year, time.Month(month), day, hour, minute, second, nanos, time.UTC)
-	return t, text[end:], ok && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day) && hour < 24 && minute < 60 && second < 60
+	return t, text[end:], ok && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day) && hour < 24 && minute < 60 &&
+		second < 60
 }

@@ -1,0 +1,52 @@
+package batch
+
+import "github.com/sluice/sluice/internal/plan"
+
+// maxBytes keeps a batch well under Kafka's default message limit.
+const maxBytes = 512 << 10
+
+// cut splits rows into runs of at most maxRows rows and, unless one row is larger, maxBytes.
+func cut(rows []plan.PlacedRow, maxRows int) (runs [][]plan.PlacedRow) {
+	start, bytes := 0, 0
+	for i, row := range rows {
+		size := rowBytes(row.Row)
+		if i == start || row.Namespace != rows[i-1].Namespace {
+			size += 32 + len(row.Namespace.App) + len(row.Namespace.Env)
+		}
+		if i > start && (i-start == maxRows || bytes+size > maxBytes) {
+			runs = append(runs, rows[start:i])
+			start, bytes = i, 0
+		}
+		bytes += size
+	}
+	if start < len(rows) {
+		runs = append(runs, rows[start:])
+	}
+	return runs
+}
+
+// rowBytes is about what a row takes before compression.
+func rowBytes(r *plan.Row) int {
+	size := 64 + len(r.Key) + len(r.Value) + len(r.Description) + len(r.Sheet)
+	if r.Extra == nil {
+		return size
+	}
+	size += len(r.Extra.DependsOn)
+	if written := r.Extra.AsWritten; written != nil {
+		size += len(written.Name.App) + len(written.Name.Env) + len(r.Key) + len(r.Description) + written.Spelling.TextBytes()
+	}
+	return size
+}
+
+// grouped copies a run's rows into a group for each namespace.
+func grouped(run []plan.PlacedRow) (groups []plan.Group) {
+	rows := make([]plan.Row, len(run))
+	for i, row := range run {
+		if i == 0 || row.Namespace != run[i-1].Namespace {
+			groups = append(groups, plan.Group{Namespace: *row.Namespace, Rows: rows[i:i]})
+		}
+		last := &groups[len(groups)-1]
+		last.Rows = append(last.Rows, *row.Row)
+	}
+	return groups
+}

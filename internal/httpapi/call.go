@@ -1,0 +1,26 @@
+package httpapi
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Call is what a handler knows about a request beside its input.
+type Call struct {
+	*auth.Principal
+	TraceParent string
+	// Request is for a handler that streams the body itself.
+	Request *http.Request
+}
+
+// Need refuses the request unless the caller may do action in a namespace.
+func (c *Call) Need(action auth.Action, name model.Name) error {
+	if c.Can(action, name.App, name.Env) {
+		return nil
+	}
+	return model.RefuseRequest(model.Forbidden, "%s has no %s grant on %s; ask an administrator for one",
+		c.Name, action, fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
+}

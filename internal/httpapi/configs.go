@@ -1,0 +1,71 @@
+package httpapi
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// The inputs and answers that the routes which read configuration share with those which write it.
+
+// ItemRoute is the path of one item.
+const ItemRoute = "/configs/{app}/{env}/items/{key...}"
+
+// NamespacePath names a namespace in a route.
+type NamespacePath struct {
+	App string `path:"app"`
+	Env string `path:"env"`
+}
+
+// Name returns the namespace's canonical name.
+func (p NamespacePath) Name() model.Name {
+	return model.Name{App: model.Canonical(p.App), Env: model.Canonical(p.Env)}
+}
+
+// ItemPath names an item in a route.
+type ItemPath struct {
+	NamespacePath
+	Key string `path:"key" doc:"May hold /, written plainly or as %2F"`
+}
+
+// RevealQuery asks for secret values.
+type RevealQuery struct {
+	Reveal bool `query:"reveal" doc:"Show secrets; needs the reveal grant"`
+}
+
+// Action is the grant that the read needs.
+func (q RevealQuery) Action() auth.Action {
+	if q.Reveal {
+		return auth.Reveal
+	}
+	return auth.Read
+}
+
+// ItemReply is one item, with its version as the ETag.
+type ItemReply struct {
+	ETag string `header:"ETag"`
+	Body events.Item
+}
+
+// ReplyItem wraps an item.
+func ReplyItem(item events.Item) *ItemReply {
+	return &ItemReply{fmt.Sprintf(`"%d"`, item.Version), item}
+}
+
+// NoSuchNamespace is the answer about a namespace that has no revision.
+func NoSuchNamespace(name model.Name) error {
+	return Errorf(events.CodeNotFound, "nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
+}
+
+// NoSuchKey is the answer about a key that does not exist.
+func NoSuchKey(name model.Name, key string) error {
+	return Errorf(events.CodeNotFound, "%s has no key %.255q; keys are case-sensitive", name, key)
+}
+
+// Holds reports whether text holds a search's text, which must be in lower case.
+func Holds(text, lowerQuery string) bool {
+	return strings.Contains(strings.ToLower(text), lowerQuery)
+}

@@ -1,0 +1,82 @@
+package sheet
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// maxWarnings keeps a workbook of thousands of sheets from flooding the result.
+const maxWarnings = 50
+
+// Reading is what the tables of one file share.
+type Reading struct {
+	Options
+	Warnings []string
+	// Rows counts the changes so far.
+	Rows int
+
+	each      func(*model.Change) error
+	change    model.Change
+	textBytes int64
+}
+
+// NewReading starts on a file. The change that each is given is reused between calls;
+// its strings and its faults may be kept.
+func NewReading(opts Options, each func(*model.Change) error) *Reading {
+	opts.Limits = opts.Limits.withDefaults()
+	return &Reading{Options: opts, each: each}
+}
+
+func (r *Reading) emit(row *Row) error {
+	r.Rows++
+	if r.Rows > r.Limits.Rows {
+		return r.Limits.TooManyRows()
+	}
+	// A merged cell is stored once and repeated here, so the file's size does not bound this.
+	for _, cell := range row.Cells {
+		r.textBytes += int64(len(cell))
+	}
+	if r.textBytes > r.Limits.UnzippedBytes {
+		return r.Limits.TooMuchText()
+	}
+	r.change = row.Change()
+	return r.each(&r.change)
+}
+
+// Warn adds a warning about a sheet, or with "" about the file.
+func (r *Reading) Warn(sheet, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if sheet != "" {
+		message = model.Origin{Sheet: sheet}.String() + ": " + message
+	}
+	switch {
+	case len(r.Warnings) < maxWarnings:
+		r.Warnings = append(r.Warnings, message)
+	case len(r.Warnings) == maxWarnings:
+		r.Warnings = append(r.Warnings, "further warnings are left out")
+	}
+}
+
+// Sample lists the first few of many things, for a message.
+type Sample struct {
+	first []string
+	count int
+}
+
+// Add counts one more thing.
+func (s *Sample) Add(format string, arg any) {
+	s.count++
+	if s.count <= 10 {
+		s.first = append(s.first, fmt.Sprintf(format, arg))
+	}
+}
+
+func (s Sample) String() string {
+	list := strings.Join(s.first, ", ")
+	if more := s.count - len(s.first); more > 0 {
+		return fmt.Sprintf("%s and %d more", list, more)
+	}
+	return list
+}

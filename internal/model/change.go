@@ -1,0 +1,101 @@
+package model
+
+import "fmt"
+
+// The limits of one import, whatever its input.
+const (
+	MaxRows      = 1_000_000
+	MaxTextBytes = 1 << 30
+)
+
+// Optional is a value that may be absent. The zero value is absent.
+type Optional[T any] struct {
+	Value T
+	Given bool
+}
+
+// Some returns an Optional that holds value.
+func Some[T any](value T) Optional[T] { return Optional[T]{value, true} }
+
+// Maybe returns an Optional that holds what value points to, or is absent if it is nil.
+func Maybe[T any](value *T) Optional[T] {
+	if value == nil {
+		return Optional[T]{}
+	}
+	return Some(*value)
+}
+
+// Origin is where in its input a change or a fault is. Either part may be unknown.
+type Origin struct {
+	Sheet string
+	// Line is the row's number as its author sees it, from 1.
+	Line int
+}
+
+func (o Origin) String() string {
+	switch {
+	case o.Sheet != "" && o.Line > 0:
+		return fmt.Sprintf("sheet %.64q, row %d", o.Sheet, o.Line)
+	case o.Sheet != "":
+		return fmt.Sprintf("sheet %.64q", o.Sheet)
+	case o.Line > 0:
+		return fmt.Sprintf("row %d", o.Line)
+	}
+	return ""
+}
+
+// Change is what someone asks to be done to one key. Every input yields Changes, and
+// nothing has checked them yet. What a change leaves absent stays as stored.
+type Change struct {
+	Origin Origin
+	// Name and Key are as they were given: not trimmed, and perhaps empty.
+	Name Name
+	Key  string
+
+	Delete bool
+	// Value may be absent only to keep a stored secret, or in a delete.
+	Value             Optional[string]
+	Description       Optional[string]
+	HotReload, Secret Optional[bool]
+	// Version is the item's version that the author started from.
+	Version Optional[int64]
+	// DependsOn lists the keys that must exist, with commas between them.
+	DependsOn string
+
+	// Faults are the reasons why the input cannot vouch for the change. Any of them fails it.
+	Faults []Fault
+	// Spelling is set by SetText.
+	Spelling Spelling
+}
+
+// Restore returns the change that makes a key exactly item, flags and description included.
+func Restore(name Name, item *Item) *Change {
+	return &Change{
+		Name: name, Key: item.Key, Delete: !item.Live(),
+		Value: Some(item.Value), Description: Some(item.Description), HotReload: Some(item.HotReload), Secret: Some(item.Secret),
+	}
+}
+
+// Given returns the optional fields that the change states.
+func (c *Change) Given() (given Fields) {
+	given.AddIf(c.Value.Given, FieldValue)
+	given.AddIf(c.Description.Given, FieldDescription)
+	given.AddIf(c.HotReload.Given, FieldHotReload)
+	given.AddIf(c.Secret.Given, FieldSecret)
+	given.AddIf(c.Version.Given, FieldVersion)
+	return given
+}
+
+// Fields returns the fields that the change states, or that its input had a place for.
+func (c *Change) Fields() Fields {
+	fields := c.Spelling.Fields | c.Given()
+	fields.AddIf(c.Delete, FieldAction)
+	fields.AddIf(c.DependsOn != "", FieldDependsOn)
+	return fields
+}
+
+// TextBytes is how much text the change holds.
+func (c *Change) TextBytes() int {
+	return len(c.Name.App) + len(c.Name.Env) + len(c.Key) + len(c.Value.Value) + len(c.Description.Value) + len(c.DependsOn) +
+		c.Spelling.TextBytes()
+}

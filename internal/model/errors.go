@@ -1,0 +1,29 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+)
+
+var (
+	// ErrBelowFloor means that retention has removed a revision that is needed.
+	ErrBelowFloor = errors.New("the revision has been removed by retention")
+	// ErrStale means that a preview's namespaces have changed since it was made.
+	ErrStale = errors.New("the configuration has changed since this preview was made")
+	// ErrUnavailable means that something Sluice relies on is busy or out of reach, so trying again may work.
+	ErrUnavailable = errors.New("unavailable")
+)
+
+// Unavailable marks err as an ErrUnavailable, and keeps its text.
+func Unavailable(err error) error { return unavailable{err} }
+
+type unavailable struct{ error }
+
+func (u unavailable) Unwrap() []error { return []error{u.error, ErrUnavailable} }
+
+// HeldError means that an import holds the namespace.
+type HeldError struct{ ImportID, Operator string }
+
+func (e *HeldError) Error() string {
+	return fmt.Sprintf("import %s by %s holds this namespace", e.ImportID, e.Operator)
+}

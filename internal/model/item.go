@@ -1,0 +1,20 @@
+package model
+
+import "time"
+
+// Item is one version of a key. The zero Version means that the key never existed.
+type Item struct {
+	Key, Value, Description    string
+	Version                    int64
+	HotReload, Secret, Deleted bool
+}
+
+// Live reports whether the key exists at this version.
+func (i *Item) Live() bool { return i.Version > 0 && !i.Deleted }
+
+// PublishedItem is an item with the import that published it.
+type PublishedItem struct {
+	Item
+	ImportID, Operator string
+	CreatedAt          time.Time
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Close ends the input: it puts rows in key order, fails repeated keys, and notes
+// the namespaces that rows depend on.
+func (t *Table) Close() error {
+	t.needed = map[model.Name]model.Namespace{}
+	for name, g := range t.groups {
+		sortRows(g.Rows)
+		failDuplicates(g.Rows)
+		for i := range g.Rows {
+			for _, on := range declared(name, &g.Rows[i]) {
+				if t.groups[on.Name] == nil && CheckName(model.FieldApp, on.App) == nil && t.Operator.Can(auth.Read, on.App, on.Env) {
+					t.needed[on.Name] = model.Namespace{Name: on.Name}
+				}
+			}
+			if len(t.groups)+len(t.needed) > MaxNamespaces {
+				return errTooManyNamespaces
+			}
+		}
+	}
+	return nil
+}
+
+func sortRows(rows []Row) {
+	slices.SortFunc(rows, func(a, b Row) int {
+		if c := strings.Compare(a.Key, b.Key); c != 0 {
+			return c
+		}
+		return cmp.Compare(a.Order, b.Order)
+	})
+}
+
+// failDuplicates fails every row whose key another row has too. The rows are in key order.
+func failDuplicates(rows []Row) {
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && rows[n].Key == rows[0].Key {
+			n++
+		}
+		if n > 1 && rows[0].Key != "" {
+			failTwins(rows[:n])
+		}
+		rows = rows[n:]
+	}
+}
+
+func failTwins(twins []Row) {
+	hide := slices.ContainsFunc(twins, func(r Row) bool { return r.Hide })
+	for i := range twins {
+		other := &twins[0]
+		if i == 0 {
+			other = &twins[1]
+		}
+		line := strconv.Itoa(int(other.Line))
+		where := "row " + line
+		if other.Sheet != twins[i].Sheet {
+			where += fmt.Sprintf(" of sheet %q", other.Sheet)
+		}
+		twins[i].Hide = hide
+		twins[i].Fail(model.FieldKey.String(), "duplicate_key", "the key is also on "+where+"; keep one of them",
+			"row", line, "sheet", other.Sheet)
+	}
+}
+
+// Names returns the namespaces that rows name or depend on.
+func (t *Table) Names() []model.Name {
+	return slices.AppendSeq(slices.Collect(maps.Keys(t.groups)), maps.Keys(t.needed))
+}
+
+// HasRowsIn reports whether rows name a namespace, and do not only depend on it.
+func (t *Table) HasRowsIn(name model.Name) bool { return t.groups[name] != nil }
+
+// Bind tells the table which revisions it is to be compared with.
+func (t *Table) Bind(namespaces map[model.Name]model.Namespace) error {
+	for _, name := range t.Names() {
+		ns, ok := namespaces[name]
+		switch {
+		case !ok:
+			return model.RefuseInput("input_changed", "the grants or settings changed while the import waited; import it again")
+		case t.HasRowsIn(name):
+			t.groups[name].Namespace = ns
+		default:
+			t.needed[name] = ns
+		}
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// prune adds a delete for each stored key that the input lacks. A failed row may
+// be a key that was meant to stay, so it protects its namespace.
+func (t *Table) prune(ctx context.Context, stored Stored) error {
+	if len(t.strays) > 0 {
+		t.Warnings = append(t.Warnings, "nothing is pruned, because a failed row's app or env cannot be read")
+		return nil
+	}
+	var protected []string
+	for _, g := range t.sortedGroups() {
+		if slices.ContainsFunc(g.Rows, func(r Row) bool { return r.Outcome == Failed }) {
+			protected = append(protected, g.Namespace.String())
+		} else if err := t.pruneGroup(ctx, stored, g); err != nil {
+			return err
+		}
+	}
+	if len(protected) > 0 {
+		t.Warnings = append(t.Warnings,
+			fmt.Sprintf("nothing is pruned in namespaces that have failed rows (%d, the first being %s)", len(protected), protected[0]))
+	}
+	return nil
+}
+
+func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group) error {
+	given := g.Rows
+	err := stored.Items(ctx, g.Namespace, "", func(item *model.PublishedItem) bool {
+		if find(given, item.Key) == nil {
+			row := Row{Key: item.Key, Outcome: Pruned, Delete: true, Hide: item.Secret, Version: item.Version, Replaces: item.Version}
+			row.Given.Add(model.FieldVersion)
+			g.Rows = append(g.Rows, row)
+			t.fields.Add(model.FieldAction)
+			t.fields.Add(model.FieldVersion)
+		}
+		return true
+	})
+	sortRows(g.Rows)
+	return err
+}

@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// PlacedRow is a row with its namespace. Rows of one group share the pointer.
+type PlacedRow struct {
+	Namespace *model.Namespace
+	*Row
+}
+
+// Writes returns the rows that write a version, in order of namespace and key.
+func (t *Table) Writes() (rows []PlacedRow) {
+	t.each(func(g *Group, r *Row) {
+		if r.Outcome.Writes() {
+			rows = append(rows, PlacedRow{&g.Namespace, r})
+		}
+	})
+	return rows
+}
+
+// Failures returns the rows that failed, in the order of the input.
+func (t *Table) Failures() (rows []PlacedRow) {
+	t.each(func(g *Group, r *Row) {
+		if r.Outcome == Failed {
+			rows = append(rows, PlacedRow{&g.Namespace, r})
+		}
+	})
+	slices.SortFunc(rows, func(a, b PlacedRow) int { return cmp.Compare(a.Order, b.Order) })
+	return rows
+}
+
+// Fields returns the fields that any row had.
+func (t *Table) Fields() model.Fields { return t.fields }
+
+// Scoped reports whether every row lies in one of the table's namespaces.
+func (t *Table) Scoped() bool { return len(t.strays) == 0 }
+
+// Counts returns the outcomes so far. Undecided rows count as not applied.
+func (t *Table) Counts() (counts events.Counts) {
+	t.each(func(_ *Group, r *Row) { r.Outcome.Count(&counts) })
+	return counts
+}
+
+func (t *Table) sortedGroups() []*Group {
+	return slices.SortedFunc(maps.Values(t.groups), func(a, b *Group) int { return a.Namespace.Compare(b.Namespace.Name) })
+}
+
+// each visits the rows in order of namespace and key, and then the strays.
+func (t *Table) each(visit func(*Group, *Row)) {
+	groups := t.sortedGroups()
+	for i := range t.strays {
+		groups = append(groups, &t.strays[i])
+	}
+	for _, g := range groups {
+		for i := range g.Rows {
+			visit(g, &g.Rows[i])
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Member is one of an import's namespaces, at the revision that the import builds on.
+type Member struct {
+	model.Namespace
+	// Named is false for a namespace that rows only depend on.
+	Named bool
+	// Published is true if the import wrote the next revision.
+	Published bool
+}
+
+// Members returns all of an import's namespaces, in name order.
+func (s *Store) Members(ctx context.Context, imp *Import) ([]Member, error) {
+	return s.members(ctx, imp, "ORDER BY n.app, n.env")
+}
+
+func (c conn) members(ctx context.Context, imp *Import, tail string) ([]Member, error) {
+	return list(ctx, c, func(m *Member) []any { return append(namespaceFields(&m.Namespace), &m.Named, &m.Published) },
+		`SELECT n.id, n.app, n.env, m.base, m.named, r.rev IS NOT NULL
+		FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+		LEFT JOIN revisions r ON r.ns = m.ns AND r.rev = m.base + 1 AND r.import_id = ?
+		WHERE m.import_seq = ? `+tail, imp.ID, imp.Seq)
+}
+
+// Standing is where an import stands, beyond its own record.
+type Standing struct {
+	// Named are the first of the namespaces that its rows name.
+	Named []Member
+	// BlockedBy is the id of the import that it waits for, if any.
+	BlockedBy string
+	// Accounted counts its batches in the ledger, while it is staged or swept.
+	Accounted int
+}
+
+// Standing reads where an import stands.
+func (s *Store) Standing(ctx context.Context, imp *Import) (Standing, error) {
+	return s.standing(ctx, imp)
+}
+
+func (c conn) standing(ctx context.Context, imp *Import) (standing Standing, err error) {
+	standing.Named, err = c.members(ctx, imp, "AND m.named ORDER BY n.app, n.env LIMIT "+strconv.Itoa(events.Shown))
+	if err != nil {
+		return standing, err
+	}
+	switch imp.Phase {
+	case events.PhaseWaiting:
+		const query = "SELECT COALESCE((SELECT b.id FROM imports b WHERE b.seq = " + blocker + "), '') FROM imports i WHERE i.seq = ?"
+		err = c.row(ctx, query, imp.Seq).Scan(&standing.BlockedBy)
+	case events.PhaseStaging, events.PhaseSweeping:
+		err = c.row(ctx, "SELECT COUNT(*) FROM ledger WHERE import_seq = ?", imp.Seq).Scan(&standing.Accounted)
+	}
+	return standing, err
+}

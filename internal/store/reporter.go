@@ -1,0 +1,37 @@
+package store
+
+import (
+	"time"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Reporter supplies what people and other systems are told of a change of status. The
+// store asks for it, because it must be written in the same transaction as the change.
+// A Reporter does no I/O.
+type Reporter interface {
+	ImportCompleted(*Import, Standing) (Completion, error)
+	TaskCompleted(*Task) (Completion, error)
+	// Explain returns an import's error message.
+	Explain(*Import, Reason) string
+}
+
+// Completion is the message that says that an import or a task has settled.
+type Completion struct{ Topic, Key, Payload string }
+
+// Reason is why the store ends an import without publishing all of it. One field is set.
+type Reason struct {
+	CancelledBy *model.Actor
+	// ExpiredAfter is how long a preview went unapplied.
+	ExpiredAfter *time.Duration
+	// Stale is true of an applied preview whose namespaces have moved.
+	Stale bool
+	// BatchRefused is true if a batch that the database refused has stopped the import.
+	BatchRefused bool
+	// BatchesLeftOut counts the refused batches of an import that publishes the rest.
+	BatchesLeftOut int
+}
+
+func (t *tx) explain(imp *Import, reason Reason) {
+	imp.ErrorMessage = t.store.reporter.Explain(imp, reason)
+}

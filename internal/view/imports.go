@@ -1,0 +1,79 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Import returns an import as the API and events show it.
+func Import(imp *store.Import, standing store.Standing) events.Import {
+	shown := events.Import{
+		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
+		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
+		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
+		Namespaces: []events.NamespaceRef{}, Errors: append([]events.RowError{}, imp.Errors...),
+		Warnings: append([]string{}, imp.Warnings...), ErrorMessage: imp.ErrorMessage,
+		Request: imp.Request, CreatedAt: imp.CreatedAt,
+	}
+	shown.Options.CallbackURL = "" // its query often carries a credential
+	for _, m := range standing.Named {
+		if m.Published {
+			m.Revision++
+		}
+		shown.Namespaces = append(shown.Namespaces, Namespace(m.Namespace))
+	}
+	if imp.Phase == events.PhaseDone {
+		shown.FinishedAt = &imp.FinishedAt
+	}
+	return shown
+}
+
+// Progress is how far an import has come, in percent.
+func Progress(imp *store.Import, standing store.Standing) int {
+	switch imp.Phase {
+	case events.PhaseWaiting, events.PhasePlanning:
+		return 10
+	case events.PhaseStaging, events.PhaseSweeping:
+		return 20 + 79*standing.Accounted/max(imp.Batches, 1)
+	case events.PhaseDone:
+		return 100
+	}
+	return 0
+}
+
+// RowErrors returns the faults of a row in a namespace.
+func RowErrors(name model.Name, row *plan.Row) (all []events.RowError) {
+	for _, f := range row.Faults() {
+		f.Origin = model.Origin{Sheet: row.Sheet, Line: int(row.Line)}
+		e := rowError(f)
+		e.App, e.Env, e.Key = fmt.Sprintf("%.80s", name.App), fmt.Sprintf("%.80s", name.Env), fmt.Sprintf("%.255s", row.Key)
+		all = append(all, e)
+	}
+	return all
+}
+
+// FirstRowErrors returns as many of some rows' faults as an import carries.
+func FirstRowErrors(failures []plan.PlacedRow) (first []events.RowError) {
+	for _, row := range failures[:min(len(failures), events.Shown)] {
+		first = append(first, RowErrors(row.Namespace.Name, row.Row)...)
+	}
+	return first[:min(len(first), events.Shown)]
+}
+
+// InputErrors returns as many of a refused input's faults as an import carries.
+func InputErrors(refusal *model.Refusal) (first []events.RowError) {
+	for _, f := range refusal.Faults[:min(len(refusal.Faults), events.Shown)] {
+		first = append(first, rowError(f))
+	}
+	return first
+}
+
+func rowError(f model.Fault) events.RowError {
+	return events.RowError{
+		Sheet: f.Origin.Sheet, Row: f.Origin.Line, Field: f.Field, Code: f.Code, Message: f.Message, Params: f.ParamMap(),
+	}
+}

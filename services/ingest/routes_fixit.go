@@ -1,0 +1,70 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/workbook"
+)
+
+func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
+	ImportPath
+	httpapi.RevealQuery
+}) (*huma.StreamResponse, error) {
+	imp, err := r.importFor(ctx, call, in.Action(), in.ID)
+	if err != nil {
+		return nil, err
+	}
+	if !imp.Status.Settled() || imp.Plan == "" {
+		return nil, conflict(imp, "there is a fix-it workbook only once its rows have been read and it has settled")
+	}
+	o, err := r.openOutcome(ctx, imp)
+	if err != nil {
+		return nil, planGone(err)
+	}
+	var columns []model.Field
+	for column := range model.NumFields {
+		if column <= model.FieldValue || o.Fields.Has(column) {
+			columns = append(columns, column)
+		}
+	}
+	return httpapi.Spool(ctx, r.SpoolDir, "fixit-"+imp.ID+".xlsx", httpapi.XLSX, func(w io.Writer) error {
+		book, err := workbook.NewFixIt(w, columns, r.SpoolDir)
+		if err != nil {
+			return err
+		}
+		err = o.unapplied(ctx, func(name model.Name, row *plan.Row) error {
+			return book.Add(fixItRow(name, row, in.Reveal && call.Can(auth.Reveal, name.App, name.Env)))
+		})
+		return errors.Join(err, book.Close())
+	})
+}
+
+// fixItRow returns a row as the workbook shows it, and the reason why it was not applied.
+func fixItRow(name model.Name, row *plan.Row, reveal bool) (*model.Change, string) {
+	change := row.Change(name)
+	if !change.Description.Given && row.Description != "" {
+		// If the workbook has the column for other rows' sake, it shows the description that would stay.
+		change.Description = model.Some(row.Description)
+	}
+	reasons := []string{"not applied: the row is valid, but its import was not published"}
+	if row.Outcome == plan.Failed {
+		reasons = nil
+		for _, f := range row.Faults() {
+			reasons = append(reasons, f.Message)
+		}
+	}
+	if row.Hide && !reveal && !row.Delete && change.Value.Given {
+		change.Value = model.Optional[string]{}
+		reasons = append(reasons, "the value is a secret: type it again, because ****** keeps the stored one")
+	}
+	return change, strings.Join(reasons, "\n")
+}
