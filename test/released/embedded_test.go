@@ -1,0 +1,7 @@
+package released
+
+import "testing"
+
+func TestAReleasedDataFolderStillWorks(t *testing.T) {
+	forEachFormat(t, func(t *testing.T, format string) { exercise(t, unpackEmbedded(t, format)) })
+}
