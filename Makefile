@@ -5,7 +5,7 @@ ON_STACK := test -f "$(STACK_DIR)/env" || { echo "There is no local stack; run: 
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test up down test-stack test-browser bench lint
+.PHONY: help build test up down test-stack test-browser bench lint check-compat
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
@@ -32,9 +32,13 @@ test-browser: ## Run the console's tests in Chromium
 bench: ## Measure Sluice beside the alternatives; needs `make up`, and BENCH='-run Five -repeats 1' picks less
 	@$(ON_STACK) go test ./test/bench -tags bench -count=1 -timeout 2h -v $(BENCH)
 
+check-compat: ## Check that nothing the last release offered has been lost
+	go test -count=1 ./test/compat
+	test/compat/check.sh
+
 lint: ## Run go vet and every linter
 	go vet ./...
-	go vet -tags stack,browser,crashpoints,bench ./...
+	go vet -tags stack,browser,crashpoints,bench,pin ./...
 	golangci-lint run
 	shellcheck -x .ci/run $$(git ls-files '*.sh')
 	internal/console/check.sh

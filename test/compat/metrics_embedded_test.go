@@ -1,0 +1,13 @@
+//go:build !stack
+
+package compat
+
+import (
+	"testing"
+
+	"github.com/sluice/sluice/test/cluster"
+)
+
+func TestEmbeddedMetricsAreKept(t *testing.T) {
+	keepsMetrics(t, cluster.Embedded(t), "metrics.txt")
+}

@@ -1,0 +1,14 @@
+//go:build stack
+
+package compat
+
+import (
+	"testing"
+
+	"github.com/sluice/sluice/test/cluster"
+)
+
+// The consumers' metrics exist only on Kafka.
+func TestProductionMetricsAreKept(t *testing.T) {
+	keepsMetrics(t, cluster.New(t), "metrics-production.txt")
+}
