@@ -51,7 +51,8 @@ func startS3(t *testing.T) string {
 	}
 	identities := filepath.Join(dir, "s3.json")
 	require.NoError(t, os.WriteFile(identities, []byte(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
-		"credentials": [{"accessKey": "test-key", "secretKey": "test-secret"}]}]}`), 0o600))
+		"credentials": [{"accessKey": "test-key", "secretKey": "test-secret"}]},
+		{"name": "writer", "actions": ["Write"], "credentials": [{"accessKey": "writer-key", "secretKey": "test-secret"}]}]}`), 0o600))
 	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64",
 		"-volume.minFreeSpace=0", "-s3", "-s3.config=" + identities, "-s3.port.iceberg=0"}
 	ports := map[string]int{}
