@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
 	"strings"
 
@@ -94,17 +92,11 @@ func (a *API) explain(ctx context.Context, route string, err error) *events.Erro
 		return Errorf(49901, "the caller went away")
 	}
 	a.Log.Error("request failed", "route", route, "error", err)
-	if isOutage(err) {
+	if errors.Is(err, model.ErrUnavailable) {
 		return Errorf(events.CodeUnavailable, "the database or the blob store is busy or out of reach; try again, "+
 			"and if this was a write, first check whether it happened")
 	}
 	return Errorf(events.CodeInternal, "the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
-}
-
-func isOutage(err error) bool {
-	_, onNetwork := errors.AsType[*net.OpError](err)
-	return onNetwork || errors.Is(err, model.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) ||
-		errors.Is(err, io.ErrUnexpectedEOF)
 }
 
 func writeError(w http.ResponseWriter, e *events.Error) (status int) {

@@ -13,7 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/store"
 )
 
-// listPageSize is large because the folder driver walks a folder from its start for every page. S3 returns smaller pages.
+// listPageSize is large because a local folder is read whole for every page. The store cuts a bucket's pages to what S3 allows.
 const listPageSize = 20_000
 
 // folder is a part of the blob store in which every key starts with the id of an
