@@ -18,6 +18,11 @@ var migrations embed.FS
 
 const versionTable = "schema_migrations"
 
+// addVersionZero mends a version table that is empty, which goose refuses. MySQL commits the table
+// before goose has written its first row, so a kill can come between the two.
+const addVersionZero = "INSERT INTO " + versionTable + " (version_id, is_applied) SELECT 0, 1 FROM (SELECT COUNT(*) AS n FROM " +
+	versionTable + ") versions WHERE n = 0"
+
 // SchemaError means that the database's schema is not the one that this binary needs.
 type SchemaError struct{ Have, Want int64 }
 
@@ -104,6 +109,9 @@ func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, dir string, 
 	provider, err := goose.NewProvider(dialect, db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
+	}
+	if _, err := db.ExecContext(ctx, addVersionZero); err != nil && !isMissingTable(err) {
+		return fmt.Errorf("migrate the database: %w", err)
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
