@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 
 	"github.com/go-sql-driver/mysql"
 	"modernc.org/sqlite"
@@ -32,6 +33,20 @@ var lostConnection = []error{
 	mysql.ErrInvalidConn, mysql.ErrBusyBuffer, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded,
 }
 
+// serverTrouble are the errors of a server that is busy, stopping or being replaced, and of a proxy in front of one.
+var serverTrouble = []uint16{
+	1040, 1135, 1203, 1226, 1637, // out of connections, threads, an account's allowance or transactions
+	1053, 3032, 3168, // shutting down, in offline_mode, or not available
+	1152, 1184, 1317, 1927, 3169, 4031, // the statement or the session was ended
+	1158, 1159, 1160, 1161, // the link broke
+	1290, 1792, 1836, 1874, // read-only, as a demoted primary is
+	1412,             // a table was rebuilt meanwhile
+	1047, 1180, 1181, // Galera: the node is not ready, or left the cluster during a commit or a rollback
+	3100, 3101, 3796, 3797, 3798, 4094, // Group Replication: the member is out of its group, or the primary is changing
+	2002, 2003, 2006, 2013, // a proxy passes on its own failure to reach the server
+	9001, 9002, 9004, // ProxySQL has no server to offer
+}
+
 // Cause names a transient database error: deadlock, lock_wait, connection or
 // server. It returns "" for any other error.
 func Cause(err error) string {
@@ -41,7 +56,8 @@ func Cause(err error) string {
 			return causeDeadlock
 		case 1205, 3572:
 			return "lock_wait"
-		case 1040, 1053, 1203, 1290, 1317, 1792, 1836, 1927, 4031:
+		}
+		if slices.Contains(serverTrouble, my.Number) {
 			return "server"
 		}
 		return ""
