@@ -3,9 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/url"
 	"path/filepath"
@@ -83,6 +81,7 @@ func OpenMySQL(dsn string, connections int, reporter Reporter, log *slog.Logger,
 		return nil, ErrBadDSN
 	}
 	cfg.InterpolateParams, cfg.RejectReadOnly, cfg.ClientFoundRows = true, true, true
+	cfg.MultiStatements, cfg.AllowAllFiles = false, false
 	cfg.MaxAllowedPacket = 0 // ask the server
 	// COMMIT ignores its context, so only these end a call on a dead link.
 	cfg.Timeout, cfg.ReadTimeout, cfg.WriteTimeout = 5*time.Second, 15*time.Second, 15*time.Second
@@ -103,32 +102,10 @@ func pool(cfg *mysql.Config) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := sql.OpenDB(sessions{connector})
+	db := sql.OpenDB(Sessions(connector, storeSession...))
 	db.SetConnMaxIdleTime(10 * time.Second) // below wait_timeout
 	db.SetConnMaxLifetime(10 * time.Minute)
 	return db, nil
-}
-
-// sessions sets up each connection, whatever the server's defaults and the DSN say.
-type sessions struct{ driver.Connector }
-
-func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
-	c, err := s.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, statement := range []string{
-		// No gap locks, and the guard always sees the latest commit.
-		"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-		// wait_timeout makes a frozen process lose its locks.
-		`SET NAMES utf8mb4, autocommit = 1, time_zone = '+00:00', wait_timeout = 20, innodb_lock_wait_timeout = 5,
-		 sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'`,
-	} {
-		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(fmt.Errorf("set up the MySQL session: %w", err), c.Close())
-		}
-	}
-	return c, nil
 }
 
 // Ping checks that the database answers.

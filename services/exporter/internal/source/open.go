@@ -2,9 +2,7 @@ package source
 
 import (
 	"cmp"
-	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
 
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
 
@@ -77,30 +76,15 @@ func openPool(spec *report.Source, log *slog.Logger) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(readOnly{connector}), nil
+	return sql.OpenDB(store.Sessions(connector, readOnly...)), nil
 }
 
-// readOnly sets up each connection, whatever the server's defaults and the DSN say.
-type readOnly struct{ driver.Connector }
-
-func (r readOnly) Connect(ctx context.Context) (driver.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	c, err := r.Connector.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, statement := range []string{
-		"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
-		// The server drops a cursor that it cannot write to for net_write_timeout, as during a slow lookup.
-		// A server's sql_select_limit would cut a lookup short.
-		"SET NAMES utf8mb4, autocommit = 1, time_zone = '+00:00', net_write_timeout = 600, sql_select_limit = 18446744073709551615",
-	} {
-		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {
-			return nil, errors.Join(fmt.Errorf("set up the MySQL session: %w", err), c.Close())
-		}
-	}
-	return c, nil
+// readOnly leaves alone the sql_mode that a report's query was written for, and the limits with which
+// a source's owner guards it, such as max_execution_time. Those fail an export, and never shorten it.
+var readOnly = []string{
+	"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+	// The server drops a cursor that it cannot write to for this long, as during a slow lookup.
+	"SET net_write_timeout = 600",
 }
 
 // Close closes every pool.
