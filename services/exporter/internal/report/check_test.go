@@ -86,7 +86,7 @@ func TestValuesAreBoundAndTheScopeIsAlwaysThere(t *testing.T) {
 	assert.Equal(t, Statement{
 		"SELECT r.`shop_id` FROM (\nSELECT * FROM sales\n) r WHERE r.`region` IN (?) AND r.`at` >= ? AND r.`at` < ? AND r.`shop_id` IN (?,?) ORDER BY r.`at`, r.`id` DESC LIMIT ?",
 		[]any{"east", "2024-12-31 16:00:00", "2025-01-31 16:00:00", int64(9007199254740993), int64(2), 11},
-	}, plan.Select(false, 11))
+	}, plan.Select(false, nil, 11))
 }
 
 func TestDescribeShowsOnlyWhatTheCallerMayUse(t *testing.T) {

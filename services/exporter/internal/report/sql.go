@@ -23,12 +23,12 @@ func from(query string) string { return " FROM (\n" + query + "\n) r" }
 func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
 
 // Select returns the statement for up to limit rows. It has a column for each of
-// the plan's Fields that no lookup fills.
-func (p *Plan) Select(sqlite bool, limit int) Statement {
+// the plan's Fields that no lookup fills. types are those that the statement has without them.
+func (p *Plan) Select(sqlite bool, types ColumnTypes, limit int) Statement {
 	var columns, terms []string
 	for _, f := range p.Fields {
 		if f.Lookup == "" {
-			columns = append(columns, column(f.Column))
+			columns = append(columns, types.At(len(columns)).value(f))
 		}
 	}
 	for _, o := range p.order {
@@ -117,16 +117,16 @@ func (f *Field) startOf(day time.Time) any {
 }
 
 // Select returns the statement for the rows that have one of keys: the key, then a column for each of Fills.
-func (j *Join) Select(sqlite bool, p *Plan, keys []string) Statement {
-	columns := []string{column(j.Key)}
+func (j *Join) Select(sqlite bool, p *Plan, types ColumnTypes, keys []string) Statement {
+	columns := []string{types.At(0).number(j.Key)}
 	for _, i := range j.Fills {
-		columns = append(columns, column(p.Fields[i].Column))
+		columns = append(columns, types.At(len(columns)).value(p.Fields[i]))
 	}
 	s := Statement{SQL: "SELECT " + strings.Join(columns, ", ") + from(j.Query)}
 	if len(keys) == 0 {
 		return Statement{SQL: s.SQL + " LIMIT 0"}
 	}
-	s.SQL += " WHERE " + columns[0] + " IN " + placeholders(len(keys))
+	s.SQL += " WHERE " + column(j.Key) + " IN " + placeholders(len(keys))
 	s.Args = slices.Grow(s.Args, len(keys))
 	for _, key := range keys {
 		s.Args = append(s.Args, j.by.bind(sqlite, key))

@@ -17,8 +17,20 @@ import (
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
 
-// each calls visit for every row of a statement. label shows in MySQL's process list.
-func (d *database) each(ctx context.Context, pool *sql.DB, label string, s report.Statement, visit func(*sql.Rows) error) (err error) {
+// each calls visit for every row of a statement.
+func (d *database) each(ctx context.Context, on querier, label string, s report.Statement, visit func(*sql.Rows) error) error {
+	return d.query(ctx, on, label, s, func(rows *sql.Rows) error {
+		for rows.Next() {
+			if err := visit(rows); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// query gives read a statement's result. label shows in MySQL's process list.
+func (d *database) query(ctx context.Context, on querier, label string, s report.Statement, read func(*sql.Rows) error) (err error) {
 	tag := "/* sluice " + label + " " + rand.Text()[:10] + " */"
 	defer func() {
 		if err != nil && ctx.Err() != nil && !d.sqlite {
@@ -27,16 +39,14 @@ func (d *database) each(ctx context.Context, pool *sql.DB, label string, s repor
 	}()
 	query, stop := context.WithCancel(ctx)
 	defer stop()
-	rows, err := pool.QueryContext(query, tag+" "+s.SQL, s.Args...)
+	rows, err := on.QueryContext(query, tag+" "+s.SQL, s.Args...)
 	if err != nil {
 		return d.explain(ctx, err)
 	}
 	defer rows.Close()
-	for rows.Next() {
-		if err := visit(rows); err != nil {
-			stop() // or Close would first read every remaining row
-			return err
-		}
+	if err := read(rows); err != nil {
+		stop() // or Close would first read every remaining row
+		return err
 	}
 	return d.explain(ctx, rows.Err())
 }
@@ -97,7 +107,7 @@ func (d *database) explain(ctx context.Context, err error) error {
 	case isMySQL && my.Number == 1792: // a write in a read-only transaction; tested first, as store.Cause takes it for a failover
 		e.definition = true
 		e.cause = "it writes or locks rows, and sources are read-only"
-	case store.Cause(err) != "", isMySQL && slices.Contains([]uint16{1158, 1159, 1160, 1161, 1226, 1412}, my.Number):
+	case store.Cause(err) != "":
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	case isMySQL && slices.Contains(definitionErrors, my.Number):
 		e.definition = true
@@ -148,9 +158,9 @@ func (s Set) Try(ctx context.Context, r *report.Report) (bad, untried error) {
 	}
 	p := report.FullPlan(r)
 	d := s[r.Source]
-	try(d, r.Location, p.Select(d.sqlite, 0))
+	try(d, r.Location, p.Select(d.sqlite, nil, 0))
 	for _, j := range p.Joins {
-		try(s[j.Source], j.Location, j.Select(s[j.Source].sqlite, p, nil))
+		try(s[j.Source], j.Location, j.Select(s[j.Source].sqlite, p, nil, nil))
 	}
 	return bad, untried
 }

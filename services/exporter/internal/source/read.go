@@ -3,20 +3,14 @@ package source
 import (
 	"context"
 	"database/sql"
-	"maps"
-	"slices"
 
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
-const (
-	// pageBytes ends a page early, so that wide rows cannot multiply with pageSize.
-	pageBytes = 8 << 20
-	// maxKeys keeps a lookup within SQLite's limit on arguments.
-	maxKeys = 30_000
-)
+// pageBytes ends a page early, so that wide rows cannot multiply with pageSize.
+const pageBytes = 8 << 20
 
 // reading is one export's place in its rows.
 type reading struct {
@@ -24,6 +18,8 @@ type reading struct {
 	page *table.Page
 	row  int // in the page
 	done int // the rows of earlier pages
+	// joinTypes has the column types of each lookup that has been run.
+	joinTypes map[*report.Join]report.ColumnTypes
 	// unfit is the first value that was not of its field's type.
 	unfit *events.Error
 }
@@ -32,13 +28,14 @@ type reading struct {
 type cell struct {
 	*reading
 	column int
+	from   report.ColumnType
 }
 
 func (c *cell) Scan(value any) error {
 	f := c.Fields[c.column]
 	start := len(c.page.Data)
 	var ok bool
-	c.page.Data, ok = f.Append(c.page.Data, value)
+	c.page.Data, ok = f.Append(c.page.Data, c.from.Restore(value))
 	if !ok && c.unfit == nil {
 		advice := "correct the data or the field's type"
 		if f.Type == "text" {
@@ -60,11 +57,24 @@ func (r *reading) scan(rows *sql.Rows, into []any) error {
 // Read gives visit up to limit rows, in pages that are ready to write, and says
 // whether more rows match. It calls visit at least once, and uses one page throughout.
 func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, visit func(*table.Page) error) (more bool, err error) {
-	r := &reading{Plan: p, page: table.NewPage(len(p.Fields))}
+	d := s[p.Report.Source]
+	cursor, err := d.cursors.Conn(ctx)
+	if err != nil {
+		return false, d.explain(ctx, err)
+	}
+	defer cursor.Close()
+	var types report.ColumnTypes
+	if p.Report.Build == nil { // Sluice's own tables have no column that needs care
+		types, err = d.columnTypes(ctx, cursor, label, p.Select(d.sqlite, nil, 0))
+		if err != nil {
+			return false, err
+		}
+	}
+	r := &reading{Plan: p, page: table.NewPage(len(p.Fields)), joinTypes: map[*report.Join]report.ColumnTypes{}}
 	var into []any
 	for i, f := range p.Fields {
 		if f.Lookup == "" {
-			into = append(into, &cell{r, i})
+			into = append(into, &cell{r, i, types.At(len(into))})
 		}
 	}
 	flush := func() error {
@@ -78,9 +88,8 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 		defer r.page.Reset()
 		return visit(r.page)
 	}
-	d := s[p.Report.Source]
 	read := 0
-	err = d.each(ctx, d.cursors, label, p.Select(d.sqlite, limit+1), func(rows *sql.Rows) error {
+	err = d.each(ctx, cursor, label, p.Select(d.sqlite, types, limit+1), func(rows *sql.Rows) error {
 		read++
 		if read > limit {
 			return nil
@@ -97,64 +106,6 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 	if err != nil {
 		return false, err
 	}
+	_ = cursor.Close() // the last page's lookups need not keep another export waiting
 	return read > limit, flush()
 }
-
-// lookUp fills a page's cells from a second query. A row whose key has no match keeps them empty.
-func (d *database) lookUp(ctx context.Context, label string, r *reading, j *report.Join) error {
-	page := r.page
-	by := r.Fields[j.By]
-	first := map[string]int{} // the first row that has each key
-	for row := range page.Rows() {
-		if key := page.Cell(row, j.By); len(key) > 0 {
-			if _, seen := first[string(key)]; !seen {
-				first[string(key)] = row
-			}
-		}
-	}
-	filled := make([]bool, page.Rows())
-	found := new(any)
-	// The key decides which row the other columns go to, so a row is scanned twice.
-	keyOnly := []any{found}
-	into := []any{ignored{}}
-	for _, column := range j.Fills {
-		keyOnly = append(keyOnly, ignored{})
-		into = append(into, &cell{r, column})
-	}
-	for keys := range slices.Chunk(slices.Collect(maps.Keys(first)), maxKeys) {
-		err := d.each(ctx, d.lookups, label, j.Select(d.sqlite, r.Plan, keys), func(rows *sql.Rows) error {
-			if err := rows.Scan(keyOnly...); err != nil {
-				return err
-			}
-			key, _ := by.Append(nil, *found)
-			row, asked := first[string(key)]
-			switch {
-			case !asked:
-				return failed("the lookup %s found a %s that differs from the %s it was given, "+
-					"perhaps only in case or padding; make the two queries return the same text",
-					j.Name, j.Key, by.Name)
-			case filled[row]:
-				return failed("the lookup %s has more than one row for the %s of row %d; make its query return each %s once",
-					j.Name, by.Name, r.done+row+1, j.Key)
-			}
-			r.row = row
-			filled[row] = true
-			return r.scan(rows, into)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	for row := range page.Rows() {
-		if from, ok := first[string(page.Cell(row, j.By))]; ok {
-			for _, column := range j.Fills {
-				page.Share(row, column, from)
-			}
-		}
-	}
-	return nil
-}
-
-type ignored struct{}
-
-func (ignored) Scan(any) error { return nil }
