@@ -11,6 +11,7 @@ kubectl=$(./tool.sh kubectl)
 etcd=$(./tool.sh etcd)
 apiserver=$(./tool.sh kube-apiserver)
 
+gateway_api=sigs.k8s.io/gateway-api@v1.4.1
 port=${CHECK_PORT:-16443}
 work=$(mktemp -d)
 started=()
@@ -56,6 +57,13 @@ until [[ -s $work/apiserver.crt ]] && k get --raw /readyz >/dev/null 2>&1; do
   sleep 0.5
 done
 
+await_type() {
+  until k get "$1" >/dev/null 2>&1; do
+    ((SECONDS < 300)) || die "the API server did not take up the type $1"
+    sleep 0.2
+  done
+}
+
 k create namespace sluice
 # A Deployment or Job that breaks the level only gets a warning, so warnings are made errors below.
 k label namespace sluice pod-security.kubernetes.io/{enforce,warn}=restricted
@@ -73,11 +81,13 @@ spec:
   versions:
     - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 YAML
-  until k get "$plural" >/dev/null 2>&1; do
-    ((SECONDS < 180)) || die "the API server did not take up the type $kind"
-    sleep 0.2
-  done
+  await_type "$plural"
 done
+
+# The Gateway API's own schema, from its Go module.
+module=$(cd "$work" && go mod download "$gateway_api" && go list -m -f '{{.Dir}}' "$gateway_api")
+k create --filename "$module/config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"
+await_type httproutes
 
 try() { k apply --dry-run=server --validate=strict --warnings-as-errors "$@"; }
 for folder in k8s example; do
@@ -89,4 +99,9 @@ echo "== A pod that may gain privileges is refused"
 k kustomize k8s | sed 's/allowPrivilegeEscalation: false/allowPrivilegeEscalation: true/' >"$work/unsafe.yaml"
 ! try --filename "$work/unsafe.yaml" >"$work/unsafe.log" 2>&1 || die "the API server accepted it, so this check proves nothing"
 grep -m 1 'violate PodSecurity "restricted' "$work/unsafe.log" || die "it was refused for another reason: $(cat "$work/unsafe.log")"
+
+echo "== A route that breaks the Gateway API's rules is refused"
+k kustomize example | sed 's/type: PathPrefix/type: Prefix/' >"$work/route.yaml"
+! try --filename "$work/route.yaml" >"$work/route.log" 2>&1 || die "the API server accepted it, so this check proves nothing"
+grep -m 1 'Unsupported value: "Prefix"' "$work/route.log" || die "it was refused for another reason: $(cat "$work/route.log")"
 echo "== Passed"

@@ -6,6 +6,7 @@ namespace: sluice
 resources:
   - ../k8s
 components:
+  - ../k8s/gateway # leave it out to use an Ingress; docs/deploy.md has the patch for that
   - ../k8s/monitoring # leave it out without the Prometheus Operator
 
 images:
@@ -24,7 +25,7 @@ configMapGenerator:
     files: [sluice.yaml]
 
 patches:
-  - target: {kind: Ingress}
+  - target: {kind: HTTPRoute}
     patch: |-
-      - {op: replace, path: /spec/rules/0/host, value: config.example.com}
-      - {op: replace, path: /spec/tls/0/hosts/0, value: config.example.com}
+      - {op: replace, path: /spec/hostnames/0, value: config.example.com}
+      - {op: replace, path: /spec/parentRefs/0, value: {name: public, namespace: gateway, sectionName: https}}

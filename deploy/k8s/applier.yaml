@@ -15,6 +15,7 @@ spec:
           args: [serve, --only, applier]
           env:
             - {name: SLUICE_MYSQL_CONNECTIONS, value: "8"}
+            - {name: GOMEMLIMIT, value: 400MiB} # at most 80% of the limit
           resources:
             requests: {cpu: 250m, memory: 128Mi}
             limits: {memory: 512Mi}

@@ -15,6 +15,7 @@ spec:
           args: [serve, --only, exporter]
           env:
             - {name: SLUICE_MYSQL_CONNECTIONS, value: "8"}
+            - {name: GOMEMLIMIT, value: 1600MiB} # at most 80% of the limit
           resources:
             requests: {cpu: 500m, memory: 512Mi}
             limits: {memory: 2Gi}

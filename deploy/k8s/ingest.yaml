@@ -1,4 +1,4 @@
-# Serves the API and the console, and holds one large import in memory at a time.
+# Serves the API and the console, and admits imports by the memory that they need.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,6 +15,7 @@ spec:
           args: [serve, --only, ingest]
           env:
             - {name: SLUICE_MYSQL_CONNECTIONS, value: "16"}
+            - {name: GOMEMLIMIT, value: 900MiB} # above import.memory, and within the request
           resources:
             requests: {cpu: 500m, memory: 1Gi}
             limits: {memory: 2Gi}

@@ -1,4 +1,5 @@
 # There is no catch-all path, so /metrics and the probes stay inside the cluster.
+# The component in gateway/ replaces this with an HTTPRoute.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

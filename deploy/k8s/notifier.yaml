@@ -16,6 +16,7 @@ spec:
           args: [serve, --only, notifier]
           env:
             - {name: SLUICE_MYSQL_CONNECTIONS, value: "8"}
+            - {name: GOMEMLIMIT, value: 400MiB} # at most 80% of the limit
           resources:
             requests: {cpu: 100m, memory: 64Mi}
             limits: {memory: 512Mi}

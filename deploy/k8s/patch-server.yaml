@@ -20,10 +20,6 @@ spec:
         - name: sluice
           ports:
             - {name: http, containerPort: 8080}
-          env:
-            - name: GOMEMLIMIT
-              valueFrom:
-                resourceFieldRef: {resource: limits.memory}
           # Liveness ignores MySQL and Kafka, because a restart cures neither.
           startupProbe:
             httpGet: {path: /healthz, port: http}

@@ -37,7 +37,13 @@ type object struct {
 	Data     map[string]string
 	Spec     struct {
 		Template struct{ Spec podSpec }
+		Ports    []struct{ Port int }
 		Rules    []struct {
+			Matches     []struct{ Path struct{ Type, Value string } }
+			BackendRefs []struct {
+				Name string
+				Port int
+			}
 			HTTP struct {
 				Paths []struct {
 					Path, PathType string
@@ -62,6 +68,7 @@ type podSpec struct {
 			Name          string
 			ContainerPort int
 		}
+		Resources                                   struct{ Limits struct{ Memory string } }
 		VolumeMounts                                []struct{ Name, MountPath string }
 		StartupProbe, LivenessProbe, ReadinessProbe probe
 		Lifecycle                                   struct {
