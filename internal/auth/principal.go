@@ -65,9 +65,24 @@ func (p *Principal) CanEverywhere(action Action) bool {
 
 func (p *Principal) has(action Action, fits func(Grant) bool) bool {
 	return p.Admin || slices.ContainsFunc(p.Grants, func(g Grant) bool {
-		return (action == Read || slices.Contains(g.Allow, action)) && fits(g)
+		return g.allows(action) && fits(g)
 	})
 }
+
+// Patterns returns the namespaces in which p may do action, as lower-case patterns.
+func (p *Principal) Patterns(action Action) (patterns []model.Name) {
+	if p.Admin {
+		return []model.Name{{App: "*", Env: "*"}}
+	}
+	for _, g := range p.Grants {
+		if g.allows(action) {
+			patterns = append(patterns, model.Name{App: strings.ToLower(g.App), Env: strings.ToLower(g.Env)})
+		}
+	}
+	return patterns
+}
+
+func (g Grant) allows(action Action) bool { return action == Read || slices.Contains(g.Allow, action) }
 
 // Export returns the first grant that fits a report.
 func (p *Principal) Export(report string) (ExportGrant, bool) {

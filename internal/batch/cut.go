@@ -32,6 +32,9 @@ func rowBytes(r *plan.Row) int {
 		return size
 	}
 	size += len(r.Extra.DependsOn)
+	for i := range r.Extra.Faults {
+		size += r.Extra.Faults[i].TextBytes()
+	}
 	if written := r.Extra.AsWritten; written != nil {
 		size += len(written.Name.App) + len(written.Name.Env) + len(r.Key) + len(r.Description) + written.Spelling.TextBytes()
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 )
@@ -56,11 +57,11 @@ func (f *File) appendPieces(w io.Writer, c Contents, runs [][]plan.PlacedRow) er
 	pieces := make([][]byte, len(runs))
 	for i, run := range runs {
 		id := model.BatchID{ImportID: c.ImportID, ImportSeq: c.ImportSeq, Number: f.Pieces() + i}
-		encoders.Go(func() (err error) {
+		encoders.Go(loop.Catching(func() (err error) {
 			b := Batch{ID: id, Following: f.Batches - id.Number - 1, Groups: grouped(run)}
 			pieces[i], err = b.Encode()
 			return err
-		})
+		}))
 	}
 	if err := encoders.Wait(); err != nil {
 		return err

@@ -102,7 +102,7 @@ func (in Installation) tasks(_ context.Context, n *notes, backlog store.Backlog)
 // latestPlanExists warns if the latest import's plan is missing, which suggests that ingest uses another blob store.
 // Otherwise it adds no finding.
 func (in Installation) latestPlanExists(ctx context.Context, n *notes) {
-	latest, err := in.Store.Imports(ctx, math.MaxInt64, 100)
+	latest, err := in.Store.Imports(ctx, store.ImportFilter{Audience: store.Everyone, Before: math.MaxInt64}, 100)
 	if n.failed(err) {
 		return
 	}

@@ -69,3 +69,13 @@ func NoSuchKey(name model.Name, key string) error {
 func Holds(text, lowerQuery string) bool {
 	return strings.Contains(strings.ToLower(text), lowerQuery)
 }
+
+// ValueBytes is how much of a page some items' values take. An item may be nil.
+func ValueBytes(items ...*events.Item) (bytes int) {
+	for _, item := range items {
+		if item != nil && item.Value != nil {
+			bytes += len(*item.Value)
+		}
+	}
+	return bytes
+}

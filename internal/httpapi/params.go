@@ -33,6 +33,9 @@ type Paging struct {
 	Cursor string `query:"cursor" doc:"The nextCursor of the page before"`
 }
 
+// PageBytes ends a page of large values before its limit, with a cursor as usual.
+const PageBytes = 4 << 20
+
 // NewPage returns an empty page whose items encode as [].
 func NewPage[T any]() events.Page[T] { return events.Page[T]{Items: []T{}} }
 

@@ -33,6 +33,15 @@ func (f *Fault) ParamMap() map[string]string {
 	return params
 }
 
+// TextBytes is how much text the fault holds.
+func (f *Fault) TextBytes() int {
+	bytes := len(f.Message)
+	for _, param := range f.Params {
+		bytes += len(param)
+	}
+	return bytes
+}
+
 // Grounds are the kind of reason for a Refusal.
 type Grounds uint8
 

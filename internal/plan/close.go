@@ -18,7 +18,9 @@ func (t *Table) Close() error {
 	t.needed = map[model.Name]model.Namespace{}
 	for name, g := range t.groups {
 		sortRows(g.Rows)
-		failDuplicates(g.Rows)
+		if err := t.failDuplicates(g.Rows); err != nil {
+			return err
+		}
 		for i := range g.Rows {
 			for _, on := range declared(name, &g.Rows[i]) {
 				if t.groups[on.Name] == nil && CheckName(model.FieldApp, on.App) == nil && t.Operator.Can(auth.Read, on.App, on.Env) {
@@ -43,20 +45,23 @@ func sortRows(rows []Row) {
 }
 
 // failDuplicates fails every row whose key another row has too. The rows are in key order.
-func failDuplicates(rows []Row) {
+func (t *Table) failDuplicates(rows []Row) error {
 	for len(rows) > 0 {
 		n := 1
 		for n < len(rows) && rows[n].Key == rows[0].Key {
 			n++
 		}
 		if n > 1 && rows[0].Key != "" {
-			failTwins(rows[:n])
+			if err := t.failTwins(rows[:n]); err != nil {
+				return err
+			}
 		}
 		rows = rows[n:]
 	}
+	return nil
 }
 
-func failTwins(twins []Row) {
+func (t *Table) failTwins(twins []Row) error {
 	hide := slices.ContainsFunc(twins, func(r Row) bool { return r.Hide })
 	for i := range twins {
 		other := &twins[0]
@@ -69,9 +74,14 @@ func failTwins(twins []Row) {
 			where += fmt.Sprintf(" of sheet %q", other.Sheet)
 		}
 		twins[i].Hide = hide
+		before := twins[i].Extra
 		twins[i].Fail(model.FieldKey.String(), "duplicate_key", "the key is also on "+where+"; keep one of them",
 			"row", line, "sheet", other.Sheet)
+		if err := t.account(&t.extras, &twins[i], before); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // Names returns the namespaces that rows name or depend on.

@@ -2,18 +2,19 @@ package plan
 
 import (
 	"context"
-	"slices"
+	"errors"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 )
 
 // Stored is the items that a table is compared with.
 type Stored interface {
-	// Match returns the newest version of each of keys, which are sorted and distinct.
+	// Match visits each of keys, which are sorted and distinct, with its index and its newest version.
 	// That is a tombstone for a key that was deleted, and the zero Item for one that never existed.
-	Match(ctx context.Context, ns model.Namespace, keys []string) ([]model.Item, error)
+	Match(ctx context.Context, ns model.Namespace, keys []string, visit func(int, *model.Item) error) error
 	// Items visits the live items after a key, in key order, until visit returns false.
 	Items(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error
 }
@@ -24,7 +25,7 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	readers, readCtx := errgroup.WithContext(ctx)
 	readers.SetLimit(2)
 	for _, g := range t.sortedGroups() {
-		readers.Go(func() error { return t.compareGroup(readCtx, stored, g) })
+		readers.Go(loop.Catching(func() error { return t.compareGroup(readCtx, stored, g) }))
 	}
 	if err := readers.Wait(); err != nil {
 		return err
@@ -44,25 +45,29 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	return nil
 }
 
+// compareGroup decides each row as its stored item goes by, so that it never holds them all.
 func (t *Table) compareGroup(ctx context.Context, stored Stored, g *Group) error {
-	keys := make([]string, len(g.Rows))
+	keys, firstRows := make([]string, 0, len(g.Rows)), make([]int32, 0, len(g.Rows))
 	for i := range g.Rows {
-		keys[i] = g.Rows[i].Key
-	}
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return len(key) > 4*MaxKey })
-	items, err := stored.Match(ctx, g.Namespace, keys)
-	if err != nil {
-		return err
-	}
-	at := 0
-	for i := range g.Rows {
-		row := &g.Rows[i]
-		for at < len(keys) && keys[at] < row.Key {
-			at++
-		}
-		if at < len(keys) && keys[at] == row.Key {
-			t.decide(g.Namespace.Name, row, items[at])
+		key := g.Rows[i].Key
+		if len(key) <= 4*MaxKey && (i == 0 || key != g.Rows[i-1].Key) {
+			keys, firstRows = append(keys, key), append(firstRows, int32(i))
 		}
 	}
-	return nil
+	var extras sharer
+	return stored.Match(ctx, g.Namespace, keys, func(at int, newest *model.Item) error {
+		for i := int(firstRows[at]); i < len(g.Rows) && g.Rows[i].Key == keys[at]; i++ {
+			row := &g.Rows[i]
+			before := *row
+			t.decide(g.Namespace.Name, row, *newest)
+			if row.Outcome == Unchanged || row.Outcome == Skipped {
+				row.Description = before.Description // nothing will read the stored one
+			}
+			inherited := len(row.Value) + len(row.Description) - len(before.Value) - len(before.Description)
+			if err := errors.Join(t.Memory.Take(inherited), t.account(&extras, row, before.Extra)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

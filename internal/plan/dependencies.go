@@ -5,151 +5,165 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/sluice/sluice/internal/model"
 )
 
-// ref names an item that a row needs.
-type ref struct {
-	model.Name
-	key string
-}
-
-// need is one row's dependency on one item.
-type need struct {
+// dependent is a row that needs some item, because of one of its fields.
+type dependent struct {
 	row   *Row
-	in    model.Name
+	in    *model.Name
 	field model.Field
-	on    ref
 }
 
-func (n need) fail(code, why string, params ...string) {
-	on := fmt.Sprintf("%.255s", n.on.key)
-	if n.on.Name != n.in {
-		on = fmt.Sprintf("%.80s:%s", n.on.App, on)
-	}
-	n.row.Fail(n.field.String(), code, "the row depends on "+on+", "+why, append(params, "dependency", on)...)
+// What one dependency and one item that is depended on take, with the slack of their slices and maps.
+const (
+	dependentCost = 2 * int(unsafe.Sizeof(dependent{}))
+	neededCost    = 3 * int(unsafe.Sizeof(ref{}))
+)
+
+// dependencies is the state of checking a table's dependencies.
+type dependencies struct {
+	*Table
+	// inside has the rows that need each row.
+	inside map[*Row][]dependent
+	// outside has the rows that need each stored key.
+	outside map[model.Namespace]map[string][]dependent
+	count   int
 }
 
-// declared parses a row's "depends on" cell.
-func declared(in model.Name, r *Row) (refs []ref) {
-	if r.Extra == nil || r.Extra.AsWritten != nil || r.Delete {
-		return nil
-	}
-	for entry := range strings.FieldsFuncSeq(r.Extra.DependsOn, func(c rune) bool { return strings.ContainsRune(",，、\n", c) }) {
-		on := ref{in, strings.TrimSpace(entry)}
-		if app, key, found := strings.Cut(on.key, ":"); found {
-			on.App, on.key = model.Canonical(app), strings.TrimSpace(key)
-		}
-		if on != (ref{in, ""}) {
-			refs = append(refs, on)
-		}
-	}
-	return refs
-}
-
-// placeholders returns each x for which value holds ${x}, innermost only.
-func placeholders(value string) (keys []string) {
-	for strings.Contains(value, "${") {
-		before, rest, closed := strings.Cut(value, "}")
-		if !closed {
-			break
-		}
-		if open := strings.LastIndex(before, "${"); open >= 0 {
-			keys = append(keys, before[open+2:])
-		}
-		value = rest
-	}
-	return keys
-}
-
-func find(rows []Row, key string) *Row {
-	i := sort.Search(len(rows), func(i int) bool { return rows[i].Key >= key })
-	if key != "" && i < len(rows) && rows[i].Key == key {
-		return &rows[i]
-	}
-	return nil
-}
-
-// needs lists what each row that is to exist depends on.
-func (t *Table) needs() (all []need) {
-	t.each(func(g *Group, r *Row) {
-		if r.Delete || r.Outcome == Failed || r.Outcome == Skipped {
-			return
-		}
-		in := g.Namespace.Name
-		for _, on := range declared(in, r) {
-			all = append(all, need{r, in, model.FieldDependsOn, on})
-		}
-		for _, key := range placeholders(r.Value) {
-			// A placeholder that the input does not define, such as ${HOME}, is ordinary text.
-			if find(g.Rows, key) != nil {
-				all = append(all, need{r, in, model.FieldValue, ref{in, key}})
-			}
-		}
-	})
-	return all
-}
+const missing = "which will not exist after this import; add it, or remove the dependency"
 
 // checkDependencies fails each row that needs an item which will not be there, and
 // then every row that needs a failed one. A cycle of valid rows stays valid.
 func (t *Table) checkDependencies(ctx context.Context, stored Stored) error {
-	const missing = "which will not exist after this import; add it, or remove the dependency"
-	dependents := map[*Row][]need{}
-	outside := map[model.Namespace]map[string][]need{}
-	var targets []*Row
-	for _, n := range t.needs() {
-		ns, readable := t.needed[n.on.Name]
-		g, named := t.groups[n.on.Name]
-		var target *Row
-		if named {
-			ns, readable, target = g.Namespace, true, find(g.Rows, n.on.key)
+	d := &dependencies{Table: t, inside: map[*Row][]dependent{}, outside: map[model.Namespace]map[string][]dependent{}}
+	for _, g := range t.sortedGroups() {
+		for i := range g.Rows {
+			if err := d.addRow(g, &g.Rows[i]); err != nil {
+				return err
+			}
 		}
-		switch {
-		case target == n.row:
-		case target != nil && (!target.Delete || target.Outcome == Failed):
-			t.Linked = true
-			if dependents[target] == nil {
-				targets = append(targets, target)
-			}
-			dependents[target] = append(dependents[target], n)
-		case !readable:
-			n.fail("dependency_unreadable", "whose app is not valid or may not be read by "+t.Operator.Name)
-		case target != nil || (named && t.Options.Prune):
-			n.fail("dependency_missing", missing)
-		default:
-			if outside[ns] == nil {
-				outside[ns] = map[string][]need{}
-			}
-			outside[ns][n.on.key] = append(outside[ns][n.on.key], n)
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
-	for ns, byKey := range outside {
+	if err := d.checkOutside(ctx, stored); err != nil {
+		return err
+	}
+	return d.spreadFailures()
+}
+
+func (d *dependencies) addRow(g *Group, r *Row) error {
+	if r.Delete || r.Outcome == Failed || r.Outcome == Skipped || (r.Extra == nil && !strings.Contains(r.Value, "${")) {
+		return nil
+	}
+	for _, n := range needsOf(g, r) {
+		d.count++
+		if d.count > MaxDependencies {
+			return errTooManyDependencies
+		}
+		if err := d.add(dependent{r, &g.Namespace.Name, n.field}, n.on); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dependencies) add(who dependent, on ref) error {
+	ns, readable := d.needed[on.Name]
+	g, named := d.groups[on.Name]
+	var target *Row
+	if named {
+		ns, readable, target = g.Namespace, true, find(g.Rows, on.key)
+	}
+	var others int
+	switch {
+	case target == who.row:
+		return nil
+	case target != nil && (!target.Delete || target.Outcome == Failed):
+		d.Linked = true
+		others = len(d.inside[target])
+		d.inside[target] = append(d.inside[target], who)
+	case !readable:
+		return d.fail(who, on, "dependency_unreadable", "whose app is not valid or may not be read by "+d.Operator.Name)
+	case target != nil || (named && d.Options.Prune):
+		return d.fail(who, on, "dependency_missing", missing)
+	default:
+		if d.outside[ns] == nil {
+			d.outside[ns] = map[string][]dependent{}
+		}
+		others = len(d.outside[ns][on.key])
+		d.outside[ns][on.key] = append(d.outside[ns][on.key], who)
+	}
+	if others == 0 {
+		return d.Memory.Take(dependentCost + neededCost)
+	}
+	return d.Memory.Take(dependentCost)
+}
+
+func (d *dependencies) checkOutside(ctx context.Context, stored Stored) error {
+	for ns, byKey := range d.outside {
 		keys := slices.Sorted(maps.Keys(byKey))
-		items, err := stored.Match(ctx, ns, keys)
+		live := make([]bool, len(keys))
+		err := stored.Match(ctx, ns, keys, func(at int, item *model.Item) error {
+			live[at] = item.Live()
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		for i, key := range keys {
-			for _, n := range byKey[key] {
-				if !items[i].Live() {
-					n.fail("dependency_missing", missing)
+		for at, key := range keys {
+			if live[at] {
+				continue
+			}
+			for _, who := range byKey[key] {
+				if err := d.fail(who, ref{ns.Name, key}, "dependency_missing", missing); err != nil {
+					return err
 				}
 			}
 		}
 	}
-	failed := slices.DeleteFunc(targets, func(r *Row) bool { return r.Outcome != Failed })
-	for ; len(failed) > 0; failed = failed[1:] {
-		line := strconv.Itoa(int(failed[0].Line))
-		for _, n := range dependents[failed[0]] {
-			if n.row.Outcome != Failed {
-				n.fail("dependency_failed", "which failed on row "+line+"; fix that row first", "row", line)
-				failed = append(failed, n.row)
+	return nil
+}
+
+func (d *dependencies) spreadFailures() error {
+	type failure struct {
+		row *Row
+		in  *model.Name
+	}
+	var queue []failure
+	d.each(func(g *Group, r *Row) {
+		if r.Outcome == Failed && d.inside[r] != nil {
+			queue = append(queue, failure{r, &g.Namespace.Name})
+		}
+	})
+	for ; len(queue) > 0; queue = queue[1:] {
+		cause := queue[0]
+		line := strconv.Itoa(int(cause.row.Line))
+		for _, who := range d.inside[cause.row] {
+			if who.row.Outcome == Failed {
+				continue
 			}
+			why := "which failed on row " + line + "; fix that row first"
+			if err := d.fail(who, ref{*cause.in, cause.row.Key}, "dependency_failed", why, "row", line); err != nil {
+				return err
+			}
+			queue = append(queue, failure{who.row, who.in})
 		}
 	}
 	return nil
+}
+
+func (d *dependencies) fail(who dependent, on ref, code, why string, params ...string) error {
+	name := fmt.Sprintf("%.255s", on.key)
+	if on.Name != *who.in {
+		name = fmt.Sprintf("%.80s:%s", on.App, name)
+	}
+	before := who.row.Extra
+	who.row.Fail(who.field.String(), code, "the row depends on "+name+", "+why, append(params, "dependency", name)...)
+	return d.account(&d.extras, who.row, before)
 }

@@ -40,7 +40,9 @@ func TestEveryRowHasOneOutcomeAndEveryFailureAReason(t *testing.T) {
 		require.Equal(t, c.Total, c.Changed()+c.Unchanged+c.Skipped+c.Failed)
 		require.Len(t, table.Writes(), c.Changed()+c.Pruned)
 		require.Len(t, table.Failures(), c.Failed)
-		table.each(func(_ *Group, r *Row) { require.Equal(t, r.Outcome == Failed, len(r.Faults()) > 0) })
+		table.each(func(_ *Group, r *Row) {
+			require.Equal(t, r.Outcome == Failed, len(r.Faults()) > 0, "%+v: %+v", r, r.Extra)
+		})
 	})
 }
 

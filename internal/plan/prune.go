@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -32,6 +33,7 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 
 func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group) error {
 	given := g.Rows
+	var noMemory error
 	err := stored.Items(ctx, g.Namespace, "", func(item *model.PublishedItem) bool {
 		if find(given, item.Key) == nil {
 			row := Row{Key: item.Key, Outcome: Pruned, Delete: true, Hide: item.Secret, Version: item.Version, Replaces: item.Version}
@@ -39,9 +41,10 @@ func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group) error {
 			g.Rows = append(g.Rows, row)
 			t.fields.Add(model.FieldAction)
 			t.fields.Add(model.FieldVersion)
+			noMemory = t.Memory.Take(rowCost + len(item.Key))
 		}
-		return true
+		return noMemory == nil
 	})
 	sortRows(g.Rows)
-	return err
+	return errors.Join(err, noMemory)
 }

@@ -17,12 +17,13 @@ var shop = model.Name{App: "shop", Env: "prod"}
 // memory is a Stored that holds each key's newest version.
 type memory map[model.Name]map[string]model.Item
 
-func (m memory) Match(_ context.Context, ns model.Namespace, keys []string) ([]model.Item, error) {
-	items := make([]model.Item, len(keys))
-	for i, key := range keys {
-		items[i] = m[ns.Name][key]
+func (m memory) Match(_ context.Context, ns model.Namespace, keys []string, visit func(int, *model.Item) error) error {
+	for at, key := range keys {
+		if err := visit(at, new(m[ns.Name][key])); err != nil {
+			return err
+		}
 	}
-	return items, nil
+	return nil
 }
 
 func (m memory) Items(_ context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/sluice/sluice/internal/model"
+import (
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+)
 
 // Row is a change that has been checked, with what becomes of it. A million are
 // held at once, so the parts that few rows have are in Extra.
@@ -22,7 +26,7 @@ type Row struct {
 	Extra    *Extra
 }
 
-// Extra is what only some rows have.
+// Extra is what only some rows have. Rows that have the same share one.
 type Extra struct {
 	DependsOn string
 	Faults    []model.Fault
@@ -49,15 +53,19 @@ func (r *Row) Fail(field, code, message string, params ...string) {
 	r.addFaults(model.Fault{Field: field, Code: code, Message: message, Params: params})
 }
 
+// maxFaults is how many reasons a row keeps. Fixing those and trying again shows any others.
+const maxFaults = 20
+
 func (r *Row) addFaults(faults ...model.Fault) {
-	if len(faults) == 0 {
+	var extra Extra
+	if r.Extra != nil {
+		extra = *r.Extra // other rows may share it
+	}
+	if len(faults) == 0 || len(extra.Faults) == maxFaults {
 		return
 	}
-	if r.Extra == nil {
-		r.Extra = &Extra{}
-	}
-	r.Outcome = Failed
-	r.Extra.Faults = append(r.Extra.Faults, faults...)
+	extra.Faults = slices.Concat(extra.Faults, faults[:min(len(faults), maxFaults-len(extra.Faults))])
+	r.Outcome, r.Extra = Failed, new(extra)
 }
 
 // FailBatch fails a row because the database refused its batch.

@@ -35,6 +35,8 @@ type Table struct {
 	Operator *auth.Principal
 	// SkipSecrets skips rows whose key is stored as a secret.
 	SkipSecrets bool
+	// Memory is charged for what the table holds. Once it is spent, every step returns model.ErrNoMemory.
+	Memory *model.Allowance
 
 	// Warnings, Denied and Linked are results.
 	Warnings []string
@@ -49,11 +51,11 @@ type Table struct {
 	// strays are failed rows whose namespace is unreadable or not permitted.
 	strays []Group
 	// last is the group of the latest row. Its name has been checked.
-	last       *Group
-	lastFaults []model.Fault
-	rows       int32
-	textBytes  int
-	fields     model.Fields
+	last      *Group
+	extras    sharer
+	rows      int32
+	textBytes int
+	fields    model.Fields
 }
 
 // Add validates a change by itself and keeps it as a row. It fails only when a limit is passed.
@@ -79,11 +81,13 @@ func (t *Table) Add(c *model.Change) error {
 		row.Secret, row.Hide = true, true
 	}
 	if row.Outcome == Failed {
-		t.keepAsWritten(&row, c, name)
+		row.keepAsWritten(c, name)
+	}
+	if err := t.Memory.Take(rowCost + c.TextBytes() + t.extras.share(&row)); err != nil {
+		return err
 	}
 	if !placed {
-		t.addStray(name, row)
-		return nil
+		return t.addStray(name, row)
 	}
 	if err := t.enter(name); err != nil {
 		return err
@@ -127,28 +131,24 @@ func (r *Row) withDefault(field model.Field, own, option string) string {
 	return cmp.Or(own, option)
 }
 
-func (t *Table) keepAsWritten(row *Row, c *model.Change, name model.Name) {
-	row.Extra.AsWritten = &AsWritten{
+func (r *Row) keepAsWritten(c *model.Change, name model.Name) {
+	r.Extra.AsWritten = &AsWritten{
 		Name:     model.Name{App: cmp.Or(strings.TrimSpace(c.Name.App), name.App), Env: cmp.Or(strings.TrimSpace(c.Name.Env), name.Env)},
 		Spelling: c.Spelling,
 		Faults:   slices.Clone(c.Faults),
 	}
-	// A wrong column fails a million rows in the same words, which they can share.
-	faults := row.Extra.Faults
-	for i := range min(len(faults), len(t.lastFaults)) {
-		if last := t.lastFaults[i]; faults[i].Message == last.Message {
-			faults[i].Message = last.Message
-		}
-	}
-	t.lastFaults = faults
 }
 
-func (t *Table) addStray(name model.Name, row Row) {
+func (t *Table) addStray(name model.Name, row Row) error {
 	if len(t.strays) == 0 || t.strays[len(t.strays)-1].Namespace.Name != name {
+		if err := t.Memory.Take(strayCost); err != nil {
+			return err
+		}
 		t.strays = append(t.strays, Group{Namespace: model.Namespace{Name: name}})
 	}
 	g := &t.strays[len(t.strays)-1]
 	g.Rows = append(g.Rows, row)
+	return nil
 }
 
 // enter makes a namespace's group the last one.

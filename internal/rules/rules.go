@@ -12,9 +12,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 )
 
 // Spec is a rule as the settings file gives it. App, Env and Key are patterns
@@ -40,6 +37,8 @@ type rule struct {
 	Spec
 	min, max *big.Rat
 	regex    *regexp.Regexp
+	// envList and enumList are for messages.
+	envList, enumList string
 }
 
 // A valueType's parse returns the value's magnitude if the type has an order.
@@ -79,7 +78,7 @@ func Compile(specs []Spec) (Set, error) {
 	var faults []error
 	for i, spec := range specs {
 		spec.App, spec.Env, spec.Type = strings.ToLower(spec.App), strings.ToLower(spec.Env), strings.ToLower(spec.Type)
-		set[i].Spec = spec
+		set[i] = rule{Spec: spec, envList: listed(spec.AllowedEnvs), enumList: listed(spec.Enum)}
 		if err := set[i].compile(); err != nil {
 			faults = append(faults, fmt.Errorf("%s: rules[%d]: %w", spec.Location, i, err))
 		}
@@ -125,40 +124,4 @@ func (r *rule) bound(name, text string) (*big.Rat, error) {
 		return nil, fmt.Errorf("%s must be %s", name, types[r.Type].want)
 	}
 	return limit, nil
-}
-
-// Check returns a fault for every rule that an item breaks. Its param "want" is what the rule asks for.
-func (s Set) Check(app, env, key, value string) (broken []model.Fault) {
-	add := func(field, code, verb, want string) {
-		message := fmt.Sprintf("a rule says that the %s must %s %s", field, verb, want)
-		broken = append(broken, model.Fault{Field: field, Code: code, Message: message, Params: []string{"want", want}})
-	}
-	for i := range s {
-		r := &s[i]
-		if !pattern.Match(r.App, app) || !pattern.Match(r.Env, env) || !pattern.Match(r.Key, key) {
-			continue
-		}
-		fitsEnv := func(p string) bool { return pattern.Match(strings.ToLower(p), env) }
-		if len(r.AllowedEnvs) > 0 && !slices.ContainsFunc(r.AllowedEnvs, fitsEnv) {
-			add("env", "rule_env", "be one of", strings.Join(r.AllowedEnvs, ", "))
-		}
-		if t, typed := types[r.Type]; typed {
-			switch n, ok := t.parse(value); {
-			case !ok:
-				add("value", "rule_type", "be", t.want)
-				broken[len(broken)-1].Params = []string{"want", r.Type}
-			case r.min != nil && n.Cmp(r.min) < 0:
-				add("value", "rule_min", "be at least", r.Min)
-			case r.max != nil && n.Cmp(r.max) > 0:
-				add("value", "rule_max", "be at most", r.Max)
-			}
-		}
-		if len(r.Enum) > 0 && !slices.Contains(r.Enum, value) {
-			add("value", "rule_enum", "be one of", strings.Join(r.Enum, ", "))
-		}
-		if r.regex != nil && !r.regex.MatchString(value) {
-			add("value", "rule_regex", "match", r.Regex)
-		}
-	}
-	return broken
 }

@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 )
@@ -53,4 +55,16 @@ func TestEveryBadRuleIsNamedByItsLocation(t *testing.T) {
 	_, err := Compile(specs)
 	require.Error(t, err)
 	require.Equal(t, len(specs), strings.Count(err.Error(), "site.yaml:9: rules["))
+}
+
+func TestAMessageQuotesOnlyTheStartOfALongRule(t *testing.T) {
+	set, err := Compile([]Spec{{Enum: slices.Repeat([]string{"a-region-name"}, 420), Regex: strings.Repeat("配", 5000)}})
+	require.NoError(t, err)
+	broken := set.Check("app", "prod", "key", "x")
+	require.Len(t, broken, 2)
+	require.Contains(t, broken[0].Message, "a-region-name, … (420 in all)")
+	for _, fault := range broken {
+		require.Less(t, fault.TextBytes(), 1000)
+		require.True(t, utf8.ValidString(fault.Message))
+	}
 }

@@ -20,12 +20,10 @@ func Now(ctx context.Context, db *store.Store, name model.Name, keys []string) (
 	} else if err != nil {
 		return nil, err
 	}
-	stored, err := db.Match(ctx, *ns, keys)
-	for _, item := range stored {
-		if item.Secret {
-			secret[item.Key] = true
-		}
-	}
+	err = db.Match(ctx, *ns, keys, func(at int, item *model.Item) error {
+		secret[keys[at]] = item.Secret
+		return nil
+	})
 	return secret, err
 }
 

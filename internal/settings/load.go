@@ -78,6 +78,7 @@ func (s *Settings) Validate() error {
 	check(s.Import.BatchRows >= 1 && s.Import.BatchRows <= 4000, "import.batchRows must be from 1 to 4000")
 	check(s.Import.SendWindow >= 1 && s.Import.SendWindow <= 256, "import.sendWindow must be from 1 to 256")
 	check(s.Import.LargeWorkers >= 1, "import.largeWorkers must be at least 1")
+	check(s.Import.Memory >= 32<<20, "import.memory must be at least 32MiB")
 	check(s.Applier.Writers >= 1, "applier.writers must be at least 1")
 	check(s.Applier.RowsPerSecond >= 0, "applier.rowsPerSecond must not be negative; 0 is no limit")
 	if name := s.Import.DefaultEncoding; name != "" {

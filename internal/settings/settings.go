@@ -58,7 +58,9 @@ type Import struct {
 	// SendWindow is how many of an import's batches may be sent but not yet staged.
 	SendWindow int `yaml:"sendWindow" env:"SEND_WINDOW"`
 	// LargeWorkers is how many large imports one process holds in memory at once.
-	LargeWorkers    int      `yaml:"largeWorkers" env:"LARGE_WORKERS"`
+	LargeWorkers int `yaml:"largeWorkers" env:"LARGE_WORKERS"`
+	// Memory is how much each of them may take.
+	Memory          Bytes    `yaml:"memory" env:"IMPORT_MEMORY"`
 	DefaultEncoding string   `yaml:"defaultEncoding" env:"DEFAULT_ENCODING"`
 	SecretKeys      []string `yaml:"secretKeys" env:"SECRET_KEYS"`
 }
@@ -79,7 +81,7 @@ func Defaults() Settings {
 		Kafka:            bus.KafkaConfig{TopicPrefix: "sluice."},
 		Limits:           Limits{Waiting: 256, Queued: 1000},
 		Import: Import{
-			BatchRows: 500, SendWindow: 24, LargeWorkers: 1,
+			BatchRows: 500, SendWindow: 24, LargeWorkers: 1, Memory: 600 << 20,
 			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
 		},
 		Applier: Applier{Writers: 2}, Export: defaultExport(), Retention: defaultRetention(),

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 
@@ -35,10 +36,10 @@ func (s *Store) Edit(
 			}
 			return held
 		}
-		newest = &model.PublishedItem{}
-		if err := t.lookup(ctx, ns, []string{key}, func(a *model.PublishedItem) { newest = a }); err != nil {
+		if newest, err = t.lookup(ctx, ns, key); err != nil {
 			return err
 		}
+		newest = cmp.Or(newest, &model.PublishedItem{})
 		item, err := decide(newest.Item)
 		if err != nil || item == nil {
 			return err

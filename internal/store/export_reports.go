@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"strings"
 
-	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -18,56 +16,6 @@ func (s *Store) Location(ctx context.Context) (mysqlDSN, sqliteFile string, err 
 	}
 	err = s.row(ctx, "SELECT file FROM pragma_database_list WHERE name = 'main'").Scan(&sqliteFile)
 	return "", sqliteFile, err
-}
-
-// Audience limits a built-in report to what one caller may see.
-type Audience struct {
-	Operator string
-	// Readable and Revealed are namespace patterns, in which * stands for any text.
-	Readable, Revealed []model.Name
-	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
-	Apps, Envs []string
-}
-
-// statement is a query being put together, left to right.
-type statement struct {
-	text strings.Builder
-	args []any
-}
-
-func (q *statement) add(text string, args ...any) *statement {
-	q.text.WriteString(text)
-	q.args = append(q.args, args...)
-	return q
-}
-
-var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
-
-// fits adds a test that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
-func (q *statement) fits(patterns []model.Name) *statement {
-	switch half := len(patterns) / 2; len(patterns) {
-	case 0:
-		return q.add("(1 = 0)")
-	case 1:
-		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App),
-			likePattern.Replace(patterns[0].Env))
-	default:
-		return q.add("(").fits(patterns[:half]).add(" OR ").fits(patterns[half:]).add(")")
-	}
-}
-
-// chosen adds a test that the namespace n is one that the audience asked for and may read.
-func (q *statement) chosen(a Audience) *statement {
-	q.fits(a.Readable)
-	for column, values := range map[string][]string{"n.app": a.Apps, "n.env": a.Envs} {
-		if len(values) > 0 {
-			q.add(" AND " + column + " IN (" + marks("?", len(values)) + ")")
-		}
-		for _, value := range values {
-			q.args = append(q.args, value)
-		}
-	}
-	return q
 }
 
 // masked adds a value that is hidden if secret holds, unless its namespace is revealed.
@@ -109,27 +57,12 @@ func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
 		WHERE `).chosen(a))
 }
 
-// ImportsQuery selects the imports whose every namespace the audience may read. One
-// whose namespaces are not all known is its operator's alone, unless they may read everything.
+// ImportsQuery selects the imports that the audience may see.
 func (s *Store) ImportsQuery(a Audience) (query string, args []any) {
-	text := func(column, path string) string {
-		if s.mysql == nil {
-			return "JSON_EXTRACT(i." + column + ", '$." + path + "')"
-		}
-		return "JSON_UNQUOTE(JSON_EXTRACT(i." + column + ", '$." + path + "'))"
-	}
 	q := new(statement).add("SELECT i.seq, i.id, i.kind, i.status, i.operator, i.created_at, i.finished_at, " +
-		text("spec", "fileName") + " AS fileName, " + text("result", "errorMessage") + " AS errorMessage")
+		s.importText("spec", "fileName") + " AS fileName, " + s.importText("result", "errorMessage") + " AS errorMessage")
 	for _, count := range []string{"total", "added", "updated", "deleted", "unchanged", "skipped", "notApplied", "failed", "pruned"} {
-		q.add(", " + text("result", "counts."+count) + " + 0 AS " + count)
+		q.add(", " + s.importText("result", "counts."+count) + " + 0 AS " + count)
 	}
-	q.add(" FROM imports i")
-	for _, pattern := range a.Readable {
-		if pattern == (model.Name{App: "*", Env: "*"}) {
-			return s.finish(q)
-		}
-	}
-	return s.finish(q.add(" WHERE ("+text("result", "scoped")+` IS NOT NULL OR i.operator = ?) AND NOT EXISTS
-		(SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT `, a.Operator).
-		fits(a.Readable).add(")"))
+	return s.finish(s.visibleImports(q.add(" FROM imports i WHERE "), a))
 }

@@ -96,6 +96,20 @@ func (s *Store) QueuedTasks(ctx context.Context, operator string) (int, error) {
 	return *n, nil
 }
 
+// DueTask is a task that can be claimed.
+type DueTask struct {
+	Lease
+	Operator string
+}
+
+// DueTasks lists each operator's oldest task that can be claimed.
+func (s *Store) DueTasks(ctx context.Context) ([]DueTask, error) {
+	return list(ctx, s.conn, func(t *DueTask) []any { return append(ExportWork.fields(&t.Lease), &t.Operator) },
+		`SELECT 'tasks', t.seq, t.epoch, t.attempts, t.operator
+		FROM (SELECT MIN(seq) seq FROM tasks {by due} WHERE due_at <= {now} GROUP BY operator) oldest
+		{then} tasks t ON t.seq = oldest.seq ORDER BY t.seq`)
+}
+
 // AcceptTask records a new task, due at once. One that already has an ErrorMessage
 // is recorded as failed. If onceKey has been used before, nothing is recorded and
 // the first task comes back instead.

@@ -100,20 +100,22 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 
 // abandon ends an import that has no staged rows, freeing what it holds or waits for.
 func (t *tx) abandon(ctx context.Context, imp *Import, status events.Status) error {
-	if imp.Phase != events.PhaseValidating && imp.Phase != events.PhaseDone {
-		ids, err := t.memberIDs(ctx, imp)
-		if err != nil {
-			return err
-		}
-		if err := t.free(ctx, imp, ids, nil); err != nil {
-			return err
-		}
+	if err := t.freeAll(ctx, imp); err != nil {
+		return err
 	}
 	return t.settle(ctx, imp, status)
 }
 
-func (c conn) memberIDs(ctx context.Context, imp *Import) ([]int64, error) {
-	return list(ctx, c, scalar[int64], "SELECT ns FROM import_namespaces WHERE import_seq = ? ORDER BY ns", imp.Seq)
+// freeAll lets go of whatever an import holds or waits for.
+func (t *tx) freeAll(ctx context.Context, imp *Import) error {
+	if imp.Phase == events.PhaseValidating || imp.Phase == events.PhaseDone {
+		return nil
+	}
+	ids, err := list(ctx, t.conn, scalar[int64], "SELECT ns FROM import_namespaces WHERE import_seq = ? ORDER BY ns", imp.Seq)
+	if err != nil {
+		return err
+	}
+	return t.free(ctx, imp, ids, nil)
 }
 
 // free lets go of an import's namespaces, and moves the counters of those in advance.

@@ -23,6 +23,8 @@ type Import struct {
 	// Batches is how many batches the plan has.
 	Batches                        int
 	CreatedAt, PhaseAt, FinishedAt time.Time
+	// Deferred tells Accept that the import is to wait for room in its principal's queue.
+	Deferred bool
 
 	epoch int64
 	now   time.Time // by the database's clock, when the record was read
@@ -109,18 +111,30 @@ func (s *Store) ImportByKey(ctx context.Context, onceKey ...string) (*Import, er
 	return one(ctx, s.conn, importFields, selectImports+"WHERE once_key = ?", digest(onceKey...))
 }
 
-// Imports lists the imports before a sequence number, newest first.
-func (s *Store) Imports(ctx context.Context, before int64, limit int) ([]Import, error) {
-	return list(ctx, s.conn, importFields, selectImports+"WHERE seq < ? ORDER BY seq DESC LIMIT ?", before, limit)
+// ImportFilter picks imports. An empty Status or Operator picks any.
+type ImportFilter struct {
+	Audience Audience
+	Status   events.Status
+	Operator string
+	// Before is a sequence number.
+	Before int64
+}
+
+// Imports lists the imports that a filter picks, newest first.
+func (s *Store) Imports(ctx context.Context, f ImportFilter, limit int) ([]Import, error) {
+	q := new(statement).add(selectImports+"i WHERE seq < ? AND ", f.Before)
+	s.visibleImports(q, f.Audience)
+	if f.Status != "" {
+		q.add(" AND status = ?", f.Status)
+	}
+	if f.Operator != "" {
+		q.add(" AND operator = ?", f.Operator)
+	}
+	q.add(" ORDER BY seq DESC LIMIT ?", limit)
+	return list(ctx, s.conn, importFields, q.text.String(), q.args...)
 }
 
 const unsettled = "phase IN ('validating', 'waiting', 'planning', 'staging', 'sweeping')"
-
-// Queued counts an operator's imports that have not settled.
-func (s *Store) Queued(ctx context.Context, operator string) (n int, err error) {
-	err = s.row(ctx, "SELECT COUNT(*) FROM imports WHERE "+unsettled+" AND operator = ?", operator).Scan(&n)
-	return n, err
-}
 
 // Accept records a new import, due for validation. One that already has an
 // ErrorMessage is recorded as failed. If onceKey has been used before, nothing is
@@ -157,9 +171,9 @@ func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err erro
 	imp.PhaseAt, imp.now = imp.CreatedAt, imp.CreatedAt
 	imp.Seq, err = c.insert(ctx, `INSERT INTO imports
 		(id, kind, status, phase, operator, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, CASE WHEN NOT ? THEN {now} END)`,
 		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Actor.Name, imp.sender(), once, imp.Options.DryRun, imp.Input.Large,
-		jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli())
+		jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli(), imp.Deferred)
 	return err
 }
 

@@ -26,8 +26,13 @@ func TestKeysThatACollationWouldMergeStayApart(t *testing.T) {
 	var order []string
 	require.NoError(t, r.Items(r.ctx, ns, "", func(a *model.PublishedItem) bool { order = append(order, a.Key); return true }))
 	require.Equal(t, slices.Sorted(maps.Keys(want)), order)
-	found, err := r.Lookup(r.ctx, ns, []string{"A", "1", "absent"})
-	require.NoError(t, err)
+	found := map[string]bool{}
+	require.NoError(t, r.LookupEach(r.ctx, ns, []string{"1", "A", "absent"}, func(_ int, item *model.PublishedItem) bool {
+		if item != nil {
+			found[item.Key] = true
+		}
+		return true
+	}))
 	require.Equal(t, []string{"1", "A"}, slices.Sorted(maps.Keys(found)))
 }
 
@@ -40,7 +45,7 @@ func TestEveryRevisionStaysReadable(t *testing.T) {
 
 	require.Equal(t, map[string]string{"a": "1", "b": "1"}, r.valuesAt(ns.At(1)))
 	require.Equal(t, map[string]string{"b": "1"}, r.valuesAt(ns.At(2)))
-	history, err := r.History(r.ctx, ns, "a", 10)
+	history, _, err := r.History(r.ctx, ns, "a", 10)
 	require.NoError(t, err)
 	var seen []string
 	for _, v := range history {
@@ -69,8 +74,44 @@ func TestMatchFindsTheNewestVersionEitherWay(t *testing.T) {
 			keys = append(keys, fmt.Sprintf("k%04d", i))
 			expected = append(expected, want[keys[len(keys)-1]])
 		}
-		stored, err := r.Match(r.ctx, ns, keys)
+		stored := make([]model.Item, len(keys))
+		err := r.Match(r.ctx, ns, keys, func(at int, item *model.Item) error {
+			stored[at] = *item
+			return nil
+		})
 		require.NoError(t, err)
 		require.Equal(t, expected, stored, "every %d keys", step)
+	}
+}
+
+func TestLargeValuesAreReadWholeAcrossPages(t *testing.T) {
+	r := newRig(t)
+	var items []model.Item
+	keys, want := []string{"absent"}, map[string]string{}
+	for i := range 300 {
+		item := kv(fmt.Sprintf("k%03d", i), "small")
+		if i%100 < 20 {
+			item.Value = strings.Repeat(fmt.Sprint(i%10), 128<<10)
+		}
+		items, keys = append(items, item), append(keys, item.Key, item.Key+"-absent")
+		want[item.Key] = item.Value
+	}
+	ns := r.publishItems(shop, items...)
+	written, looked, next := map[string]string{}, map[string]string{}, 0
+	require.NoError(t, r.Written(r.ctx, ns, "", func(item *model.Item) bool {
+		written[item.Key] = item.Value
+		return true
+	}))
+	require.NoError(t, r.LookupEach(r.ctx, ns, keys, func(at int, item *model.PublishedItem) bool {
+		require.Equal(t, next, at)
+		next++
+		if item != nil {
+			looked[keys[at]] = item.Value
+		}
+		return true
+	}))
+	require.Equal(t, len(keys), next)
+	for _, got := range []map[string]string{r.valuesAt(ns), written, looked} {
+		require.True(t, maps.Equal(want, got))
 	}
 }

@@ -38,6 +38,8 @@ var (
 		"{for share}", "LOCK IN SHARE MODE",
 		"{by id}", "FORCE INDEX (PRIMARY)",
 		"{by key}", "FORCE INDEX (versions_by_key)",
+		"{by operator}", "FORCE INDEX (imports_by_operator)",
+		"{by due}", "FORCE INDEX (tasks_by_due)",
 		"{then}", "STRAIGHT_JOIN",
 		"{keep existing}", "ON DUPLICATE KEY UPDATE id = id")
 	sqliteDialect = strings.NewReplacer(
@@ -46,6 +48,8 @@ var (
 		"{for share}", "",
 		"{by id}", "",
 		"{by key}", "INDEXED BY versions_by_key",
+		"{by operator}", "INDEXED BY imports_by_operator",
+		"{by due}", "INDEXED BY tasks_by_due",
 		"{then}", "CROSS JOIN",
 		"{keep existing}", "ON CONFLICT DO NOTHING")
 )

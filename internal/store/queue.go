@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,14 +12,14 @@ import (
 
 // blocker is the import that the waiting import i must wait for, or NULL: an
 // earlier one of the same sender whose namespaces are not known yet, an earlier one
-// that wants one of its namespaces, or one that holds one. It is one statement, so
-// that an import cannot slip from the first group to the second unseen.
+// that wants a namespace that it writes or depends on, or one that holds a namespace that
+// it writes. It is one statement, so that an import cannot slip from the first group to the second unseen.
 const blocker = `COALESCE(
 	(SELECT e.seq FROM imports e WHERE e.phase = 'validating' AND e.sender = i.sender AND e.seq < i.seq AND NOT e.dry_run LIMIT 1),
 	(SELECT q.import_seq FROM import_namespaces m {then} namespace_queue q ON q.ns = m.ns
 	 WHERE m.import_seq = i.seq AND q.import_seq < i.seq LIMIT 1),
 	(SELECT n.holder FROM import_namespaces m {then} namespaces n ON n.id = m.ns
-	 WHERE m.import_seq = i.seq AND n.holder IS NOT NULL LIMIT 1))`
+	 WHERE m.import_seq = i.seq AND m.named AND n.holder IS NOT NULL LIMIT 1))`
 
 // Enqueue records a validated import's namespaces and puts it in their queues.
 // If take is set it also tries to take them, as Take does.
@@ -38,7 +37,8 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []M
 			return err
 		}
 		taken = false
-		if take {
+		// Whether an applied preview has gone stale is for Take to find.
+		if take && imp.Plan == "" {
 			taken, err = t.take(ctx, imp, keepLease)
 			if taken || err != nil {
 				return err
@@ -63,15 +63,16 @@ func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) e
 }
 
 func (t *tx) enqueue(ctx context.Context, imp *Import) error {
-	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ?",
+	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ? AND named",
 		imp.Seq)
 }
 
 // Candidate is an import that is due or waiting.
 type Candidate struct {
 	Lease
-	Phase events.Phase
-	Large bool
+	Operator string
+	Phase    events.Phase
+	Large    bool
 	// Blocked is true while a waiting import must go on waiting.
 	Blocked bool
 }
@@ -79,71 +80,13 @@ type Candidate struct {
 // Candidates lists, oldest first, the imports that a worker could Claim and those
 // that are waiting to Take their namespaces.
 func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
-	const columns = "SELECT 'imports', i.seq, i.epoch, i.attempts, i.phase, i.large, "
-	return list(ctx, s.conn, func(c *Candidate) []any { return append(ImportWork.fields(&c.Lease), &c.Phase, &c.Large, &c.Blocked) },
+	const columns = "SELECT 'imports', i.seq, i.epoch, i.attempts, i.operator, i.phase, i.large, "
+	fields := func(c *Candidate) []any {
+		return append(ImportWork.fields(&c.Lease), &c.Operator, &c.Phase, &c.Large, &c.Blocked)
+	}
+	return list(ctx, s.conn, fields,
 		columns+"0 FROM imports i WHERE i.due_at <= {now} UNION ALL "+
 			columns+blocker+" IS NOT NULL FROM imports i WHERE i.phase = 'waiting' ORDER BY 2")
-}
-
-// Take gives a waiting import all its namespaces, and the caller a lease on it. It
-// returns ErrMovedOn if the import is blocked or is no longer waiting. An applied
-// preview whose namespaces have moved fails here.
-func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
-	var lease Lease
-	var taken bool
-	err := s.write(ctx, "take", func(t *tx) error {
-		imp, err := t.guard(ctx, seq, events.PhaseWaiting)
-		if err != nil {
-			return err
-		}
-		taken, err = t.take(ctx, imp, newLease)
-		if errors.Is(err, model.ErrStale) {
-			t.explain(imp, Reason{Stale: true})
-			return t.abandon(ctx, imp, events.Failed)
-		}
-		lease = Lease{ImportWork, seq, imp.epoch, 1}
-		return err
-	})
-	if err == nil && !taken {
-		err = ErrMovedOn
-	}
-	return lease, err
-}
-
-func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) {
-	var ready bool
-	if err := t.row(ctx, "SELECT "+blocker+" IS NULL FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&ready); err != nil || !ready {
-		return false, err
-	}
-	type state struct {
-		id          int64
-		held, moved bool
-	}
-	// The join runs in the order of import_namespaces' key, which is id order.
-	states, err := list(ctx, t.conn, func(s *state) []any { return []any{&s.id, &s.held, &s.moved} },
-		`SELECT n.id, n.holder IS NOT NULL, n.revision <> m.base FROM import_namespaces m {then} namespaces n ON n.id = m.ns
-		WHERE m.import_seq = ? ORDER BY m.ns {for update}`, imp.Seq)
-	if err != nil || slices.ContainsFunc(states, func(s state) bool { return s.held }) {
-		return false, err
-	}
-	if slices.ContainsFunc(states, func(s state) bool { return s.moved }) {
-		if imp.Plan != "" {
-			return false, model.ErrStale
-		}
-		err := t.exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",
-			imp.Seq)
-		if err != nil {
-			return false, err
-		}
-	}
-	ids := make([]int64, len(states))
-	for i, s := range states {
-		ids[i] = s.id
-	}
-	if err := t.exec(ctx, "UPDATE namespaces {by id} SET holder = ? WHERE id IN ("+numbers(ids)+")", imp.Seq); err != nil {
-		return false, err
-	}
-	return true, t.move(ctx, imp, events.PhasePlanning, events.Running, lease)
 }
 
 // Apply queues a preview to run under the same id. partial, if not nil, replaces

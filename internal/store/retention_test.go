@@ -99,7 +99,11 @@ func TestTheFloorSparesRecentUnsentAndStagedRevisions(t *testing.T) {
 	require.Equal(t, 1, floorAfter(time.Hour, 0))
 	require.Equal(t, 2, floorAfter(0, 3))
 	require.Equal(t, 3, floorAfter(0, 0))
-	unsent, err := r.Written(r.ctx, ns.At(4), "", 10)
+	var unsent []model.Item
+	err := r.Written(r.ctx, ns.At(4), "", func(item *model.Item) bool {
+		unsent = append(unsent, *item)
+		return true
+	})
 	require.NoError(t, err)
 	require.Len(t, unsent, 1)
 

@@ -36,11 +36,11 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 			return first, err
 		}
 	}
-	if queued, err := s.Store.QueuedTasks(ctx, task.Actor.Name); err != nil {
-		return nil, err
-	} else if queued >= s.MaxQueued && task.ErrorMessage == "" {
-		return nil, model.RefuseRequest(model.TooMany,
-			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", task.Actor.Name, queued)
+	// An event is never refused for room: that would fail a burst that only needs time.
+	if task.Request == nil {
+		if err := s.checkRoom(ctx, task.Actor.Name); err != nil {
+			return nil, err
+		}
 	}
 	recorded, err := s.Store.AcceptTask(ctx, task, request, onceKey...)
 	switch {
@@ -54,9 +54,17 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 	return recorded, err
 }
 
+func (s *Service) checkRoom(ctx context.Context, operator string) error {
+	queued, err := s.Store.QueuedTasks(ctx, operator)
+	if err == nil && queued >= s.MaxQueued {
+		return model.RefuseRequest(model.TooMany,
+			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", operator, queued)
+	}
+	return err
+}
+
 // handleRequest accepts an export-requested event and does nothing more, so it is
-// quick. A request that decodes always gets a task, if only a failed one. A full
-// queue holds the partition back: refusing would fail a burst that only needs time.
+// quick. A request that decodes always gets a task, if only a failed one.
 func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	event, err := events.Decode(m.Metadata, m.Payload)
 	if err != nil {

@@ -1,11 +1,7 @@
 package exporter
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -27,17 +23,9 @@ func builtIn(db *store.Store, timeZone string) []*report.Report {
 }
 
 func audience(p *report.Plan) store.Audience {
-	a := store.Audience{Operator: p.Caller.Name, Apps: p.Values("app"), Envs: p.Values("env")}
-	grants := p.Caller.Grants
-	if p.Caller.Admin {
-		grants = []auth.Grant{{App: "*", Env: "*", Allow: []auth.Action{auth.Reveal}}}
-	}
-	for _, g := range grants {
-		pattern := model.Name{App: strings.ToLower(g.App), Env: strings.ToLower(g.Env)}
-		a.Readable = append(a.Readable, pattern)
-		if p.Reveal && slices.Contains(g.Allow, auth.Reveal) {
-			a.Revealed = append(a.Revealed, pattern)
-		}
+	a := store.Audience{Operator: p.Caller.Name, Readable: p.Caller.Patterns(auth.Read), Apps: p.Values("app"), Envs: p.Values("env")}
+	if p.Reveal {
+		a.Revealed = p.Caller.Patterns(auth.Reveal)
 	}
 	return a
 }

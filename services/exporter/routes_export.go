@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -117,16 +118,19 @@ func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error)
 	if later, err := s.chooseMode(ctx, j, forced); later || err != nil {
 		return nil, err
 	}
-	turn, cancel := context.WithTimeout(ctx, turnTime)
-	defer cancel()
-	if s.direct.Acquire(turn, 1) != nil {
+	var leave func()
+	_ = loop.Until(ctx, turnTime, &s.Store.Changed, func() (entered bool, _ error) {
+		leave, entered = s.direct.TryEnter(plan.Caller.Name)
+		return entered, nil
+	})
+	if leave == nil {
 		if forced {
 			return nil, httpapi.Errorf(events.CodeTooMany,
 				`this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
 		}
 		return nil, ctx.Err()
 	}
-	defer s.direct.Release(1)
+	defer leave()
 	f, err := s.export(ctx, j, modeSync)
 	switch {
 	case err == nil:

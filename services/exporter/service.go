@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
+	"github.com/sluice/sluice/internal/fair"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
@@ -40,6 +41,9 @@ type Config struct {
 	Metrics   prometheus.Registerer
 }
 
+// spareWorkers are kept in each lane for a principal who has none of its workers.
+const spareWorkers = 1
+
 // Service is the exporter.
 type Service struct {
 	Config
@@ -48,7 +52,7 @@ type Service struct {
 	fonts    func() (*table.Fonts, error)
 	metrics  *metrics
 	// Two lanes keep a caller who is waiting for a file from queuing behind long tasks.
-	tasks, direct *semaphore.Weighted
+	tasks, direct *fair.Lane
 	// pdfs lets one PDF at a time be built, as each is held in memory.
 	pdfs    *semaphore.Weighted
 	workers sync.WaitGroup
@@ -61,7 +65,7 @@ func New(ctx context.Context, cfg Config) (*Service, error) {
 	s := &Service{
 		Config: cfg, metrics: newMetrics(cfg.Metrics), pdfs: semaphore.NewWeighted(1),
 		fonts: sync.OnceValues(func() (*table.Fonts, error) { return table.LoadFonts(cfg.Export.PDFFonts) }),
-		tasks: semaphore.NewWeighted(int64(cfg.Export.Workers)), direct: semaphore.NewWeighted(int64(cfg.Export.Workers)),
+		tasks: fair.NewLane(cfg.Export.Workers, spareWorkers), direct: fair.NewLane(cfg.Export.Workers, spareWorkers),
 	}
 	var err error
 	if len(cfg.Export.PDFFonts) > 0 {
@@ -77,7 +81,7 @@ func New(ctx context.Context, cfg Config) (*Service, error) {
 		return nil, err
 	}
 	s.registry.Sources[report.Home] = home
-	if s.sources, err = source.Open(s.registry.Sources, 2*cfg.Export.Workers, cfg.Log, cfg.Metrics); err != nil {
+	if s.sources, err = source.Open(s.registry.Sources, 2*(cfg.Export.Workers+spareWorkers), cfg.Log, cfg.Metrics); err != nil {
 		return nil, err
 	}
 	bad, untried := tryReports(ctx, s.registry, s.sources)
@@ -130,27 +134,31 @@ func (s *Service) Run(ctx context.Context) error {
 // Close closes the connections to the reports' sources.
 func (s *Service) Close() error { return s.sources.Close() }
 
-// dispatch waits for a free worker, and starts it on the task that has been due longest.
+// dispatch starts a worker on one task, of the principal whose turn it is.
 func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
-	if err := s.tasks.Acquire(ctx, 1); err != nil {
-		return 0, err
-	}
-	due, err := s.Store.Due(ctx, store.ExportWork, 1)
-	if err != nil || len(due) == 0 {
-		s.tasks.Release(1)
-		return 200 * time.Millisecond, err
-	}
-	lease, err := s.Store.Claim(ctx, due[0])
+	due, err := s.Store.DueTasks(ctx)
 	if err != nil {
-		s.tasks.Release(1)
-		if errors.Is(err, store.ErrMovedOn) {
-			err = nil
-		}
 		return 0, err
 	}
-	s.workers.Go(func() {
-		defer s.tasks.Release(1)
-		s.work(ctx, lease)
-	})
-	return 0, nil
+	for _, task := range fair.InTurn(s.tasks, due, func(t store.DueTask) string { return t.Operator }) {
+		leave, ok := s.tasks.TryEnter(task.Operator)
+		if !ok {
+			continue
+		}
+		lease, err := s.Store.Claim(ctx, task.Lease)
+		if err != nil {
+			leave()
+			if errors.Is(err, store.ErrMovedOn) {
+				err = nil
+			}
+			return 0, err
+		}
+		s.workers.Go(func() {
+			defer s.Store.Changed.Fire() // the next task need not wait for the timer
+			defer leave()
+			s.work(ctx, lease)
+		})
+		return 0, nil
+	}
+	return 200 * time.Millisecond, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,7 +37,8 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 		if lease.Attempts > maxAttempts {
 			return s.giveUp(ctx, lease)
 		}
-		err = s.attempt(ctx, lease, task)
+		// One report's odd data or font must not take the other exports down with it.
+		err = loop.Catching(func() error { return s.attempt(ctx, lease, task) })()
 		if lasting, ok := errors.AsType[*events.Error](err); ok {
 			return s.fail(ctx, lease, lasting.Error())
 		}
@@ -76,13 +76,7 @@ func (s *Service) fail(ctx context.Context, lease store.Lease, message string) e
 }
 
 // attempt takes a task to success. An *events.Error is a failure that would only happen again.
-func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Task) (err error) {
-	// One report's odd data or font must not take the other exports down with it.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Task) error {
 	request, err := s.Store.TaskRequest(ctx, task.Seq)
 	if err != nil {
 		return err

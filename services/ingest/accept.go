@@ -21,7 +21,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// Inputs above these sizes go in the large lane.
+// Inputs above these sizes go straight to the large lane.
 const (
 	largeBytes = 1 << 20
 	largeRows  = 20_000
@@ -68,12 +68,18 @@ func nameFaults(field string, kind model.Field, name string) (faults []model.Fau
 	return faults
 }
 
-// checkRoom returns an error if a principal may not have one more import under way.
+// isFull reports whether a principal has as many imports under way as it may.
+func (s *Service) isFull(ctx context.Context, p *auth.Principal) (bool, error) {
+	queued, err := s.Store.Queued(ctx, p.Name, s.MaxQueued)
+	return queued == s.MaxQueued, err
+}
+
+// checkRoom refuses a principal who may not have one more import under way.
 func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
-	queued, err := s.Store.Queued(ctx, p.Name)
-	if err == nil && queued >= s.MaxQueued {
+	full, err := s.isFull(ctx, p)
+	if full {
 		return model.RefuseRequest(model.TooMany,
-			"%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, queued)
+			"%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, s.MaxQueued)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
@@ -45,27 +46,22 @@ func (s *Service) withOld(ctx context.Context, diffs []diff, pick selection, vis
 	for i := range diffs {
 		keys[i] = diffs[i].item.Key
 	}
-	old, err := s.Store.Lookup(ctx, diffs[0].in, keys)
-	if err != nil {
-		return false, err
-	}
-	for _, c := range diffs {
-		if before := old[c.item.Key]; before != nil && before.Live() {
+	more = true
+	err = s.Store.LookupEach(ctx, diffs[0].in, keys, func(at int, before *model.PublishedItem) bool {
+		c := diffs[at]
+		if before != nil && before.Live() {
 			c.old = before
 		}
-		if pick.outcome != "" && !c.item.Deleted && (c.old == nil) != (pick.outcome == plan.Added.String()) {
-			continue
+		if pick.outcome == "" || c.item.Deleted || (c.old == nil) == (pick.outcome == plan.Added.String()) {
+			more = visit(c)
 		}
-		if !visit(c) {
-			return false, nil
-		}
-	}
-	return true, nil
+		return more
+	})
+	return more && err == nil, err
 }
 
 // published visits what an import wrote, from the versions themselves, until visit returns false.
 func (s *Service) published(ctx context.Context, imp *store.Import, pick selection, visit func(diff) bool) error {
-	const chunk = 500
 	members, err := s.Store.Members(ctx, imp)
 	if err != nil {
 		return err
@@ -74,27 +70,40 @@ func (s *Service) published(ctx context.Context, imp *store.Import, pick selecti
 		if !m.Published || m.Compare(pick.from.Name) < 0 {
 			continue
 		}
-		after := ""
-		if m.Name == pick.from.Name {
-			after = pick.from.Key
-		}
-		for full := true; full; {
-			items, err := s.Store.Written(ctx, m.At(m.Revision+1), after, chunk)
-			if err != nil {
-				return err
-			}
-			diffs := make([]diff, len(items))
-			for i, item := range items {
-				diffs[i] = diff{in: m.Namespace, item: item, after: position{Name: m.Name, Key: item.Key}}
-				after = item.Key
-			}
-			if more, err := s.withOld(ctx, diffs, pick, visit); !more {
-				return err
-			}
-			full = len(items) == chunk
+		if more, err := s.publishedIn(ctx, m.Namespace, pick, visit); !more {
+			return err
 		}
 	}
 	return nil
+}
+
+// The old versions of published changes are looked up when this many have been read, or this much.
+const (
+	diffsAtOnce     = 500
+	diffBytesAtOnce = 2 << 20
+)
+
+// publishedIn visits what the revision after base wrote.
+func (s *Service) publishedIn(ctx context.Context, base model.Namespace, pick selection, visit func(diff) bool) (more bool, err error) {
+	after := ""
+	if base.Name == pick.from.Name {
+		after = pick.from.Key
+	}
+	var diffs []diff
+	bytes, more := 0, true
+	readErr := s.Store.Written(ctx, base.At(base.Revision+1), after, func(item *model.Item) bool {
+		diffs = append(diffs, diff{in: base, item: *item, after: position{Name: base.Name, Key: item.Key}})
+		bytes += len(item.Value)
+		if len(diffs) == diffsAtOnce || bytes > diffBytesAtOnce {
+			more, err = s.withOld(ctx, diffs, pick, visit)
+			diffs, bytes = nil, 0
+		}
+		return more
+	})
+	if readErr != nil || !more {
+		return false, errors.Join(readErr, err)
+	}
+	return s.withOld(ctx, diffs, pick, visit)
 }
 
 // planned visits what an import's plan would write, until visit returns false.

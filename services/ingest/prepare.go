@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/blobs"
@@ -17,41 +18,39 @@ import (
 // prepare validates an import, takes its namespaces and plans it. It returns no
 // plan if the import has ended or must wait; a waiter keeps no rows, and reads its
 // input again when its turn comes.
-func (s *Service) prepare(ctx context.Context, lease store.Lease, imp *store.Import) (*batch.File, error) {
-	table, err := s.read(ctx, imp)
+func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
+	imp := a.imp
+	table, err := a.read(ctx, imp, model.NewAllowance(a.lane.memory))
 	if err != nil {
 		return nil, err
 	}
 	imp.Result = store.Result{Counts: table.Counts(), Warnings: table.Warnings, Scoped: table.Scoped()}
 	var members []store.Member
 	if imp.Phase == events.PhaseValidating {
-		if members, err = s.bindToLatest(ctx, table); err != nil {
+		if members, err = a.bindToLatest(ctx, table); err != nil {
 			return nil, err
 		}
 		// A preview, or an import that can no longer publish, needs no lock.
 		if verdict(imp, 1, table.Denied) == events.Running {
-			taken, err := s.Store.Enqueue(ctx, lease, imp.Result, members, s.Bus.Ping(ctx) == nil)
-			if err != nil || !taken {
+			if taken, err := a.enqueue(ctx, members); err != nil || !taken {
 				return nil, err
 			}
-			crash.At(crash.AfterTake)
-			imp.Phase = events.PhasePlanning
 		}
 	}
 	if imp.Phase == events.PhasePlanning {
-		if err := s.bindToHeld(ctx, imp, table); err != nil {
+		if err := a.bindToHeld(ctx, table); err != nil {
 			return nil, err
 		}
 	}
-	if err := table.Compare(ctx, s.Store); err != nil {
+	if err := table.Compare(ctx, a.Store); err != nil {
 		return nil, err
 	}
 	// Named per attempt, so that a stale worker cannot overwrite the plan in use.
-	imp.Plan = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, lease.Epoch)
+	imp.Plan = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, a.lease.Epoch)
 	contents := batch.Contents{
 		ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: table.Failures(), Fields: table.Fields(),
 	}
-	file, err := batch.Write(ctx, s.Blobs, imp.Plan, contents, s.Import.BatchRows)
+	file, err := batch.Write(ctx, a.Blobs, imp.Plan, contents, a.Import.BatchRows)
 	if err != nil {
 		return nil, err
 	}
@@ -60,21 +59,36 @@ func (s *Service) prepare(ctx context.Context, lease store.Lease, imp *store.Imp
 	if table.Denied {
 		imp.ErrorMessage = imp.Actor.Name + " may not write to every namespace in this import, so nothing was published"
 	}
-	return s.recordPlan(ctx, lease, imp, file, verdict(imp, file.Batches, table.Denied), members)
+	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
 }
 
-// adoptPreview takes an applied preview's plan for the import's own.
-func (s *Service) adoptPreview(ctx context.Context, lease store.Lease, imp *store.Import) (*batch.File, error) {
-	file, err := batch.Open(ctx, s.Blobs, imp.Plan)
+// enqueue puts the import in its namespaces' queues, and reports whether it has got them already.
+func (a *attempt) enqueue(ctx context.Context, members []store.Member) (taken bool, err error) {
+	taken, err = a.Store.Enqueue(ctx, a.lease, a.imp.Result, members, a.Bus.Ping(ctx) == nil)
+	if taken && err == nil {
+		crash.At(crash.AfterTake)
+		a.imp.Phase = events.PhasePlanning
+	}
+	return taken, err
+}
+
+// adoptPreview takes an applied preview's plan for the import's own. Taking the namespaces checks that they have not moved.
+func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
+	file, err := batch.Open(ctx, a.Blobs, a.imp.Plan)
 	if err != nil {
 		return nil, err
 	}
-	return s.recordPlan(ctx, lease, imp, file, verdict(imp, file.Batches, false), nil)
+	if a.imp.Phase == events.PhaseValidating { // an earlier attempt let go of them
+		if taken, err := a.enqueue(ctx, nil); err != nil || !taken {
+			return nil, err
+		}
+	}
+	return a.recordPlan(ctx, file, verdict(a.imp, file.Batches, false), nil)
 }
 
 // bindToLatest binds a table to its namespaces as they are now, and returns them.
-func (s *Service) bindToLatest(ctx context.Context, table *plan.Table) (members []store.Member, err error) {
-	namespaces, err := s.Store.EnsureNamespaces(ctx, table.Names())
+func (a *attempt) bindToLatest(ctx context.Context, table *plan.Table) (members []store.Member, err error) {
+	namespaces, err := a.Store.EnsureNamespaces(ctx, table.Names())
 	if err != nil {
 		return nil, err
 	}
@@ -84,17 +98,20 @@ func (s *Service) bindToLatest(ctx context.Context, table *plan.Table) (members 
 	return members, table.Bind(namespaces)
 }
 
-// bindToHeld binds a table to the namespaces that its import holds.
-func (s *Service) bindToHeld(ctx context.Context, imp *store.Import, table *plan.Table) error {
-	members, err := s.Store.Members(ctx, imp)
+// bindToHeld binds a table to the namespaces that its import holds. Those that it only depends on are as they are now.
+func (a *attempt) bindToHeld(ctx context.Context, table *plan.Table) error {
+	held, err := a.Store.Members(ctx, a.imp)
 	if err != nil {
 		return err
 	}
-	held := make(map[model.Name]model.Namespace, len(members))
-	for _, m := range members {
-		held[m.Name] = m.Namespace
+	namespaces, err := a.Store.EnsureNamespaces(ctx, slices.DeleteFunc(table.Names(), table.HasRowsIn))
+	if err != nil {
+		return err
 	}
-	return table.Bind(held)
+	for _, m := range held {
+		namespaces[m.Name] = m.Namespace
+	}
+	return table.Bind(namespaces)
 }
 
 // verdict is the status that an import's counts lead to. Running means that there are batches to stage.
@@ -113,14 +130,13 @@ func verdict(imp *store.Import, batches int, denied bool) events.Status {
 }
 
 // recordPlan records a plan. It returns the plan only if its batches are to be sent.
-func (s *Service) recordPlan(
-	ctx context.Context, lease store.Lease, imp *store.Import, file *batch.File, status events.Status, members []store.Member,
-) (*batch.File, error) {
+func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status events.Status, members []store.Member) (*batch.File, error) {
+	imp := a.imp
 	if status == events.Running {
-		return file, s.Store.StartStaging(ctx, lease, imp.Result, file.Batches)
+		return file, a.Store.StartStaging(ctx, a.lease, imp.Result, file.Batches)
 	}
 	if status == events.Failed && imp.ErrorMessage == "" {
 		imp.ErrorMessage = fmt.Sprintf("%d of %d rows failed, so nothing was published", imp.Counts.Failed, imp.Counts.Total)
 	}
-	return nil, s.Store.Conclude(ctx, lease, status, imp.Result, file.Batches, members)
+	return nil, a.Store.Conclude(ctx, a.lease, status, imp.Result, file.Batches, members)
 }

@@ -37,8 +37,8 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 		imp.ErrorMessage = "the event's source maps to no principal; add it to a principal's sources in the settings file"
 	} else {
 		imp.Actor = sender.Actor()
-		// A full queue holds the partition back. Refusing would fail a burst that only needs time.
-		if err := s.checkRoom(ctx, sender); err != nil {
+		// Refusing would fail a burst that only needs time, and waiting would hold up the partition's other senders.
+		if imp.Deferred, err = s.isFull(ctx, sender); err != nil {
 			return err
 		}
 		err = s.readRequest(ctx, sender, event, imp)

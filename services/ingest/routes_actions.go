@@ -147,6 +147,6 @@ func (r routes) promote(ctx context.Context, call *httpapi.Call, in *httpapi.Bod
 		return nil, err
 	}
 	imp := newImport(events.KindPromotion, call.Actor(), call.TraceParent, options)
-	imp.Input = store.Input{Promotion: &p, Large: true} // its size is not known until it is read
+	imp.Input = store.Input{Promotion: &p}
 	return r.start(ctx, call, imp)
 }

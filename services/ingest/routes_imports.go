@@ -42,44 +42,33 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 	return r.reply(ctx, imp, err)
 }
 
-// maxScanned bounds the imports that one page looks at, so a page can be short and still have a next.
-const maxScanned = 5000
-
 func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.Paging
 	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,SUCCESS,PARTIAL,FAILED,CANCELLED"`
 	Operator string `query:"operator"`
 }) (*httpapi.Body[events.Page[events.Import]], error) {
-	page, before := httpapi.NewPage[events.Import](), int64(math.MaxInt64)
-	if err := httpapi.ReadCursor(in.Cursor, &before); err != nil {
+	filter := store.ImportFilter{
+		Audience: store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)},
+		Status:   events.Status(in.Status), Operator: in.Operator, Before: math.MaxInt64,
+	}
+	if err := httpapi.ReadCursor(in.Cursor, &filter.Before); err != nil {
 		return nil, err
 	}
-	for scanned := 0; scanned < maxScanned; {
-		imports, err := r.Store.Imports(ctx, before, max(in.Limit+1, 50))
-		if err != nil || len(imports) == 0 {
-			return httpapi.Reply(page, err)
-		}
-		for i := range imports {
-			imp := &imports[i]
-			if len(page.Items) == in.Limit {
-				scanned = maxScanned
-				break
-			}
-			scanned, before = scanned+1, imp.Seq
-			if (in.Status != "" && string(imp.Status) != in.Status) || (in.Operator != "" && imp.Actor.Name != in.Operator) {
-				continue
-			}
-			if ok, err := r.may(ctx, call.Principal, auth.Read, imp); err != nil {
-				return nil, err
-			} else if ok {
-				shown, err := r.describe(ctx, imp)
-				if err != nil {
-					return nil, err
-				}
-				page.Items = append(page.Items, shown)
-			}
-		}
+	imports, err := r.Store.Imports(ctx, filter, in.Limit+1)
+	if err != nil {
+		return nil, err
 	}
-	page.NextCursor = httpapi.Cursor(before)
+	page := httpapi.NewPage[events.Import]()
+	if len(imports) > in.Limit {
+		imports = imports[:in.Limit]
+		page.NextCursor = httpapi.Cursor(imports[in.Limit-1].Seq)
+	}
+	for i := range imports {
+		shown, err := r.describe(ctx, &imports[i])
+		if err != nil {
+			return nil, err
+		}
+		page.Items = append(page.Items, shown)
+	}
 	return httpapi.Reply(page, nil)
 }

@@ -41,13 +41,14 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 	} else if imp.Plan == "" {
 		return httpapi.Reply(page, nil)
 	}
-	shown := map[model.Name][]*events.Item{}
+	shown, bytes := map[model.Name][]*events.Item{}, 0
 	err = walk(ctx, imp, selection{at, strings.ToLower(in.Query), in.Outcome}, func(c diff) bool {
-		if len(page.Items) == in.Limit {
+		if len(page.Items) == in.Limit || bytes > httpapi.PageBytes {
 			page.NextCursor = httpapi.Cursor(at)
 			return false
 		}
 		d := c.view(imp.ID, in.Reveal)
+		bytes += httpapi.ValueBytes(d.Old, d.New)
 		for _, item := range []*events.Item{d.Old, d.New} {
 			if item != nil && !in.Reveal {
 				shown[c.in.Name] = append(shown[c.in.Name], item)

@@ -16,8 +16,8 @@ import (
 )
 
 // read loads and validates an import's rows, wherever they come from.
-func (s *Service) read(ctx context.Context, imp *store.Import) (*plan.Table, error) {
-	t := &plan.Table{Policy: s.Policy, Options: imp.Options, Operator: s.Principals.ByName(imp.Actor.Name)}
+func (s *Service) read(ctx context.Context, imp *store.Import, memory *model.Allowance) (*plan.Table, error) {
+	t := &plan.Table{Policy: s.Policy, Options: imp.Options, Operator: s.Principals.ByName(imp.Actor.Name), Memory: memory}
 	var err error
 	switch in := imp.Input; {
 	case in.File != "":
@@ -48,7 +48,7 @@ func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error
 	}
 	t.Warnings, err = input.ReadFile(ctx, spool.Name(), sheet.Options{
 		Sheet: t.Options.Sheet, Encoding: t.Options.Encoding, DefaultEncoding: s.Import.DefaultEncoding,
-		HasApp: t.Options.App != "", HasEnv: t.Options.Env != "", TempDir: s.SpoolDir,
+		HasApp: t.Options.App != "", HasEnv: t.Options.Env != "", TempDir: s.SpoolDir, Memory: t.Memory,
 	}, t.Add)
 	return err
 }
@@ -56,6 +56,10 @@ func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error
 func (s *Service) readItems(ctx context.Context, key string, t *plan.Table) error {
 	data, err := s.Blobs.ReadAll(ctx, key)
 	if err != nil {
+		return err
+	}
+	defer t.Memory.Return(len(data))
+	if err := t.Memory.Take(len(data)); err != nil {
 		return err
 	}
 	t.Warnings, err = items.Read(data, t.Add)

@@ -20,62 +20,94 @@ import (
 // before it has a plan. Sending has no cap: it only fails while something is down.
 const maxAttempts = 10
 
-// work carries a leased import as far as it can go. leave gives up its place in a lane.
-func (s *Service) work(ctx context.Context, lease store.Lease, leave func()) {
-	defer leave()
-	id := ""
-	err := s.Store.Hold(ctx, lease, func(ctx context.Context) error {
-		imp, err := s.Store.ImportBySeq(ctx, lease.Seq)
+// attempt is one worker's turn at an import.
+type attempt struct {
+	*Service
+	lease store.Lease
+	lane  *lane
+	// leave gives up the attempt's place in its lane.
+	leave func()
+	imp   *store.Import
+}
+
+// work takes a leased import as far as it can go.
+func (s *Service) work(ctx context.Context, a *attempt) {
+	defer a.leave()
+	a.imp = &store.Import{}
+	err := s.Store.Hold(ctx, a.lease, func(ctx context.Context) error {
+		imp, err := s.Store.ImportBySeq(ctx, a.lease.Seq)
 		if err != nil {
 			return err
 		}
-		id = imp.ID
-		err = s.runPhase(ctx, lease, imp, leave)
-		if blobs.Missing(err) || errors.Is(err, batch.ErrDamaged) {
-			s.Log.Error("import lost its input or plan", "import", id, "error", err)
-			return s.Store.Fail(ctx, lease, "the import's file or plan is missing from the blob store, or damaged; "+
-				"import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL")
-		}
-		return err
+		a.imp = imp
+		return a.endIfHopeless(ctx, loop.Catching(func() error { return a.runPhase(ctx) })())
 	})
 	if err == nil || errors.Is(err, store.ErrMovedOn) {
 		return
 	}
+	delay := loop.Backoff(a.lease.Attempts, time.Second, 15*time.Second)
 	if ctx.Err() == nil {
 		s.Store.CountRetry(err)
-		s.Log.Warn("import will be tried again", "import", id, "attempt", lease.Attempts, "error", err)
+		s.Log.Warn("import will be tried again", "import", a.imp.ID, "attempt", a.lease.Attempts, "error", err)
+		// Nobody should be locked out of a namespace by an import that is only waiting.
+		if s.Store.LetGo(ctx, a.lease, delay) == nil {
+			return
+		}
 	}
-	if err := s.Store.Release(ctx, lease, loop.Backoff(lease.Attempts, time.Second, 15*time.Second)); err != nil {
-		s.Log.Warn("import stays leased until the lease runs out", "import", id, "error", err)
+	if err := s.Store.Release(ctx, a.lease, delay); err != nil {
+		s.Log.Warn("import stays leased until the lease runs out", "import", a.imp.ID, "error", err)
 	}
 }
 
 // runPhase does whatever the import's phase calls for next.
-func (s *Service) runPhase(ctx context.Context, lease store.Lease, imp *store.Import, leave func()) error {
+func (a *attempt) runPhase(ctx context.Context) error {
 	var file *batch.File
 	var err error
 	switch {
-	case imp.Phase == events.PhaseStaging:
-		leave()
-		return s.resend(ctx, lease, imp)
-	case imp.Phase != events.PhaseValidating && imp.Phase != events.PhasePlanning:
+	case a.imp.Phase == events.PhaseStaging:
+		a.leave()
+		return a.resend(ctx, a.lease, a.imp)
+	case a.imp.Phase != events.PhaseValidating && a.imp.Phase != events.PhasePlanning:
 		return store.ErrMovedOn
-	case lease.Attempts > maxAttempts:
-		return s.Store.Fail(ctx, lease, fmt.Sprintf("gave up after %d attempts; search the ingest service's log for this import's id, "+
-			"remove the cause, then run: sluice retry %s", maxAttempts, imp.ID))
-	case imp.Plan != "": // an applied preview, whose namespaces have not moved
-		file, err = s.adoptPreview(ctx, lease, imp)
+	case a.lease.Attempts > maxAttempts:
+		return a.Store.Fail(ctx, a.lease, fmt.Sprintf("gave up after %d attempts; search the ingest service's log for this import's id, "+
+			"remove the cause, then run: sluice retry %s", maxAttempts, a.imp.ID))
+	case a.imp.Plan != "":
+		file, err = a.adoptPreview(ctx)
 	default:
-		file, err = s.prepare(ctx, lease, imp)
-	}
-	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-		result := store.Result{ErrorMessage: refusal.Error(), Errors: view.InputErrors(refusal)}
-		return s.Store.Conclude(ctx, lease, events.Failed, result, 0, nil)
+		file, err = a.prepare(ctx)
 	}
 	if file == nil || err != nil {
 		return err
 	}
-	leave()
+	a.leave()
 	crash.At(crash.AfterPlan)
-	return s.send(ctx, lease, imp, file, nil)
+	return a.send(ctx, a.lease, a.imp, file, nil)
+}
+
+// endIfHopeless deals with an error that another attempt like this one would only meet again. It returns any other.
+func (a *attempt) endIfHopeless(ctx context.Context, err error) error {
+	if errors.Is(err, model.ErrNoMemory) {
+		if a.lane == a.small {
+			return a.Store.MoveToLargeLane(ctx, a.lease)
+		}
+		err = model.RefuseInput("too_much_memory",
+			"the import needs more than the %s of memory that one may use; split it, or ask an administrator to raise import.memory",
+			a.Import.Memory)
+	}
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+		result := store.Result{ErrorMessage: refusal.Error(), Errors: view.InputErrors(refusal)}
+		return a.Store.Conclude(ctx, a.lease, events.Failed, result, 0, nil)
+	}
+	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
+		a.Log.Error("import met a bug", "import", a.imp.ID, "error", err)
+		return a.Store.Fail(ctx, a.lease, "the import met a bug in Sluice, and nothing was published; "+
+			"the ingest service's log has the details under this import's id, so please report them")
+	}
+	if blobs.Missing(err) || errors.Is(err, batch.ErrDamaged) {
+		a.Log.Error("import lost its input or plan", "import", a.imp.ID, "error", err)
+		return a.Store.Fail(ctx, a.lease, "the import's file or plan is missing from the blob store, or damaged; "+
+			"import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL")
+	}
+	return err
 }

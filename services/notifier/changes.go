@@ -20,7 +20,13 @@ const (
 
 // configChanged builds a revision's event from its versions, which never change, so a repeat is identical.
 func (s *Service) configChanged(ctx context.Context, n store.Notice) ([]byte, error) {
-	items, err := s.Store.Written(ctx, n.Namespace, "", maxChanges+1)
+	var items []model.Item
+	bytes := 0
+	err := s.Store.Written(ctx, n.Namespace, "", func(item *model.Item) bool {
+		items = append(items, *item)
+		bytes += len(item.Value)
+		return len(items) <= maxChanges && bytes <= maxEventBytes
+	})
 	if err != nil && !errors.Is(err, model.ErrBelowFloor) {
 		return nil, err
 	}

@@ -40,6 +40,7 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	nextLeft, stopLeft := pull(left, &leftErr)
 	nextRight, stopRight := pull(right, &rightErr)
 	page, query := httpapi.NewPage[events.Comparison](), strings.ToLower(in.Query)
+	bytes := 0
 	a, _ := nextLeft()
 	b, _ := nextRight()
 	for (a != nil || b != nil) && page.NextCursor == "" {
@@ -56,9 +57,10 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 		}
 		switch {
 		case (c.Same && !in.All) || !httpapi.Holds(c.Key, query):
-		case len(page.Items) == in.Limit:
-			page.NextCursor = httpapi.Cursor(page.Items[in.Limit-1].Key)
+		case len(page.Items) == in.Limit || bytes > httpapi.PageBytes:
+			page.NextCursor = httpapi.Cursor(page.Items[len(page.Items)-1].Key)
 		default:
+			bytes += httpapi.ValueBytes(c.Left, c.Right)
 			page.Items = append(page.Items, c)
 		}
 	}

@@ -25,14 +25,13 @@ func (r routes) getItem(ctx context.Context, call *httpapi.Call, in *struct {
 		return nil, err
 	}
 	key := strings.TrimSpace(in.Key)
-	found, err := r.Store.Lookup(ctx, ns, []string{key})
+	item, err := r.Store.Lookup(ctx, ns, key)
 	if err != nil {
 		return nil, err
 	}
-	if found[key] == nil || found[key].Deleted {
+	if item == nil || item.Deleted {
 		return nil, httpapi.NoSuchKey(ns.Name, key)
 	}
-	item := found[key]
 	reply := httpapi.ReplyItem(view.Item(&item.Item, item.ImportID, item.Secret && !in.Reveal))
 	if ns.Revision < latest.Revision && !in.Reveal {
 		err = secret.MaskPast(ctx, r.Store, ns.Name, []*events.Item{&reply.Body})
@@ -51,7 +50,7 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := errors.Join(err, httpapi.ReadCursor(in.Cursor, &from)); err != nil {
 		return nil, err
 	}
-	versions, err := r.Store.History(ctx, ns.At(min(from, ns.Revision)), key, in.Limit+1)
+	versions, more, err := r.Store.History(ctx, ns.At(min(from, ns.Revision)), key, in.Limit)
 	if err != nil {
 		return nil, err
 	}
@@ -60,11 +59,10 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	secretNow, err := secret.Now(ctx, r.Store, ns.Name, []string{key})
 	page := httpapi.NewPage[events.Version]()
-	for i, v := range versions {
-		if i == in.Limit {
-			page.NextCursor = httpapi.Cursor(v.Version)
-			break
-		}
+	if more {
+		page.NextCursor = httpapi.Cursor(versions[len(versions)-1].Version - 1)
+	}
+	for _, v := range versions {
 		page.Items = append(page.Items, events.Version{
 			Item: view.Item(&v.Item, v.ImportID, !in.Reveal && (v.Secret || secretNow[key])), Operator: v.Operator, CreatedAt: v.CreatedAt,
 		})

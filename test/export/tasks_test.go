@@ -59,7 +59,7 @@ func TestTasksQueueAndCancel(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []any{second, first, "", 0}, []any{page.Items[0].TaskID, next.Items[0].TaskID, next.NextCursor, len(others.Items)})
 		assert.Contains(t, r.metrics(), `sluice_exports_total{mode="async",outcome="cancelled"} 1`)
-		assert.Contains(t, r.metrics(), `sluice_go_sql_max_open_connections{db_name="report_shop_lookups"} 2`)
+		assert.Contains(t, r.metrics(), `sluice_go_sql_max_open_connections{db_name="report_shop_lookups"} 4`)
 
 		// Whoever held the lease before can no longer change the task.
 		settled, err := r.Store.Task(t.Context(), second)

@@ -2,34 +2,55 @@
 package items
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 )
 
+// maxUnknown is how many unknown fields a warning names.
+const maxUnknown = 20
+
+var errNotItems = model.RefuseInput("invalid_items", "items must be an array of one or more objects, each with a key and a value")
+
 // Read calls each for every item, numbered from 1. Its errors are as those of input.ReadFile.
 func Read(data []byte, each func(*model.Change) error) (warnings []string, err error) {
-	var items []map[string]json.RawMessage
-	if json.Unmarshal(data, &items) != nil || len(items) == 0 {
-		return nil, model.RefuseInput("invalid_items", "items must be an array of one or more objects, each with a key and a value")
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if open, err := decoder.Token(); err != nil || open != json.Delim('[') || !decoder.More() {
+		return nil, errNotItems
 	}
 	unknown := map[string]bool{}
-	for i, item := range items {
+	for line := 1; decoder.More(); line++ {
+		var raw json.RawMessage
+		if decoder.Decode(&raw) != nil {
+			return nil, errNotItems
+		}
+		if len(raw) > sheet.MaxRowBytes {
+			refusal := model.RefuseInput("row_too_large", "the item is longer than %s; shorten it", sheet.SizeText(sheet.MaxRowBytes))
+			return nil, refusal.At("", line)
+		}
+		var item map[string]json.RawMessage
+		if json.Unmarshal(raw, &item) != nil {
+			return nil, errNotItems
+		}
 		change := take(item)
-		change.Origin.Line = i + 1
+		change.Origin.Line = line
 		if err := each(change); err != nil {
 			return nil, err
 		}
 		for name := range item {
-			unknown[fmt.Sprintf("%.40q", name)] = true
+			if len(unknown) < maxUnknown {
+				unknown[fmt.Sprintf("%.40q", name)] = true
+			}
 		}
 	}
-	if names := slices.Sorted(maps.Keys(unknown)); len(names) > 0 {
-		warnings = append(warnings, "unknown item fields were ignored: "+strings.Join(names[:min(len(names), 20)], ", "))
+	if len(unknown) > 0 {
+		warnings = append(warnings, "unknown item fields were ignored: "+strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
 	}
 	return warnings, nil
 }

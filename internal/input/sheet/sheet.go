@@ -53,6 +53,8 @@ type Options struct {
 	// TempDir holds a workbook's unzipped parts while it is read. Empty means the system's.
 	TempDir string
 	Limits  Limits
+	// Memory is charged for what reading holds, which is returned at the end. It is not charged for the changes.
+	Memory *model.Allowance
 }
 
 // UnrecognisedError is a refusal of a file that may be in another format altogether.

@@ -30,7 +30,8 @@ func (r *Reading) NewTable(sheet, delimiter string, search *HeaderSearch) *Table
 	if search.full.count > 0 {
 		r.Warn(sheet, "rows above the header in row %d are not imported: %s", search.Best.Row, search.full)
 	}
-	return &Table{reading: r, header: search.Best, sheet: sheet, delimiter: delimiter}
+	// Every row carries the name. Spreadsheets allow 31 characters, but a file can hold any number.
+	return &Table{reading: r, header: search.Best, sheet: fmt.Sprintf("%.100s", sheet), delimiter: delimiter}
 }
 
 // Add yields the change that a record asks for, unless it is empty or repeats the header.

@@ -31,7 +31,8 @@ type archive struct {
 	strings *zip.File // may be nil
 	formats cellFormats
 
-	stringCount int // set by the survey
+	unzipped    int64 // the size of all parts
+	stringCount int   // set by the survey
 }
 
 type sheetEntry struct {
@@ -107,8 +108,9 @@ func openArchive(file *io.SectionReader, limits sheet.Limits) (*archive, error) 
 			return nil, PasswordProtected()
 		}
 		a.parts[partKey(part.Name)] = part
+		a.unzipped += int64(part.UncompressedSize64)
 	}
-	return a, asDamage(a.readIndex(), "its list of sheets or styles cannot be read")
+	return a, nil
 }
 
 type relation struct {

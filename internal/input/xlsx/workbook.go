@@ -22,6 +22,12 @@ const (
 	inMemoryStrings = 500_000  // each costs some 250 bytes, however short it is
 )
 
+// What reading is taken to hold: a multiple of the unzipped size, up to where the limits above cut in.
+const (
+	memoryPerByte = 4
+	maxMemory     = 160 << 20
+)
+
 // worksheet is a sheet on its way to being imported.
 type worksheet struct {
 	sheetEntry
@@ -50,6 +56,14 @@ func Read(ctx context.Context, file *io.SectionReader, into *sheet.Reading) erro
 	a, err := openArchive(file, r.Limits)
 	if err != nil {
 		return err
+	}
+	held := int(min(memoryPerByte*a.unzipped, maxMemory))
+	defer r.Memory.Return(held)
+	if err := r.Memory.Take(held); err != nil {
+		return err
+	}
+	if err := a.readIndex(); err != nil {
+		return asDamage(err, "its list of sheets or styles cannot be read")
 	}
 	sheets, err := r.chooseSheets(a.sheets)
 	if err != nil {

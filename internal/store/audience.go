@@ -1,0 +1,79 @@
+package store
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Audience limits a query to what one caller may see.
+type Audience struct {
+	Operator string
+	// Readable and Revealed are namespace patterns, in which * stands for any text.
+	Readable, Revealed []model.Name
+	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
+	Apps, Envs []string
+}
+
+// Everyone is the audience that may read every namespace.
+var Everyone = Audience{Readable: []model.Name{{App: "*", Env: "*"}}}
+
+// statement is a query being put together, left to right.
+type statement struct {
+	text strings.Builder
+	args []any
+}
+
+func (q *statement) add(text string, args ...any) *statement {
+	q.text.WriteString(text)
+	q.args = append(q.args, args...)
+	return q
+}
+
+var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
+
+// fits adds a test that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
+func (q *statement) fits(patterns []model.Name) *statement {
+	switch half := len(patterns) / 2; len(patterns) {
+	case 0:
+		return q.add("(1 = 0)")
+	case 1:
+		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App),
+			likePattern.Replace(patterns[0].Env))
+	default:
+		return q.add("(").fits(patterns[:half]).add(" OR ").fits(patterns[half:]).add(")")
+	}
+}
+
+// chosen adds a test that the namespace n is one that the audience asked for and may read.
+func (q *statement) chosen(a Audience) *statement {
+	q.fits(a.Readable)
+	for column, values := range map[string][]string{"n.app": a.Apps, "n.env": a.Envs} {
+		if len(values) > 0 {
+			q.add(" AND " + column + " IN (" + marks("?", len(values)) + ")")
+		}
+		for _, value := range values {
+			q.args = append(q.args, value)
+		}
+	}
+	return q
+}
+
+// importText selects a path in a JSON column of the import i.
+func (s *Store) importText(column, path string) string {
+	if s.mysql == nil {
+		return "JSON_EXTRACT(i." + column + ", '$." + path + "')"
+	}
+	return "JSON_UNQUOTE(JSON_EXTRACT(i." + column + ", '$." + path + "'))"
+}
+
+// visibleImports adds a test that the audience may read every namespace of the import i. One
+// whose namespaces are not all known is its operator's alone, unless they may read everything.
+func (s *Store) visibleImports(q *statement, a Audience) *statement {
+	if slices.Contains(a.Readable, Everyone.Readable[0]) {
+		return q.add("1 = 1")
+	}
+	q.add("NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT ")
+	return q.fits(a.Readable).add(") AND (i.operator = ? OR "+s.importText("result", "scoped")+" IS NOT NULL)", a.Operator)
+}

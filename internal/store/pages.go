@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// A value may have 128 KiB, so a count of rows does not bound what a read holds.
+const (
+	pageBytes     = 2 << 20
+	firstPageRows = 200
+	maxPageRows   = 2000
+)
+
+var errPageFull = errors.New("the page is full")
+
+// pager reads items a page at a time. It holds little more than pageBytes, and asks
+// for fewer rows once they turn out to be large. It holds no connection between pages.
+type pager struct {
+	conn
+	// rows is how many to ask for next.
+	rows int
+}
+
+func (c conn) newPager() *pager { return &pager{c, firstPageRows} }
+
+// read runs a query for at most p.rows items. cut is true if it stopped before the last of them.
+func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []any, query string, args ...any) (
+	page []model.PublishedItem, cut bool, err error,
+) {
+	var next model.PublishedItem
+	into, bytes := fields(&next), 0
+	err = p.each(ctx, func(rows *sql.Rows) error {
+		if bytes > pageBytes {
+			return errPageFull
+		}
+		err := rows.Scan(into...)
+		page = append(page, next)
+		bytes += len(next.Key) + len(next.Value) + len(next.Description)
+		return err
+	}, query, args...)
+	// Aim at half a full page, so that few are cut.
+	p.rows = min(max(len(page), 1)*(pageBytes/2)/max(bytes, 1)+1, maxPageRows)
+	if errors.Is(err, errPageFull) {
+		return page, true, nil
+	}
+	return page, false, err
+}
+
+// inKeyOrder visits the items of a query until visit returns false. After args, the
+// query takes the key to start after and the most rows to return.
+func (c conn) inKeyOrder(
+	ctx context.Context, fields func(*model.PublishedItem) []any, query string, args []any, after string,
+	visit func(*model.PublishedItem) bool,
+) error {
+	for p := c.newPager(); ; {
+		asked := p.rows
+		page, cut, err := p.read(ctx, fields, query, slices.Concat(args, []any{after, asked})...)
+		if err != nil {
+			return err
+		}
+		for i := range page {
+			if !visit(&page[i]) {
+				return nil
+			}
+		}
+		if !cut && len(page) < asked {
+			return nil
+		}
+		after = page[len(page)-1].Key
+	}
+}
