@@ -68,7 +68,9 @@ func TestIngestStaysUnderAGibibyteAndServesABystander(t *testing.T) {
 	for name, c := range map[string]struct {
 		stored, file func() string
 		copies       int
-		want         events.Counts
+		// under is in MiB. Zero is a gibibyte.
+		under int
+		want  events.Counts
 	}{
 		"repeated placeholders": {
 			file: func() string { return workbook(t, 2000, strings.Repeat("${a}", 8000)) }, copies: 8,
@@ -87,7 +89,7 @@ func TestIngestStaysUnderAGibibyteAndServesABystander(t *testing.T) {
 			file: func() string {
 				return "app,env,key,value,secret\n" + lines(1e6, "shop,prod,service.pool.key%d,1,maybe %[1]d\n")
 			},
-			copies: *million, want: events.Counts{Total: 1e6, Failed: 1e6},
+			copies: *million, under: 620, want: events.Counts{Total: 1e6, Failed: 1e6},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -119,7 +121,7 @@ func TestIngestStaysUnderAGibibyteAndServesABystander(t *testing.T) {
 				smallImport(i + 1)
 				slowest = max(slowest, time.Since(start))
 				require.Equal(t, c.want, settle(preview, nil).Counts)
-				require.Less(t, peakMiB(t, ingest), 1024)
+				require.Less(t, peakMiB(t, ingest), cmp.Or(c.under, 1024))
 			}
 			t.Logf("%d files of %d KiB: ingest peaked at %d MiB, and the bystander's slowest import took %s",
 				c.copies, len(file)>>10, peakMiB(t, ingest), slowest.Round(time.Millisecond))
