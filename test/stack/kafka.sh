@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # stack.sh sets here, dir and tools
-# Installs and configures Apache Kafka as one KRaft node.
+# Installs and configures Apache Kafka as one KRaft node. STACK_KAFKA_SETTINGS holds more lines for its settings.
 
 # Sets jars to the folder that holds Kafka and its dependencies.
 kafka_install() {
@@ -66,6 +66,7 @@ sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512
 listener.name.secure.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_sluice="$password";
 listener.name.secure.scram-sha-256.sasl.jaas.config=$scram
 listener.name.secure.scram-sha-512.sasl.jaas.config=$scram
+${STACK_KAFKA_SETTINGS:-}
 EOF
   if [[ ! -f $home/data/meta.properties ]]; then
     logged "$home/log" "${java[@]}" kafka.tools.StorageTool format --config "$home/settings" \
