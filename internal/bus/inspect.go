@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/segmentio/kafka-go"
 )
@@ -69,7 +68,7 @@ func (k *Kafka) describeTopics(ctx context.Context, topics []string) (int, []Top
 	request := &kafka.DescribeConfigsRequest{}
 	for i, topic := range cluster.Topics {
 		t := &reports[i]
-		t.Name = topic.Name
+		t.Name, t.topic = topic.Name, topics[i]
 		if isMissingTopic(topic.Error) {
 			continue
 		} else if topic.Error != nil {
@@ -90,7 +89,7 @@ func (k *Kafka) describeTopics(ctx context.Context, topics []string) (int, []Top
 		request.Resources = append(request.Resources, kafka.DescribeConfigRequestResource{
 			ResourceType: kafka.ResourceTypeTopic,
 			ResourceName: t.Name,
-			ConfigNames:  []string{"cleanup.policy", "max.message.bytes", "min.insync.replicas", "retention.ms"},
+			ConfigNames:  checkedSettings,
 		})
 	}
 	if len(existing) == 0 {
@@ -107,34 +106,11 @@ func (k *Kafka) describeTopics(ctx context.Context, topics []string) (int, []Top
 			*t = TopicReport{Name: t.Name}
 			continue
 		}
-		err := resource.Error
-		if err == nil {
-			err = t.readSettings(resource.ConfigEntries)
-		}
-		if err != nil {
+		if err := t.readSettings(resource); err != nil {
 			return 0, nil, fmt.Errorf("settings of topic %s: %w", t.Name, err)
 		}
 	}
 	return len(cluster.Brokers), reports, nil
-}
-
-func (t *TopicReport) readSettings(entries []kafka.DescribeConfigResponseConfigEntry) (err error) {
-	for _, entry := range entries {
-		switch entry.ConfigName {
-		case "cleanup.policy":
-			t.CleanupPolicy = entry.ConfigValue
-		case "max.message.bytes":
-			t.MaxMessageBytes, err = strconv.Atoi(entry.ConfigValue)
-		case "min.insync.replicas":
-			t.MinInSyncReplicas, err = strconv.Atoi(entry.ConfigValue)
-		case "retention.ms":
-			t.RetentionMillis, err = strconv.ParseInt(entry.ConfigValue, 10, 64)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", entry.ConfigName, err)
-		}
-	}
-	return nil
 }
 
 func (k *Kafka) inspectGroup(ctx context.Context, topic string, group *GroupReport) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,7 @@ type Kafka struct {
 	disconnect context.CancelFunc
 
 	ensured atomic.Bool
+	warned  sync.Map           // the warnings about topics that have been logged
 	flights singleflight.Group // callers share one ping, and one pass over the topics
 
 	// Only the one ping in flight touches these.

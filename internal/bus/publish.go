@@ -103,7 +103,7 @@ func cutBatches(records []kafka.Message) [][]kafka.Message {
 	start, size := 0, perBatch
 	for i, record := range records {
 		more := contentSize(record) + perRecord + perHeader*len(record.Headers)
-		if i > start && size+more > maxMessageBytes {
+		if i > start && size+more > maxBatchBytes {
 			batches = append(batches, records[start:i])
 			start, size = i, perBatch
 		}

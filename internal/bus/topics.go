@@ -14,7 +14,9 @@ import (
 const (
 	// maxMessageBytes is Kafka's own default, so topics that somebody else made usually pass.
 	maxMessageBytes = 1<<20 + 12
-	ensureTimeout   = 20 * time.Second
+	// maxBatchBytes is the most that Sluice puts in one write, and the least that it asks of a topic. It is Redpanda's default.
+	maxBatchBytes = 1 << 20
+	ensureTimeout = 20 * time.Second
 )
 
 // sizeLimit leaves a dead letter room for a message of the largest size and for the reason.
@@ -23,49 +25,6 @@ func sizeLimit(topic string) int {
 		return 2 * maxMessageBytes
 	}
 	return maxMessageBytes
-}
-
-// TopicReport is what Kafka says about one of Sluice's topics.
-type TopicReport struct {
-	Name              string `json:"name"`
-	Exists            bool   `json:"exists"`
-	Partitions        int    `json:"partitions"`
-	ReplicationFactor int    `json:"replicationFactor"`
-	MinInSyncReplicas int    `json:"minInSyncReplicas"`
-	CleanupPolicy     string `json:"cleanupPolicy"`
-	MaxMessageBytes   int    `json:"maxMessageBytes"`
-	RetentionMillis   int64  `json:"retentionMillis"` // -1 is for ever
-	// Problems each say what is wrong and how to mend it.
-	Problems []string `json:"problems,omitempty"`
-
-	leaderless int
-}
-
-// wrongSettings lists the settings with which Sluice refuses to use the topic.
-func (t TopicReport) wrongSettings() []string {
-	var wrong []string
-	if t.CleanupPolicy != "delete" {
-		wrong = append(wrong, fmt.Sprintf("cleanup.policy is %q, and compaction drops events; set it to delete", t.CleanupPolicy))
-	}
-	if t.MaxMessageBytes < maxMessageBytes {
-		wrong = append(wrong, fmt.Sprintf("max.message.bytes is %d; set it to %d or more", t.MaxMessageBytes, maxMessageBytes))
-	}
-	if safe := minInSync(t.ReplicationFactor); t.MinInSyncReplicas < safe {
-		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, so losing one broker can lose acknowledged messages; "+
-			"set it to %d", t.MinInSyncReplicas, safe))
-	} else if t.MinInSyncReplicas > t.ReplicationFactor {
-		wrong = append(wrong, fmt.Sprintf("min.insync.replicas is %d, more than the replication factor of %d; set it to %d",
-			t.MinInSyncReplicas, t.ReplicationFactor, safe))
-	}
-	return wrong
-}
-
-// minInSync asks for a second copy wherever one broker can be down and still leave two.
-func minInSync(replicas int) int {
-	if replicas >= 3 {
-		return 2
-	}
-	return 1
 }
 
 // EnsureTopics creates the topics that are missing and checks the settings of all. Any number of processes
@@ -119,12 +78,23 @@ func (k *Kafka) ensure(ctx context.Context, topics []string) error {
 			}
 			created = true
 		case leaderless == 0 || !created: // an old partition that is offline is no reason to hold up the others
+			k.warnOnce(reports)
 			return nil
 		}
 		if !sleep(ctx, pauses.NextBackOff()) {
 			return fmt.Errorf("new topics are not ready: %w", ctx.Err())
 		}
 		k.transport.CloseIdleConnections()
+	}
+}
+
+// warnOnce logs the warnings that this process has not logged yet.
+func (k *Kafka) warnOnce(reports []TopicReport) {
+	for _, w := range Warnings(reports) {
+		_, logged := k.warned.LoadOrStore(w.Text, true)
+		if !logged {
+			k.log.Warn("check Kafka's topics", "topics", w.Topics, "reason", w.Text)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 package bus_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/segmentio/kafka-go"
@@ -130,5 +131,21 @@ func TestWrongCredentialsSayWhatToCheck(t *testing.T) {
 				require.ErrorIs(t, err, bus.ErrMisconfigured)
 			}
 		})
+	}
+}
+
+// Redpanda has no min.insync.replicas.
+func TestASettingThatIsNotReportedIsAWarning(t *testing.T) {
+	t.Parallel()
+	admin := newRig(t, 1)
+	require.NoError(t, admin.EnsureTopics(t.Context()))
+	for _, setting := range []string{"min.insync.replicas", "max.message.bytes", "cleanup.policy"} {
+		r := openRig(t, admin.cfg)
+		r.Garble(setting)
+		require.NoError(t, r.EnsureTopics(t.Context()))
+		report, err := r.Inspect(t.Context())
+		require.NoError(t, err)
+		require.Empty(t, report.Topics[1].Problems)
+		require.Contains(t, fmt.Sprint(report.Topics[1]), "does not report "+setting)
 	}
 }

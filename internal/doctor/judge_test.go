@@ -71,6 +71,7 @@ func TestTopicsAndGroups(t *testing.T) {
 	only(t, Problem, "Set it to delete.", topic(1, bus.TopicReport{Exists: true, ReplicationFactor: 1, RetentionMillis: -1, Problems: []string{"it is compacted; set it to delete"}}))
 	only(t, Warning, "replicas", topic(5, bus.TopicReport{Exists: true, ReplicationFactor: 2, RetentionMillis: -1}))
 	only(t, Warning, "only 1h", topic(1, bus.TopicReport{Exists: true, ReplicationFactor: 1, RetentionMillis: 3600_000}))
+	only(t, Warning, "Allow it.", topic(1, bus.TopicReport{Exists: true, ReplicationFactor: 1, Warnings: []string{"unchecked; allow it"}}))
 
 	group := func(members int, lag int64) func(*notes) {
 		return func(n *notes) { judgeGroups(n, []bus.GroupReport{{Members: members, Lag: lag}}) }

@@ -20,7 +20,7 @@ func (in Installation) kafka(ctx context.Context) []Finding {
 		var err error
 		if report, err = in.Kafka.Inspect(ctx); err != nil {
 			n.add(Problem, "Check SLUICE_KAFKA_BROKERS, the TLS and SASL settings, "+
-				"and that the account may describe Sluice's topics, their settings and its groups.",
+				"and that the account may describe Sluice's topics and groups.",
 				"Kafka cannot be inspected: %v", err)
 			return
 		}
@@ -44,11 +44,15 @@ func judgeTopics(n *notes, report bus.Report) {
 			n.add(Warning, "Give it more replicas with kafka-reassign-partitions.",
 				"topic %s has a replication factor of %d on %d brokers", t.Name, t.ReplicationFactor, report.Brokers)
 		}
-		if t.RetentionMillis >= 0 && t.RetentionMillis < (24*time.Hour).Milliseconds() {
+		if t.RetentionMillis > 0 && t.RetentionMillis < (24*time.Hour).Milliseconds() {
 			n.add(Warning, "Set its retention.ms to a day or more.",
 				"topic %s keeps messages for only %s, so a reader that is down for longer misses some",
 				t.Name, time.Duration(t.RetentionMillis)*time.Millisecond)
 		}
+	}
+	for _, w := range bus.Warnings(report.Topics) {
+		fault, fix, _ := strings.Cut(w.Text, "; ")
+		n.add(Warning, asAdvice(fix), "%s: %s", strings.Join(w.Topics, ", "), fault)
 	}
 	if missing != nil {
 		n.add(Problem, "Check SLUICE_TOPIC_PREFIX, or start a service, which creates them.",
