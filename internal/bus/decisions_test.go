@@ -73,3 +73,18 @@ func TestPausesStayUnderTwoSeconds(t *testing.T) {
 		require.LessOrEqual(t, pauses.NextBackOff(), 2*time.Second)
 	}
 }
+
+func TestFramesAreCountedHoweverTheyAreSplit(t *testing.T) {
+	stream := []byte("\x00\x00\x00\x03abc\x00\x00\x00\x00\x00\x00\x00\x05abcde")
+	for size := 1; size <= len(stream); size++ {
+		var frames frameCounter
+		for piece := range slices.Chunk(stream[:len(stream)-1], size) {
+			frames.add(piece)
+		}
+		require.Equal(t, 2, frames.whole)
+		require.NotEmpty(t, frames.size)
+		frames.add([]byte("e"))
+		require.Equal(t, 3, frames.whole)
+		require.Empty(t, frames.size)
+	}
+}

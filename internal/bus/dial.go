@@ -2,27 +2,66 @@ package bus
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"net"
 	"time"
+
+	"github.com/segmentio/kafka-go/sasl"
 )
+
+// A connector opens connections that are ready for requests. It does TLS and SASL itself, because a
+// session must sit above TLS, and kafka-go would put its own TLS on top.
+type connector struct {
+	tls       *tls.Config    // nil for none
+	mechanism sasl.Mechanism // nil for none
+}
+
+// timeout is how long opening a connection may take.
+func (c connector) timeout() time.Duration {
+	if c.mechanism != nil {
+		return requestTimeout
+	}
+	return dialTimeout
+}
 
 // dialWhile dials connections that are closed when life ends. Cancelling a kafka-go call does not
 // interrupt its read, so this is how a shutdown avoids waiting for a long poll or a silent broker.
-func dialWhile(life context.Context) func(ctx context.Context, network, address string) (net.Conn, error) {
+func (c connector) dialWhile(life context.Context) func(ctx context.Context, network, address string) (net.Conn, error) {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		if err := life.Err(); err != nil {
 			return nil, err
 		}
-		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		raw, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 		if err != nil {
 			return nil, err
 		}
-		return &boundedConn{Conn: conn, forget: context.AfterFunc(life, func() { conn.Close() })}, nil
+		conn := &boundedConn{Conn: raw, forget: context.AfterFunc(life, func() { raw.Close() })}
+		ready, err := c.secure(ctx, conn, address)
+		if err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+		return ready, nil
 	}
 }
 
-// boundedConn never waits without a deadline. kafka-go sets none for the SASL exchange, where a connection
-// that went silent would hang for good. Its other requests each set their own.
+func (c connector) secure(ctx context.Context, conn net.Conn, address string) (net.Conn, error) {
+	deadline, _ := ctx.Deadline()
+	if err := conn.SetDeadline(deadline); err != nil {
+		return nil, err
+	}
+	if c.tls != nil {
+		config := c.tls.Clone()
+		config.ServerName, _, _ = net.SplitHostPort(address)
+		conn = tls.Client(conn, config)
+	}
+	if c.mechanism == nil {
+		return conn, nil
+	}
+	return startSession(ctx, conn, c.mechanism)
+}
+
+// boundedConn never waits without a deadline, so that a connection that goes silent cannot hang for good.
 type boundedConn struct {
 	net.Conn
 	forget func() bool

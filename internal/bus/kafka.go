@@ -29,6 +29,7 @@ type Kafka struct {
 	cfg        KafkaConfig
 	log        *slog.Logger
 	metrics    metrics
+	connector  connector
 	client     *kafka.Client
 	transport  *kafka.Transport
 	scope      *scope
@@ -59,13 +60,12 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 
 	connected, disconnect := context.WithCancel(context.Background())
 	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: metrics, scope: newScope(), disconnect: disconnect}
+	k.connector = connector{tls: tlsConfig, mechanism: mechanism}
 	k.transport = &kafka.Transport{
 		Context:        connected,
-		Dial:           dialWhile(connected),
-		DialTimeout:    dialTimeout,
+		Dial:           k.connector.dialWhile(connected),
+		DialTimeout:    k.connector.timeout(),
 		ClientID:       clientID,
-		TLS:            tlsConfig,
-		SASL:           mechanism,
 		MetadataTopics: k.names(topics), // the default polls every topic of the cluster
 	}
 	k.client = &kafka.Client{Addr: kafka.TCP(cfg.Brokers...), Transport: k.transport, Timeout: requestTimeout}
