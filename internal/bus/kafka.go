@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/segmentio/kafka-go"
 	"golang.org/x/sync/singleflight"
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -34,6 +35,7 @@ type Kafka struct {
 	transport  *kafka.Transport
 	scope      *scope
 	disconnect context.CancelFunc
+	throttled  rate.Sometimes // keeps a quota from flooding the log
 
 	ensured atomic.Bool
 	warned  sync.Map           // the warnings about topics that have been logged
@@ -60,6 +62,7 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 
 	connected, disconnect := context.WithCancel(context.Background())
 	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: metrics, scope: newScope(), disconnect: disconnect}
+	k.throttled.Interval = time.Minute
 	k.connector = connector{tls: tlsConfig, mechanism: mechanism}
 	k.transport = &kafka.Transport{
 		Context:        connected,

@@ -1,3 +1,5 @@
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.admin.Admin;
@@ -33,6 +35,26 @@ public final class Foreign {
           producer.send(new ProducerRecord<>(topic, args[3]));
           producer.commitTransaction();
         }
+      }
+      case "interleave" -> { // each argument is PRODUCER:STEP, and a step is begin, commit, abort, large or a value
+        Map<String, KafkaProducer<String, String>> producers = new HashMap<>();
+        for (String step : Arrays.copyOfRange(args, 3, args.length)) {
+          String[] parts = step.split(":", 2);
+          KafkaProducer<String, String> producer = producers.computeIfAbsent(parts[0], name -> {
+            settings.put("transactional.id", topic + name);
+            KafkaProducer<String, String> made = producer(settings);
+            made.initTransactions();
+            return made;
+          });
+          switch (parts[1]) {
+            case "begin" -> producer.beginTransaction();
+            case "commit" -> producer.commitTransaction();
+            case "abort" -> producer.abortTransaction();
+            case "large" -> producer.send(new ProducerRecord<>(topic, "x".repeat(700_000))).get();
+            default -> producer.send(new ProducerRecord<>(topic, parts[1])).get();
+          }
+        }
+        producers.values().forEach(KafkaProducer::close);
       }
       case "delete-before" -> {
         try (Admin admin = Admin.create(settings)) {
