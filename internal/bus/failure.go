@@ -36,6 +36,7 @@ func (k *Kafka) retry(ctx context.Context, tries int, attempt func() error) erro
 		k.transport.CloseIdleConnections()
 		if isMissingTopic(err) {
 			k.ensured.Store(false)
+			k.sound.Clear()
 		}
 		err = k.explain(err)
 		if errors.Is(err, ErrMisconfigured) || try == tries || !sleep(ctx, pauses.NextBackOff()) {

@@ -38,6 +38,7 @@ type Kafka struct {
 	throttled  rate.Sometimes // keeps a quota from flooding the log
 
 	ensured atomic.Bool
+	sound   sync.Map           // the topics that have passed by themselves, while not all do
 	warned  sync.Map           // the warnings about topics that have been logged
 	flights singleflight.Group // callers share one ping, and one pass over the topics
 
@@ -93,7 +94,7 @@ func (k *Kafka) Ping(ctx context.Context) error {
 			return k.pingErr
 		}
 		k.pingErr = k.retry(ctx, quickTries, func() error {
-			if err := k.ensureTopicsIfNeeded(ctx); err != nil {
+			if err := k.ensureTopicsIfNeeded(ctx, ImportBatches); err != nil {
 				return err
 			}
 			_, err := k.offsets(ctx, ImportBatches, kafka.LastOffset)

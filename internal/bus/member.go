@@ -70,7 +70,7 @@ func (m *member) warn(ctx context.Context, text string, err error) {
 // joinAndServe joins the group and serves one generation after another, until joining fails or ctx ends.
 func (m *member) joinAndServe(ctx context.Context, joined func()) error {
 	// Joining asks a broker to create a missing topic with its own defaults, so make sure of it first.
-	if err := m.k.ensureTopicsIfNeeded(ctx); err != nil {
+	if err := m.k.ensureTopicsIfNeeded(ctx, m.topic); err != nil {
 		return err
 	}
 	if _, err := m.k.partitions(ctx, m.topic); err != nil {

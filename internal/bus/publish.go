@@ -49,7 +49,7 @@ func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Messa
 	defer leave()
 
 	var partitions []int
-	err = k.retryStep(ctx, func(ctx context.Context) (err error) {
+	err = k.retryStep(ctx, topic, func(ctx context.Context) (err error) {
 		partitions, err = k.partitions(ctx, topic)
 		return err
 	})
@@ -67,7 +67,7 @@ func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Messa
 		writers.Go(func() error {
 			// A batch waits for the one before it, so that a failure leaves no hole in the partition.
 			for _, batch := range cutBatches(share) {
-				err := k.retryStep(ctx, func(ctx context.Context) error { return k.produce(ctx, topic, partition, batch) })
+				err := k.retryStep(ctx, topic, func(ctx context.Context) error { return k.produce(ctx, topic, partition, batch) })
 				if err != nil {
 					return err
 				}
@@ -79,14 +79,14 @@ func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Messa
 }
 
 // retryStep retries one step of a publish for up to publishTimeout, making sure first that the topics exist.
-func (k *Kafka) retryStep(ctx context.Context, step func(context.Context) error) error {
+func (k *Kafka) retryStep(ctx context.Context, topic string, step func(context.Context) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	return k.retry(ctx, untilDeadline, func() error {
-		if err := k.ensureTopicsIfNeeded(ctx); err != nil {
+		if err := k.ensureTopicsIfNeeded(ctx, topic); err != nil {
 			return err
 		}
 		return step(ctx)

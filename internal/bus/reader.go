@@ -56,7 +56,7 @@ func (r *reader) run(ctx context.Context) {
 
 // poll returns the next records, if any, and the offset at which to go on after them.
 func (r *reader) poll(ctx context.Context) ([]kafka.Message, int64, error) {
-	if err := r.k.ensureTopicsIfNeeded(ctx); err != nil {
+	if err := r.k.ensureTopicsIfNeeded(ctx, r.topic); err != nil {
 		return nil, 0, err
 	}
 	from := r.next.Load()

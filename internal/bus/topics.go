@@ -41,11 +41,21 @@ func (k *Kafka) EnsureTopics(ctx context.Context) error {
 }
 
 // ensureTopicsIfNeeded ensures the topics if that has not been done, or if one has gone missing since.
-func (k *Kafka) ensureTopicsIfNeeded(ctx context.Context) error {
-	if k.ensured.Load() {
+// A fault in any but the topic that the caller needs is no reason to stop the caller.
+func (k *Kafka) ensureTopicsIfNeeded(ctx context.Context, needed string) error {
+	_, sound := k.sound.Load(needed)
+	if sound || k.ensured.Load() {
 		return nil
 	}
-	return k.EnsureTopics(ctx)
+	err := k.EnsureTopics(ctx)
+	if !errors.Is(err, ErrMisconfigured) {
+		return err
+	}
+	if err := k.ensure(ctx, []string{needed}); err != nil {
+		return err
+	}
+	k.sound.Store(needed, true)
+	return nil
 }
 
 func (k *Kafka) ensure(ctx context.Context, topics []string) error {
