@@ -12,6 +12,9 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 )
 
+// maxPanics tells a bug that this message always meets from one that chance brought about.
+const maxPanics = 3
+
 type undecodable struct{ error }
 
 func (u undecodable) Unwrap() error { return u.error }
@@ -31,8 +34,8 @@ type Consumer struct {
 	Topic, Group string
 	Log          *slog.Logger
 
-	// Handle returns nil to be done with a message. After an Undecodable error the message goes to
-	// DeadLetters; after any other error, or a panic, it comes again, for as long as it takes. The context
+	// Handle returns nil to be done with a message. After an Undecodable error, or maxPanics panics in a row, the
+	// message goes to DeadLetters; after any other error it comes again, for as long as it takes. The context
 	// ends at shutdown and when the partition is about to move. Handle neither acks nor changes the payload.
 	Handle func(context.Context, *message.Message) error
 }
@@ -61,11 +64,11 @@ func (c Consumer) Run(ctx context.Context) error {
 }
 
 func (c Consumer) settle(msg *message.Message) {
-	err := c.handle(msg.CopyWithContext())
+	err := c.handle(msg)
 	if errors.As(err, new(undecodable)) {
 		reason := truncate(err.Error())
 		if err = publishDeadLetter(c.Bus, c.Topic, msg, reason); err == nil {
-			c.Log.Warn("message cannot be decoded; moved to dead letters", positionOf(msg).attr(), "reason", reason)
+			c.Log.Warn("message cannot be handled; moved to dead letters", positionOf(msg).attr(), "reason", reason)
 		}
 	}
 	if err == nil {
@@ -78,11 +81,22 @@ func (c Consumer) settle(msg *message.Message) {
 	msg.Nack()
 }
 
-func (c Consumer) handle(msg *message.Message) (err error) {
+func (c Consumer) handle(msg *message.Message) error {
+	for range maxPanics {
+		panicked, err := c.try(msg)
+		if !panicked {
+			return err
+		}
+	}
+	return Undecodable(errors.New("it makes Sluice panic, which is a bug; the service's log has the stack"))
+}
+
+func (c Consumer) try(msg *message.Message) (panicked bool, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			panicked = true
+			c.Log.Error("a handler panicked", positionOf(msg).attr(), "panic", cause, "stack", string(debug.Stack()))
 		}
 	}()
-	return c.Handle(msg.Context(), msg)
+	return false, c.Handle(msg.Context(), msg.CopyWithContext())
 }

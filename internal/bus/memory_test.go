@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/stretchr/testify/require"
@@ -103,4 +104,39 @@ func TestRunFailsWhenTheBusClosesUnderIt(t *testing.T) {
 	require.NoError(t, b.Close())
 	require.ErrorContains(t, receive(t, done), "closed")
 	require.ErrorContains(t, b.Publish(bus.ImportBatches, keyed("a", "")), "closed")
+}
+
+func TestAMessageThatAlwaysPanicsGoesToDeadLetters(t *testing.T) {
+	b := newMemory(t)
+	letters := make(chan *message.Message, 1)
+	subscription, err := b.Subscriber("test").Subscribe(t.Context(), bus.DeadLetters)
+	require.NoError(t, err)
+	go func() {
+		for letter := range subscription {
+			letters <- letter
+			letter.Ack()
+		}
+	}()
+	applier(t, b, func(_ context.Context, msg *message.Message) error {
+		if len(msg.Payload) > 0 {
+			panic("a bug that quotes " + string(msg.Payload))
+		}
+		return nil
+	})
+	require.NoError(t, b.Publish(bus.ImportBatches, keyed("a", "hunter2"), keyed("a", "")))
+	reason := receive(t, letters).Metadata["sluice-dead-reason"]
+	require.Contains(t, reason, "panic")
+	require.NotContains(t, reason, "hunter2")
+}
+
+func TestMemoryHoldsABatchUntilTheApplierSubscribes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newMemory(t)
+		published := make(chan error, 1)
+		go func() { published <- b.Publish(bus.ImportBatches, keyed("a", "early")) }()
+		synctest.Wait()
+		got, _ := collect(t, b)
+		require.Equal(t, "early", string(receive(t, got).Payload))
+		require.NoError(t, receive(t, published))
+	})
 }

@@ -21,7 +21,7 @@ func newMetrics(reg prometheus.Registerer) (metrics, error) {
 		}, label),
 		deadLetters: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_dead_letters_total",
-			Help: "Messages that could not be decoded and were moved to the dead-letter topic.",
+			Help: "Messages that could not be decoded, or made their handler panic, and were moved to the dead-letter topic.",
 		}, label),
 		redeliveries: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_redeliveries_total",
