@@ -12,5 +12,6 @@
 // a few seconds of a rebalance can overlap with the partition's next owner. So handlers
 // must be idempotent, and fence in the database.
 //
-// The in-memory bus stores nothing: a message with no subscriber is dropped, and groups mean nothing.
+// The in-memory bus stores nothing, and groups mean nothing. A message for one of Sluice's own readers waits for
+// it to subscribe. Any other message with no subscriber is dropped.
 package bus

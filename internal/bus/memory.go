@@ -68,6 +68,17 @@ func (t *memoryTopic) publish(ctx context.Context, topic string, msg *message.Me
 		return err
 	}
 	departures := t.departures.Load()
+	timeout := time.After(publishTimeout)
+	// Sluice's own reader starts beside the sender, so it may be a moment late. GoChannel would drop the message.
+	for groups[topic] != "" && t.subscribers.Load() == 0 {
+		select {
+		case <-time.After(time.Millisecond):
+		case <-timeout:
+			return fmt.Errorf("nobody subscribed within %s", publishTimeout)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	done := make(chan error, 1)
 	go func() { done <- t.Publish(topic, msg) }()
 	select {
@@ -76,7 +87,7 @@ func (t *memoryTopic) publish(ctx context.Context, topic string, msg *message.Me
 			return errors.New("a subscriber stopped, and may not have handled the message")
 		}
 		return err
-	case <-time.After(publishTimeout):
+	case <-timeout:
 		return fmt.Errorf("not handled within %s", publishTimeout)
 	case <-ctx.Done():
 		return ctx.Err()
