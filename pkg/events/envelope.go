@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -63,29 +64,44 @@ func New(topic, source, id string, at time.Time, data any) (Envelope, error) {
 	}, nil
 }
 
-// Decode reads a Kafka message in structured or binary mode. It checks the
+// Decode reads a Kafka message in structured or binary mode. A content-type of
+// application/cloudevents means structured, even beside ce_* headers; a message
+// that can be read in only one mode is read in that. Decode checks the
 // envelope only: whether Type and Data make sense is for the caller to say.
 // Its errors never quote the message, which may hold secrets.
 func Decode(headers map[string]string, body []byte) (Envelope, error) {
-	e := Envelope{
+	hasAttributes := headers["ce_specversion"] != ""
+	saysStructured := strings.HasPrefix(strings.ToLower(headers["content-type"]), "application/cloudevents")
+	if saysStructured || !hasAttributes {
+		e, err := decodeStructured(headers, body)
+		if err == nil || !hasAttributes {
+			return e, err
+		}
+	}
+	return checked(headers, Envelope{
 		SpecVersion: headers["ce_specversion"], ID: headers["ce_id"], Source: headers["ce_source"],
 		Type: headers["ce_type"], Subject: headers["ce_subject"], Time: headers["ce_time"],
 		DataContentType: headers["content-type"], TraceParent: headers["ce_traceparent"], Data: body,
+	})
+}
+
+func decodeStructured(headers map[string]string, body []byte) (Envelope, error) {
+	var structured struct {
+		Envelope
+		Base64 []byte `json:"data_base64"`
 	}
-	if e.SpecVersion == "" {
-		var structured struct {
-			Envelope
-			Base64 []byte `json:"data_base64"`
-		}
-		if json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &structured) != nil {
-			return Envelope{}, errors.New("not a CloudEvent: " +
-				"send a JSON object whose specversion, id, source and type are strings, or ce_* headers")
-		}
-		e = structured.Envelope
-		if structured.Base64 != nil {
-			e.Data = structured.Base64
-		}
+	if json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &structured) != nil {
+		return Envelope{}, errors.New("not a CloudEvent: " +
+			"send a JSON object whose specversion, id, source and type are strings, or ce_* headers")
 	}
+	if structured.Base64 != nil {
+		structured.Data = structured.Base64
+	}
+	return checked(headers, structured.Envelope)
+}
+
+// checked returns e, with a well-formed traceparent or none, if it has the attributes that every event needs.
+func checked(headers map[string]string, e Envelope) (Envelope, error) {
 	if e.SpecVersion != "1.0" {
 		return Envelope{}, errors.New(`not a CloudEvent: specversion must be "1.0"`)
 	}
