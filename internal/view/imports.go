@@ -9,14 +9,13 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// Import returns an import as the API and events show it.
+// Import returns an import as the API and events show it, cut to the limits.
 func Import(imp *store.Import, standing store.Standing) events.Import {
 	shown := events.Import{
 		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
 		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
 		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
-		Namespaces: []events.NamespaceRef{}, Errors: append([]events.RowError{}, imp.Errors...),
-		Warnings: append([]string{}, imp.Warnings...), ErrorMessage: imp.ErrorMessage,
+		Namespaces: []events.NamespaceRef{}, Errors: imp.Errors, Warnings: imp.Warnings, ErrorMessage: imp.ErrorMessage,
 		Request: imp.Request, CreatedAt: imp.CreatedAt,
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
@@ -29,7 +28,7 @@ func Import(imp *store.Import, standing store.Standing) events.Import {
 	if imp.Phase == events.PhaseDone {
 		shown.FinishedAt = &imp.FinishedAt
 	}
-	return shown
+	return boundedImport(shown)
 }
 
 // Progress is how far an import has come, in percent.
@@ -61,7 +60,7 @@ func FirstRowErrors(failures []plan.PlacedRow) (first []events.RowError) {
 	for _, row := range failures[:min(len(failures), events.Shown)] {
 		first = append(first, RowErrors(row.Namespace.Name, row.Row)...)
 	}
-	return first[:min(len(first), events.Shown)]
+	return carried(first[:min(len(first), events.Shown)])
 }
 
 // InputErrors returns as many of a refused input's faults as an import carries.
@@ -69,11 +68,19 @@ func InputErrors(refusal *model.Refusal) (first []events.RowError) {
 	for _, f := range refusal.Faults[:min(len(refusal.Faults), events.Shown)] {
 		first = append(first, rowError(f))
 	}
-	return first
+	return carried(first)
+}
+
+// carried cuts errors to the length at which an import's record keeps them.
+func carried(errors []events.RowError) []events.RowError {
+	for i, e := range errors {
+		errors[i] = new(cutter).rowError(e, maxText)
+	}
+	return errors
 }
 
 func rowError(f model.Fault) events.RowError {
-	return events.RowError{
+	return new(cutter).rowError(events.RowError{
 		Sheet: f.Origin.Sheet, Row: f.Origin.Line, Field: f.Field, Code: f.Code, Message: f.Message, Params: f.ParamMap(),
-	}
+	}, maxLongText)
 }

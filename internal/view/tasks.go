@@ -15,5 +15,5 @@ func Task(t *store.Task) events.Task {
 	if t.Status.Settled() {
 		shown.FinishedAt = new(t.FinishedAt)
 	}
-	return shown
+	return boundedTask(shown)
 }
