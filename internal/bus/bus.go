@@ -34,6 +34,8 @@ var (
 	ErrMisconfigured = errors.New("misconfigured")
 	// ErrTooLarge marks a message that its topic will never take. The limit is 1 MiB, with key and headers.
 	ErrTooLarge = errors.New("message too large")
+	// ErrRefused marks a message that the broker finds invalid, as one that validates schemas may.
+	ErrRefused = errors.New("message refused")
 
 	errClosed = errors.New("the bus is closed")
 )

@@ -29,7 +29,7 @@ func (k *Kafka) retry(ctx context.Context, tries int, attempt func() error) erro
 	pauses := newBackoff()
 	for try := 1; ; try++ {
 		err := attempt()
-		if err == nil || errors.Is(ctx.Err(), context.Canceled) || isAny(err, ErrTooLarge, errClosed) {
+		if err == nil || errors.Is(ctx.Err(), context.Canceled) || isAny(err, ErrTooLarge, ErrRefused, errClosed) {
 			return err
 		}
 		// This drops the cached leaders, and pooled connections that would each fail or time out in turn.

@@ -70,6 +70,18 @@ func TestRefusedPublishSendsNothing(t *testing.T) {
 	r.awaitAppliers(0, 0)
 }
 
+func TestAnInvalidRecordIsRefusedAtOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	_, err := r.admin().CreateTopics(t.Context(), &kafka.CreateTopicsRequest{Topics: []kafka.TopicConfig{{
+		Topic: r.batches(), NumPartitions: 1, ReplicationFactor: 1,
+		ConfigEntries: []kafka.ConfigEntry{{ConfigName: "cleanup.policy", ConfigValue: "compact"}}, // which needs keys
+	}}})
+	require.NoError(t, err)
+	r.Garble("cleanup.policy")
+	require.ErrorIs(t, r.Publish(bus.ImportBatches, keyed("", "no key")), bus.ErrRefused)
+}
+
 func TestForeignTransactionMarkerIsSteppedOver(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 1)

@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/segmentio/kafka-go"
@@ -77,6 +78,9 @@ func (k *Kafka) produce(ctx context.Context, topic string, partition int, batch 
 	}
 	if isAny(response.Error, kafka.MessageSizeTooLarge, kafka.RecordListTooLarge) {
 		return fmt.Errorf("%w for the topic's max.message.bytes", ErrTooLarge)
+	}
+	if errors.Is(response.Error, kafka.InvalidRecord) {
+		return fmt.Errorf("%w: %w", ErrRefused, response.Error)
 	}
 	return response.Error
 }
