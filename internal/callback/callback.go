@@ -3,6 +3,7 @@
 package callback
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
@@ -31,6 +32,21 @@ func (c Config) Validate() error {
 		return errors.New(`callbacks are signed, so set SLUICE_CALLBACK_SECRET, for example to "whsec_$(openssl rand -base64 32)"`)
 	}
 	return nil
+}
+
+// minKeyBytes is the shortest key that Standard Webhooks allows.
+const minKeyBytes = 24
+
+// KeyAdvice says what to do about a weak key.
+const KeyAdvice = `Set SLUICE_CALLBACK_SECRET to "whsec_$(openssl rand -base64 32)", and give it to the receivers.`
+
+// WeakKey says why the key is weak, or returns "". It is no error, because the receivers already have the key.
+func (c Config) WeakKey() string {
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(c.Secret, "whsec_"))
+	if len(c.AllowedPrefixes) == 0 || err != nil || len(key) >= minKeyBytes {
+		return ""
+	}
+	return fmt.Sprintf("the key that signs callbacks has %d bytes, and Standard Webhooks asks for at least %d", len(key), minKeyBytes)
 }
 
 // Check returns why target may not be called, or nil. Hosts are compared whole

@@ -76,7 +76,7 @@ type Installation struct {
 
 // Examine runs every check. The groups run side by side, so that two servers that are down cost one wait.
 func (in Installation) Examine(ctx context.Context) []Finding {
-	groups := []func(context.Context) []Finding{in.database, in.kafka, in.blobStore, in.exporter}
+	groups := []func(context.Context) []Finding{in.database, in.kafka, in.blobStore, in.exporter, in.callbacks}
 	found := make([][]Finding, len(groups))
 	var running sync.WaitGroup
 	for i, group := range groups {

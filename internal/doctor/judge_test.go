@@ -81,3 +81,12 @@ func TestTopicsAndGroups(t *testing.T) {
 	only(t, Warning, "nobody", group(0, 0))
 	only(t, Problem, "nobody", group(0, 1))
 }
+
+func TestAStalledOutbox(t *testing.T) {
+	judge := func(limits map[string]int) func(*notes) {
+		oldest := []store.Notice{{Topic: bus.ExportCompleted, Ref: "a"}, {Topic: bus.ImportCompleted, Ref: "b", Payload: "123456"}}
+		return func(n *notes) { judgeOutbox(n, oldest, store.Queue{Depth: 2}, limits, Installation{}.serviceAdvice) }
+	}
+	only(t, Problem, "export-completed event of a has waited", judge(nil))
+	only(t, Problem, "import-completed event of b has 6 bytes, and its topic takes 5", judge(map[string]int{bus.ImportCompleted: 5}))
+}

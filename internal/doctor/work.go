@@ -76,20 +76,6 @@ func (in Installation) imports(ctx context.Context, n *notes, backlog store.Back
 	n.okIfEmpty("%d under way, and none in one phase for %s", unsettled, in.Limits.Work)
 }
 
-func (in Installation) outbox(_ context.Context, n *notes, backlog store.Backlog) {
-	if q := backlog.Outbox; q.Depth > 0 && q.Oldest >= in.Limits.Work {
-		advice := in.serviceAdvice("Check that a notifier is running and can reach Kafka. " +
-			"Nothing is lost: it sends them in order once it can.")
-		n.add(Problem, advice,
-			"the oldest event has waited %s, so downstream caches are behind; unsent events: %d", seconds(q.Oldest), q.Depth)
-	}
-	if backlog.FailingCallbacks > 0 {
-		n.add(Warning, `Search the notifier's log for "callback will be tried again", which names the receiver and the cause.`,
-			"callbacks that keep failing: %d", backlog.FailingCallbacks)
-	}
-	n.okIfEmpty("unsent events: %d; pending callbacks: %d", backlog.Outbox.Depth, backlog.Callbacks)
-}
-
 func (in Installation) tasks(_ context.Context, n *notes, backlog store.Backlog) {
 	if q := backlog.Tasks; q.Depth > 0 && q.Oldest >= in.Limits.Work {
 		advice := in.serviceAdvice("If `sluice exports` shows no progress, check that an exporter is running and read its log. " +
