@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // Notice is an event that is waiting to be sent.
@@ -29,15 +30,39 @@ func (s *Store) HasNotices(ctx context.Context, maxBatches int) (now, soon bool,
 	return now, soon, err
 }
 
-// Outbox returns the oldest unsent notices. Ids are handed out before commit, so
-// the outbox is always read from its start, never from a last id. Within one
-// namespace, id order is revision order.
+const selectNotices = `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,
+	COALESCE(o.payload, ''), o.traceparent, o.created_at FROM outbox o LEFT JOIN namespaces n ON n.id = o.ns `
+
+func noticeFields(n *Notice) []any {
+	return append(namespaceFields(&n.Namespace), &n.ID, &n.Topic, &n.Ref, &n.Key, &n.Payload, &n.TraceParent, timeColumn{&n.CreatedAt})
+}
+
+// Outbox returns the oldest unsent notices.
 func (s *Store) Outbox(ctx context.Context, limit int) ([]Notice, error) {
-	return list(ctx, s.conn, func(n *Notice) []any {
-		return append(namespaceFields(&n.Namespace), &n.ID, &n.Topic, &n.Ref, &n.Key, &n.Payload, &n.TraceParent, timeColumn{&n.CreatedAt})
-	}, `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,
-		COALESCE(o.payload, ''), o.traceparent, o.created_at
-		FROM outbox o LEFT JOIN namespaces n ON n.id = o.ns ORDER BY o.id LIMIT ?`, limit)
+	return list(ctx, s.conn, noticeFields, selectNotices+"ORDER BY o.id LIMIT ?", limit)
+}
+
+// Sendable returns the oldest notices of a topic that may be sent. It leaves out the held ones, every revision of a
+// namespace that has one held, and the completion of an import whose revisions are unsent: whoever sees a
+// completion can expect them.
+//
+// Ids are handed out before commit, so the outbox is always read from its start, never from a last id. Within one
+// namespace, id order is revision order.
+func (s *Store) Sendable(ctx context.Context, topic string, held []Notice, limit int) ([]Notice, error) {
+	var ids, namespaces []int64
+	for _, n := range held {
+		ids, namespaces = append(ids, n.ID), append(namespaces, n.Namespace.ID)
+	}
+	where := "WHERE o.topic = ?"
+	if len(held) > 0 && topic == events.TopicConfigChanged {
+		where += " AND o.ns NOT IN (" + numbers(namespaces) + ")"
+	} else if len(held) > 0 {
+		where += " AND o.id NOT IN (" + numbers(ids) + ")"
+	}
+	if topic == events.TopicImportCompleted {
+		where += " AND o.ref NOT IN (SELECT ref FROM outbox WHERE topic = '" + events.TopicConfigChanged + "')"
+	}
+	return list(ctx, s.conn, noticeFields, selectNotices+where+" ORDER BY o.id LIMIT ?", topic, limit)
 }
 
 // Sent removes notices that the broker has acknowledged.

@@ -15,77 +15,83 @@ import (
 )
 
 const (
-	// idlePoll bounds the delay from a commit in another process to its event.
-	idlePoll = 50 * time.Millisecond
-	// eagerPoll replaces it while an import of at most fewBatches is staging, for which the wait would be much of the whole.
-	eagerPoll  = 8 * time.Millisecond
-	fewBatches = 64
+	noticesPerPass = 200
+	// holdFor is how long a notice of which no form could be sent is passed over.
+	holdFor = 30 * time.Second
 )
 
-// Relay sends the head of the outbox, and returns how long to wait before the next pass.
-func (s *Service) Relay(ctx context.Context) (time.Duration, error) {
-	switch now, soon, err := s.Store.HasNotices(ctx, fewBatches); {
-	case err != nil, !now && !soon:
-		return idlePoll, err
-	case !now:
-		return eagerPoll, nil
-	}
-	pending, err := s.Store.Outbox(ctx, 200)
-	if err != nil || len(pending) == 0 {
-		return idlePoll, err
-	}
-	byTopic := map[string][]store.Notice{}
-	for _, n := range sendable(pending) {
-		byTopic[n.Topic] = append(byTopic[n.Topic], n)
-	}
-	// Changes go first, so that whoever sees a completion can expect them.
-	var sent []int64
-	for _, topic := range []string{events.TopicConfigChanged, events.TopicImportCompleted, events.TopicExportCompleted} {
-		if err = s.send(ctx, topic, byTopic[topic]); err != nil {
-			break
-		}
-		for _, n := range byTopic[topic] {
-			sent = append(sent, n.ID)
-		}
-	}
-	if len(sent) == 0 {
-		return idlePoll, err
-	}
-	crash.At(crash.AfterAck)
-	return 0, errors.Join(err, s.Store.Sent(ctx, sent))
+// A relay sends the notices of one topic.
+type relay struct {
+	*Service
+	topic string
+	// held are passed over until heldUntil. A held revision holds the rest of its namespace too.
+	held      []store.Notice
+	heldUntil time.Time
 }
 
-// sendable picks at most one revision of each namespace, because the messages of
-// one write can succeed and fail apart. An import's completion waits for its revisions.
-func sendable(pending []store.Notice) (picked []store.Notice) {
-	seen, held := map[int64]bool{}, map[string]bool{}
+// pass sends the oldest notices that may go, and returns how many it sent or held.
+func (r *relay) pass(ctx context.Context) (handled int, err error) {
+	defer r.survive(&err)
+	if time.Now().After(r.heldUntil) {
+		r.held = nil
+	}
+	pending, err := r.Store.Sendable(ctx, r.topic, r.held, noticesPerPass)
+	if err != nil || len(pending) == 0 {
+		return 0, err
+	}
+	notices := firstOfEachNamespace(pending)
+	sent := notices
+	err = r.send(ctx, notices, r.whole)
+	if unsendable(err) {
+		sent, err = r.sendSingly(ctx, notices)
+	} else if err != nil {
+		return 0, err
+	}
+	if len(sent) == 0 {
+		return len(notices), err
+	}
+	crash.At(crash.AfterAck)
+	ids := make([]int64, len(sent))
+	for i, n := range sent {
+		ids[i] = n.ID
+		r.announced(n)
+	}
+	return len(notices), errors.Join(err, r.Store.Sent(ctx, ids))
+}
+
+// firstOfEachNamespace picks at most one revision of each namespace, because the messages of
+// one write can succeed and fail apart. It keeps every completion.
+func firstOfEachNamespace(pending []store.Notice) (picked []store.Notice) {
+	seen := map[int64]bool{}
 	for _, n := range pending {
-		if n.Topic == events.TopicConfigChanged {
-			if seen[n.Namespace.ID] {
-				held[n.Ref] = true
-				continue
-			}
-			seen[n.Namespace.ID] = true
-		} else if held[n.Ref] {
-			continue
+		if n.Topic != events.TopicConfigChanged || !seen[n.Namespace.ID] {
+			picked = append(picked, n)
 		}
-		picked = append(picked, n)
+		seen[n.Namespace.ID] = true
 	}
 	return picked
 }
 
-func (s *Service) send(ctx context.Context, topic string, notices []store.Notice) error {
-	if len(notices) == 0 {
-		return nil
+// A form makes a notice's event.
+type form func(context.Context, store.Notice) ([]byte, error)
+
+func (s *Service) whole(ctx context.Context, n store.Notice) ([]byte, error) {
+	if n.Topic == events.TopicConfigChanged {
+		return s.configChanged(ctx, n)
 	}
+	return []byte(n.Payload), nil
+}
+
+func (r *relay) send(ctx context.Context, notices []store.Notice, payloadOf form) (err error) {
+	defer r.survive(&err)
 	messages := make([]*message.Message, len(notices))
 	for i, n := range notices {
-		key, payload := n.Key, []byte(n.Payload)
-		if topic == events.TopicConfigChanged {
-			var err error
-			if payload, err = s.configChanged(ctx, n); err != nil {
-				return err
-			}
+		payload, err := payloadOf(ctx, n)
+		if err != nil {
+			return err
+		}
+		key := n.Key
+		if n.Topic == events.TopicConfigChanged {
 			key = n.Namespace.String()
 		}
 		messages[i] = message.NewMessageWithContext(ctx, fmt.Sprint(n.ID), payload)
@@ -94,19 +100,25 @@ func (s *Service) send(ctx context.Context, topic string, notices []store.Notice
 			messages[i].Metadata["traceparent"] = n.TraceParent
 		}
 	}
-	if err := s.Bus.Publish(topic, messages...); err != nil {
-		return err
+	return r.Bus.Publish(r.topic, messages...)
+}
+
+func (s *Service) announced(n store.Notice) {
+	if n.Topic == events.TopicConfigChanged {
+		s.delay.Observe(time.Since(n.CreatedAt).Seconds())
+		s.Log.Debug("revision announced", subject(n)...)
+	} else {
+		s.Log.Info("completion announced", subject(n)...)
 	}
-	for _, n := range notices {
-		switch topic {
-		case events.TopicConfigChanged:
-			s.delay.Observe(time.Since(n.CreatedAt).Seconds())
-			s.Log.Debug("revision announced", "import", n.Ref, "namespace", n.Namespace.String(), "revision", n.Namespace.Revision)
-		case events.TopicImportCompleted:
-			s.Log.Info("completion announced", "import", n.Ref)
-		default:
-			s.Log.Info("completion announced", "task", n.Ref)
-		}
+}
+
+// subject names a notice in the log.
+func subject(n store.Notice) []any {
+	switch n.Topic {
+	case events.TopicConfigChanged:
+		return []any{"import", n.Ref, "namespace", n.Namespace.String(), "revision", n.Namespace.Revision}
+	case events.TopicImportCompleted:
+		return []any{"import", n.Ref}
 	}
-	return nil
+	return []any{"task", n.Ref}
 }

@@ -15,7 +15,8 @@ func TestOneWriteHoldsOneRevisionOfANamespace(t *testing.T) {
 		return store.Notice{Topic: events.TopicConfigChanged, Ref: ref, Namespace: model.Namespace{ID: ns}}
 	}
 	completed := func(ref string) store.Notice { return store.Notice{Topic: events.TopicImportCompleted, Ref: ref} }
-	require.Equal(t,
-		[]store.Notice{changed("a", 1), completed("a"), changed("b", 2), completed("c")},
-		sendable([]store.Notice{changed("a", 1), completed("a"), changed("b", 1), changed("b", 2), completed("b"), completed("c")}))
+	require.Equal(t, []store.Notice{changed("a", 1), changed("b", 2)},
+		firstOfEachNamespace([]store.Notice{changed("a", 1), changed("b", 1), changed("b", 2)}))
+	completions := []store.Notice{completed("a"), completed("b")}
+	require.Equal(t, completions, firstOfEachNamespace(completions))
 }

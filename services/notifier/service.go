@@ -2,7 +2,6 @@ package notifier
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -30,11 +29,13 @@ type Config struct {
 // Service is the notifier.
 type Service struct {
 	Config
-	http      *http.Client
-	callers   *semaphore.Weighted
-	calls     sync.WaitGroup
-	delay     prometheus.Histogram
-	callbacks *prometheus.CounterVec
+	http        *http.Client
+	callers     *semaphore.Weighted
+	calls       sync.WaitGroup
+	delay       prometheus.Histogram
+	callbacks   *prometheus.CounterVec
+	unsendables *prometheus.CounterVec
+	relays      []*relay
 }
 
 // New returns a service that does nothing until Run.
@@ -55,6 +56,14 @@ func New(cfg Config) *Service {
 		callbacks: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_callbacks_total", Help: "Callback attempts, by outcome: delivered, retried or abandoned.",
 		}, []string{"outcome"}),
+		unsendables: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "sluice_unsendable_events_total", Help: "Attempts at an event that could not be sent whole, by outcome: reduced or held.",
+		}, []string{"topic", "outcome"}),
+	}
+	for _, topic := range topics {
+		s.relays = append(s.relays, &relay{Service: s, topic: topic})
+		s.unsendables.WithLabelValues(topic, "reduced")
+		s.unsendables.WithLabelValues(topic, "held")
 	}
 	for _, outcome := range []string{"delivered", "retried", "abandoned"} {
 		s.callbacks.WithLabelValues(outcome) // a series that starts at 1 hides its first rise
@@ -64,43 +73,12 @@ func New(cfg Config) *Service {
 
 // Run relays the outbox, whenever this process holds that duty, and posts callbacks, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
+	if fault := s.Callbacks.WeakKey(); fault != "" {
+		s.Log.Warn(fault, "advice", callback.KeyAdvice)
+	}
 	s.calls.Go(func() { loop.Run(ctx, s.Log, "post callbacks", nil, s.PostCallbacks) })
 	loop.Run(ctx, s.Log, "claim the outbox", nil, s.holdOutbox)
 	s.calls.Wait()
 	s.http.CloseIdleConnections()
-	return nil
-}
-
-// holdOutbox relays for as long as it keeps the duty. Relays side by side would reorder events.
-func (s *Service) holdOutbox(ctx context.Context) (time.Duration, error) {
-	lease, err := s.Store.ClaimDuty(ctx, store.OutboxDuty)
-	if errors.Is(err, store.ErrMovedOn) {
-		return 500 * time.Millisecond, nil
-	} else if err != nil {
-		return 0, err
-	}
-	s.Log.Info("relaying the outbox")
-	err = s.Store.Hold(ctx, lease, s.relayUntilCutOff)
-	return time.Second, errors.Join(err, s.Store.Release(ctx, lease, 0))
-}
-
-// relayUntilCutOff relays until ctx ends. It also stops after a run of failures, in case only this process is cut off from the bus.
-func (s *Service) relayUntilCutOff(ctx context.Context) error {
-	for failures := 0; failures < 3; {
-		woken := s.Store.Changed.Next()
-		wait, err := s.Relay(ctx)
-		switch {
-		case err == nil:
-			failures = 0
-		case ctx.Err() == nil:
-			failures++
-			wait, woken = time.Second, nil
-			s.Store.CountRetry(err)
-			s.Log.Warn("events are waiting in the outbox", "error", err)
-		}
-		if !loop.Sleep(ctx, wait, woken) {
-			break
-		}
-	}
 	return nil
 }
