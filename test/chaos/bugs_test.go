@@ -46,8 +46,8 @@ var bugs = map[string]struct {
 	},
 	"delete-before-ack": {
 		"services/notifier/relay.go",
-		"if err := s.Bus.Publish(topic, messages...)",
-		"for _, n := range notices { _ = s.Store.Sent(ctx, []int64{n.ID}) }\nif err := s.Bus.Publish(topic, messages...)",
+		"return r.Bus.Publish(r.topic, messages...)",
+		"for _, n := range notices { _ = r.Store.Sent(ctx, []int64{n.ID}) }\nreturn r.Bus.Publish(r.topic, messages...)",
 		"black-hole kafka", history.Told,
 	},
 }
