@@ -55,6 +55,28 @@ tests:
           - exp_labels: {severity: critical, namespace: prod}
             exp_annotations: {summary: "Committed changes are not being announced", runbook: "docs/runbook.md#sluiceoutboxstalled"}
 
+  - name: an event is reduced before the first scrape, and another is held later
+    interval: 1m
+    input_series:
+      - {series: 'sluice_unsendable_events_total{topic="import-completed", outcome="reduced"}', values: 1x30}
+      - {series: 'sluice_unsendable_events_total{topic="config-changed", outcome="held"}', values: 0x25 2x5}
+    alert_rule_test:
+      - alertname: SluiceEventUnsendable
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, topic: import-completed, outcome: reduced}
+            exp_annotations:
+              summary: An event for import-completed could not be sent whole, and was reduced
+              runbook: docs/runbook.md#sluiceeventunsendable
+      - {alertname: SluiceEventUnsendable, eval_time: 20m}
+      - alertname: SluiceEventUnsendable
+        eval_time: 27m
+        exp_alerts:
+          - exp_labels: {severity: warning, topic: config-changed, outcome: held}
+            exp_annotations:
+              summary: An event for config-changed could not be sent whole, and was held
+              runbook: docs/runbook.md#sluiceeventunsendable
+
   - name: a lock grows old
     interval: 1m
     input_series:

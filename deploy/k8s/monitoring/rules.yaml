@@ -31,6 +31,16 @@ spec:
             summary: Committed changes are not being announced
             runbook: docs/runbook.md#sluiceoutboxstalled
 
+        # The second half catches a count that a new process reached before its first scrape, as after an upgrade.
+        - alert: SluiceEventUnsendable
+          expr: >-
+            sum by (namespace, topic, outcome) (increase(sluice_unsendable_events_total[15m])) > 0
+            or sum by (namespace, topic, outcome) (sluice_unsendable_events_total unless sluice_unsendable_events_total offset 15m) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: An event for {{ $labels.topic }} could not be sent whole, and was {{ $labels.outcome }}
+            runbook: docs/runbook.md#sluiceeventunsendable
+
         - alert: SluiceLockHeldLong
           expr: max by (namespace) (sluice_lock_oldest_seconds) > 900
           labels: {severity: critical}
