@@ -9,8 +9,8 @@
 //
 // It does not promise exactly once: a failed Publish may have happened, a retried one may repeat, and a
 // crash replays about a second of acknowledged messages. A handler that ignores its context for more than
-// a few seconds of a rebalance can overlap with the partition's next owner. So handlers
-// must be idempotent, and fence in the database.
+// a few seconds of a rebalance can overlap with the partition's next owner. So handlers must be idempotent,
+// and fence in the database.
 //
 // The in-memory bus stores nothing, and groups mean nothing. A message for one of Sluice's own readers waits for
 // it to subscribe. Any other message with no subscriber is dropped.

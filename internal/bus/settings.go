@@ -54,7 +54,8 @@ func Warnings(reports []TopicReport) (all []Warning) {
 // readSettings takes a broker's answer. What it withholds is a warning, since the topic may well be sound.
 func (t *TopicReport) readSettings(answer kafka.DescribeConfigResponseResource) error {
 	if isAny(answer.Error, kafka.TopicAuthorizationFailed, kafka.ClusterAuthorizationFailed) {
-		t.Warnings = append(t.Warnings, "this user may not read the settings, so they are not checked; allow it DescribeConfigs on the topics")
+		t.Warnings = append(t.Warnings,
+			"this user may not read the settings, so they are not checked; allow it DescribeConfigs on the topics")
 		return nil
 	}
 	if answer.Error != nil {
@@ -71,8 +72,8 @@ func (t *TopicReport) readSettings(answer kafka.DescribeConfigResponseResource) 
 			"; check by other means that it keeps every acknowledged message (Redpanda needs no min.insync.replicas)")
 	}
 	if t.takesLess() && t.topic != ImportBatches {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("max.message.bytes is %d, so larger messages are refused or reduced; set it to %d or more",
-			t.MaxMessageBytes, maxMessageBytes))
+		t.Warnings = append(t.Warnings, fmt.Sprintf(
+			"max.message.bytes is %d, so larger messages are refused or reduced; set it to %d or more", t.MaxMessageBytes, maxMessageBytes))
 	}
 	return nil
 }

@@ -37,8 +37,8 @@ func requireForms(t *testing.T, c store.Completion, kept ...string) {
 }
 
 func TestTheLargestImportEvent(t *testing.T) {
-	imp := &store.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone, Actor: model.Actor{Name: huge[:256]}}
-	imp.FileName, imp.Request = huge, longestRequest
+	imp := &store.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone}
+	imp.Actor.Name, imp.FileName, imp.Request = huge[:256], huge, longestRequest
 	imp.Options = events.ImportOptions{App: huge, Env: huge, Sheet: huge, Encoding: huge}
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}
 	imp.Result = store.Result{
