@@ -11,6 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -34,8 +35,13 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 			rows = append(rows, store.Staged{NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1), Replaces: row.Replaces})
 		}
 	}
-	err = s.stage(ctx, b.ID, rows)
+	err = loop.Catching(func() error { return s.stage(ctx, b.ID, rows) })()
 	reason := store.Refused(err)
+	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
+		// As a dead letter, it would be sent again for ever.
+		s.Log.Error("a batch met a bug", "import", b.ID.ImportID, "batch", b.ID.Number, "error", err)
+		reason = "a bug in Sluice, which the applier's log describes"
+	}
 	if reason != "" {
 		s.Log.Error("the database refused a batch", "import", b.ID.ImportID, "batch", b.ID.Number, "reason", reason)
 		err = s.Store.FailBatch(ctx, b.ID, failure(b, reason))
