@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,18 +29,19 @@ func longEnum(s *settings.Settings) {
 	s.Rules = append(s.Rules, rule)
 }
 
-func TestLongRuleMessagesAreCutInTheEventAndWholeInTheErrorList(t *testing.T) {
-	r := start(t, longEnum)
-	completions := follow[events.Import](r, bus.ImportCompleted)
-	imp := r.Import(header+manyRows("shop", 100, "x"), options{DryRun: true})
-	require.Less(t, len(must(json.Marshal(imp))(t)), maxEventBytes)
-	require.Len(t, imp.Errors, 100)
-	require.Contains(t, fmt.Sprint(imp.Warnings), "/imports/"+imp.ID+"/errors")
-
-	event := completions.await(1)[0]
-	require.Equal(t, *imp, event.data)
-	_, list := r.raw(nodetest.AdminToken, "GET /imports/"+imp.ID+"/errors", "")
-	require.Contains(t, list, "region-0419")
+func TestLongRuleMessagesLeaveTheEventSmall(t *testing.T) {
+	for name, rules := range map[string]int{"one rule": 1, "as many as a row lists": 20} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, slices.Repeat([]nodetest.Option{longEnum}, rules)...)
+			completions := follow[events.Import](r, bus.ImportCompleted)
+			imp := r.Import(header+manyRows("shop", 100, "x"), options{DryRun: true})
+			require.Less(t, len(must(json.Marshal(imp))(t)), maxEventBytes)
+			require.Len(t, imp.Errors, 100)
+			require.Contains(t, imp.Errors[0].Message, "region-0000, region-0001")
+			require.Contains(t, imp.Errors[0].Message, "(420 in all)")
+			require.Equal(t, *imp, completions.await(1)[0].data)
+		})
+	}
 }
 
 // workbookOn returns a workbook with 100 bad rows and an unknown column, on a sheet with a name that Excel would refuse.
