@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // Batch is what the applier stages in one transaction.
@@ -29,17 +30,24 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(64<<20))
 )
 
+// purpose is what a batch is sealed for.
+const purpose = "batch"
+
 // Encode returns the batch's bytes.
-func (b *Batch) Encode() ([]byte, error) {
+func (b *Batch) Encode(keys *secret.Keys) ([]byte, error) {
 	var plain bytes.Buffer
 	if err := gob.NewEncoder(&plain).Encode(toV1(b)); err != nil {
 		return nil, err
 	}
-	return compressor.EncodeAll(plain.Bytes(), nil), nil
+	return keys.Seal(purpose, compressor.EncodeAll(plain.Bytes(), nil))
 }
 
 // Decode reads what Encode wrote, in this release or an earlier one.
-func Decode(data []byte) (*Batch, error) {
+func Decode(keys *secret.Keys, data []byte) (*Batch, error) {
+	data, err := keys.Open(purpose, data)
+	if err != nil {
+		return nil, err
+	}
 	b, err := decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("not a batch: %w", err)
@@ -60,10 +68,4 @@ func decode(data []byte) (*Batch, error) {
 		return nil, errors.New("it has no rows")
 	}
 	return fromV1(&stored)
-}
-
-// Verify checks encoded bytes against their checksum, without decoding the rows.
-func Verify(data []byte) error {
-	_, err := decompressor.DecodeAll(data, nil)
-	return err
 }

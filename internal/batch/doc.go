@@ -2,6 +2,6 @@
 // pieces, and the same bytes are a piece of the stored plan and a Kafka message.
 //
 // Whatever a release has written stays readable: the structs in v1.go are frozen, and
-// testdata holds bytes from each format. The encoding has a checksum but is not
-// encrypted, and it carries secret values.
+// testdata holds bytes from each format. The encoding has a checksum and carries secret
+// values. If there is a key, each piece is sealed whole.
 package batch

@@ -11,14 +11,22 @@ import (
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // ErrDamaged means that a plan's blob is not what was written.
 var ErrDamaged = errors.New("the stored plan is damaged")
 
+// Plans is where plans are stored.
+type Plans struct {
+	Blobs *blobs.Store
+	Keys  *secret.Keys
+}
+
 // File is a stored plan: a run of encoded pieces, then an index as JSON, then the
 // index's length in eight bytes. The first pieces are the batches, in order of
 // namespace and key. The rest hold the failed rows, in the order of the input.
+// It is not safe for concurrent use.
 type File struct {
 	Batches int
 	// Fields are those that the input had.
@@ -26,7 +34,7 @@ type File struct {
 
 	// offsets has where each piece starts, and where the last one ends.
 	offsets []int64
-	blobs   *blobs.Store
+	plans   Plans
 	key     string
 }
 
@@ -34,27 +42,35 @@ type File struct {
 func (f *File) Pieces() int { return len(f.offsets) - 1 }
 
 // Open reads a stored plan's index.
-func Open(ctx context.Context, from *blobs.Store, key string) (*File, error) {
-	attributes, err := from.Attributes(ctx, key)
-	if err != nil {
-		return nil, err
+func (p Plans) Open(ctx context.Context, key string) (*File, error) {
+	f := &File{plans: p, key: key}
+	err := f.readIndex(ctx)
+	if errors.Is(err, ErrDamaged) { // Seal may have replaced the blob between two reads
+		err = f.readIndex(ctx)
 	}
-	f := &File{blobs: from, key: key}
+	return f, err
+}
+
+func (f *File) readIndex(ctx context.Context) error {
+	attributes, err := f.plans.Blobs.Attributes(ctx, f.key)
+	if err != nil {
+		return err
+	}
 	end := attributes.Size - 8
 	tail, err := f.bytes(ctx, end, attributes.Size)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	text, err := f.bytes(ctx, end-int64(binary.BigEndian.Uint64(tail)), end)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var index indexV1
-	if json.Unmarshal(text, &index) != nil || !index.fits(end) {
-		return nil, ErrDamaged
+	if json.Unmarshal(text, &index) != nil || !index.fits(end) || (f.offsets != nil && len(index.Offsets) != len(f.offsets)) {
+		return ErrDamaged
 	}
 	f.offsets, f.Batches, f.Fields = index.Offsets, index.Batches, model.Fields(index.Columns)
-	return f, nil
+	return nil
 }
 
 // fits reports whether the index can be that of a blob of this size.
@@ -67,7 +83,7 @@ func (f *File) bytes(ctx context.Context, start, end int64) ([]byte, error) {
 	if start < 0 || end < start {
 		return nil, ErrDamaged
 	}
-	r, err := f.blobs.NewRangeReader(ctx, f.key, start, end-start, nil)
+	r, err := f.plans.Blobs.NewRangeReader(ctx, f.key, start, end-start, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -77,29 +93,56 @@ func (f *File) bytes(ctx context.Context, start, end int64) ([]byte, error) {
 	return data, err
 }
 
-// Encoded returns the pieces from first up to end, in one read.
+// Encoded returns the pieces from first up to end, as they are sent: checked, and sealed if there is a key.
 func (f *File) Encoded(ctx context.Context, first, end int) ([][]byte, error) {
+	return readPieces(ctx, f, first, end, func(stored []byte) ([]byte, error) {
+		// A damaged piece would be dead-lettered and sent again for ever.
+		plain, err := f.plans.Keys.Open(purpose, stored)
+		if err == nil {
+			_, err = decompressor.DecodeAll(plain, nil)
+		}
+		if err != nil || secret.IsSealed(stored) {
+			return stored, err
+		}
+		return f.plans.Keys.Seal(purpose, plain)
+	})
+}
+
+// Piece returns one piece, decoded.
+func (f *File) Piece(ctx context.Context, number int) (*Batch, error) {
+	pieces, err := readPieces(ctx, f, number, number+1, func(stored []byte) (*Batch, error) { return Decode(f.plans.Keys, stored) })
+	if err != nil {
+		return nil, err
+	}
+	return pieces[0], nil
+}
+
+// readPieces parses some pieces. Seal moves them within the blob, so it reads the index again before it believes in damage.
+func readPieces[T any](ctx context.Context, f *File, first, end int, parse func([]byte) (T, error)) ([]T, error) {
+	pieces, err := readPiecesOnce(ctx, f, first, end, parse)
+	if !errors.Is(err, ErrDamaged) {
+		return pieces, err
+	}
+	if err := f.readIndex(ctx); err != nil {
+		return nil, err
+	}
+	return readPiecesOnce(ctx, f, first, end, parse)
+}
+
+func readPiecesOnce[T any](ctx context.Context, f *File, first, end int, parse func([]byte) (T, error)) ([]T, error) {
 	base := f.offsets[first]
 	data, err := f.bytes(ctx, base, f.offsets[end])
 	if err != nil {
 		return nil, err
 	}
-	pieces := make([][]byte, end-first)
+	pieces := make([]T, end-first)
 	for i := range pieces {
-		pieces[i] = data[f.offsets[first+i]-base : f.offsets[first+i+1]-base]
+		pieces[i], err = parse(data[f.offsets[first+i]-base : f.offsets[first+i+1]-base])
+		if errors.Is(err, secret.ErrNoKey) {
+			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
 	}
 	return pieces, nil
-}
-
-// Piece returns one piece, decoded.
-func (f *File) Piece(ctx context.Context, number int) (*Batch, error) {
-	pieces, err := f.Encoded(ctx, number, number+1)
-	if err != nil {
-		return nil, err
-	}
-	b, err := Decode(pieces[0])
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	return b, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // randomRows returns rows in a few namespaces, some of them large.
@@ -40,9 +41,9 @@ func TestAPlanReadsBackInBoundedPieces(t *testing.T) {
 	for i := range 40 {
 		contents := Contents{ImportID: "id", ImportSeq: 7, Writes: randomRows(random, plan.Updated), Failures: randomRows(random, plan.Failed)}
 		key, maxRows := fmt.Sprint("plans/", i), 1+random.IntN(40)
-		_, err := Write(t.Context(), folder, key, contents, maxRows)
+		_, err := folder.Write(t.Context(), key, contents, maxRows)
 		require.NoError(t, err)
-		file, err := Open(t.Context(), folder, key)
+		file, err := folder.Open(t.Context(), key)
 		require.NoError(t, err)
 		require.True(t, assert.ObjectsAreEqual(slices.Concat(contents.Writes, contents.Failures), allRows(t, file)), "plan %d", i)
 		for piece := range file.Pieces() {
@@ -66,7 +67,7 @@ func TestAPlanReadsBackInBoundedPieces(t *testing.T) {
 
 func TestRowsAsWrittenSurviveEncoding(t *testing.T) {
 	rows := allRows(t, openGolden(t, "mixed.plan"))
-	file, err := Write(t.Context(), openFolder(t), "plan", Contents{Failures: rows}, 100)
+	file, err := openFolder(t).Write(t.Context(), "plan", Contents{Failures: rows}, 100)
 	require.NoError(t, err)
 	assert.Equal(t, rows, allRows(t, file))
 }
@@ -81,11 +82,37 @@ func TestDamageIsNeverReadAsRows(t *testing.T) {
 		"a byte changed":     slices.Concat(whole[:100], []byte{^whole[100]}, whole[101:]),
 	} {
 		folder := openFolder(t)
-		require.NoError(t, folder.WriteAll(t.Context(), "plan", damaged, nil))
-		file, err := Open(t.Context(), folder, "plan")
+		require.NoError(t, folder.Blobs.WriteAll(t.Context(), "plan", damaged, nil))
+		file, err := folder.Open(t.Context(), "plan")
 		if err == nil {
 			_, err = file.Piece(t.Context(), 0)
 		}
 		assert.ErrorIs(t, err, ErrDamaged, name)
+	}
+}
+
+func TestAPlanCanBeSealedWhileItIsBeingRead(t *testing.T) {
+	opened := openGolden(t, "mixed.plan")
+	plans, want := opened.plans, allRows(t, opened)
+	master, err := secret.OpenMaster(t.Context(), "base64key://"+strings.Repeat("A", 43)+"=")
+	require.NoError(t, err)
+	wrapped, err := secret.NewWrapped(t.Context(), master)
+	require.NoError(t, err)
+	require.NoError(t, plans.Keys.Unwrap(t.Context(), wrapped, master))
+	sent, err := opened.Encoded(t.Context(), 0, 1)
+	require.NoError(t, err)
+	require.True(t, secret.IsSealed(sent[0]), "a plan from before the key is sent sealed")
+
+	for _, first := range []bool{true, false} {
+		rewritten, err := plans.Seal(t.Context(), "mixed.plan")
+		require.NoError(t, err)
+		require.Equal(t, first, rewritten)
+	}
+	require.Equal(t, want, allRows(t, opened))
+	keyless, err := Plans{plans.Blobs, new(secret.Keys)}.Open(t.Context(), "mixed.plan")
+	require.NoError(t, err)
+	for piece := range keyless.Pieces() {
+		_, err = keyless.Piece(t.Context(), piece)
+		require.ErrorIs(t, err, secret.ErrNoKey)
 	}
 }

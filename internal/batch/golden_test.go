@@ -11,15 +11,16 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // The files in testdata/v1 were written by commit 5e53d0a. Never write them again.
 
-func openFolder(t *testing.T) *blobs.Store {
+func openFolder(t *testing.T) Plans {
 	folder, err := blobs.OpenDir(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, folder.Close()) })
-	return folder
+	return Plans{folder, new(secret.Keys)}
 }
 
 func golden(t *testing.T, name string) []byte {
@@ -30,8 +31,8 @@ func golden(t *testing.T, name string) []byte {
 
 func openGolden(t *testing.T, name string) *File {
 	folder := openFolder(t)
-	require.NoError(t, folder.WriteAll(t.Context(), name, golden(t, name), nil))
-	file, err := Open(t.Context(), folder, name)
+	require.NoError(t, folder.Blobs.WriteAll(t.Context(), name, golden(t, name), nil))
+	file, err := folder.Open(t.Context(), name)
 	require.NoError(t, err)
 	return file
 }
@@ -66,7 +67,7 @@ func describe(rows []plan.PlacedRow) (lines []string) {
 }
 
 func TestABatchOfTheFirstReleaseStagesTheSameItems(t *testing.T) {
-	b, err := Decode(golden(t, "first.batch"))
+	b, err := Decode(new(secret.Keys), golden(t, "first.batch"))
 	require.NoError(t, err)
 	assert.Equal(t, model.BatchID{ImportID: "3f674d4d-ab68-4a96-a1d6-9b89f5922003", ImportSeq: 2}, b.ID)
 	assert.Equal(t, 1, b.Following)

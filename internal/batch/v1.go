@@ -40,6 +40,8 @@ type rowV1 struct {
 	HotReload, Secret, Delete, Hide bool
 	Version, Replaces               int64
 	Extra                           *extraV1
+	// The first release ignores these. It then writes a version that changes nothing, and seals nothing.
+	Same, NewlySecret bool
 }
 
 type extraV1 struct {

@@ -24,7 +24,7 @@ func rowToV1(name model.Name, r *plan.Row) rowV1 {
 	stored := rowV1{
 		Key: r.Key, Value: r.Value, Description: r.Description, Sheet: r.Sheet, Line: r.Line, Order: r.Order,
 		Given: uint16(r.Given), Outcome: uint8(r.Outcome), HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide,
-		Version: r.Version, Replaces: r.Replaces,
+		Version: r.Version, Replaces: r.Replaces, Same: r.Marks.Has(plan.Same), NewlySecret: r.Marks.Has(plan.NewlySecret),
 	}
 	if r.Extra == nil {
 		return stored
@@ -72,6 +72,12 @@ func rowFromV1(r *rowV1) plan.Row {
 		Key: r.Key, Value: r.Value, Description: r.Description, Sheet: r.Sheet, Line: r.Line, Order: r.Order,
 		Given: model.Fields(r.Given), Outcome: plan.Outcome(r.Outcome),
 		HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide, Version: r.Version, Replaces: r.Replaces,
+	}
+	if r.Same {
+		row.Marks |= plan.Same
+	}
+	if r.NewlySecret {
+		row.Marks |= plan.NewlySecret
 	}
 	if r.Extra == nil {
 		return row

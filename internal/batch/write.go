@@ -7,14 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // encodedAtOnce is how many pieces are encoded side by side. Staging cannot start until all are.
@@ -31,15 +30,54 @@ type Contents struct {
 }
 
 // Write stores a plan under key, in pieces of at most maxRows rows.
-func Write(ctx context.Context, to *blobs.Store, key string, c Contents, maxRows int) (*File, error) {
+func (p Plans) Write(ctx context.Context, key string, c Contents, maxRows int) (*File, error) {
 	runs := cut(c.Writes, maxRows)
-	f := &File{Batches: len(runs), Fields: c.Fields, offsets: []int64{0}, blobs: to, key: key}
+	f := &File{Batches: len(runs), Fields: c.Fields, plans: p, key: key}
 	runs = append(runs, cut(c.Failures, maxRows)...)
-	err := to.Put(ctx, key, func(blob io.Writer) error {
-		w := bufio.NewWriterSize(blob, 64<<10)
-		for some := range slices.Chunk(runs, encodedAtOnce) {
-			if err := f.appendPieces(w, c, some); err != nil {
+	return f, f.put(ctx, len(runs), func(first, end int) ([][]byte, error) {
+		var encoders errgroup.Group
+		pieces := make([][]byte, end-first)
+		for number := first; number < end; number++ {
+			encoders.Go(loop.Catching(func() (err error) {
+				id := model.BatchID{ImportID: c.ImportID, ImportSeq: c.ImportSeq, Number: number}
+				b := Batch{ID: id, Following: f.Batches - number - 1, Groups: grouped(runs[number])}
+				pieces[number-first], err = b.Encode(p.Keys)
 				return err
+			}))
+		}
+		return pieces, encoders.Wait()
+	})
+}
+
+// Seal writes a plan again with its pieces sealed, unless they are already. It reports whether it did.
+func (p Plans) Seal(ctx context.Context, key string) (bool, error) {
+	old, err := p.Open(ctx, key)
+	if err != nil || old.Pieces() == 0 {
+		return false, err
+	}
+	first, err := old.bytes(ctx, 0, old.offsets[1])
+	if err != nil || secret.IsSealed(first) {
+		return false, err
+	}
+	sealed := &File{Batches: old.Batches, Fields: old.Fields, plans: p, key: key}
+	return true, sealed.put(ctx, old.Pieces(), func(first, end int) ([][]byte, error) { return old.Encoded(ctx, first, end) })
+}
+
+// put stores the file's pieces, which it asks for a few at a time, and its index.
+func (f *File) put(ctx context.Context, count int, pieces func(first, end int) ([][]byte, error)) error {
+	f.offsets = []int64{0}
+	return f.plans.Blobs.Put(ctx, f.key, func(blob io.Writer) error {
+		w := bufio.NewWriterSize(blob, 64<<10)
+		for first := 0; first < count; first += encodedAtOnce {
+			some, err := pieces(first, min(first+encodedAtOnce, count))
+			if err != nil {
+				return err
+			}
+			for _, piece := range some {
+				if _, err := w.Write(piece); err != nil {
+					return err
+				}
+				f.offsets = append(f.offsets, f.offsets[f.Pieces()]+int64(len(piece)))
 			}
 		}
 		index, err := json.Marshal(indexV1{Offsets: f.offsets, Batches: f.Batches, Columns: uint16(f.Fields)})
@@ -49,28 +87,4 @@ func Write(ctx context.Context, to *blobs.Store, key string, c Contents, maxRows
 		_, err = w.Write(binary.BigEndian.AppendUint64(index, uint64(len(index))))
 		return errors.Join(err, w.Flush())
 	})
-	return f, err
-}
-
-func (f *File) appendPieces(w io.Writer, c Contents, runs [][]plan.PlacedRow) error {
-	var encoders errgroup.Group
-	pieces := make([][]byte, len(runs))
-	for i, run := range runs {
-		id := model.BatchID{ImportID: c.ImportID, ImportSeq: c.ImportSeq, Number: f.Pieces() + i}
-		encoders.Go(loop.Catching(func() (err error) {
-			b := Batch{ID: id, Following: f.Batches - id.Number - 1, Groups: grouped(run)}
-			pieces[i], err = b.Encode()
-			return err
-		}))
-	}
-	if err := encoders.Wait(); err != nil {
-		return err
-	}
-	for _, piece := range pieces {
-		if _, err := w.Write(piece); err != nil {
-			return err
-		}
-		f.offsets = append(f.offsets, f.offsets[f.Pieces()]+int64(len(piece)))
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -42,6 +43,11 @@ func (q RevealQuery) Action() auth.Action {
 		return auth.Reveal
 	}
 	return auth.Read
+}
+
+// Viewer decides which values the caller is shown.
+func (q RevealQuery) Viewer(call *Call) *secret.Viewer {
+	return secret.ViewerFor(call.Principal, q.Reveal)
 }
 
 // ItemReply is one item, with its version as the ETag.

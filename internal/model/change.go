@@ -62,6 +62,9 @@ type Change struct {
 	// DependsOn lists the keys that must exist, with commas between them.
 	DependsOn string
 
+	// FromSecret is true if the value was handled as a secret where it came from.
+	FromSecret bool
+
 	// Faults are the reasons why the input cannot vouch for the change. Any of them fails it.
 	Faults []Fault
 	// Spelling is set by SetText.

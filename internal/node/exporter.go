@@ -12,7 +12,7 @@ func init() { leased = append(leased, store.ExportWork) }
 func (w *wiring) addExporter() error {
 	s := &w.Settings
 	service, err := exporter.New(context.Background(), exporter.Config{
-		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Principals: w.principals, Callbacks: s.Callbacks, Export: s.Export,
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Callbacks: s.Callbacks, Export: s.Export,
 		MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Exporter), Metrics: w.Metrics,
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/plan"
@@ -51,6 +52,7 @@ type wiring struct {
 
 	principals *auth.Directory
 	policy     plan.Policy
+	audit      *audit.Log
 	mux        *http.ServeMux
 	api        *httpapi.API
 	// workers start once the database is ready, and run until their context ends.
@@ -59,7 +61,7 @@ type wiring struct {
 
 func (n *Node) wire(stopping context.Context, services []string) (*wiring, error) {
 	s := &n.Settings
-	w := &wiring{Node: n, mux: http.NewServeMux()}
+	w := &wiring{Node: n, mux: http.NewServeMux(), audit: audit.New(n.Store)}
 	var principalsErr, rulesErr error
 	w.principals, principalsErr = auth.NewDirectory(s.AdminToken, s.Principals)
 	w.policy.Rules, rulesErr = rules.Compile(s.Rules)
@@ -102,7 +104,7 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 func (w *wiring) addIngest() error {
 	s := &w.Settings
 	service := ingest.New(ingest.Config{
-		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Principals: w.principals, Policy: w.policy, Callbacks: s.Callbacks,
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Policy: w.policy, Callbacks: s.Callbacks,
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
 	})
 	service.Routes(w.api)
@@ -111,7 +113,7 @@ func (w *wiring) addIngest() error {
 }
 
 func (w *wiring) addReader() error {
-	reader.New(reader.Config{Store: w.Store}).Routes(w.api)
+	reader.New(reader.Config{Store: w.Store, Audit: w.audit}).Routes(w.api)
 	return nil
 }
 

@@ -30,15 +30,11 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	if err := readers.Wait(); err != nil {
 		return err
 	}
-	for _, g := range t.strays {
-		for i := range g.Rows {
-			// With no namespace to look in, the key might be a stored secret.
-			g.Rows[i].Hide = g.Rows[i].Hide || t.Denied
-		}
-	}
+	t.hideStrays()
 	if err := t.checkDependencies(ctx, stored); err != nil {
 		return err
 	}
+	t.warnOfSecrets()
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}
@@ -55,11 +51,12 @@ func (t *Table) compareGroup(ctx context.Context, stored Stored, g *Group) error
 		}
 	}
 	var extras sharer
+	in := t.targetOf(g.Namespace.Name)
 	return stored.Match(ctx, g.Namespace, keys, func(at int, newest *model.Item) error {
 		for i := int(firstRows[at]); i < len(g.Rows) && g.Rows[i].Key == keys[at]; i++ {
 			row := &g.Rows[i]
 			before := *row
-			t.decide(g.Namespace.Name, row, *newest)
+			t.decide(in, row, *newest)
 			if row.Outcome == Unchanged || row.Outcome == Skipped {
 				row.Description = before.Description // nothing will read the stored one
 			}

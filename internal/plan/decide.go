@@ -4,58 +4,73 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
+// target is a namespace whose rows are being decided.
+type target struct {
+	model.Name
+	// mayReveal is true if the operator may see its secrets.
+	mayReveal bool
+}
+
+func (t *Table) targetOf(name model.Name) target {
+	return target{name, t.Operator.Can(auth.Reveal, name.App, name.Env)}
+}
+
 // decide fills in what a row leaves as stored, and gives the row its outcome.
 // newest is the key's newest version, which may be a tombstone.
-func (t *Table) decide(name model.Name, r *Row, newest model.Item) {
+func (t *Table) decide(in target, r *Row, newest model.Item) {
 	var current model.Item
 	if newest.Live() {
 		current = newest
 	}
 	r.Replaces = newest.Version
-	r.Hide = r.Hide || current.Secret
 	if !r.Given.Has(model.FieldDescription) {
 		r.Description = current.Description
 	}
+	ruling := t.classify(in, r, &newest)
 	if r.Outcome != Failed {
-		r.inherit(current)
+		r.inherit(current, ruling)
 	}
 	if r.Outcome != Failed {
-		t.chooseOutcome(name, r, newest)
+		t.chooseOutcome(in, r, newest)
 	}
 }
 
-// inherit takes the flags and the value that a row does not state from the current item.
-func (r *Row) inherit(current model.Item) {
+// inherit takes the flag and the value that a row does not state from the current item.
+func (r *Row) inherit(current model.Item, ruling secret.Ruling) {
 	if !r.Given.Has(model.FieldHotReload) {
 		r.HotReload = current.HotReload
 	}
-	if !r.Given.Has(model.FieldSecret) {
-		r.Secret = r.Secret || current.Secret
-	}
-	if r.Delete || r.Given.Has(model.FieldValue) {
+	if !r.KeepsSecret() {
 		return
 	}
-	r.Value = current.Value
 	switch {
 	case !current.Secret:
 		r.Fail(model.FieldValue.String(), "no_stored_secret", "****** keeps a stored secret, but this key has none; type the real value")
-	case !r.Secret:
-		// Otherwise anyone who may write could read any secret.
+	case ruling == secret.MadePublic, ruling == secret.SecretForWantOfReveal:
 		r.Fail(model.FieldSecret.String(), "secret_needs_value", "to make a secret public, type its value in place of ******")
+	default:
+		r.Value = current.Value
+		r.Marks |= keptSecret
 	}
 }
 
-func (t *Table) chooseOutcome(name model.Name, r *Row, newest model.Item) {
+func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	live := newest.Live()
 	overwrites := live && !r.Delete
+	same := overwrites && r.Item(newest.Version) == newest
+	// Saying that a secret is unchanged would let anyone who may write test a guess. So a
+	// right guess takes the path of a wrong one, until a wrong one would have been published.
+	isGuess := newest.Secret && !in.mayReveal && r.Given.Has(model.FieldValue)
 	switch {
 	case t.SkipSecrets && r.Hide:
 		r.Outcome = Skipped
-	case r.Delete && !live, overwrites && r.Item(newest.Version) == newest:
+	case r.Delete && !live, same && !isGuess:
 		r.Outcome = Unchanged
 	case overwrites && t.Options.OnExisting == events.OnExistingSkip:
 		r.Outcome = Skipped
@@ -74,7 +89,10 @@ func (t *Table) chooseOutcome(name model.Name, r *Row, newest model.Item) {
 		if live {
 			r.Outcome = Updated
 		}
-		r.addFaults(t.Policy.Rules.Check(name.App, name.Env, r.Key, r.Value)...)
+		if same {
+			r.Marks |= Same
+		}
+		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
 	}
 }
 

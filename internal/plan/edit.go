@@ -26,6 +26,6 @@ func NewEdit(policy Policy, operator *auth.Principal, c *model.Change) (*Edit, e
 // Decide returns the row with its outcome against a stored item. It may be called again with another.
 func (e *Edit) Decide(stored model.Item) Row {
 	row := e.Row
-	e.table.decide(e.name, &row, stored)
+	e.table.decide(e.table.targetOf(e.name), &row, stored)
 	return row
 }

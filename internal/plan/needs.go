@@ -70,6 +70,9 @@ func needsOf(g *Group, r *Row) (needs []need) {
 			needs = append(needs, need{model.FieldDependsOn, on})
 		}
 	}
+	if r.KeepsSecret() {
+		return needs // a fault would say what the secret holds
+	}
 	last := ""
 	for key := range placeholders(r.Value) {
 		on := ref{in, key}

@@ -18,13 +18,32 @@ type Row struct {
 	Outcome                   Outcome
 	HotReload, Secret, Delete bool
 	// Hide is true if the value must be masked: it is a secret, replaces one, or might be one.
-	Hide bool
+	Hide  bool
+	Marks Marks
 	// Version is the version that the row was edited from.
 	Version int64
 	// Replaces is the key's stored version when the row was compared, or 0.
 	Replaces int64
 	Extra    *Extra
 }
+
+// Marks are what comparing found out about a row's secrecy.
+type Marks uint8
+
+// The marks.
+const (
+	// Same marks an update that will change nothing, which its author may not be told until it is published.
+	Same Marks = 1 << iota
+	// NewlySecret marks a secret that replaces a public version.
+	NewlySecret
+	keptSecret
+	madePublic
+	overruledByPattern
+	overruledForWantOfReveal
+)
+
+// Has reports whether a mark is set.
+func (m Marks) Has(mark Marks) bool { return m&mark != 0 }
 
 // Extra is what only some rows have. Rows that have the same share one.
 type Extra struct {
@@ -81,6 +100,12 @@ func (r *Row) Faults() []model.Fault {
 	return r.Extra.Faults
 }
 
+// KeepsSecret reports whether the row leaves the value as the stored secret.
+func (r *Row) KeepsSecret() bool { return !r.Delete && !r.Given.Has(model.FieldValue) }
+
+// MakesPublic reports whether the row writes a secret's key, or a value that came from a secret, as public.
+func (r *Row) MakesPublic() bool { return r.Outcome.Writes() && !r.Delete && r.Hide && !r.Secret }
+
 // Item returns the version that the row writes at a revision.
 func (r *Row) Item(revision int64) model.Item {
 	if r.Delete {
@@ -93,6 +118,7 @@ func (r *Row) Item(revision int64) model.Item {
 func (r *Row) Change(name model.Name) *model.Change {
 	c := &model.Change{
 		Origin: model.Origin{Sheet: r.Sheet, Line: int(r.Line)}, Name: name, Key: r.Key, Delete: r.Delete,
+		FromSecret:  r.Hide && !r.Delete,
 		Value:       given(r, model.FieldValue, r.Value),
 		Description: given(r, model.FieldDescription, r.Description),
 		HotReload:   given(r, model.FieldHotReload, r.HotReload),

@@ -8,8 +8,8 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -21,12 +21,9 @@ var errTooManyNamespaces = model.RefuseInput("too_many_namespaces", "an import m
 
 // Policy is what a site asks of every write.
 type Policy struct {
-	Rules rules.Set
-	// SecretKeys are lower-case patterns for keys that are always secret.
-	SecretKeys []string
+	Rules      rules.Set
+	SecretKeys secret.Patterns
 }
-
-func (p Policy) secret(key string) bool { return pattern.Any(p.SecretKeys, strings.ToLower(key)) }
 
 // Table holds the rows of one import. Call Add for each change, then Close, Bind and Compare.
 type Table struct {
@@ -76,9 +73,6 @@ func (t *Table) Add(c *model.Change) error {
 			row.Extra.Faults = nil
 		}
 		row.addFaults(c.Faults...)
-	}
-	if t.Policy.secret(row.Key) {
-		row.Secret, row.Hide = true, true
 	}
 	if row.Outcome == Failed {
 		row.keepAsWritten(c, name)

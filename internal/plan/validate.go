@@ -88,7 +88,7 @@ func newRow(c *model.Change, order int32) Row {
 		Sheet: c.Origin.Sheet, Line: int32(c.Origin.Line), Order: order, Given: c.Given(),
 		Key: strings.TrimSpace(c.Key), Value: c.Value.Value, Description: c.Description.Value,
 		HotReload: c.HotReload.Value, Secret: c.Secret.Value, Delete: c.Delete, Version: c.Version.Value,
-		Hide: c.Secret.Value || c.Spelling.Unreadable.Has(model.FieldSecret),
+		Hide: c.Secret.Value || c.FromSecret || c.Spelling.Unreadable.Has(model.FieldSecret),
 	}
 	if dependsOn := strings.TrimSpace(c.DependsOn); dependsOn != "" {
 		row.Extra = &Extra{DependsOn: dependsOn}

@@ -10,8 +10,8 @@ import (
 // Audience limits a query to what one caller may see.
 type Audience struct {
 	Operator string
-	// Readable and Revealed are namespace patterns, in which * stands for any text.
-	Readable, Revealed []model.Name
+	// Readable are namespace patterns, in which * stands for any text.
+	Readable []model.Name
 	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
 	Apps, Envs []string
 }

@@ -54,7 +54,7 @@ func (s *Store) Edit(
 			imp.Counts.Added = 1
 		}
 		item.Version = ns.Revision + 1
-		row := Staged{ns.ID, *item, newest.Version}
+		row := Staged{ns.ID, *item, newest.Version, item.Secret && !newest.Secret && newest.Version > 0}
 		newest = &model.PublishedItem{Item: *item, ImportID: imp.ID, Operator: imp.Actor.Name}
 		return t.publishOne(ctx, imp, ns, row)
 	})

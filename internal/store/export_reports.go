@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-
-	"github.com/sluice/sluice/pkg/events"
 )
 
 // The queries of the built-in reports. The exporter runs each as one statement, on
@@ -18,18 +16,13 @@ func (s *Store) Location(ctx context.Context) (mysqlDSN, sqliteFile string, err 
 	return "", sqliteFile, err
 }
 
-// masked adds a value that is hidden if secret holds, unless its namespace is revealed.
-func (q *statement) masked(a Audience, secret, value string) *statement {
-	return q.add("CASE WHEN (" + secret + ") AND NOT ").fits(a.Revealed).add(" THEN '" + events.Mask + "' ELSE " + value + " END")
-}
-
 func (s *Store) finish(q *statement) (string, []any) {
 	return s.dialect.Replace(q.text.String()), q.args
 }
 
-// ItemsQuery selects the published items.
+// ItemsQuery selects the published items. Values are as stored: neither masked nor opened.
 func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
-	return s.finish(new(statement).add("SELECT n.app, n.env, v.k AS item_key, ").masked(a, "v.secret", "v.value").add(` AS value,
+	return s.finish(new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.value, v.sealed * v.ns AS value_sealed_in,
 		v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at
 		FROM (SELECT p.ns, p.k, MAX(p.rev) rev FROM namespaces n {then} versions p {by key} ON p.ns = n.id
 		      WHERE +p.rev <= n.revision AND `).chosen(a).add(` GROUP BY p.ns, p.k) m
@@ -40,16 +33,17 @@ func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
 }
 
 // ChangesQuery selects each published version with the one before it. Versions at or
-// below the floor are left out, because what they replaced may be gone. A key that is
-// a secret on either side of a change, or is one now, is masked on both.
+// below the floor are left out, because what they replaced may be gone. Values are as stored, with
+// what decides whether they are secret.
 func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
 	// Unless the order names the whole index, MySQL sorts the key's history for each row.
-	const secret = `(v.secret OR COALESCE(o.secret, 0) OR (SELECT c.secret FROM versions c {by key}
-		WHERE c.ns = v.ns AND c.k = v.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1))`
+	const secretNow = `(SELECT c.secret FROM versions c {by key}
+		WHERE c.ns = v.ns AND c.k = v.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1)`
 	return s.finish(new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.rev AS version, r.operator, r.import_id, r.created_at,
 		CASE WHEN v.deleted THEN 'deleted' WHEN o.deleted = 0 THEN 'updated' ELSE 'added' END AS outcome,
-		CASE WHEN o.deleted = 0 THEN `).masked(a, secret, "o.value").add(` END AS old_value,
-		CASE WHEN NOT v.deleted THEN `).masked(a, secret, "v.value").add(` END AS new_value
+		CASE WHEN o.deleted = 0 THEN o.value END AS old_value, CASE WHEN NOT v.deleted THEN v.value END AS new_value,
+		COALESCE(o.sealed, 0) * v.ns AS old_value_sealed_in, v.sealed * v.ns AS new_value_sealed_in,
+		COALESCE(o.secret AND NOT o.deleted, 0) AS old_secret, v.secret AS new_secret, ` + secretNow + ` AS secret_now
 		FROM namespaces n
 		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision
 		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev

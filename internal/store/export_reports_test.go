@@ -18,7 +18,7 @@ func TestReportsReadALongHistoryOnce(t *testing.T) {
 	first := j.rows(shop, model.Item{Key: "k"})[0]
 	var history []Staged
 	for before := range int64(versions) {
-		history = append(history, Staged{first.NamespaceID, model.Item{Key: "k", Version: before + 1}, before})
+		history = append(history, Staged{first.NamespaceID, model.Item{Key: "k", Version: before + 1}, before, false})
 	}
 	require.NoError(t, r.Stage(r.ctx, j.batch(0), history))
 	require.NoError(t, r.exec(r.ctx, "INSERT INTO revisions SELECT ns, rev, '', '', 0 FROM versions"))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -38,6 +39,10 @@ type Spec struct {
 	ParentID    string               `json:"parentId,omitempty"`
 	Request     *events.Request      `json:"request,omitempty"`
 	TraceParent string               `json:"traceparent,omitempty"`
+	// Author is who wrote the rows, where that is not the Actor: the one whose import was applied or retried.
+	Author string `json:"author,omitempty"`
+	// CopiedFrom is set on the retry of a promotion, to the namespace that its rows came from.
+	CopiedFrom *model.Name `json:"copiedFrom,omitempty"`
 	// Fingerprint tells a repeated request from another one under the same key.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }
@@ -61,6 +66,8 @@ type Result struct {
 	ErrorMessage string            `json:"errorMessage,omitempty"`
 	// Plan is the key of the plan's blob, once there is one.
 	Plan string `json:"plan,omitempty"`
+	// Same counts the planned updates that will turn out to change nothing. Nobody is told until they are published.
+	Same int `json:"same,omitempty"`
 	// Linked rows depend on one another, so one failed batch stops them all.
 	Linked bool `json:"linked,omitempty"`
 	// Scoped is true if every row lies in one of the import's recorded namespaces.
@@ -79,6 +86,17 @@ func (r *Result) Withdraw() {
 
 // Published reports whether the import's changes became visible.
 func (i *Import) Published() bool { return i.Status == events.Success || i.Status == events.Partial }
+
+// AuthorName returns who wrote the import's rows.
+func (i *Import) AuthorName() string { return cmp.Or(i.Author, i.Actor.Name) }
+
+// Source returns the namespace that the import's rows were copied from, or nil.
+func (i *Import) Source() *model.Name {
+	if p := i.Input.Promotion; p != nil {
+		return &model.Name{App: p.App, Env: p.From}
+	}
+	return i.CopiedFrom
+}
 
 // sender is whose imports publish in order: an event source, or else the operator.
 func (i *Import) sender() string {
@@ -177,10 +195,11 @@ func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err erro
 	return err
 }
 
-// Drained reports whether no import is under way and every event has been sent.
+// Drained reports whether no import is under way, every event has been sent, and nothing waits to be sealed.
 func (s *Store) Drained(ctx context.Context) (bool, error) {
 	_, err := one(ctx, s.conn, scalar[int], "SELECT 1 FROM imports WHERE "+unsettled+
-		" UNION ALL SELECT 1 FROM outbox UNION ALL SELECT 1 FROM callbacks WHERE attempts <= 1 AND epoch < 2 LIMIT 1")
+		" UNION ALL SELECT 1 FROM outbox UNION ALL SELECT 1 FROM callbacks WHERE attempts <= 1 AND epoch < 2"+
+		" UNION ALL SELECT 1"+queuedAndPublished+" LIMIT 1")
 	if errors.Is(err, ErrNotFound) {
 		return true, nil
 	}

@@ -7,17 +7,18 @@ import (
 )
 
 const (
-	itemColumns      = "v.k, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted"
+	itemColumns      = "v.k, v.sealed * v.ns, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted"
 	publishedColumns = itemColumns + ", r.import_id, r.operator, r.created_at"
 	joinRevision     = " {then} revisions r ON r.ns = v.ns AND r.rev = v.rev "
 )
 
-func itemFields(i *model.Item) []any {
-	return []any{&i.Key, &i.Value, &i.Description, &i.Version, &i.HotReload, &i.Secret, &i.Deleted}
+func (c conn) itemFields(i *model.Item) []any {
+	value := &valueColumn{keys: c.keys, item: i}
+	return []any{&i.Key, &value.sealedIn, value, &i.Description, &i.Version, &i.HotReload, &i.Secret, &i.Deleted}
 }
 
-func publishedFields(a *model.PublishedItem) []any {
-	return append(itemFields(&a.Item), &a.ImportID, &a.Operator, timeColumn{&a.CreatedAt})
+func (c conn) publishedFields(a *model.PublishedItem) []any {
+	return append(c.itemFields(&a.Item), &a.ImportID, &a.Operator, timeColumn{&a.CreatedAt})
 }
 
 // newest selects each key's newest version at or below a revision, tombstones
@@ -33,7 +34,7 @@ func newest(keys, limit string) string {
 // returns an error, what was visited may be incomplete.
 func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
 	query := "SELECT " + publishedColumns + newest("k > ?", " ORDER BY ns, k LIMIT ?") + joinRevision + "ORDER BY m.k"
-	err := s.inKeyOrder(ctx, publishedFields, query, []any{ns.ID, ns.Revision}, after, func(item *model.PublishedItem) bool {
+	err := s.inKeyOrder(ctx, s.publishedFields, query, []any{ns.ID, ns.Revision}, after, func(item *model.PublishedItem) bool {
 		return item.Deleted || visit(item)
 	})
 	if err != nil {
@@ -45,7 +46,7 @@ func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, vis
 // Written visits what one published revision wrote, as Items does, but with its tombstones.
 func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, visit func(*model.Item) bool) error {
 	const query = "SELECT " + itemColumns + " FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?"
-	fields := func(item *model.PublishedItem) []any { return itemFields(&item.Item) }
+	fields := func(item *model.PublishedItem) []any { return s.itemFields(&item.Item) }
 	err := s.inKeyOrder(ctx, fields, query, []any{ns.ID, ns.Revision}, after, func(item *model.PublishedItem) bool {
 		return visit(&item.Item)
 	})
@@ -61,7 +62,7 @@ func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, v
 func (s *Store) History(ctx context.Context, ns model.Namespace, key string, limit int) (
 	versions []model.PublishedItem, more bool, err error,
 ) {
-	versions, cut, err := s.newPager().read(ctx, publishedFields, "SELECT "+publishedColumns+" FROM versions v {by key}"+joinRevision+
+	versions, cut, err := s.newPager().read(ctx, s.publishedFields, "SELECT "+publishedColumns+" FROM versions v {by key}"+joinRevision+
 		"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.rev DESC LIMIT ?", ns.ID, key, ns.Revision, limit+1)
 	return versions[:min(len(versions), limit)], cut || len(versions) > limit, err
 }

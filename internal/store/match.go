@@ -33,7 +33,7 @@ func (s *Store) Lookup(ctx context.Context, ns model.Namespace, key string) (*mo
 
 func (c conn) lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
 	keys := []string{key}
-	found, err := one(ctx, c, publishedFields, "SELECT "+publishedColumns+newestOf(keys)+joinRevision, keyArgs(ns, keys)...)
+	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+newestOf(keys)+joinRevision, keyArgs(ns, keys)...)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
@@ -46,7 +46,7 @@ func (s *Store) LookupEach(ctx context.Context, ns model.Namespace, keys []strin
 	p := s.newPager()
 	for at := 0; at < len(keys); {
 		some := keys[at:min(at+p.rows, at+keysAtOnce, len(keys))]
-		page, cut, err := p.read(ctx, publishedFields,
+		page, cut, err := p.read(ctx, s.publishedFields,
 			"SELECT "+publishedColumns+newestOf(some)+joinRevision+"ORDER BY m.k", keyArgs(ns, some)...)
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func (m *matcher) findAll(ctx context.Context, ns model.Namespace) error {
 // offer visits those of a query's versions that are the first seen of a wanted key.
 func (m *matcher) offer(ctx context.Context, query string, args ...any) (read int, err error) {
 	var item model.Item
-	into := itemFields(&item)
+	into := m.itemFields(&item)
 	err = m.each(ctx, func(rows *sql.Rows) error {
 		read++
 		if err := rows.Scan(into...); err != nil {

@@ -15,6 +15,7 @@ import (
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
 
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // Store is Sluice's database.
@@ -57,8 +58,9 @@ var (
 // OpenSQLite opens, or creates, the database file at path.
 func OpenSQLite(path string, reporter Reporter, log *slog.Logger, reg prometheus.Registerer) (*Store, error) {
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	// secure_delete keeps a value that has since been sealed from lingering in a free page.
 	writer, err := sql.Open("sqlite",
-		dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)")
+		dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)&_pragma=secure_delete(1)")
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func OpenSQLite(path string, reporter Reporter, log *slog.Logger, reg prometheus
 	}
 	reader.SetMaxOpenConns(8)
 	reader.SetMaxIdleConns(8)
-	s := &Store{conn: conn{reader, sqliteDialect}, writer: writer, reporter: reporter, log: log}
+	s := &Store{conn: conn{reader, sqliteDialect, new(secret.Keys)}, writer: writer, reporter: reporter, log: log}
 	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": reader, "store_writer": writer})
 	return s, nil
 }
@@ -96,7 +98,7 @@ func OpenMySQL(dsn string, connections int, reporter Reporter, log *slog.Logger,
 	}
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	s := &Store{conn: conn{db, mysqlDialect}, writer: db, mysql: cfg, reporter: reporter, log: log}
+	s := &Store{conn: conn{db, mysqlDialect, new(secret.Keys)}, writer: db, mysql: cfg, reporter: reporter, log: log}
 	s.metrics = newMetrics(reg, map[string]*sql.DB{"store": db})
 	return s, nil
 }
@@ -111,6 +113,9 @@ func pool(cfg *mysql.Config) (*sql.DB, error) {
 	db.SetConnMaxLifetime(10 * time.Minute)
 	return db, nil
 }
+
+// Keys returns the keys that the store seals secrets with, which seal nothing until they are unwrapped.
+func (s *Store) Keys() *secret.Keys { return s.keys }
 
 // Ping checks that the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.db.(*sql.DB).PingContext(ctx) }

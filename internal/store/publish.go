@@ -78,6 +78,8 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 		}
 		t.explain(imp, Reason{BatchesLeftOut: n})
 	}
+	imp.Counts.Updated -= imp.Same
+	imp.Counts.Unchanged += imp.Same
 	if c := imp.Counts; hasFailures && len(changed) == 0 && c.Failed == c.Total {
 		status = events.Failed
 	} else if hasFailures || c.Failed > 0 {
@@ -110,6 +112,7 @@ func (t *tx) countFailures(ctx context.Context, imp *Import) (batches int, err e
 		c.Added, c.Updated = c.Added-f.Counts.Added, c.Updated-f.Counts.Updated
 		c.Deleted, c.Pruned = c.Deleted-f.Counts.Deleted, c.Pruned-f.Counts.Pruned
 		c.Failed += f.Counts.Changed()
+		imp.Same -= f.Same
 		imp.Errors = append(imp.Errors, f.Errors[:min(len(f.Errors), events.Shown-len(imp.Errors))]...)
 	})
 	return batches, err

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // conn runs queries, on a pool or in a transaction, in the engine's dialect.
@@ -20,6 +22,7 @@ type conn struct {
 		QueryRowContext(context.Context, string, ...any) *sql.Row
 	}
 	dialect *strings.Replacer
+	keys    *secret.Keys
 }
 
 func (c conn) exec(ctx context.Context, query string, args ...any) error {

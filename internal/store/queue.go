@@ -115,6 +115,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, partial *b
 		}
 		// Whoever applies a preview is the one who changes the configuration.
 		if by.Name != imp.Actor.Name {
+			imp.Author = imp.AuthorName()
 			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Actor.Name)
 			if err := t.exec(ctx, "UPDATE imports SET operator = ? WHERE seq = ?", by.Name, seq); err != nil {
 				return err

@@ -56,8 +56,8 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 		return 0, nil
 	}
 	revision := t.trimmed + 1
-	written, err := list(ctx, s.conn, func(i *model.Item) []any { return []any{&i.Key, &i.Deleted} },
-		"SELECT k, deleted FROM versions {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT "+
+	written, err := list(ctx, s.conn, func(i *model.Item) []any { return []any{&i.Key, &i.Deleted, &i.Secret} },
+		"SELECT k, deleted, secret FROM versions {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT "+
 			"?", t.Namespace, revision, t.key, trimKeys)
 	if err != nil {
 		return 0, err
@@ -103,6 +103,7 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 
 // superseded returns, by revision, the keys of the versions that no read at or above
 // revision needs: those that written replaced, and written's own tombstones.
+// A secret's tombstone stays, because it is what keeps the key secret.
 func (c conn) superseded(ctx context.Context, ns, revision int64, written []model.Item) (map[int64][]any, error) {
 	if len(written) == 0 {
 		return nil, nil
@@ -110,7 +111,7 @@ func (c conn) superseded(ctx context.Context, ns, revision int64, written []mode
 	doomed, args := map[int64][]any{}, []any{ns, revision}
 	for _, item := range written {
 		args = append(args, item.Key)
-		if item.Deleted {
+		if item.Deleted && !item.Secret {
 			doomed[revision] = append(doomed[revision], item.Key)
 		}
 	}

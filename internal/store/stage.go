@@ -29,6 +29,8 @@ type Staged struct {
 	// Replaces is the key's version before this one, or 0. It is stored because MySQL can find
 	// it only by reading the key's history, which for a report of every change is quadratic.
 	Replaces int64
+	// NewlySecret is true of a secret that replaces a public version.
+	NewlySecret bool
 }
 
 // Failure records why the database refused a batch.
@@ -36,6 +38,8 @@ type Failure struct {
 	Reason string `json:"reason"`
 	// Counts are what the batch would have done.
 	Counts events.Counts `json:"counts"`
+	// Same counts those of its updates that would have changed nothing.
+	Same int `json:"same,omitempty"`
 	// Errors are those of its first rows.
 	Errors []events.RowError `json:"errors"`
 }
@@ -75,15 +79,30 @@ func (t *tx) account(ctx context.Context, batch model.BatchID, failure any) erro
 	return err
 }
 
+// insertVersions writes rows, with their secret values sealed if there is a key.
 func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
-	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, k, value, description) VALUES ")
+	if len(rows) == 0 {
+		return nil
+	}
+	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, k, value, description) VALUES ")
 	args := make([]any, 0, 3*len(rows))
+	var newlySecret []VersionID
 	for i := range rows {
 		r := &rows[i]
+		value, sealed := r.Value, r.Secret && !r.Deleted && t.keys.Sealing()
+		if sealed {
+			var err error
+			if value, err = t.keys.SealValue(r.NamespaceID, r.Key, r.Value); err != nil {
+				return err
+			}
+		}
+		if r.NewlySecret && t.keys.Sealing() {
+			newlySecret = append(newlySecret, VersionID{r.NamespaceID, r.Version, r.Key})
+		}
 		query = strconv.AppendInt(append(query, '('), r.NamespaceID, 10)
 		query = strconv.AppendInt(append(query, ','), r.Version, 10)
 		query = strconv.AppendInt(append(query, ','), r.Replaces, 10)
-		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted} {
+		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted, sealed} {
 			if flag {
 				query = append(query, ",1"...)
 			} else {
@@ -91,10 +110,12 @@ func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
 			}
 		}
 		query = append(query, ",?,?,?),"...)
-		args = append(args, r.Key, r.Value, r.Description)
+		args = append(args, r.Key, value, r.Description)
 	}
-	_, err := t.db.ExecContext(ctx, string(query[:len(query)-1]), args...)
-	return err
+	if _, err := t.db.ExecContext(ctx, string(query[:len(query)-1]), args...); err != nil {
+		return err
+	}
+	return t.queueSealing(ctx, newlySecret)
 }
 
 // Accounted returns the numbers, from a number on, of an import's batches that are in the ledger.

@@ -41,7 +41,7 @@ func (s *Store) writeOnce(ctx context.Context, op string, body func(*tx) error) 
 		_ = begun.Rollback() // does nothing after a commit
 		s.metrics.transactions.WithLabelValues(op).Observe(time.Since(start).Seconds())
 	}()
-	t := &tx{conn: conn{begun, s.dialect}, store: s}
+	t := &tx{conn: conn{begun, s.dialect, s.keys}, store: s}
 	if err := body(t); err != nil {
 		return err
 	}
@@ -55,4 +55,4 @@ func (s *Store) writeOnce(ctx context.Context, op string, body func(*tx) error) 
 }
 
 // direct runs single write statements, each as its own transaction.
-func (s *Store) direct() conn { return conn{s.writer, s.dialect} }
+func (s *Store) direct() conn { return conn{s.writer, s.dialect, s.keys} }

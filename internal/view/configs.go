@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -20,4 +21,9 @@ func Item(item *model.Item, importID string, hide bool) events.Item {
 		shown.Value = new(item.Value)
 	}
 	return shown
+}
+
+// Masked returns a key's newest version as anyone who may read it is shown it.
+func Masked(item *model.PublishedItem) events.Item {
+	return Item(&item.Item, item.ImportID, secret.Facts{Flagged: item.Secret}.Secret())
 }

@@ -36,6 +36,8 @@ type Item struct {
 	Secret      bool    `json:"secret"`
 	Version     int64   `json:"version" doc:"The revision that last changed the item"`
 	ImportID    string  `json:"importId"`
+	// Warning is set only in the answer to an edit.
+	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why"`
 }
 
 // Version is an entry in an item's history.

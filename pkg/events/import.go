@@ -130,6 +130,8 @@ type Diff struct {
 	Outcome string `json:"outcome" enum:"added,updated,deleted,pruned"`
 	Old     *Item  `json:"old,omitempty"`
 	New     *Item  `json:"new,omitempty"`
+	// KeepsSecret is known only until the import is published.
+	KeepsSecret bool `json:"keepsSecret,omitempty" doc:"The row says ******, so the stored secret stays"`
 }
 
 // Promotion asks for a preview of copying an app from one env to another.

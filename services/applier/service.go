@@ -48,6 +48,12 @@ func (s *Service) Run(ctx context.Context) error {
 		return bus.Consumer{Bus: s.Bus, Topic: bus.ImportBatches, Group: "applier", Log: s.Log, Handle: s.Handle}.Run(ctx)
 	})
 	g.Go(func() error { loop.Run(ctx, s.Log, "advance imports", nil, s.AdvanceAll); return nil })
+	if s.Store.Keys().Sealing() {
+		g.Go(func() error {
+			loop.Run(ctx, s.Log, "seal earlier versions", &s.Store.Changed, s.sealQueued)
+			return nil
+		})
+	}
 	loop.Run(ctx, s.Log, "sweep imports", nil, s.SweepAll)
 	return g.Wait()
 }
@@ -69,6 +75,15 @@ func (s *Service) advance(ctx context.Context, seq int64) error {
 		crash.At(crash.AfterPublish)
 	}
 	return err
+}
+
+// sealQueued seals the earlier versions of keys that have been made secret.
+func (s *Service) sealQueued(ctx context.Context) (time.Duration, error) {
+	more, err := s.Store.SealQueued(ctx)
+	if more {
+		return 0, err
+	}
+	return time.Second, err
 }
 
 // sweepTurn is how many batches of one import are swept before the next import has its turn.

@@ -13,6 +13,8 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -24,17 +26,13 @@ const nearTheEnd = 64
 
 // Handle stages one batch. A nil error acknowledges it.
 func (s *Service) Handle(ctx context.Context, m *message.Message) error {
-	b, err := batch.Decode(m.Payload)
-	if err != nil {
+	b, err := batch.Decode(s.Store.Keys(), m.Payload)
+	if errors.Is(err, secret.ErrNoKey) {
+		return err // it is for a process that has one
+	} else if err != nil {
 		return bus.Undecodable(err)
 	}
-	var rows []store.Staged
-	for _, g := range b.Groups {
-		for i := range g.Rows {
-			row := &g.Rows[i]
-			rows = append(rows, store.Staged{NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1), Replaces: row.Replaces})
-		}
-	}
+	rows := versions(b)
 	err = loop.Catching(func() error { return s.stage(ctx, b.ID, rows) })()
 	reason := store.Refused(err)
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
@@ -64,6 +62,21 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	return s.spend(ctx, len(rows))
 }
 
+// versions returns what a batch writes.
+func versions(b *batch.Batch) (rows []store.Staged) {
+	for _, g := range b.Groups {
+		for i := range g.Rows {
+			if row := &g.Rows[i]; !row.Marks.Has(plan.Same) {
+				rows = append(rows, store.Staged{
+					NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1),
+					Replaces: row.Replaces, NewlySecret: row.Marks.Has(plan.NewlySecret),
+				})
+			}
+		}
+	}
+	return rows
+}
+
 // stage tries three times, a second apart, and then leaves the batch for redelivery.
 func (s *Service) stage(ctx context.Context, id model.BatchID, rows []store.Staged) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
@@ -87,6 +100,9 @@ func failure(b *batch.Batch, reason string) store.Failure {
 	for _, g := range b.Groups {
 		for _, row := range g.Rows {
 			row.Outcome.Count(&f.Counts)
+			if row.Marks.Has(plan.Same) {
+				f.Same++
+			}
 			if len(f.Errors) < events.Shown {
 				row.FailBatch(reason)
 				f.Errors = append(f.Errors, view.RowErrors(g.Namespace.Name, &row)...)

@@ -23,11 +23,12 @@ func builtIn(db *store.Store, timeZone string) []*report.Report {
 }
 
 func audience(p *report.Plan) store.Audience {
-	a := store.Audience{Operator: p.Caller.Name, Readable: p.Caller.Patterns(auth.Read), Apps: p.Values("app"), Envs: p.Values("env")}
-	if p.Reveal {
-		a.Revealed = p.Caller.Patterns(auth.Reveal)
-	}
-	return a
+	return store.Audience{Operator: p.Caller.Name, Readable: p.Caller.Patterns(auth.Read), Apps: p.Values("app"), Envs: p.Values("env")}
+}
+
+// evidence is a field that is never exported. It says whether a value is secret, or sealed.
+func evidence(name, column, kind string) *report.Field {
+	return &report.Field{Name: name, Column: column, Type: kind, Hidden: true}
 }
 
 func itemName() fields {
@@ -65,8 +66,10 @@ func configItems() *report.Report {
 			{Name: "operator", TitleZh: "操作人", Sortable: true, Optional: true},
 			{Name: "importId", Column: "import_id", Title: "import", TitleZh: "导入编号", Optional: true},
 			moment("changedAt", "created_at", "changed at", "变更时间", true),
+			evidence("valueSealedIn", "value_sealed_in", "integer"),
 		}...),
-		Filters: lists("app", "env"),
+		Evidence: []string{"app", "env", "key", "secret", "valueSealedIn"},
+		Filters:  lists("app", "env"),
 	}
 }
 
@@ -83,7 +86,13 @@ func configChanges() *report.Report {
 			{Name: "operator", TitleZh: "操作人", Sortable: true},
 			{Name: "importId", Column: "import_id", Title: "import", TitleZh: "导入编号"},
 			moment("changedAt", "created_at", "changed at", "变更时间", false),
+			evidence("oldValueSealedIn", "old_value_sealed_in", "integer"),
+			evidence("newValueSealedIn", "new_value_sealed_in", "integer"),
+			evidence("oldSecret", "old_secret", "boolean"),
+			evidence("secret", "new_secret", "boolean"),
+			evidence("secretNow", "secret_now", "boolean"),
 		}...),
+		Evidence: []string{"app", "env", "key", "outcome", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow"},
 		Filters: append(lists("app", "env", "operator", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "outcome", Type: events.FilterEnum, Values: []string{"added", "updated", "deleted"}},

@@ -12,6 +12,8 @@ import (
 
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -87,6 +89,8 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 	if err != nil {
 		return err
 	}
+	viewer := secret.ViewerFor(j.Caller, j.Reveal)
+	secrets := newSecretValues(j.Plan, viewer, s.Store.Keys())
 	hasTurn := false
 	defer func() {
 		if hasTurn {
@@ -100,6 +104,9 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 				return err
 			}
 			hasTurn = true
+		}
+		if err := secrets.rewrite(page); err != nil {
+			return err
 		}
 		if err := w.Write(page); err != nil {
 			return err
@@ -118,6 +125,8 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 	if err := w.Close(f.Truncated); err != nil {
 		return err
 	}
-	f.Bytes, err = f.spool.Seek(0, io.SeekCurrent)
-	return err
+	if f.Bytes, err = f.spool.Seek(0, io.SeekCurrent); err != nil {
+		return err
+	}
+	return s.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: j.Caller.Actor(), Ref: j.id, Detail: "export of " + j.Report.Code})
 }

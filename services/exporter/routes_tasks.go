@@ -134,15 +134,19 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *struct {
 		return nil, httpapi.Errorf(events.CodeForbidden,
 			"this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE", task.ID)
 	}
-	content, err := r.Blobs.NewReader(ctx, task.Blob, nil)
+	blob, err := r.Blobs.NewReader(ctx, task.Blob, nil)
 	if blobs.Missing(err) {
 		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; "+
 			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
 	} else if err != nil {
 		return nil, err
 	}
+	content, _, err := r.Store.Keys().OpenStream(task.Blob, blob)
+	if err != nil {
+		return nil, errors.Join(err, blob.Close())
+	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		defer content.Close()
+		defer blob.Close()
 		ctx.SetHeader(events.HeaderExportRows, strconv.Itoa(task.Rows))
 		ctx.SetHeader(events.HeaderExportTruncated, strconv.FormatBool(task.Truncated))
 		// The length is the task's own, so that a blob that was cut shows as a cut download.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
@@ -30,6 +31,7 @@ import (
 type Config struct {
 	Store      *store.Store
 	Blobs      *blobs.Store
+	Audit      *audit.Log
 	Bus        bus.Bus
 	Principals *auth.Directory
 	Callbacks  callback.Config

@@ -101,10 +101,10 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	key := fmt.Sprintf("%s%s.%d", blobs.Exports, task.ID, lease.Epoch)
 	upload, cancel := context.WithTimeout(ctx, s.Export.Timeout)
 	defer cancel()
-	err = s.Blobs.Put(upload, key, func(w io.Writer) error {
+	err = s.Blobs.Put(upload, key, s.Store.Keys().SealStream(key, func(w io.Writer) error {
 		_, err := io.Copy(w, f.content())
 		return err
-	})
+	}))
 	if err != nil {
 		return fmt.Errorf("store the file: %w", err)
 	}

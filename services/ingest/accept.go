@@ -84,23 +84,22 @@ func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
 	return err
 }
 
-// storeInput copies an import's input to the blob store, and fingerprints it with the options.
-func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Reader) (key string, err error) {
+// storeInput copies an import's input to the blob store, and returns a fingerprint of it and the options.
+func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Reader) (key, fingerprint string, err error) {
 	key = blobs.Uploads + imp.ID
 	hash := sha256.New()
-	err = s.Blobs.Put(ctx, key, func(w io.Writer) error {
+	err = s.Blobs.Put(ctx, key, s.Store.Keys().SealStream(key, func(w io.Writer) error {
 		n, err := io.CopyBuffer(io.MultiWriter(w, hash), io.LimitReader(input, sheet.MaxFileBytes+1), make([]byte, 64<<10))
 		imp.Input.Large = n > largeBytes
 		if n > sheet.MaxFileBytes {
 			return errTooLarge
 		}
 		return err
-	})
+	}))
 	o := imp.Options
 	fmt.Fprintf(hash, "%t %t %t %t %q", o.Partial, o.DryRun, o.Prune, o.Force,
 		[]string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
-	imp.Fingerprint = fmt.Sprintf("%x", hash.Sum(nil))
-	return key, err
+	return key, fmt.Sprintf("%x", hash.Sum(nil)), err
 }
 
 // accept records an import. If onceKey has been used, it returns the first import instead.

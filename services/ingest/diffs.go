@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
@@ -14,10 +13,12 @@ import (
 
 // diff is a version that an import wrote or would write, and the one before it.
 type diff struct {
-	in     model.Namespace // at the revision before
-	item   model.Item
-	old    *model.PublishedItem // nil if the key did not exist
-	pruned bool
+	in                  model.Namespace // at the revision before
+	item                model.Item
+	old                 *model.PublishedItem // nil if the key did not exist
+	pruned, keepsSecret bool
+	// hidden is true of a planned row whose value must be masked, even if it is to be made public.
+	hidden bool
 	after  position
 }
 
@@ -108,7 +109,7 @@ func (s *Service) publishedIn(ctx context.Context, base model.Namespace, pick se
 
 // planned visits what an import's plan would write, until visit returns false.
 func (s *Service) planned(ctx context.Context, imp *store.Import, pick selection, visit func(diff) bool) error {
-	file, err := batch.Open(ctx, s.Blobs, imp.Plan)
+	file, err := s.plans.Open(ctx, imp.Plan)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func (s *Service) planned(ctx context.Context, imp *store.Import, pick selection
 				if piece > pick.from.Piece || row > pick.from.Row {
 					r := &g.Rows[i]
 					diffs = append(diffs, diff{in: g.Namespace, item: r.Item(g.Namespace.Revision + 1),
-						pruned: r.Outcome == plan.Pruned, after: position{Piece: piece, Row: row}})
+						pruned: r.Outcome == plan.Pruned, keepsSecret: r.KeepsSecret(), hidden: r.Hide, after: position{Piece: piece, Row: row}})
 				}
 			}
 			if more, err := s.withOld(ctx, diffs, pick, visit); !more {

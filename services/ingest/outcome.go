@@ -17,7 +17,7 @@ type outcome struct {
 }
 
 func (s *Service) openOutcome(ctx context.Context, imp *store.Import) (*outcome, error) {
-	file, err := batch.Open(ctx, s.Blobs, imp.Plan)
+	file, err := s.plans.Open(ctx, imp.Plan)
 	if err != nil {
 		return nil, err
 	}
@@ -35,23 +35,33 @@ type position struct {
 	Key  string     `json:"k,omitempty"`
 }
 
-// rows visits the rows of one piece. The rows of a refused batch come out failed.
-func (o *outcome) rows(ctx context.Context, piece int, visit func(model.Namespace, *plan.Row) error) error {
+// groups visits the rows of one piece, a namespace at a time. The rows of a refused batch come out failed.
+func (o *outcome) groups(ctx context.Context, piece int, visit func(*plan.Group) error) error {
 	b, err := o.Piece(ctx, piece)
 	if err != nil {
 		return err
 	}
+	reason, refused := o.refused[piece]
 	for _, g := range b.Groups {
-		for i := range g.Rows {
-			if reason, refused := o.refused[piece]; refused {
-				g.Rows[i].FailBatch(reason)
-			}
-			if err := visit(g.Namespace, &g.Rows[i]); err != nil {
-				return err
-			}
+		for i := 0; refused && i < len(g.Rows); i++ {
+			g.Rows[i].FailBatch(reason)
+		}
+		if err := visit(&g); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// isStray reports whether a stored plan's rows were compared with no namespace.
+func isStray(g *plan.Group) bool { return g.Namespace.ID == 0 }
+
+func keysOf(rows []plan.Row) []string {
+	keys := make([]string, len(rows))
+	for i := range rows {
+		keys[i] = rows[i].Key
+	}
+	return keys
 }
 
 // failedPieces lists the pieces that hold failed rows: those that planning found, then refused batches.
@@ -68,15 +78,16 @@ func (o *outcome) failedPieces() (pieces []int) {
 }
 
 // unapplied visits the failed rows, and then the changes of an import that published nothing.
-func (o *outcome) unapplied(ctx context.Context, visit func(model.Name, *plan.Row) error) error {
+func (o *outcome) unapplied(ctx context.Context, visit func(*plan.Group) error) error {
 	pieces := o.failedPieces()
+	withdrawn := !o.imp.Published() && o.imp.Counts.Changed()+o.imp.Counts.Pruned == 0
 	for piece := range o.Batches {
-		if _, refused := o.refused[piece]; !refused && o.imp.Counts.Changed()+o.imp.Counts.Pruned == 0 {
+		if _, refused := o.refused[piece]; !refused && withdrawn {
 			pieces = append(pieces, piece)
 		}
 	}
 	for _, piece := range pieces {
-		if err := o.rows(ctx, piece, func(in model.Namespace, r *plan.Row) error { return visit(in.Name, r) }); err != nil {
+		if err := o.groups(ctx, piece, visit); err != nil {
 			return err
 		}
 	}

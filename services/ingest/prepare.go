@@ -50,12 +50,12 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	contents := batch.Contents{
 		ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: table.Failures(), Fields: table.Fields(),
 	}
-	file, err := batch.Write(ctx, a.Blobs, imp.Plan, contents, a.Import.BatchRows)
+	file, err := a.plans.Write(ctx, imp.Plan, contents, a.Import.BatchRows)
 	if err != nil {
 		return nil, err
 	}
 	imp.Counts, imp.Errors = table.Counts(), view.FirstRowErrors(contents.Failures)
-	imp.Warnings, imp.Linked = table.Warnings, table.Linked
+	imp.Warnings, imp.Linked, imp.Same = table.Warnings, table.Linked, table.SameCount()
 	if table.Denied {
 		imp.ErrorMessage = imp.Actor.Name + " may not write to every namespace in this import, so nothing was published"
 	}
@@ -74,7 +74,7 @@ func (a *attempt) enqueue(ctx context.Context, members []store.Member) (taken bo
 
 // adoptPreview takes an applied preview's plan for the import's own. Taking the namespaces checks that they have not moved.
 func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
-	file, err := batch.Open(ctx, a.Blobs, a.imp.Plan)
+	file, err := a.plans.Open(ctx, a.imp.Plan)
 	if err != nil {
 		return nil, err
 	}

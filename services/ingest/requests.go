@@ -86,7 +86,7 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	}
 	var err error
 	if request.File == "" {
-		imp.Input.Items, err = s.storeInput(ctx, imp, bytes.NewReader(request.Items))
+		imp.Input.Items, _, err = s.storeInput(ctx, imp, bytes.NewReader(request.Items))
 		return err
 	}
 	file, err := s.Blobs.OpenInbox(ctx, request.File)
@@ -97,7 +97,7 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	}
 	defer file.Close()
 	imp.FileName = fmt.Sprintf("%.255s", request.File)
-	key, err := s.storeInput(ctx, imp, file)
+	key, _, err := s.storeInput(ctx, imp, file)
 	if err == nil {
 		imp.Input.File = key
 	}

@@ -21,10 +21,13 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	Partial string `query:"partial" enum:"true,false" doc:"Replaces the preview's own option"`
 }) (*importReply, error) {
 	imp, err := r.importFor(ctx, call, auth.Write, in.ID)
-	if err == nil {
-		err = r.checkRoom(ctx, call.Principal)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := r.checkRoom(ctx, call.Principal); err != nil {
+		return nil, err
+	}
+	if err := r.checkApply(ctx, call, imp); err != nil {
 		return nil, err
 	}
 	var partial *bool
@@ -79,6 +82,9 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	if !slices.Contains([]events.Status{events.Failed, events.Partial, events.Cancelled}, parent.Status) {
 		return nil, conflict(parent, "only a FAILED, PARTIAL or CANCELLED import can be retried")
 	}
+	if err := needSource(call, parent); err != nil {
+		return nil, err
+	}
 	// The retry of a preview is a preview: nobody has agreed to publish it yet.
 	options := parent.Options
 	options.DryRun = options.DryRun || in.DryRun
@@ -86,6 +92,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	options.Partial, options.CallbackURL = in.Partial, ""
 	imp := newImport(events.KindRetry, call.Actor(), call.TraceParent, options)
 	imp.ParentID, imp.FileName, imp.Input = parent.ID, parent.FileName, parent.Input
+	imp.Author, imp.CopiedFrom = parent.AuthorName(), parent.Source()
 	if parent.Plan != "" {
 		// What the plan would have pruned is among its rows, and the rest must stay.
 		imp.Options.Prune = false
@@ -95,10 +102,6 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 		}
 	} else if imp.Input == (store.Input{}) {
 		return nil, conflict(parent, "its request was refused before any rows were stored, so send a new one")
-	} else if p := imp.Input.Promotion; p != nil {
-		if err := call.Need(auth.Read, model.Name{App: p.App, Env: p.From}); err != nil {
-			return nil, err
-		}
 	}
 	return r.start(ctx, call, imp)
 }

@@ -50,14 +50,16 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, header string, cha
 		return nil, model.InvalidRequest(edit.Row.Faults()...)
 	}
 	imp := newImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{})
+	var row plan.Row
 	item, err := r.Store.Edit(ctx, imp, change.Name, edit.Row.Key, func(stored model.Item) (*model.Item, error) {
 		if err := precondition.check(stored); err != nil {
 			return nil, err
 		}
-		switch row := edit.Decide(stored); {
+		row = edit.Decide(stored)
+		switch {
 		case row.Outcome == plan.Failed:
 			return nil, model.InvalidRequest(row.Faults()...)
-		case row.Outcome.Writes():
+		case row.Outcome.Writes() && !row.Marks.Has(plan.Same):
 			return new(row.Item(0)), nil
 		case row.Delete:
 			return nil, httpapi.NoSuchKey(change.Name, row.Key)
@@ -67,7 +69,9 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, header string, cha
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.ReplyItem(view.Item(&item.Item, item.ImportID, item.Secret)), nil
+	shown := view.Masked(item)
+	shown.Warning = row.Overruled()
+	return httpapi.ReplyItem(shown), nil
 }
 
 // ifMatch is an edit's precondition.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/workbook"
 )
 
@@ -21,6 +21,9 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*huma.StreamResponse, error) {
 	imp, err := r.importFor(ctx, call, in.Action(), in.ID)
 	if err != nil {
+		return nil, err
+	}
+	if err := needSource(call, imp); err != nil {
 		return nil, err
 	}
 	if !imp.Status.Settled() || imp.Plan == "" {
@@ -41,15 +44,27 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 		if err != nil {
 			return err
 		}
-		err = o.unapplied(ctx, func(name model.Name, row *plan.Row) error {
-			return book.Add(fixItRow(name, row, in.Reveal && call.Can(auth.Reveal, name.App, name.Env)))
+		viewer := in.Viewer(call)
+		err = o.unapplied(ctx, func(g *plan.Group) error {
+			hides, err := r.masking(ctx, viewer, imp, g.Namespace.Name, keysOf(g.Rows), true)
+			// Nobody knows what a stray's value is a value of, except whoever typed it.
+			unknown := isStray(g) && imp.AuthorName() != call.Name
+			for i := 0; i < len(g.Rows) && err == nil; i++ {
+				row := &g.Rows[i]
+				hasValue := !row.KeepsSecret() && (!row.Delete || row.Value != "")
+				err = book.Add(fixItRow(g.Namespace.Name, row, hasValue && hides(row.Key, secret.Facts{Flagged: row.Hide || unknown})))
+			}
+			return err
 		})
-		return errors.Join(err, book.Close())
+		if err := errors.Join(err, book.Close()); err != nil {
+			return err
+		}
+		return r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Ref: imp.ID, Detail: "fix-it workbook"})
 	})
 }
 
 // fixItRow returns a row as the workbook shows it, and the reason why it was not applied.
-func fixItRow(name model.Name, row *plan.Row, reveal bool) (*model.Change, string) {
+func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, string) {
 	change := row.Change(name)
 	if !change.Description.Given && row.Description != "" {
 		// If the workbook has the column for other rows' sake, it shows the description that would stay.
@@ -62,7 +77,10 @@ func fixItRow(name model.Name, row *plan.Row, reveal bool) (*model.Change, strin
 			reasons = append(reasons, f.Message)
 		}
 	}
-	if row.Hide && !reveal && !row.Delete && change.Value.Given {
+	switch {
+	case hide && row.Delete:
+		change.Value = model.Some("")
+	case hide:
 		change.Value = model.Optional[string]{}
 		reasons = append(reasons, "the value is a secret: type it again, because ****** keeps the stored one")
 	}

@@ -46,37 +46,55 @@ func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput)
 		}
 	}
 	imp := newImport(events.KindFile, call.Actor(), call.TraceParent, in.ImportOptions)
-	if err := r.receive(ctx, call.Request, imp); err != nil {
+	fingerprint, err := r.receive(ctx, call.Request, imp)
+	if err != nil {
 		return nil, err
 	}
+	if onceKey != nil {
+		// Whoever has a dump could otherwise test guesses at a small file against it.
+		if imp.Fingerprint, err = r.Store.Keys().SealText(fingerprintPurpose, fingerprint); err != nil {
+			return nil, err
+		}
+	}
 	recorded, err := r.accept(ctx, imp, onceKey...)
-	if err == nil && recorded.Fingerprint != imp.Fingerprint {
-		return nil, httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key was used for another file or other options; use a new key")
+	if err == nil && recorded.ID != imp.ID {
+		err = r.checkRepeat(recorded, fingerprint)
 	}
 	return r.reply(ctx, recorded, err)
 }
 
+const fingerprintPurpose = "fingerprint"
+
+// checkRepeat refuses an upload that has the Idempotency-Key of first, but is not the same.
+func (r routes) checkRepeat(first *store.Import, fingerprint string) error {
+	original, err := r.Store.Keys().OpenText(fingerprintPurpose, first.Fingerprint)
+	if err == nil && original != fingerprint {
+		return httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key was used for another file or other options; use a new key")
+	}
+	return err
+}
+
 // receive streams the request's file into the blob store.
-func (r routes) receive(ctx context.Context, request *http.Request, imp *store.Import) error {
+func (r routes) receive(ctx context.Context, request *http.Request, imp *store.Import) (fingerprint string, err error) {
 	request.Body = http.MaxBytesReader(nil, request.Body, maxUpload)
 	form, err := request.MultipartReader()
 	if err != nil {
-		return errUploadForm
+		return "", errUploadForm
 	}
 	part, err := form.NextPart()
 	if err != nil || part.FormName() != "file" {
-		return errUploadForm
+		return "", errUploadForm
 	}
 	imp.FileName = fmt.Sprintf("%.255s", strings.ToValidUTF8(part.FileName(), "?"))
-	if imp.Input.File, err = r.storeInput(ctx, imp, uploadReader{part}); err != nil {
-		return err
+	if imp.Input.File, fingerprint, err = r.storeInput(ctx, imp, uploadReader{part}); err != nil {
+		return "", err
 	}
 	// A dryRun sent as a form field would otherwise be ignored, and the file published.
 	if _, err := form.NextPart(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a body that was cut short
 		r.discardInput(ctx, imp)
-		return errUploadForm
+		return "", errUploadForm
 	}
-	return nil
+	return fingerprint, nil
 }
 
 // uploadReader blames a failed read on the request, not on the server.

@@ -26,7 +26,7 @@ func (s *Service) resend(ctx context.Context, lease store.Lease, imp *store.Impo
 	if err != nil || len(accounted) == imp.Batches {
 		return err
 	}
-	file, err := batch.Open(ctx, s.Blobs, imp.Plan)
+	file, err := s.plans.Open(ctx, imp.Plan)
 	if err != nil {
 		return err
 	}
@@ -95,10 +95,6 @@ func (s *Service) sendPieces(ctx context.Context, imp *store.Import, file *batch
 	}
 	messages := make([]*message.Message, len(pieces))
 	for i, piece := range pieces {
-		// A damaged piece would be dead-lettered and sent again for ever.
-		if err := batch.Verify(piece); err != nil {
-			return fmt.Errorf("%w: %w", batch.ErrDamaged, err)
-		}
 		id := fmt.Sprintf("%s/%d", imp.ID, first+i)
 		messages[i] = message.NewMessageWithContext(ctx, id, piece)
 		messages[i].Metadata = message.Metadata{

@@ -7,7 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
@@ -23,6 +25,7 @@ type Config struct {
 	Store      *store.Store
 	Blobs      *blobs.Store
 	Bus        bus.Bus
+	Audit      *audit.Log
 	Principals *auth.Directory
 	Policy     plan.Policy
 	Callbacks  callback.Config
@@ -37,6 +40,7 @@ type Config struct {
 type Service struct {
 	Config
 	small, large *lane
+	plans        batch.Plans
 	workers      sync.WaitGroup
 }
 
@@ -44,6 +48,7 @@ type Service struct {
 func New(cfg Config) *Service {
 	return &Service{
 		Config: cfg,
+		plans:  batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()},
 		small:  &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
 		large:  &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
 	}

@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/sluice/sluice/internal/input"
@@ -37,13 +39,27 @@ func (s *Service) read(ctx context.Context, imp *store.Import, memory *model.All
 	return t, t.Close()
 }
 
+// copyInput writes out what storeInput stored.
+func (s *Service) copyInput(ctx context.Context, key string, to io.Writer) error {
+	blob, err := s.Blobs.NewReader(ctx, key, nil)
+	if err != nil {
+		return err
+	}
+	defer blob.Close()
+	plain, _, err := s.Store.Keys().OpenStream(key, blob)
+	if err == nil {
+		_, err = io.Copy(to, plain)
+	}
+	return err
+}
+
 func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error {
 	spool, err := os.CreateTemp(s.SpoolDir, "import-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(spool.Name())
-	if err := errors.Join(s.Blobs.Download(ctx, key, spool, nil), spool.Close()); err != nil {
+	if err := errors.Join(s.copyInput(ctx, key, spool), spool.Close()); err != nil {
 		return err
 	}
 	t.Warnings, err = input.ReadFile(ctx, spool.Name(), sheet.Options{
@@ -53,16 +69,16 @@ func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error
 	return err
 }
 
-func (s *Service) readItems(ctx context.Context, key string, t *plan.Table) error {
-	data, err := s.Blobs.ReadAll(ctx, key)
-	if err != nil {
+func (s *Service) readItems(ctx context.Context, key string, t *plan.Table) (err error) {
+	var data bytes.Buffer
+	if err := s.copyInput(ctx, key, &data); err != nil {
 		return err
 	}
-	defer t.Memory.Return(len(data))
-	if err := t.Memory.Take(len(data)); err != nil {
+	defer t.Memory.Return(data.Cap())
+	if err := t.Memory.Take(data.Cap()); err != nil {
 		return err
 	}
-	t.Warnings, err = items.Read(data, t.Add)
+	t.Warnings, err = items.Read(data.Bytes(), t.Add)
 	return err
 }
 
@@ -75,7 +91,22 @@ func (s *Service) readUnapplied(ctx context.Context, id string, t *plan.Table) e
 	if err != nil {
 		return err
 	}
-	return o.unapplied(ctx, func(in model.Name, r *plan.Row) error { return t.Add(r.Change(in)) })
+	t.SkipSecrets = parent.Source() != nil
+	return o.unapplied(ctx, func(g *plan.Group) error {
+		secretAtSource, err := s.secretAtSource(ctx, parent, keysOf(g.Rows))
+		if err != nil {
+			return err
+		}
+		for i := range g.Rows {
+			change := g.Rows[i].Change(g.Namespace.Name)
+			// A stray was hidden only for want of a namespace to look in.
+			change.FromSecret = (change.FromSecret && !isStray(g)) || secretAtSource[change.Key]
+			if err := t.Add(change); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // readRollback makes a row for each key that an import changed. The row's version

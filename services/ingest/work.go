@@ -11,6 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -104,7 +105,7 @@ func (a *attempt) endIfHopeless(ctx context.Context, err error) error {
 		return a.Store.Fail(ctx, a.lease, "the import met a bug in Sluice, and nothing was published; "+
 			"the ingest service's log has the details under this import's id, so please report them")
 	}
-	if blobs.Missing(err) || errors.Is(err, batch.ErrDamaged) {
+	if blobs.Missing(err) || errors.Is(err, batch.ErrDamaged) || errors.Is(err, secret.ErrBroken) {
 		a.Log.Error("import lost its input or plan", "import", a.imp.ID, "error", err)
 		return a.Store.Fail(ctx, a.lease, "the import's file or plan is missing from the blob store, or damaged; "+
 			"import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL")

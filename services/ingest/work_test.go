@@ -41,7 +41,7 @@ func TestAPanicFailsItsImportAndNotTheProcess(t *testing.T) {
 	s := New(Config{Store: db, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log})
 
 	imp := newImport(events.KindFile, model.Actor{Name: auth.AdminName}, "", events.ImportOptions{})
-	imp.Input.File, err = s.storeInput(ctx, imp, strings.NewReader("app,env,key,value\nshop,prod,a,1\n"))
+	imp.Input.File, _, err = s.storeInput(ctx, imp, strings.NewReader("app,env,key,value\nshop,prod,a,1\n"))
 	require.NoError(t, err)
 	_, err = s.accept(ctx, imp)
 	require.NoError(t, err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -45,7 +46,7 @@ func publicChanges(items []model.Item) []events.Change {
 	changes, size := make([]events.Change, len(items)), 0
 	for i, item := range items {
 		size += len(item.Value)
-		if size > maxEventBytes || (item.Secret && !item.Deleted) {
+		if size > maxEventBytes || (secret.Facts{Flagged: item.Secret}.Secret() && !item.Deleted) {
 			return nil
 		}
 		if item.Deleted {

@@ -48,11 +48,11 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 		takeLeft, takeRight := a != nil && (b == nil || a.Key <= b.Key), b != nil && (a == nil || b.Key <= a.Key)
 		c.Same = takeLeft && takeRight && same(&a.Item, &b.Item)
 		if takeLeft {
-			c.Key, c.Left = a.Key, new(view.Item(&a.Item, a.ImportID, a.Secret))
+			c.Key, c.Left = a.Key, new(view.Masked(a))
 			a, _ = nextLeft()
 		}
 		if takeRight {
-			c.Key, c.Right = b.Key, new(view.Item(&b.Item, b.ImportID, b.Secret))
+			c.Key, c.Right = b.Key, new(view.Masked(b))
 			b, _ = nextRight()
 		}
 		switch {

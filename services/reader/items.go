@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -32,11 +33,21 @@ func (r routes) getItem(ctx context.Context, call *httpapi.Call, in *struct {
 	if item == nil || item.Deleted {
 		return nil, httpapi.NoSuchKey(ns.Name, key)
 	}
-	reply := httpapi.ReplyItem(view.Item(&item.Item, item.ImportID, item.Secret && !in.Reveal))
-	if ns.Revision < latest.Revision && !in.Reveal {
-		err = secret.MaskPast(ctx, r.Store, ns.Name, []*events.Item{&reply.Body})
+	facts := secret.Facts{Flagged: item.Secret}
+	if ns.Revision < latest.Revision {
+		secretNow, err := r.Store.SecretKeys(ctx, ns.Name, []string{key})
+		if err != nil {
+			return nil, err
+		}
+		facts.KeyNow = secretNow[key]
 	}
-	return reply, err
+	hide := in.Viewer(call).Hides(ns.Name, facts)
+	if facts.Secret() && !hide {
+		if err := r.Audit.RevealRead(ctx, call.Actor(), ns, key); err != nil {
+			return nil, err
+		}
+	}
+	return httpapi.ReplyItem(view.Item(&item.Item, item.ImportID, hide)), nil
 }
 
 func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
@@ -57,15 +68,17 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	if len(versions) == 0 && in.Cursor == "" {
 		return nil, httpapi.NoSuchKey(ns.Name, key)
 	}
-	secretNow, err := secret.Now(ctx, r.Store, ns.Name, []string{key})
-	page := httpapi.NewPage[events.Version]()
+	secretNow, err := r.Store.SecretKeys(ctx, ns.Name, []string{key})
+	if err != nil {
+		return nil, err
+	}
+	page, viewer := httpapi.NewPage[events.Version](), in.Viewer(call)
 	if more {
 		page.NextCursor = httpapi.Cursor(versions[len(versions)-1].Version - 1)
 	}
 	for _, v := range versions {
-		page.Items = append(page.Items, events.Version{
-			Item: view.Item(&v.Item, v.ImportID, !in.Reveal && (v.Secret || secretNow[key])), Operator: v.Operator, CreatedAt: v.CreatedAt,
-		})
+		hide := v.Deleted || viewer.Hides(ns.Name, secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]})
+		page.Items = append(page.Items, events.Version{Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt})
 	}
-	return httpapi.Reply(page, err)
+	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Key: key, Detail: "history"}))
 }

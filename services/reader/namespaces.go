@@ -97,26 +97,40 @@ func (r routes) getNamespace(ctx context.Context, call *httpapi.Call, in *namesp
 		return nil, err
 	}
 	out := &events.Namespace{NamespaceRef: view.Namespace(ns), Items: []events.Item{}}
-	query, past := strings.ToLower(in.Query), ns.Revision < latest.Revision && !in.Reveal
+	query, past := strings.ToLower(in.Query), ns.Revision < latest.Revision
+	viewer := in.Viewer(call)
+	var items []model.PublishedItem
+	var keys []string
 	err = r.Store.Items(ctx, ns, at.Key, func(item *model.PublishedItem) bool {
-		hide := item.Secret && !in.Reveal
-		// A search must not match on a value that it would mask.
-		if !matches(&item.Item, query, !hide && !past) {
+		// A search must not match on a value that it would mask, and any value of the past may be a secret now.
+		mayBeSecret := secret.Facts{Flagged: item.Secret, KeyNow: past}
+		if !matches(&item.Item, query, !mayBeSecret.Secret() || viewer.Reveals(ns.Name)) {
 			return true
 		}
-		if in.Limit > 0 && len(out.Items) == in.Limit {
-			out.NextCursor = httpapi.Cursor(itemCursor{ns.Revision, out.Items[in.Limit-1].Key})
+		if in.Limit > 0 && len(items) == in.Limit {
+			out.NextCursor = httpapi.Cursor(itemCursor{ns.Revision, items[in.Limit-1].Key})
 			return false
 		}
-		out.Items = append(out.Items, view.Item(&item.Item, item.ImportID, hide))
+		items = append(items, *item)
+		if past {
+			keys = append(keys, item.Key)
+		}
 		return true
 	})
-	if err == nil && past {
-		items := make([]*events.Item, len(out.Items))
-		for i := range items {
-			items[i] = &out.Items[i]
-		}
-		err = secret.MaskPast(ctx, r.Store, ns.Name, items)
+	if err != nil {
+		return nil, err
+	}
+	secretNow, err := r.Store.SecretKeys(ctx, ns.Name, keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		hide := viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret, KeyNow: secretNow[item.Key]})
+		out.Items = append(out.Items, view.Item(&item.Item, item.ImportID, hide))
+	}
+	// A search among secrets tells about them even if it finds nothing.
+	if len(viewer.Revealed()) > 0 || (in.Reveal && query != "") {
+		err = r.Audit.RevealRead(ctx, call.Actor(), ns, "")
 	}
 	return &namespaceReply{http.StatusOK, out}, err
 }

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/store"
 )
@@ -8,6 +9,7 @@ import (
 // Config is what the service needs.
 type Config struct {
 	Store *store.Store
+	Audit *audit.Log
 }
 
 // Service is the reader.

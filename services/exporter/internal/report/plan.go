@@ -22,7 +22,7 @@ type Plan struct {
 	// MaxRows is zero unless the request stated it.
 	MaxRows int
 
-	// Fields are the columns of a page. The first Shown are exported, and the rest are keys for lookups.
+	// Fields are the columns of a page. The first Shown are exported, and the rest are keys for lookups, or Evidence.
 	Fields []*Field
 	Shown  int
 	Joins  []Join
@@ -65,6 +65,16 @@ func (p *Plan) show(fields []*Field) {
 		}
 		p.Joins = append(p.Joins, join)
 	}
+	for _, name := range p.Report.Evidence {
+		if p.Column(name) < 0 {
+			p.Fields = append(p.Fields, p.Report.field(name))
+		}
+	}
+}
+
+// Column returns the column of a page that holds a field, or -1.
+func (p *Plan) Column(field string) int {
+	return slices.IndexFunc(p.Fields, func(f *Field) bool { return f.Name == field })
 }
 
 // FullPlan returns a plan that uses every field and lookup of a report, to try its SQL with.

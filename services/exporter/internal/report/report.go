@@ -49,8 +49,10 @@ type Report struct {
 	// Build stands in for Query in a built-in report. It limits the rows to the
 	// caller's namespaces, so such a report needs a read grant, not an export grant.
 	Build func(*Plan) (query string, args []any) `yaml:"-"`
-	// Secrets is true if Build masks secrets unless the plan reveals them.
+	// Secrets is true if the report has values that are masked unless the plan reveals them.
 	Secrets bool `yaml:"-"`
+	// Evidence names the fields that every page must have, to tell which values those are.
+	Evidence []string `yaml:"-"`
 	// Importable is true if an export of the report is an import file.
 	Importable bool   `yaml:"-"`
 	Location   string `yaml:"-"`

@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
+)
+
+var rulingMarks = map[secret.Ruling]Marks{
+	secret.MadePublic: madePublic, secret.SecretByPattern: overruledByPattern, secret.SecretForWantOfReveal: overruledForWantOfReveal,
+}
+
+// classify has package secret rule on a row. A failed row keeps the flag that it asked for.
+func (t *Table) classify(in target, r *Row, newest *model.Item) secret.Ruling {
+	ruling := secret.Write{
+		Key: r.Key, Asked: given(r, model.FieldSecret, r.Secret), Always: t.Policy.SecretKeys.Match(r.Key),
+		Newest: newest, FromSecret: r.Hide, MayReveal: in.mayReveal,
+	}.Rule()
+	if ruling == secret.Public {
+		return ruling
+	}
+	r.Hide = true
+	if r.Outcome == Failed {
+		return ruling
+	}
+	r.Secret = ruling.IsSecret()
+	if !r.Delete {
+		r.Marks |= rulingMarks[ruling]
+	}
+	if (r.Secret || r.Delete) && newest.Version > 0 && !newest.Secret {
+		r.Marks |= NewlySecret
+	}
+	return ruling
+}
+
+// hideStrays hides the values of rows that were compared with no namespace, if they might be secrets.
+func (t *Table) hideStrays() {
+	for _, g := range t.strays {
+		for i := range g.Rows {
+			row := &g.Rows[i]
+			t.classify(target{}, row, &model.Item{})
+			row.Hide = row.Hide || t.Denied
+		}
+	}
+}
+
+// secrecyNotices say what became of rows with a mark. Each takes how many there are, and the first.
+var secrecyNotices = []struct {
+	mark   Marks
+	format string
+}{
+	{keptSecret, "****** keeps the stored secret, so these rows set no new value (%d, the first being %s)"},
+	{madePublic, "secrets are made public (%d, the first being %s)"},
+	{overruledByPattern, "keys that fit import.secretKeys stay secret, although their rows say otherwise (%d, the first being %s)"},
+	{overruledForWantOfReveal, "secrets stay secret, because making one public needs the reveal grant (%d, the first being %s)"},
+}
+
+// warnOfSecrets says where rows did something with a secret that their author may not expect.
+func (t *Table) warnOfSecrets() {
+	counts, firsts := make([]int, len(secrecyNotices)), make([]string, len(secrecyNotices))
+	t.each(func(g *Group, r *Row) {
+		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped {
+			return
+		}
+		for i, notice := range secrecyNotices {
+			if r.Marks.Has(notice.mark) {
+				counts[i]++
+				if counts[i] == 1 {
+					firsts[i] = g.Namespace.String() + " " + r.Key
+				}
+			}
+		}
+	})
+	for i, notice := range secrecyNotices {
+		if counts[i] > 0 {
+			t.Warnings = append(t.Warnings, fmt.Sprintf(notice.format, counts[i], firsts[i]))
+		}
+	}
+}
+
+// Overruled says why a row that asked to be public is a secret, or returns "".
+func (r *Row) Overruled() string {
+	switch {
+	case r.Marks.Has(overruledByPattern):
+		return "it stays a secret, because its key fits import.secretKeys"
+	case r.Marks.Has(overruledForWantOfReveal):
+		return "it stays a secret, because making one public needs the reveal grant"
+	}
+	return ""
+}
+
+// SameCount counts the updates that will change nothing.
+func (t *Table) SameCount() (same int) {
+	t.each(func(_ *Group, r *Row) {
+		if r.Outcome == Updated && r.Marks.Has(Same) {
+			same++
+		}
+	})
+	return same
+}

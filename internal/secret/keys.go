@@ -1,0 +1,91 @@
+package secret
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/tink-crypto/tink-go/v2/aead"
+	"github.com/tink-crypto/tink-go/v2/keyset"
+	"github.com/tink-crypto/tink-go/v2/streamingaead"
+	"github.com/tink-crypto/tink-go/v2/tink"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+var (
+	// ErrNoKey means that something is sealed, and this process was started without a key.
+	ErrNoKey = model.Unavailable(errors.New("the data is sealed, and this process has no key; restart it with secrets.key"))
+	// ErrBroken means that sealed data has been altered or moved, or belongs to another installation.
+	ErrBroken = errors.New("sealed data is damaged, or was sealed by another installation")
+)
+
+// Keys are an installation's data keys. Until Unwrap has been called they seal nothing, and
+// Sluice stores everything in the clear. After it they never need the master key again.
+// They are safe for concurrent use.
+type Keys struct{ loaded atomic.Pointer[primitives] }
+
+type primitives struct {
+	values  tink.AEAD
+	streams tink.StreamingAEAD
+}
+
+// Wrapped are the data keys as they are stored: Tink keysets, encrypted by a master key.
+type Wrapped struct{ Values, Streams []byte }
+
+// Sealing reports whether there is a key.
+func (k *Keys) Sealing() bool { return k.loaded.Load() != nil }
+
+// NewWrapped makes new data keys.
+func NewWrapped(ctx context.Context, master *Master) (Wrapped, error) {
+	// XChaCha's nonces are long enough to be drawn at random for ever under one key.
+	values, err := keyset.NewHandle(aead.XChaCha20Poly1305KeyTemplate())
+	if err != nil {
+		return Wrapped{}, err
+	}
+	streams, err := keyset.NewHandle(streamingaead.AES256GCMHKDF4KBKeyTemplate())
+	if err != nil {
+		return Wrapped{}, err
+	}
+	return wrap(ctx, master, values, streams)
+}
+
+func wrap(ctx context.Context, master *Master, values, streams *keyset.Handle) (w Wrapped, err error) {
+	if w.Values, err = master.wrap(ctx, values); err == nil {
+		w.Streams, err = master.wrap(ctx, streams)
+	}
+	return w, err
+}
+
+func (w Wrapped) unwrap(ctx context.Context, master *Master) (values, streams *keyset.Handle, err error) {
+	if values, err = master.unwrap(ctx, w.Values); err == nil {
+		streams, err = master.unwrap(ctx, w.Streams)
+	}
+	return values, streams, err
+}
+
+// Rewrap returns the same data keys under another master key.
+func (w Wrapped) Rewrap(ctx context.Context, from, to *Master) (Wrapped, error) {
+	values, streams, err := w.unwrap(ctx, from)
+	if err != nil {
+		return Wrapped{}, err
+	}
+	return wrap(ctx, to, values, streams)
+}
+
+// Unwrap turns sealing on.
+func (k *Keys) Unwrap(ctx context.Context, w Wrapped, master *Master) error {
+	values, streams, err := w.unwrap(ctx, master)
+	if err != nil {
+		return err
+	}
+	var p primitives
+	if p.values, err = aead.New(values); err != nil {
+		return err
+	}
+	if p.streams, err = streamingaead.New(streams); err != nil {
+		return err
+	}
+	k.loaded.Store(&p)
+	return nil
+}

@@ -1,0 +1,86 @@
+package secret
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tink-crypto/tink-go/v2/keyset"
+	"gocloud.dev/secrets"
+	_ "gocloud.dev/secrets/awskms"     // registers awskms://
+	_ "gocloud.dev/secrets/hashivault" // registers hashivault://
+	"gocloud.dev/secrets/localsecrets"
+)
+
+const (
+	localScheme = "base64key://"
+	// masterTimeout bounds one call to a key service.
+	masterTimeout = 20 * time.Second
+)
+
+// Master is the key that wraps the data keys. Close it when done.
+type Master struct{ keeper *secrets.Keeper }
+
+// CheckMaster returns what is wrong with the form of a master key's URL. No error quotes the URL, which may be the key.
+func CheckMaster(url string) error {
+	if strings.HasPrefix(url, localScheme) {
+		_, err := localKey(url)
+		return err
+	}
+	if !strings.HasPrefix(url, "hashivault://") && !strings.HasPrefix(url, "awskms://") {
+		return errors.New("must start with base64key://, hashivault:// or awskms://")
+	}
+	return nil
+}
+
+// localKey is stricter than the library, which makes up a key if the URL has none, and takes either alphabet.
+func localKey(url string) ([32]byte, error) {
+	key, err := localsecrets.Base64Key(strings.NewReplacer("+", "-", "/", "_").Replace(strings.TrimSpace(url[len(localScheme):])))
+	if err != nil {
+		return key, errors.New(`must be 32 bytes in base64 after base64key://, as in "base64key://$(openssl rand -base64 32)"`)
+	}
+	return key, nil
+}
+
+// OpenMaster prepares to use a master key. It does not call a key service yet.
+func OpenMaster(ctx context.Context, url string) (*Master, error) {
+	if err := CheckMaster(url); err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(url, localScheme) {
+		key, err := localKey(url)
+		return &Master{localsecrets.NewKeeper(key)}, err
+	}
+	keeper, err := secrets.OpenKeeper(ctx, url)
+	return &Master{keeper}, err
+}
+
+// Close lets go of the key service.
+func (m *Master) Close() error { return m.keeper.Close() }
+
+func (m *Master) wrap(ctx context.Context, keys *keyset.Handle) ([]byte, error) {
+	var wrapped bytes.Buffer
+	err := keys.WriteWithContext(ctx, keyset.NewBinaryWriter(&wrapped), keeperAEAD{m.keeper}, nil)
+	return wrapped.Bytes(), err
+}
+
+func (m *Master) unwrap(ctx context.Context, wrapped []byte) (*keyset.Handle, error) {
+	return keyset.ReadWithContext(ctx, keyset.NewBinaryReader(bytes.NewReader(wrapped)), keeperAEAD{m.keeper}, nil)
+}
+
+// keeperAEAD lets Tink call a keeper, which takes no associated data.
+type keeperAEAD struct{ keeper *secrets.Keeper }
+
+func (k keeperAEAD) EncryptWithContext(ctx context.Context, plain, _ []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, masterTimeout)
+	defer cancel()
+	return k.keeper.Encrypt(ctx, plain)
+}
+
+func (k keeperAEAD) DecryptWithContext(ctx context.Context, sealed, _ []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, masterTimeout)
+	defer cancel()
+	return k.keeper.Decrypt(ctx, sealed)
+}

@@ -1,0 +1,19 @@
+-- The audit log. It holds no values. once_key is set on a record that stands for its own repeats.
+
+-- +goose Up
+CREATE TABLE IF NOT EXISTS audit (
+  id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+  created_at BIGINT NOT NULL,
+  principal VARBINARY(256) NOT NULL,
+  action VARBINARY(32) NOT NULL,
+  app VARBINARY(256) NOT NULL,
+  env VARBINARY(128) NOT NULL,
+  k VARBINARY(1020) NOT NULL,
+  rev BIGINT NOT NULL,
+  ref VARBINARY(36) NOT NULL,
+  detail TEXT NOT NULL,
+  once_key VARBINARY(64) NULL,
+  UNIQUE KEY audit_by_once_key (once_key),
+  KEY audit_by_time (created_at),
+  KEY audit_by_principal (principal)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
