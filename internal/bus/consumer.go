@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // maxPanics tells a bug that this message always meets from one that chance brought about.
@@ -33,6 +35,8 @@ type Consumer struct {
 	Bus          Bus
 	Topic, Group string
 	Log          *slog.Logger
+	// Keys, unless they are nil, seal the dead letters.
+	Keys *secret.Keys
 
 	// Handle returns nil to be done with a message. After an Undecodable error, or maxPanics panics in a row, the
 	// message goes to DeadLetters; after any other error it comes again, for as long as it takes. The context
@@ -67,7 +71,7 @@ func (c Consumer) settle(msg *message.Message) {
 	err := c.handle(msg)
 	if errors.As(err, new(undecodable)) {
 		reason := truncate(err.Error())
-		if err = publishDeadLetter(c.Bus, c.Topic, msg, reason); err == nil {
+		if err = publishDeadLetter(c.Bus, c.Keys, c.Topic, msg, reason); err == nil {
 			c.Log.Warn("message cannot be handled; moved to dead letters", positionOf(msg).attr(), "reason", reason)
 		}
 	}

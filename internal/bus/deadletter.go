@@ -13,6 +13,8 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/segmentio/kafka-go"
+
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // The headers that a dead letter has beside the message's own.
@@ -47,7 +49,7 @@ type DeadLetter struct {
 	offset    int64
 }
 
-func publishDeadLetter(to message.Publisher, topic string, msg *message.Message, reason string) error {
+func publishDeadLetter(to message.Publisher, keys *secret.Keys, topic string, msg *message.Message, reason string) error {
 	publish := func(letter *message.Message) error {
 		letter.Metadata[topicHeader] = topic
 		letter.Metadata[reasonHeader] = reason
@@ -58,7 +60,10 @@ func publishDeadLetter(to message.Publisher, topic string, msg *message.Message,
 		letter.SetContext(msg.Context())
 		return to.Publish(DeadLetters, letter)
 	}
-	err := publish(withoutDeadHeaders(msg))
+	letter, err := sealLetter(keys, withoutDeadHeaders(msg))
+	if err == nil {
+		err = publish(letter)
+	}
 	if !errors.Is(err, ErrTooLarge) {
 		return err
 	}
@@ -126,6 +131,9 @@ func describe(record kafka.Message) DeadLetter {
 		Topic: truncate(headers[topicHeader]), Reason: truncate(headers[reasonHeader]), Key: truncate(headers[KeyHeader]),
 		Size: len(record.Value), partition: record.Partition, offset: record.Offset,
 	}
+	if size, err := strconv.Atoi(headers[sealedHeader]); err == nil {
+		letter.Size = size
+	}
 	if size, err := strconv.Atoi(headers[droppedHeader]); err == nil {
 		letter.Size = size
 		letter.Dropped = true
@@ -134,7 +142,7 @@ func describe(record kafka.Message) DeadLetter {
 }
 
 // Replay sends a dead letter back to the end of its topic, with its key and its own headers.
-func (k *Kafka) Replay(ctx context.Context, id string) error {
+func (k *Kafka) Replay(ctx context.Context, id string, keys *secret.Keys) error {
 	letter, err := k.deadLetter(ctx, id)
 	if err != nil {
 		return err
@@ -148,7 +156,10 @@ func (k *Kafka) Replay(ctx context.Context, id string) error {
 			"(the original is at partition %q, offset %q of %s)",
 			id, truncate(letter.Metadata[partitionHeader]), truncate(letter.Metadata[offsetHeader]), k.name(topic))
 	}
-	original := withoutDeadHeaders(letter)
+	original, err := openLetter(keys, letter)
+	if err != nil {
+		return fmt.Errorf("open dead letter %s: %w", id, err)
+	}
 	original.SetContext(ctx)
 	return k.Publish(topic, original)
 }

@@ -56,13 +56,13 @@ func TestDeadLetterAndReplay(t *testing.T) {
 	require.Subset(t, stored.Metadata, message.Metadata{"sluice-dead-partition": "0", "sluice-dead-offset": "0", "ce_id": "7"})
 
 	mended.Store(true)
-	require.NoError(t, r.Replay(t.Context(), l.ID))
+	require.NoError(t, r.Replay(t.Context(), l.ID, nil))
 	replayed := receive(t, got)
 	require.Equal(t, "{", string(replayed.Payload))
 	require.Equal(t, message.Metadata{bus.KeyHeader: "erp", "ce_id": "7"}, replayed.Metadata)
 
 	for _, id := range []string{"0-1", "9-0", "", "0", "0--2", "one-two"} {
-		require.ErrorIs(t, r.Replay(t.Context(), id), bus.ErrNoDeadLetter, id)
+		require.ErrorIs(t, r.Replay(t.Context(), id, nil), bus.ErrNoDeadLetter, id)
 	}
 }
 
@@ -84,8 +84,8 @@ func TestHugeDeadLettersDoNotStall(t *testing.T) {
 	require.Equal(t, []any{20 << 20, true, largest, false}, []any{dropped.Size, dropped.Dropped, kept.Size, kept.Dropped})
 
 	mended.Store(true)
-	require.ErrorContains(t, r.Replay(t.Context(), dropped.ID), `partition "0", offset "1"`)
-	require.NoError(t, r.Replay(t.Context(), kept.ID))
+	require.ErrorContains(t, r.Replay(t.Context(), dropped.ID, nil), `partition "0", offset "1"`)
+	require.NoError(t, r.Replay(t.Context(), kept.ID, nil))
 	require.Equal(t, largest, len(receive(t, got).Payload))
 }
 

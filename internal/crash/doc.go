@@ -16,4 +16,5 @@ const (
 	AfterAck     = "after-ack"
 	MidSweep     = "mid-sweep"
 	MidExport    = "mid-export"
+	MidRekey     = "mid-rekey"
 )

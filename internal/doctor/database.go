@@ -35,7 +35,7 @@ func (in Installation) database(ctx context.Context) []Finding {
 		found = append(found, check(ctx, "transactions", func(ctx context.Context, n *notes) { in.transactions(ctx, n, server) })...)
 	}
 	if usable {
-		found = append(found, in.work(ctx)...)
+		found = slices.Concat(found, in.work(ctx), check(ctx, "secrets", in.sealed), check(ctx, "secrets", in.suspects))
 	}
 	return found
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/sealing"
 	"github.com/sluice/sluice/internal/store"
 )
 
@@ -27,18 +28,15 @@ func (s *Server) Run(ctx context.Context) error {
 	return errors.Join(err, s.Shutdown())
 }
 
-// Prepare waits for the database, brings its schema up to date, and opens the API.
+// Prepare waits for the database, opens its data keys, brings its schema up to date, and opens the API.
 func (s *Server) Prepare(ctx context.Context) error {
 	for {
-		err := s.Migrate(ctx)
+		err := s.prepareStore(ctx)
 		if err == nil {
 			break
 		}
-		if _, newer := errors.AsType[*store.SchemaError](err); newer {
-			return err
-		}
 		if store.Cause(err) == "" {
-			return fmt.Errorf("prepare the database: %w; `sluice doctor` may name the fix", err)
+			return err
 		}
 		s.Log.Warn("waiting for the database", "error", err)
 		if !loop.Sleep(ctx, time.Second, nil) {
@@ -52,6 +50,20 @@ func (s *Server) Prepare(ctx context.Context) error {
 	}
 	s.prepared.Store(true)
 	return nil
+}
+
+// prepareStore tries the key first, so that a wrong one changes nothing.
+func (s *Server) prepareStore(ctx context.Context) error {
+	if _, err := sealing.Unlock(ctx, s.Store, s.Settings.Secrets); err != nil {
+		return err
+	}
+	err := s.Migrate(ctx)
+	if _, newer := errors.AsType[*store.SchemaError](err); newer {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("prepare the database: %w; `sluice doctor` may name the fix", err)
+	}
+	return sealing.Begin(ctx, s.Store, s.Settings.Secrets)
 }
 
 // leased lists the work that a dead process can have held.

@@ -75,9 +75,7 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 	if s.Embedded() {
 		w.LinkToken = w.principals.LendAdmin()
 	}
-	for _, pattern := range s.Import.SecretKeys {
-		w.policy.SecretKeys = append(w.policy.SecretKeys, strings.ToLower(strings.TrimSpace(pattern)))
-	}
+	w.policy.SecretKeys = s.Import.SecretKeyPatterns()
 	w.api = httpapi.New(w.mux, httpapi.Config{
 		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
 	})

@@ -100,6 +100,12 @@ func (r *Row) Faults() []model.Fault {
 	return r.Extra.Faults
 }
 
+// Garbled reports whether the row's cells may lie in the wrong fields, as when a line has
+// another delimiter than its header. Its app, env or key may then hold a secret value.
+func (r *Row) Garbled() bool {
+	return r.Key == "" && slices.ContainsFunc(r.Faults(), func(f model.Fault) bool { return f.Code == "short_row" })
+}
+
 // KeepsSecret reports whether the row leaves the value as the stored secret.
 func (r *Row) KeepsSecret() bool { return !r.Delete && !r.Given.Has(model.FieldValue) }
 

@@ -60,7 +60,9 @@ var secrecyNotices = []struct {
 func (t *Table) warnOfSecrets() {
 	counts, firsts := make([]int, len(secrecyNotices)), make([]string, len(secrecyNotices))
 	t.each(func(g *Group, r *Row) {
-		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped {
+		// An export that is imported again as it is has ****** for every secret, and deserves no warning.
+		untouched := r.Outcome == Unchanged && r.Marks == keptSecret && !t.Options.DryRun
+		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped || untouched {
 			return
 		}
 		for i, notice := range secrecyNotices {

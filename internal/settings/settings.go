@@ -4,12 +4,14 @@ package settings
 
 import (
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
 	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/secret"
 )
 
 // Settings is everything that can be set. docs/settings.md describes each field.
@@ -35,6 +37,7 @@ type Settings struct {
 	Principals []auth.Principal `yaml:"principals" env:"-"`
 	Limits     Limits           `yaml:"limits"`
 	Callbacks  callback.Config  `yaml:"callbacks"`
+	Secrets    Secrets          `yaml:"secrets"`
 
 	Import  Import       `yaml:"import"`
 	Applier Applier      `yaml:"applier"`
@@ -63,6 +66,14 @@ type Import struct {
 	Memory          Bytes    `yaml:"memory" env:"IMPORT_MEMORY"`
 	DefaultEncoding string   `yaml:"defaultEncoding" env:"DEFAULT_ENCODING"`
 	SecretKeys      []string `yaml:"secretKeys" env:"SECRET_KEYS"`
+}
+
+// SecretKeyPatterns returns SecretKeys as they are matched.
+func (i Import) SecretKeyPatterns() (patterns secret.Patterns) {
+	for _, pattern := range i.SecretKeys {
+		patterns = append(patterns, strings.ToLower(strings.TrimSpace(pattern)))
+	}
+	return patterns
 }
 
 // Applier tunes the applier service.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -82,4 +83,26 @@ func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) 
 		}
 	}
 	return secrets, s.checkFloor(ctx, *ns)
+}
+
+// PublicKeys visits the key of every published item that is not a secret. It reads no values.
+func (s *Store) PublicKeys(ctx context.Context, visit func(model.Name, string)) error {
+	for after := (model.Name{}); ; {
+		namespaces, err := s.Namespaces(ctx, after, 1000)
+		if err != nil || len(namespaces) == 0 {
+			return err
+		}
+		for _, ns := range namespaces {
+			after = ns.Name
+			err := s.each(ctx, func(rows *sql.Rows) error {
+				var key string
+				err := rows.Scan(&key)
+				visit(ns.Name, key)
+				return err
+			}, "SELECT v.k"+newest("k > ?", "")+" WHERE NOT v.secret AND NOT v.deleted", ns.ID, ns.Revision, "")
+			if err != nil {
+				return err
+			}
+		}
+	}
 }

@@ -50,6 +50,9 @@ func RowErrors(name model.Name, row *plan.Row) (all []events.RowError) {
 		f.Origin = model.Origin{Sheet: row.Sheet, Line: int(row.Line)}
 		e := rowError(f)
 		e.App, e.Env, e.Key = fmt.Sprintf("%.80s", name.App), fmt.Sprintf("%.80s", name.Env), fmt.Sprintf("%.255s", row.Key)
+		if row.Garbled() {
+			e.App, e.Env, e.Key = "", "", ""
+		}
 		all = append(all, e)
 	}
 	return all

@@ -45,7 +45,9 @@ func New(cfg Config) *Service {
 func (s *Service) Run(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() error {
-		return bus.Consumer{Bus: s.Bus, Topic: bus.ImportBatches, Group: "applier", Log: s.Log, Handle: s.Handle}.Run(ctx)
+		return bus.Consumer{
+			Bus: s.Bus, Topic: bus.ImportBatches, Group: "applier", Log: s.Log, Keys: s.Store.Keys(), Handle: s.Handle,
+		}.Run(ctx)
 	})
 	g.Go(func() error { loop.Run(ctx, s.Log, "advance imports", nil, s.AdvanceAll); return nil })
 	if s.Store.Keys().Sealing() {

@@ -126,7 +126,9 @@ func tryReports(ctx context.Context, registry *report.Registry, sources source.S
 func (s *Service) Run(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() error {
-		return bus.Consumer{Bus: s.Bus, Topic: bus.ExportRequested, Group: "exporter", Log: s.Log, Handle: s.handleRequest}.Run(ctx)
+		return bus.Consumer{
+			Bus: s.Bus, Topic: bus.ExportRequested, Group: "exporter", Log: s.Log, Keys: s.Store.Keys(), Handle: s.handleRequest,
+		}.Run(ctx)
 	})
 	loop.Run(ctx, s.Log, "dispatch exports", &s.Store.Changed, s.dispatch)
 	s.workers.Wait()

@@ -52,7 +52,11 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 			for i := 0; i < len(g.Rows) && err == nil; i++ {
 				row := &g.Rows[i]
 				hasValue := !row.KeepsSecret() && (!row.Delete || row.Value != "")
-				err = book.Add(fixItRow(g.Namespace.Name, row, hasValue && hides(row.Key, secret.Facts{Flagged: row.Hide || unknown})))
+				change, reason := fixItRow(g.Namespace.Name, row, hasValue && hides(row.Key, secret.Facts{Flagged: row.Hide || unknown}))
+				if unknown && row.Garbled() {
+					change.Name = model.Name{}
+				}
+				err = book.Add(change, reason)
 			}
 			return err
 		})

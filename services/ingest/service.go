@@ -58,7 +58,9 @@ func New(cfg Config) *Service {
 func (s *Service) Run(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() error {
-		return bus.Consumer{Bus: s.Bus, Topic: bus.ImportRequested, Group: "ingest", Log: s.Log, Handle: s.handleRequest}.Run(ctx)
+		return bus.Consumer{
+			Bus: s.Bus, Topic: bus.ImportRequested, Group: "ingest", Log: s.Log, Keys: s.Store.Keys(), Handle: s.handleRequest,
+		}.Run(ctx)
 	})
 	s.workers.Go(func() { loop.Run(ctx, s.Log, "resume deferred imports", nil, s.resumeDeferred) })
 	loop.Run(ctx, s.Log, "dispatch imports", &s.Store.Changed, s.dispatch)

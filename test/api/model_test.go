@@ -52,6 +52,8 @@ type walk struct {
 	// last is the latest import that changed something, and before is what it replaced.
 	last   string
 	before map[string]state
+	// deletedSecrets are the "app key"s that were secrets when last deleted, and askedSecret those that the latest file calls secret.
+	deletedSecrets, askedSecret map[string]bool
 	// happened counts what the walk has really exercised.
 	happened map[string]int
 }
@@ -65,7 +67,7 @@ func TestRandomWorkMatchesAModel(t *testing.T) {
 	seed, _ := strconv.ParseUint(os.Getenv("SLUICE_TEST_SEED"), 10, 64)
 	t.Log("seed", max(seed, 1))
 	r := start(t, func(s *settings.Settings) { s.Import.BatchRows = 2 })
-	w := &walk{rig: r, Rand: rand.New(rand.NewPCG(max(seed, 1), 0)), model: model{}, apps: []string{"x", "y", "z"}, happened: map[string]int{}}
+	w := &walk{rig: r, Rand: rand.New(rand.NewPCG(max(seed, 1), 0)), model: model{}, apps: []string{"x", "y", "z"}, happened: map[string]int{}, deletedSecrets: map[string]bool{}}
 	for range modelSteps {
 		pick(w, w.importFile, w.importFile, w.importFile, w.edit, w.rollback)()
 		for _, app := range w.apps {
@@ -127,14 +129,19 @@ func (w *walk) commit(id string, next map[string]state) {
 	for app, s := range next {
 		if was := w.model.latest(app); !maps.Equal(s, was) {
 			before[app] = was
+			for key, old := range was {
+				w.deletedSecrets[app+" "+key] = old.secret || w.askedSecret[app+" "+key]
+			}
 		}
 	}
-	if w.model.publish(next); len(before) > 0 {
+	w.model.publish(next)
+	if len(before) > 0 {
 		w.last, w.before = id, before
 	}
 }
 
 func (w *walk) importFile() {
+	w.askedSecret = map[string]bool{}
 	o := options{Partial: w.IntN(2) == 0, Prune: w.IntN(4) == 0, DryRun: w.IntN(4) == 0, OnExisting: pick(w, "", "", "", "skip", "fail")}
 	described := w.IntN(2) == 0
 	file := "app,env,key,value,hot reload,secret,action," + map[bool]string{true: "description", false: "note"}[described] + "\n"
@@ -144,7 +151,7 @@ func (w *walk) importFile() {
 		next[app] = w.model.latest(app)
 		for _, k := range w.Perm(len(keys))[:1+w.IntN(len(keys))] {
 			named[keys[k]] = true
-			file += app + ",prod," + w.row(next[app], keys[k], described, o.OnExisting, &want)
+			file += app + ",prod," + w.row(app, next[app], keys[k], described, o.OnExisting, &want)
 		}
 		if size := len(next[app]); o.Prune && want.Failed == failedBefore {
 			maps.DeleteFunc(next[app], func(key string, _ item) bool { return !named[key] })
@@ -188,13 +195,17 @@ func (w *walk) importFile() {
 }
 
 // row makes up one row, applies it to s, counts it, and returns its text from the key on.
-func (w *walk) row(s state, key string, described bool, onExisting string, counts *events.Counts) string {
+func (w *walk) row(app string, s state, key string, described bool, onExisting string, counts *events.Counts) string {
 	value, description := pick(w, "1", "2", ""), pick(w, "", "说明")
 	hot, secret, action := pick(w, "", "", "yes", "no"), pick(w, "", "", "", "1", "0"), pick(w, "", "", "", "set", "delete")
 	if w.IntN(15) == 0 {
 		hot = "perhaps"
 	}
 	old, exists := s[key]
+	if !exists {
+		old.secret = w.deletedSecrets[app+" "+key]
+	}
+	w.askedSecret[app+" "+key] = secret == "1"
 	now := item{value, old.description, hot == "yes" || (hot == "" && old.hot), secret == "1" || (secret == "" && old.secret)}
 	if described {
 		now.description = description
@@ -222,6 +233,7 @@ func (w *walk) row(s state, key string, described bool, onExisting string, count
 }
 
 func (w *walk) edit() {
+	w.askedSecret = map[string]bool{}
 	app, key := pick(w, w.apps...), pick(w, keys...)
 	s := w.model.latest(app)
 	var done *events.Item
@@ -230,6 +242,7 @@ func (w *walk) edit() {
 		delete(s, key)
 	} else {
 		now.value = pick(w, "1", "3")
+		now.secret = now.secret || (!exists && w.deletedSecrets[app+" "+key])
 		done, s[key] = w.set(app, "prod", key, now.value), now
 	}
 	w.commit(done.ImportID, map[string]state{app: s})
@@ -237,6 +250,7 @@ func (w *walk) edit() {
 }
 
 func (w *walk) rollback() {
+	w.askedSecret = map[string]bool{}
 	if w.last == "" {
 		return
 	}
