@@ -23,6 +23,8 @@ type Namespace struct {
 	NamespaceRef
 	Items      []Item `json:"items"`
 	NextCursor string `json:"nextCursor,omitempty"`
+	// Since, unless it is 0, says that Items holds only what has changed since that revision, deletions included.
+	Since int64 `json:"since,omitempty" doc:"Set if items holds only what has changed since this revision, deletions included"`
 }
 
 // Item is one version of a key. Value is nil when it is Masked or Deleted.

@@ -1,0 +1,31 @@
+package events
+
+// The headers of reads that applications make.
+const (
+	// HeaderStale is "true" on an answer that the server gave from memory while its database was out of reach.
+	HeaderStale = "Sluice-Stale"
+	// HeaderInstance names the running copy of an application that is asking, such as its host or pod.
+	HeaderInstance = "Sluice-Instance"
+)
+
+// Resolved is an app's configuration in some envs, with its layers merged.
+type Resolved struct {
+	App  string   `json:"app"`
+	Envs []string `json:"envs"`
+	// Layers are those that exist, in the order in which they win: the last is on top.
+	Layers []NamespaceRef `json:"layers"`
+	// Items are in key order.
+	Items []ResolvedItem `json:"items"`
+	// Since is the request's If-None-Match, if Items and Deleted hold only what has changed since then.
+	Since   string   `json:"since,omitempty" doc:"Set if items and deleted hold only what has changed since this ETag"`
+	Deleted []string `json:"deleted,omitempty" doc:"The keys that no layer has any more"`
+}
+
+// ResolvedItem is a key's winning value. It is never masked.
+type ResolvedItem struct {
+	Key       string `json:"key"`
+	Value     string `json:"value"`
+	From      string `json:"from" doc:"The layer that the value came from, as app/env"`
+	HotReload bool   `json:"hotReload,omitempty"`
+	Secret    bool   `json:"secret,omitempty"`
+}
