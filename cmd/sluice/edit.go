@@ -31,13 +31,21 @@ func ifVersion(cmd *cobra.Command, version *int64) *cobra.Command {
 func (a *app) setCommand() *cobra.Command {
 	var version int64
 	var description string
-	var hotReload, secret bool
+	var hotReload, secret, fromStdin bool
+	var value string
 	cmd := &cobra.Command{
-		Use: "set APP ENV KEY VALUE", Short: "Publish one value", Args: takes(4),
-		Example: "  sluice set billing prod pool.size 40 --if-version 1\n  sluice set -- billing prod jvm.options -Xmx2g",
+		Use: "set APP ENV KEY [VALUE]", Short: "Publish one value",
+		Example: "  sluice set billing prod pool.size 40 --if-version 1\n  sluice set -- billing prod jvm.options -Xmx2g\n" +
+			"  sluice set billing prod db.password --stdin <password.txt",
 	}
-	cmd.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		edit := events.Edit{Value: args[3]}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if fromStdin {
+			return takes(3)(cmd, args)
+		}
+		return takes(4)(cmd, args)
+	}
+	publish := a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		edit := events.Edit{Value: value}
 		if cmd.Flags().Changed("description") {
 			edit.Description = &description
 		}
@@ -51,10 +59,26 @@ func (a *app) setCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if item.Warning != "" {
+			fmt.Fprintln(a.err, "Warning:", item.Warning)
+		}
+		if !fromStdin && value == "-" && inputIsPiped() {
+			fmt.Fprintln(a.err, "Warning: the value is now a hyphen, and the piped input was not read; to set that, use --stdin in place of -")
+		}
 		return a.show(item, func() {
 			a.say("%s is %s, at version %d (import %s)", item.Key, valueText(item), item.Version, item.ImportID)
 		})
 	})
+	// The value is read first, because the command before the pipe may need the data folder.
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if !fromStdin {
+			value = args[3]
+		} else if value, err = a.readValue(); err != nil {
+			return err
+		}
+		return publish(cmd, args)
+	}
+	cmd.Flags().BoolVar(&fromStdin, "stdin", false, "read the value from standard input, less one final line end")
 	cmd.Flags().StringVar(&description, "description", "", "set the description too")
 	cmd.Flags().BoolVar(&hotReload, "hot-reload", false, "mark it as reloadable; --hot-reload=false unmarks it")
 	cmd.Flags().BoolVar(&secret, "secret", false, "mark it as a secret; --secret=false unmarks it")

@@ -150,6 +150,9 @@ func diffRow(d events.Diff) []string {
 	if d.Old.Value != nil && d.New.Value != nil && *d.Old.Value == *d.New.Value {
 		text = valueText(d.New)
 	}
+	if d.KeepsSecret {
+		text = events.Mask + " stays as stored"
+	}
 	if d.Old.Description != d.New.Description {
 		text += fmt.Sprintf("  (description %.60q → %.60q)", d.Old.Description, d.New.Description)
 	}

@@ -80,6 +80,11 @@ func (a *app) printValue(item *events.Item, err error) error {
 	if err != nil {
 		return err
 	}
+	if item.Value == nil && !a.json && !isTerminal(a.out) {
+		// A script would take the mask for the value.
+		return &events.Error{Code: events.CodeForbidden, Details: []events.Detail{},
+			Message: item.Key + " is a secret; add --reveal to print it, which needs the reveal grant"}
+	}
 	return a.show(item, func() {
 		switch {
 		case item.Value == nil:

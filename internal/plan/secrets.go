@@ -59,10 +59,10 @@ var secrecyNotices = []struct {
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
 func (t *Table) warnOfSecrets() {
 	counts, firsts := make([]int, len(secrecyNotices)), make([]string, len(secrecyNotices))
+	writes := false
 	t.each(func(g *Group, r *Row) {
-		// An export that is imported again as it is has ****** for every secret, and deserves no warning.
-		untouched := r.Outcome == Unchanged && r.Marks == keptSecret && !t.Options.DryRun
-		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped || untouched {
+		writes = writes || r.Outcome.Writes()
+		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped {
 			return
 		}
 		for i, notice := range secrecyNotices {
@@ -75,7 +75,9 @@ func (t *Table) warnOfSecrets() {
 		}
 	})
 	for i, notice := range secrecyNotices {
-		if counts[i] > 0 {
+		// An export that is imported again as it is has ****** for every secret, and misleads nobody.
+		harmless := notice.mark == keptSecret && !writes && !t.Options.DryRun
+		if counts[i] > 0 && !harmless {
 			t.Warnings = append(t.Warnings, fmt.Sprintf(notice.format, counts[i], firsts[i]))
 		}
 	}

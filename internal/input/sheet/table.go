@@ -18,8 +18,8 @@ type Table struct {
 	delimiter string // empty in a workbook
 	row       Row
 
-	hidden, repeated, spaced, masked Sample
-	unnamedText                      bool
+	hidden, repeated, spaced Sample
+	unnamedText              bool
 }
 
 // NewTable starts on the records under a header. delimiter is empty in a workbook.
@@ -55,9 +55,6 @@ func (t *Table) Add(rec *Record) error {
 	}
 	if h.fixIt {
 		row.readMarks()
-		if row.Cells[model.FieldValue] == model.Mask {
-			t.masked.Add("%d", rec.Number)
-		}
 	}
 	if rec.Hidden {
 		t.hidden.Add("%d", rec.Number)
@@ -157,10 +154,6 @@ func (t *Table) Finish() {
 	if t.spaced.count > 0 {
 		t.reading.Warn(t.sheet, "values start with a space, as their header does, and values are never trimmed; "+
 			"unless that is meant, remove the space after each delimiter in rows %s", t.spaced)
-	}
-	if t.masked.count > 0 {
-		t.reading.Warn(t.sheet, "a fix-it workbook does not carry secrets, so type any new one again where ****** stands, in rows %s",
-			t.masked)
 	}
 	if t.repeated.count > 0 {
 		t.reading.Warn(t.sheet, "rows that repeat the header are skipped: %s", t.repeated)
