@@ -11,6 +11,7 @@ case $name in
   kubectl) package=kubernetes-client=1.34.3 ;;
   etcd) package=etcd=3.4.16 ;;
   docker-compose) package=docker-compose=5.5.1 ;;
+  vault) package=vault=2.0.1 ;;
   # conda-forge's Prometheus lacks promtool.
   prometheus | promtool) echo "$name is not on PATH; install Prometheus (on Debian, the package prometheus)" >&2 && exit 1 ;;
   *) echo "tool.sh does not know $name" >&2 && exit 2 ;;

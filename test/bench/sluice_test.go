@@ -48,11 +48,11 @@ const otherToken = "another-principal"
 // plainQuery is a scan, which both a registered report and MySQL's own client are given.
 const plainQuery = "SELECT n.app, n.env, v.k AS `key`, v.value, v.description FROM namespaces n STRAIGHT_JOIN versions v FORCE INDEX (PRIMARY) ON v.ns = n.id WHERE n.app LIKE 'app-%'"
 
-func startSluice(t *testing.T) *sluice {
+func startSluice(t *testing.T, env ...string) *sluice {
 	reports := filepath.Join(t.TempDir(), "reports.yaml")
 	require.NoError(t, os.WriteFile(reports, fmt.Appendf(nil, `{sources: {own: {mysqlDsnEnv: SLUICE_MYSQL_DSN}}, reports: [{code: PLAIN, source: own, query: %q,
   fields: [{name: app}, {name: env}, {name: key}, {name: value}, {name: description}]}]}`, plainQuery), 0o600))
-	c := cluster.New(t, "SLUICE_REPORTS="+reports)
+	c := cluster.New(t, append(env, "SLUICE_REPORTS="+reports)...)
 	c.Configure("principals: [{name: erp, sources: [erp0, erp1, erp2, erp3, erp4, erp5, erp6, erp7, erp8, erp9], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")
 	s := &sluice{t: t, cluster: c, services: map[string]*cluster.Process{}, arrivals: map[string][]time.Time{}}
 	for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {

@@ -1,0 +1,49 @@
+package stacktest
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Vault is a test's own HashiCorp Vault on loopback, with its transit engine on.
+type Vault struct {
+	// Env is what a process needs to reach it.
+	Env []string
+	// Stop ends it before the test does.
+	Stop func()
+}
+
+// StartVault installs Vault if need be, and starts it. It makes a key when one is first used.
+func StartVault(t testing.TB) *Vault {
+	t.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	install := exec.Command(filepath.Join(filepath.Dir(here), "../../deploy/tool.sh"), "vault")
+	install.Stderr = t.Output()
+	path, err := install.Output()
+	require.NoError(t, err)
+
+	const token = "root-for-tests"
+	address := fmt.Sprint("127.0.0.1:", FreePort(t))
+	vault := func(args ...string) *exec.Cmd {
+		cmd := exec.Command(strings.TrimSpace(string(path)), args...)
+		cmd.Env = []string{"HOME=" + t.TempDir(), "VAULT_ADDR=http://" + address, "VAULT_TOKEN=" + token}
+		return cmd
+	}
+	server := vault("server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token, "-dev-listen-address="+address)
+	require.NoError(t, server.Start())
+	stop := sync.OnceFunc(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
+	t.Cleanup(stop)
+	require.Eventually(t, func() bool { return vault("secrets", "enable", "transit").Run() == nil }, time.Minute, 100*time.Millisecond)
+	return &Vault{Env: []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}, Stop: stop}
+}
