@@ -3,13 +3,15 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
-	"iter"
+	"fmt"
 	"maps"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -19,6 +21,14 @@ import (
 // CacheConfig says what a Cache holds and whom it tells.
 type CacheConfig struct {
 	App, Env string
+	// Layers merges the app's layers, as Client.Resolved does, and Env may then list several envs with
+	// commas between them. Secrets are then always revealed. Otherwise the cache holds the one namespace.
+	Layers bool
+	// Instance names this copy of the application in `sluice instances`. Empty is the host's name and the process's id.
+	Instance string
+	// File, unless it is empty, is where the cache keeps a copy of its latest snapshot, with mode 0600
+	// and with any revealed secrets in the clear. If Sluice is away at start, the cache starts from it.
+	File string
 	// Reveal fetches secrets too, which needs the reveal grant. Otherwise they are Masked.
 	Reveal bool
 	// Refresh is how often a cache on Kafka checks for a revision that it missed. Zero is a minute.
@@ -30,30 +40,7 @@ type CacheConfig struct {
 	OnError func(error)
 }
 
-// Entry is what a cache knows about a key.
-type Entry struct {
-	Value     string
-	HotReload bool
-	// Masked marks a secret whose value was not revealed.
-	Masked bool
-}
-
-// Snapshot is one whole revision. It never changes.
-type Snapshot struct {
-	Revision int64
-	entries  map[string]Entry
-}
-
-// Get returns a key's entry.
-func (s *Snapshot) Get(key string) (Entry, bool) {
-	e, ok := s.entries[key]
-	return e, ok
-}
-
-// All visits every entry, in no order.
-func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
-
-// Cache follows one namespace. It swaps whole revisions, never goes back to an
+// Cache follows one namespace, or an app's layers. It swaps whole revisions, never goes back to an
 // older one, and keeps its last while Sluice is away. Run Poll or FollowKafka to feed it.
 type Cache struct {
 	config     CacheConfig
@@ -62,40 +49,82 @@ type Cache struct {
 	swapping   sync.Mutex
 	loaded     chan struct{}
 	markLoaded func()
+	envs       []string
+	// followed has the "app/env" of each namespace that the cache is made of.
+	followed map[string]bool
+	// wholeOnly is true once the server has turned out not to send only changes.
+	triedCopy, wholeOnly atomic.Bool
 }
 
 // NewCache returns an empty cache.
 func NewCache(c *Client, config CacheConfig) *Cache {
-	for _, name := range []*string{&config.App, &config.Env} {
-		*name = norm.NFC.String(strings.ToLower(strings.TrimSpace(*name))) // as events spell it
+	envs := []string{config.Env}
+	if config.Layers {
+		envs = strings.Split(config.Env, ",")
 	}
+	for i := range envs {
+		envs[i] = canonical(envs[i])
+	}
+	config.App, config.Env = canonical(config.App), strings.Join(envs, ",")
 	config.Refresh = cmp.Or(config.Refresh, time.Minute)
-	cache := &Cache{config: config, client: c, loaded: make(chan struct{})}
+	if config.Instance == "" {
+		host, _ := os.Hostname() // without it, the process's id will do
+		config.Instance = fmt.Sprintf("%s:%d", host, os.Getpid())
+	}
+	config.Instance = strings.Join(strings.FieldsFunc(config.Instance, unicode.IsControl), " ") // it goes in a header
+	cache := &Cache{config: config, client: c, loaded: make(chan struct{}), envs: envs, followed: followedBy(config, envs)}
 	cache.markLoaded = sync.OnceFunc(func() { close(cache.loaded) })
 	cache.current.Store(&Snapshot{})
 	return cache
 }
 
+// canonical spells an app or env as events do.
+func canonical(name string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(name))) }
+
+func followedBy(config CacheConfig, envs []string) map[string]bool {
+	if !config.Layers {
+		return map[string]bool{config.App + "/" + config.Env: true}
+	}
+	followed := map[string]bool{}
+	for _, env := range slices.Concat([]string{events.BaseEnv}, envs) {
+		followed[events.SharedApp+"/"+env], followed[config.App+"/"+env] = true, true
+	}
+	return followed
+}
+
 // Snapshot returns the latest revision. Take related keys from one snapshot.
 func (c *Cache) Snapshot() *Snapshot { return c.current.Load() }
 
-// Loaded closes once Sluice has answered for the first time, even if the namespace is still empty.
+// Loaded closes once Sluice has answered for the first time, even if the namespace is still
+// empty, or once the cache has started from its File.
 func (c *Cache) Loaded() <-chan struct{} { return c.loaded }
 
-// Poll keeps the cache current by long polling, until ctx ends.
+func (c *Cache) isLoaded() bool {
+	select {
+	case <-c.loaded:
+		return true
+	default:
+		return false
+	}
+}
+
+// Poll keeps the cache current by long polling, until ctx ends. After the first answer it fetches only what has changed.
 func (c *Cache) Poll(ctx context.Context) {
+	retries := newPacer()
 	for wait := time.Duration(0); ctx.Err() == nil; {
 		before := c.Snapshot()
 		started := time.Now()
 		err := c.fetch(ctx, wait)
-		failed := c.reportError(ctx, err)
+		if c.reportError(ctx, err) {
+			retries.pause(ctx)
+			continue
+		}
+		retries.Reset()
 		// A server that is shutting down answers a long poll at once, with no new revision. Pause, so as not to spin.
-		if failed || (wait > 0 && c.Snapshot() == before && time.Since(started) < time.Second) {
-			pause(ctx, time.Second)
+		if wait > 0 && c.Snapshot() == before && time.Since(started) < time.Second {
+			retries.pause(ctx)
 		}
-		if err == nil {
-			wait = 30 * time.Second
-		}
+		wait = 30 * time.Second
 	}
 }
 
@@ -115,10 +144,11 @@ func (c *Cache) Apply(ctx context.Context, e events.ConfigChanged) error {
 // applyWithoutFetch returns false if the event alone is not enough to bring the cache up to its revision.
 func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 	before := c.Snapshot()
-	if e.App != c.config.App || e.Env != c.config.Env || e.Revision <= before.Revision {
+	if !c.followed[e.App+"/"+e.Env] || (!before.FromDisk && before.has(e.NamespaceRef)) {
 		return true
 	}
-	if e.Revision != before.Revision+1 || !e.ChangesIncluded {
+	// One layer's event may be half of an import.
+	if c.config.Layers || before.FromDisk || e.Revision != before.Revision+1 || !e.ChangesIncluded {
 		return false
 	}
 	entries := make(map[string]Entry, len(before.entries))
@@ -133,36 +163,26 @@ func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 			return false
 		}
 	}
-	c.swap(&Snapshot{e.Revision, entries})
+	c.swap(&Snapshot{Revision: e.Revision, entries: entries, layers: []events.NamespaceRef{e.NamespaceRef}})
 	return true
-}
-
-func (c *Cache) fetch(ctx context.Context, wait time.Duration) error {
-	// Without a deadline, a connection that has gone silent would freeze the cache.
-	ctx, cancel := context.WithTimeout(ctx, wait+time.Minute)
-	defer cancel()
-	ns, err := c.client.Next(ctx, c.config.App, c.config.Env, c.Snapshot().Revision, wait, c.config.Reveal)
-	if err == nil {
-		entries := make(map[string]Entry, len(ns.Items))
-		for _, item := range ns.Items {
-			entries[item.Key] = Entry{Value: *cmp.Or(item.Value, new("")), HotReload: item.HotReload, Masked: item.Masked}
-		}
-		c.swap(&Snapshot{ns.Revision, entries})
-	} else if !errors.Is(err, ErrNotModified) {
-		return err
-	}
-	c.markLoaded()
-	return nil
 }
 
 func (c *Cache) swap(after *Snapshot) {
 	c.swapping.Lock()
 	defer c.swapping.Unlock()
-	if before := c.Snapshot(); after.Revision > before.Revision {
-		c.current.Store(after)
-		if c.config.OnChange != nil {
-			c.config.OnChange(before, after)
+	before := c.Snapshot()
+	// What Sluice says now replaces a copy from disk, even if it is older.
+	if after.Revision <= before.Revision && (!before.FromDisk || after.FromDisk || after.stale) {
+		return
+	}
+	c.current.Store(after)
+	if c.config.File != "" && !after.FromDisk {
+		if err := c.saveCopy(after); err != nil && c.config.OnError != nil {
+			c.config.OnError(fmt.Errorf("keep a copy on disk: %w", err))
 		}
+	}
+	if c.config.OnChange != nil {
+		c.config.OnChange(before, after)
 	}
 }
 
@@ -172,11 +192,4 @@ func (c *Cache) reportError(ctx context.Context, err error) bool {
 		c.config.OnError(err)
 	}
 	return err != nil
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

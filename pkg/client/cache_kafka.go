@@ -41,14 +41,16 @@ func (c *Cache) FollowKafka(ctx context.Context, k Kafka) {
 	reading.Go(func() {
 		for ctx.Err() == nil {
 			c.reportError(ctx, c.readTopic(ctx, k, askForFetch))
-			pause(ctx, time.Second)
+			newPacer().pause(ctx)
 		}
 	})
+	retries := newPacer()
 	for ctx.Err() == nil {
 		if c.reportError(ctx, c.Refresh(ctx)) {
-			pause(ctx, time.Second)
+			retries.pause(ctx)
 			continue
 		}
+		retries.Reset()
 		select {
 		case <-ctx.Done():
 		case <-stale:
@@ -96,7 +98,7 @@ func (c *Cache) readPartition(ctx context.Context, k Kafka, partition int, askFo
 	for err == nil {
 		var m kafka.Message
 		m, err = reader.FetchMessage(ctx)
-		if err != nil || string(m.Key) != c.config.App+"/"+c.config.Env {
+		if err != nil || !c.followed[string(m.Key)] {
 			continue
 		}
 		var changed events.ConfigChanged

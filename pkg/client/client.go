@@ -151,20 +151,25 @@ func responseError(response *http.Response) error {
 
 // call sends a request and decodes the answer.
 func call[T any](ctx context.Context, c *Client, r request) (*T, error) {
+	answer, _, err := callWithHeader[T](ctx, c, r)
+	return answer, err
+}
+
+func callWithHeader[T any](ctx context.Context, c *Client, r request) (*T, http.Header, error) {
 	response, err := c.send(ctx, r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, fmt.Errorf("read the server's answer: %w", err)
+		return nil, nil, fmt.Errorf("read the server's answer: %w", err)
 	}
 	answer := new(T)
 	if err := json.Unmarshal(text, answer); err != nil {
-		return nil, fmt.Errorf("the answer is not Sluice's (%w); check the server's URL", err)
+		return nil, nil, fmt.Errorf("the answer is not Sluice's (%w); check the server's URL", err)
 	}
-	return answer, nil
+	return answer, response.Header, nil
 }
 
 func get[T any](ctx context.Context, c *Client, path string, query params) (*T, error) {

@@ -8,6 +8,14 @@ const (
 	HeaderInstance = "Sluice-Instance"
 )
 
+// The names of the layers that are shared.
+const (
+	// SharedApp holds what all apps share.
+	SharedApp = "application"
+	// BaseEnv holds what all envs share.
+	BaseEnv = "base"
+)
+
 // Resolved is an app's configuration in some envs, with its layers merged.
 type Resolved struct {
 	App  string   `json:"app"`

@@ -1,0 +1,116 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// firstFetchTimeout is how long a cache that has a copy on disk waits for Sluice before it starts from that.
+const firstFetchTimeout = 5 * time.Second
+
+// fetch brings the cache up to date, waiting up to wait for a change.
+func (c *Cache) fetch(ctx context.Context, wait time.Duration) error {
+	// Without a deadline, a connection that has gone silent would freeze the cache.
+	timeout := wait + time.Minute
+	mayUseCopy := c.config.File != "" && !c.isLoaded() && !c.triedCopy.Load()
+	if mayUseCopy {
+		timeout = firstFetchTimeout
+	}
+	fetching, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	base, fetchFrom := c.Snapshot(), c.fetchNamespace
+	if base.FromDisk {
+		// The copy may be of a database that has since been replaced.
+		base, wait = &Snapshot{}, 0
+	}
+	if c.config.Layers {
+		fetchFrom = c.fetchLayers
+	}
+	next, err := fetchFrom(fetching, base, wait)
+	if errors.Is(err, ErrNotModified) {
+		next, err = base, nil
+	}
+	switch {
+	case err == nil:
+		c.swap(next)
+		c.markLoaded()
+	case mayUseCopy && isOutage(err) && ctx.Err() == nil:
+		c.triedCopy.Store(true)
+		err = errors.Join(err, c.startFromCopy())
+	}
+	return err
+}
+
+// isOutage tells Sluice's being away from its refusing. A copy on disk must not outlive a withdrawn grant.
+func isOutage(err error) bool {
+	status := Code(err) / 100
+	return status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func (c *Cache) fetchNamespace(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
+	r := request{
+		method: http.MethodGet, path: route("configs", c.config.App, c.config.Env),
+		query:  params{"after": strconv.FormatInt(base.Revision, 10), "wait": wait, "reveal": c.config.Reveal},
+		header: map[string]string{events.HeaderInstance: c.config.Instance},
+	}
+	asksForChanges := base.Revision > 0 && !c.wholeOnly.Load()
+	r.query["changes"] = asksForChanges
+	ns, header, err := callWithHeader[events.Namespace](ctx, c.client, r)
+	if asksForChanges && Code(err) == events.CodeInvalid { // the first release refuses the parameter
+		c.wholeOnly.Store(true)
+		return c.fetchNamespace(ctx, base, wait)
+	}
+	if err != nil {
+		return nil, err
+	}
+	next := base.successor(ns.Since != 0, header)
+	next.Revision, next.layers = ns.Revision, []events.NamespaceRef{ns.NamespaceRef}
+	for _, item := range ns.Items {
+		if item.Deleted {
+			delete(next.entries, item.Key)
+		} else {
+			next.entries[item.Key] = Entry{Value: *cmp.Or(item.Value, new("")), HotReload: item.HotReload, Masked: item.Masked}
+		}
+	}
+	return next, nil
+}
+
+func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
+	resolved, header, err := callWithHeader[events.Resolved](ctx, c.client, request{
+		method: http.MethodGet, path: resolvedRoute(c.config.App, c.envs),
+		query:  params{"wait": wait, "changes": base.etag != ""},
+		header: map[string]string{events.HeaderInstance: c.config.Instance, "If-None-Match": cmp.Or(base.etag, `"none"`)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	next := base.successor(resolved.Since != "", header)
+	next.layers = resolved.Layers
+	for _, layer := range resolved.Layers {
+		next.Revision += layer.Revision
+	}
+	for _, key := range resolved.Deleted {
+		delete(next.entries, key)
+	}
+	for _, item := range resolved.Items {
+		next.entries[item.Key] = Entry{Value: item.Value, HotReload: item.HotReload, From: item.From}
+	}
+	return next, nil
+}
+
+// successor starts the snapshot that an answer gives: with s's entries, if the answer holds only changes.
+func (s *Snapshot) successor(onlyChanges bool, header http.Header) *Snapshot {
+	next := &Snapshot{entries: map[string]Entry{}, etag: header.Get("ETag"), stale: header.Get(events.HeaderStale) == "true"}
+	if onlyChanges {
+		maps.Copy(next.entries, s.entries)
+	}
+	return next
+}

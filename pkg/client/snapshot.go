@@ -1,0 +1,52 @@
+package client
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Entry is what a cache knows about a key.
+type Entry struct {
+	Value     string
+	HotReload bool
+	// Masked marks a secret whose value was not revealed.
+	Masked bool
+	// From is the layer that the value came from, as app/env, in a cache of layers.
+	From string
+}
+
+// Snapshot is one whole revision. It never changes.
+type Snapshot struct {
+	// Revision, in a cache of layers, is the sum of theirs.
+	Revision int64
+	// FromDisk is true of the copy that a cache started from while Sluice was away.
+	FromDisk bool
+
+	entries map[string]Entry
+	layers  []events.NamespaceRef
+	etag    string
+	// stale is true if the server could not reach its database.
+	stale bool
+}
+
+// Get returns a key's entry.
+func (s *Snapshot) Get(key string) (Entry, bool) {
+	e, ok := s.entries[key]
+	return e, ok
+}
+
+// All visits every entry, in no order.
+func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
+
+// Layers returns the namespaces that the snapshot is made of, at their revisions.
+func (s *Snapshot) Layers() []events.NamespaceRef { return slices.Clone(s.layers) }
+
+// has reports whether the snapshot holds a namespace at a revision or a later one.
+func (s *Snapshot) has(ns events.NamespaceRef) bool {
+	return slices.ContainsFunc(s.layers, func(own events.NamespaceRef) bool {
+		return own.App == ns.App && own.Env == ns.Env && own.Revision >= ns.Revision
+	})
+}
