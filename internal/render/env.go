@@ -1,0 +1,89 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// UnfitError says why some keys cannot be environment variables. It quotes no value.
+type UnfitError struct{ reason string }
+
+func (e *UnfitError) Error() string { return e.reason }
+
+func unfit(format string, args ...any) error { return &UnfitError{fmt.Sprintf(format, args...)} }
+
+// Variables returns items as NAME=value, in the same order.
+func Variables(items []events.ResolvedItem) ([]string, error) {
+	variables := make([]string, len(items))
+	takenBy := make(map[string]events.ResolvedItem, len(items))
+	for i, item := range items {
+		name := variableName(item.Key)
+		if other, taken := takenBy[name]; taken {
+			return nil, unfit("the keys %s (%s) and %s (%s) would both be the variable %s; rename or delete one",
+				other.Key, other.From, item.Key, item.From, name)
+		}
+		if strings.ContainsRune(item.Value, 0) {
+			return nil, unfit("the value of %s (%s) holds a NUL character, which a variable cannot; remove it", item.Key, item.From)
+		}
+		takenBy[name] = item
+		variables[i] = name + "=" + item.Value
+	}
+	return variables, nil
+}
+
+// variableName makes POOL_SIZE of pool.size, and HOSTS_0_PORT of hosts[0].port.
+func variableName(key string) string {
+	return strings.Map(func(c rune) rune {
+		switch {
+		case unicode.IsLetter(c) || unicode.IsDigit(c):
+			return unicode.ToUpper(c)
+		case c == ']' && strings.Contains(key, "["):
+			return -1
+		}
+		return '_'
+	}, key)
+}
+
+var shellName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// writeEnv writes assignments in which a POSIX shell expands and runs nothing.
+func writeEnv(w io.Writer, items []events.ResolvedItem) error {
+	variables, err := Variables(items)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		if name := variableName(item.Key); !shellName.MatchString(name) {
+			return unfit("the key %s (%s) would be the variable %s, but in an env file a name is of A to Z, digits and _, "+
+				"and starts with no digit; rename the key, or use another format", item.Key, item.From, name)
+		}
+	}
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		fmt.Fprintf(out, "%s=%s\n", name, shellQuote(value))
+	}
+	return out.Flush()
+}
+
+var (
+	plainValue     = regexp.MustCompile(`^[\w./:@,+%-]*$`)
+	inDoubleQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`")
+)
+
+// shellQuote uses one pair of quotes at most, since dotenv libraries do not join quoted parts as a shell does.
+func shellQuote(value string) string {
+	switch {
+	case plainValue.MatchString(value):
+		return value
+	case !strings.Contains(value, "'"):
+		return "'" + value + "'"
+	}
+	return `"` + inDoubleQuotes.Replace(value) + `"`
+}

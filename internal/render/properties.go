@@ -1,0 +1,44 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// writeProperties writes only ASCII, which reads the same whether a program takes the file for Latin-1 or UTF-8.
+func writeProperties(w io.Writer, items []events.ResolvedItem) error {
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	for _, item := range items {
+		value := escapeProperty(item.Value, `\`)
+		if strings.HasPrefix(value, " ") {
+			value = `\` + value
+		}
+		fmt.Fprintf(out, "%s=%s\n", escapeProperty(item.Key, `\ =:#!`), value)
+	}
+	return out.Flush()
+}
+
+// escapeProperty puts a backslash before each of special, and spells out what is not printable ASCII.
+func escapeProperty(text, special string) string {
+	var escaped strings.Builder
+	for _, c := range text {
+		switch {
+		case strings.ContainsRune(special, c):
+			escaped.WriteString(`\` + string(c))
+		case c == '\n':
+			escaped.WriteString(`\n`)
+		case c >= ' ' && c <= '~':
+			escaped.WriteRune(c)
+		default:
+			for _, unit := range utf16.AppendRune(nil, c) {
+				fmt.Fprintf(&escaped, `\u%04X`, unit)
+			}
+		}
+	}
+	return escaped.String()
+}
