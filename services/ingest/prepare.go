@@ -45,6 +45,9 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if err := table.Compare(ctx, a.Store); err != nil {
 		return nil, err
 	}
+	if err := a.warnOfReach(ctx, table); err != nil {
+		return nil, err
+	}
 	// Named per attempt, so that a stale worker cannot overwrite the plan in use.
 	imp.Plan = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, a.lease.Epoch)
 	contents := batch.Contents{
