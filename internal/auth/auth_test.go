@@ -17,6 +17,15 @@ func TestGrantsDoNotCombineAcrossNamespaces(t *testing.T) {
 	require.False(t, p.CanEverywhere(Read))
 }
 
+func TestAuditIncludesNothingAndNothingIncludesIt(t *testing.T) {
+	p := Principal{Grants: []Grant{{App: "*", Env: "*", Allow: []Action{Audit}}, {App: "shop", Env: "*", Allow: []Action{Audit, Write}}}}
+	require.False(t, p.Can(Read, "bank", "prod"))
+	require.True(t, p.Can(Read, "shop", "prod"))
+	require.True(t, p.CanEverywhere(Audit))
+	p = Principal{Grants: []Grant{{App: "*", Env: "*", Allow: []Action{Read, Write, Reveal}}}}
+	require.False(t, p.CanSomewhere(Audit))
+}
+
 func TestNoTokenIsNobody(t *testing.T) {
 	d, err := NewDirectory("", nil)
 	require.NoError(t, err)

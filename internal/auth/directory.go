@@ -66,7 +66,7 @@ func (d *Directory) add(p *Principal) (faults []string) {
 	for i, g := range p.Grants {
 		check(g.App != "" && g.Env != "" && len(g.Allow) > 0, `grants[%d] needs app, env and allow; write "*" for any app or env`, i)
 		for _, a := range g.Allow {
-			check(a == Read || a == Write || a == Reveal, "grants[%d] allows %q; use read, write or reveal", i, a)
+			check(a == Read || a == Write || a == Reveal || a == Audit, "grants[%d] allows %q; use read, write, reveal or audit", i, a)
 		}
 	}
 	for i, g := range p.Exports {

@@ -11,11 +11,12 @@ import (
 // Action is something that a grant allows in a namespace.
 type Action string
 
-// Write and Reveal each include Read, because a diff shows stored values.
+// Write and Reveal each include Read, because a diff shows stored values. Audit does not: an auditor sees no values.
 const (
 	Read   Action = "read"
 	Write  Action = "write"
 	Reveal Action = "reveal"
+	Audit  Action = "audit"
 )
 
 // Principal is a person or a system, as the settings file describes it.
@@ -82,7 +83,12 @@ func (p *Principal) Patterns(action Action) (patterns []model.Name) {
 	return patterns
 }
 
-func (g Grant) allows(action Action) bool { return action == Read || slices.Contains(g.Allow, action) }
+func (g Grant) allows(action Action) bool {
+	if action == Read {
+		return slices.ContainsFunc(g.Allow, func(a Action) bool { return a != Audit })
+	}
+	return slices.Contains(g.Allow, action)
+}
 
 // Export returns the first grant that fits a report.
 func (p *Principal) Export(report string) (ExportGrant, bool) {

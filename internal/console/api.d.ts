@@ -1,7 +1,7 @@
 /** The API's objects, as pkg/events and /openapi.json define them. Only the type checker reads this file. */
 declare namespace Api {
   type Status = "PENDING" | "RUNNING" | "PREVIEWED" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
-  type Action = "read" | "write" | "reveal";
+  type Action = "read" | "write" | "reveal" | "audit";
 
   interface Page<T> {
     items: T[];

@@ -72,15 +72,16 @@ tabs.addEventListener("message", ({ data }) => {
  */
 export function can(action, name) {
   if (!me || me.admin) return Boolean(me);
+  // Every action but audit includes read.
+  const includes = (/** @type {Api.Action} */ allowed) => allowed === action || (action === "read" && allowed !== "audit");
   return me.grants.some(
-    (grant) =>
-      (action === "read" || grant.allow?.includes(action)) && (!name || (fits(grant.app, name.app) && fits(grant.env, name.env))),
+    (grant) => grant.allow?.some(includes) && (!name || (fits(grant.app, name.app) && fits(grant.env, name.env))),
   );
 }
 
-/** Whoever may read a namespace has the built-in reports. */
+/** Whoever may read or audit a namespace has a built-in report. */
 export function canExport() {
-  return can("read") || Boolean(me?.exports.length);
+  return can("read") || can("audit") || Boolean(me?.exports.length);
 }
 
 /**
