@@ -1,10 +1,26 @@
 package model
 
+import "time"
+
 // AuditAction is the kind of an audit record.
 type AuditAction string
 
-// AuditReveal is a secret's value being shown.
-const AuditReveal AuditAction = "reveal"
+// The actions. docs/audit.md says what a record of each holds.
+const (
+	AuditChange   AuditAction = "change"
+	AuditApply    AuditAction = "apply"
+	AuditCancel   AuditAction = "cancel"
+	AuditReveal   AuditAction = "reveal"
+	AuditExport   AuditAction = "export"
+	AuditDownload AuditAction = "download"
+	AuditRefusal  AuditAction = "refusal"
+	AuditSettings AuditAction = "settings"
+)
+
+// AuditActions lists every action, for the filters that choose among them.
+var AuditActions = []AuditAction{
+	AuditChange, AuditApply, AuditCancel, AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
+}
 
 // AuditRecord says who did what. It never holds a value.
 type AuditRecord struct {
@@ -19,4 +35,11 @@ type AuditRecord struct {
 	Detail string
 	// Once, unless it is empty, makes the record stand for every later one with the same Once.
 	Once string
+}
+
+// AuditEntry is a record as the log has it.
+type AuditEntry struct {
+	AuditRecord
+	ID   int64
+	Time time.Time
 }

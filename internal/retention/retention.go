@@ -85,6 +85,7 @@ type chore struct {
 
 func (s *Service) chores() []chore {
 	return []chore{
+		{"audit_records", s.trimAudit},
 		{"previews", s.expirePreviews},
 		{"ledger_rows", s.trimLedgers}, // before the plans: see trimLedgers
 		{"uploads", folder{s, blobs.Uploads, store.ImportWork, s.Files}.clear},

@@ -19,6 +19,8 @@ type Retention struct {
 	History time.Duration `yaml:"history" env:"RETENTION_HISTORY"`
 	// KeepRevisions is how many of a namespace's latest revisions can be rolled back, however old they are.
 	KeepRevisions int `yaml:"keepRevisions" env:"RETENTION_KEEP_REVISIONS"`
+	// Audit covers the audit log.
+	Audit time.Duration `yaml:"audit" env:"RETENTION_AUDIT"`
 }
 
 func defaultRetention() Retention {
@@ -33,8 +35,8 @@ func (r Retention) validate() (faults error) {
 	if r.KeepRevisions < 0 {
 		faults = errors.Join(faults, errors.New("retention.keepRevisions must not be negative"))
 	}
-	names := []string{"previews", "files", "exports", "history"}
-	for i, age := range []time.Duration{r.Previews, r.Files, r.Exports, r.History} {
+	names := []string{"previews", "files", "exports", "history", "audit"}
+	for i, age := range []time.Duration{r.Previews, r.Files, r.Exports, r.History, r.Audit} {
 		// "6m" is more likely to mean months than minutes, and what is removed cannot be brought back.
 		if age != 0 && age < time.Hour {
 			faults = errors.Join(faults, fmt.Errorf("retention.%s is %s; it must be at least 1h (30 days is 720h), "+

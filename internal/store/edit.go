@@ -74,7 +74,7 @@ func (t *tx) publishOne(ctx context.Context, imp *Import, ns model.Namespace, ro
 	if err := t.exec(ctx, "UPDATE namespaces SET revision = revision + 1 WHERE id = ?", ns.ID); err != nil {
 		return err
 	}
-	if err := t.announce(ctx, imp, []int64{ns.ID}); err != nil {
+	if err := t.announce(ctx, imp, []int64{ns.ID}, row.Key); err != nil {
 		return err
 	}
 	return t.settle(ctx, imp, events.Success)

@@ -49,6 +49,10 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		case imp.Phase == events.PhaseDone && imp.Status != events.Previewed:
 			return ErrMovedOn
 		}
+		err = t.auditImport(ctx, imp, model.AuditRecord{Actor: by, Action: model.AuditCancel, Detail: "operator=" + imp.Actor.Name})
+		if err != nil {
+			return err
+		}
 		t.explain(imp, Reason{CancelledBy: &by})
 		return t.stop(ctx, imp, events.Cancelled)
 	})

@@ -23,6 +23,8 @@ type Task struct {
 	CreatedAt, FinishedAt time.Time
 	// Now is the database's clock when the record was read. Every process shares it.
 	Now time.Time
+	// Summary is what AcceptTask writes in the audit log. It is not read back.
+	Summary string
 
 	epoch int64
 }
@@ -126,8 +128,11 @@ func (s *Store) AcceptTask(ctx context.Context, task Task, request []byte, onceK
 			return err
 		}
 		t.afterCommit(s.Changed.Fire)
-		if accepted, err = t.guardTask(ctx, seq); err != nil || task.ErrorMessage == "" {
+		if accepted, err = t.guardTask(ctx, seq); err != nil {
 			return err
+		}
+		if task.ErrorMessage == "" {
+			return t.audit(ctx, model.AuditRecord{Actor: task.Actor, Action: model.AuditExport, Ref: task.ID, Detail: task.Summary})
 		}
 		return t.settleTask(ctx, accepted, events.Failed)
 	})
@@ -167,6 +172,10 @@ func (s *Store) FinishTask(ctx context.Context, l Lease, status events.Status, r
 func (s *Store) CancelTask(ctx context.Context, seq int64, by model.Actor) error {
 	return s.write(ctx, "cancel_task", func(t *tx) error {
 		task, err := t.guardTask(ctx, seq)
+		if err != nil {
+			return err
+		}
+		err = t.audit(ctx, model.AuditRecord{Actor: by, Action: model.AuditCancel, Ref: task.ID, Detail: "operator=" + task.Actor.Name})
 		if err != nil {
 			return err
 		}

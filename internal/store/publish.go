@@ -67,7 +67,7 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 	if err := t.free(ctx, imp, all, changed); err != nil {
 		return err
 	}
-	if err := t.announce(ctx, imp, changed); err != nil {
+	if err := t.announce(ctx, imp, changed, ""); err != nil {
 		return err
 	}
 	status := events.Success
@@ -93,7 +93,11 @@ const hasStaged = "((SELECT 1 FROM versions v {by id} WHERE v.ns = m.ns AND v.re
 
 // announce records who made the namespaces' new revisions, and queues their
 // events in the same transaction: no event without a commit, no commit without one.
-func (t *tx) announce(ctx context.Context, imp *Import, ids []int64) error {
+// key is an edit's, for the audit log.
+func (t *tx) announce(ctx context.Context, imp *Import, ids []int64, key string) error {
+	if err := t.auditChanges(ctx, imp, ids, key); err != nil {
+		return err
+	}
 	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"
 	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, {now}"+from, imp.ID,
 		imp.Actor.Name)

@@ -109,6 +109,10 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, partial *b
 		if moved > 0 {
 			return model.ErrStale
 		}
+		err = t.auditImport(ctx, imp, model.AuditRecord{Actor: by, Action: model.AuditApply, Detail: "author=" + imp.AuthorName()})
+		if err != nil {
+			return err
+		}
 		imp.Options.DryRun = false
 		if partial != nil {
 			imp.Options.Partial = *partial

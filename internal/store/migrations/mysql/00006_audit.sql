@@ -1,4 +1,5 @@
 -- The audit log. It holds no values. once_key is set on a record that stands for its own repeats.
+-- export_needs has the grants that each exported file needed, so that withdrawing one withdraws the file.
 
 -- +goose Up
 CREATE TABLE IF NOT EXISTS audit (
@@ -15,5 +16,12 @@ CREATE TABLE IF NOT EXISTS audit (
   once_key VARBINARY(64) NULL,
   UNIQUE KEY audit_by_once_key (once_key),
   KEY audit_by_time (created_at),
-  KEY audit_by_principal (principal)
+  KEY audit_by_principal (principal, created_at),
+  KEY audit_by_action (action, created_at),
+  KEY audit_by_app (app, created_at)
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
+
+CREATE TABLE IF NOT EXISTS export_needs (
+  blob_key VARBINARY(128) NOT NULL PRIMARY KEY,
+  needs LONGTEXT NOT NULL
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;
