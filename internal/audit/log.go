@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -23,15 +24,17 @@ const (
 // Log writes to the audit log. It is safe for concurrent use.
 type Log struct {
 	store *store.Store
+	log   *slog.Logger
 	// written has when each Once was written.
-	written *lru.Cache[string, time.Time]
-	writing singleflight.Group
+	written  *lru.Cache[string, time.Time]
+	writing  singleflight.Group
+	refusals *refusals
 }
 
-// New returns the log of a store.
-func New(db *store.Store) *Log {
+// New returns the log of a store. log is told of the refusals that could not be recorded.
+func New(db *store.Store, log *slog.Logger) *Log {
 	written, _ := lru.New[string, time.Time](remembered) // it fails only for a size below 1
-	return &Log{store: db, written: written}
+	return &Log{store: db, log: log, written: written, refusals: newRefusals()}
 }
 
 // Record writes a record, unless this process has written its Once already.

@@ -20,6 +20,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -30,6 +31,8 @@ const Prefix = "/api/v1"
 type Config struct {
 	Version    string
 	Principals *auth.Directory
+	// Refused is told of each refusal of a known principal. It may be nil.
+	Refused func(context.Context, model.AuditRecord)
 	// MaxWaiting bounds one principal's requests in progress.
 	MaxWaiting int
 	// Stopping ends when the process starts to shut down.
@@ -133,6 +136,7 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handle(ctx, ctx.Value(callKey{}).(*Call), in)
 		if err != nil {
+			a.recordRefusal(ctx, ctx.Value(callKey{}).(*Call), op.OperationID, err)
 			return nil, a.explain(ctx, op.OperationID, err)
 		}
 		return out, nil

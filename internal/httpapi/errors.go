@@ -83,6 +83,45 @@ func known(err error) *events.Error {
 	return nil
 }
 
+// recorded is an answer, with what the audit log is to say of it.
+type recorded struct {
+	error
+	record model.AuditRecord
+}
+
+func (r recorded) Unwrap() error { return r.error }
+
+// Refuse returns answer with the fields of its audit record that the request's token and path do not give.
+// Every 403 is recorded without it, but a 404 that hides something for want of a grant needs it.
+func Refuse(answer error, record model.AuditRecord) error { return recorded{answer, record} }
+
+// recordRefusal records a handler's error, if it refuses a known principal.
+func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err error) {
+	answer := known(err)
+	if answer == nil || a.Refused == nil {
+		return
+	}
+	given, marked := errors.AsType[recorded](err)
+	hidden := marked && answer.Code == events.CodeNotFound
+	if answer.GetStatus() != http.StatusForbidden && !hidden {
+		return
+	}
+	record, path := given.record, call.Request.PathValue
+	if call.Principal != nil {
+		record.Actor = call.Actor()
+	}
+	if record.Actor.Name == "" {
+		return
+	}
+	if record.Name == (model.Name{}) && path("app") != "" && path("env") != "" {
+		record.Name, record.Key = NamespacePath{App: path("app"), Env: path("env")}.Name(), path("key")
+	}
+	record.Ref = cmp.Or(record.Ref, path("id"), path("taskId"))
+	// The answer's details are left out, because they may quote the request.
+	record.Detail = route + ": " + cmp.Or(record.Detail, answer.Message)
+	a.Refused(ctx, record)
+}
+
 // explain turns a handler's error into one that is safe and useful to show.
 func (a *API) explain(ctx context.Context, route string, err error) *events.Error {
 	if e := known(err); e != nil {

@@ -63,7 +63,10 @@ func (s *Server) prepareStore(ctx context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("prepare the database: %w; `sluice doctor` may name the fix", err)
 	}
-	return sealing.Begin(ctx, s.Store, s.Settings.Secrets)
+	if err := sealing.Begin(ctx, s.Store, s.Settings.Secrets); err != nil {
+		return err
+	}
+	return s.recordSettings(ctx)
 }
 
 // leased lists the work that a dead process can have held.

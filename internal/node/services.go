@@ -55,13 +55,15 @@ type wiring struct {
 	audit      *audit.Log
 	mux        *http.ServeMux
 	api        *httpapi.API
+	// audited are the parts of the settings that this process acts on, by their names in the audit log.
+	audited map[string]any
 	// workers start once the database is ready, and run until their context ends.
 	workers []func(context.Context) error
 }
 
 func (n *Node) wire(stopping context.Context, services []string) (*wiring, error) {
 	s := &n.Settings
-	w := &wiring{Node: n, mux: http.NewServeMux(), audit: audit.New(n.Store)}
+	w := &wiring{Node: n, mux: http.NewServeMux(), audit: audit.New(n.Store, n.Log), audited: map[string]any{"principals": s.Principals}}
 	var principalsErr, rulesErr error
 	w.principals, principalsErr = auth.NewDirectory(s.AdminToken, s.Principals)
 	w.policy.Rules, rulesErr = rules.Compile(s.Rules)
@@ -78,6 +80,7 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 	w.policy.SecretKeys = s.Import.SecretKeyPatterns()
 	w.api = httpapi.New(w.mux, httpapi.Config{
 		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
+		Refused: w.audit.Refused,
 	})
 	if slices.Contains(services, Ingest) {
 		// Callers reach ingest for reads too, and so does the console.
@@ -105,6 +108,7 @@ func (w *wiring) addIngest() error {
 		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Policy: w.policy, Callbacks: s.Callbacks,
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
 	})
+	w.audited["rules"] = s.Rules
 	service.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return w.addConsole()
