@@ -98,7 +98,7 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.watchCommand())
 	group("Reports", a.exportCommands()...)
 	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
-		[]*cobra.Command{a.deadLettersCommand(), a.rekeyCommand(), a.tokenCommand(), a.versionCommand()})...)
+		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.tokenCommand(), a.versionCommand()})...)
 	return root
 }
 

@@ -50,7 +50,7 @@ func (s *Service) importFor(ctx context.Context, call *httpapi.Call, action auth
 	if ok, err := s.may(ctx, call.Principal, auth.Read, imp); err != nil {
 		return nil, err
 	} else if !ok {
-		return nil, notFound
+		return nil, httpapi.Refuse(notFound, model.AuditRecord{Detail: "the import is hidden, for want of a read grant"})
 	}
 	return nil, httpapi.Errorf(events.CodeForbidden, "%s needs a %s grant on every namespace of this import", call.Name, action)
 }

@@ -60,6 +60,7 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	imp.Counts, imp.Errors = table.Counts(), view.FirstRowErrors(contents.Failures)
 	imp.Warnings, imp.Linked, imp.Same = table.Warnings, table.Linked, table.SameCount()
 	if table.Denied {
+		a.recordDenied(ctx, imp, contents.Failures)
 		imp.ErrorMessage = imp.Actor.Name + " may not write to every namespace in this import, so nothing was published"
 	}
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)

@@ -43,12 +43,17 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 		}
 		err = s.readRequest(ctx, sender, event, imp)
 	}
-	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+	refusal, refused := errors.AsType[*model.Refusal](err)
+	if refused {
 		imp.ErrorMessage = refusal.Error()
 	} else if err != nil {
 		return err
 	}
-	_, err = s.accept(ctx, imp, onceKey...)
+	recorded, err := s.accept(ctx, imp, onceKey...)
+	if refused && err == nil && recorded.ID == imp.ID {
+		// The faults are left out, because they may quote the event.
+		s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Detail: "import-requested: " + refusal.Message})
+	}
 	return err
 }
 

@@ -17,7 +17,7 @@ type routes struct {
 	api *httpapi.API
 }
 
-// Routes registers the routes that write configuration, and those about imports.
+// Routes registers the routes that write configuration, and those about imports and the audit log.
 func (s *Service) Routes(api *httpapi.API) {
 	r, op := routes{s, api}, httpapi.Op
 	accepted := func(o huma.Operation) huma.Operation { o.DefaultStatus = http.StatusAccepted; return o }
@@ -39,6 +39,7 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item"), r.setItem)
 	httpapi.Route(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item"), r.deleteItem)
 
+	httpapi.Route(api, op("listAudit", "GET /audit", "List audit records, newest first"), r.listAudit)
 	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)
 	httpapi.Route(api, op("getTemplate", "GET /template", "Download an empty import workbook"), r.template)
 }

@@ -141,7 +141,7 @@ func (r routes) promote(ctx context.Context, call *httpapi.Call, in *httpapi.Bod
 		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
 	}
 	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
-	if err := errors.Join(model.InvalidRequest(faults...), call.Need(auth.Write, to), call.Need(auth.Read, from)); err != nil {
+	if err := errors.Join(model.InvalidRequest(faults...), need(call, auth.Write, to), need(call, auth.Read, from)); err != nil {
 		return nil, err
 	}
 	if _, err := r.Store.Namespace(ctx, from); errors.Is(err, store.ErrNotFound) {

@@ -63,7 +63,11 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 		if err := errors.Join(err, book.Close()); err != nil {
 			return err
 		}
-		return r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Ref: imp.ID, Detail: "fix-it workbook"})
+		record := model.AuditRecord{Actor: call.Actor(), Action: model.AuditDownload, Ref: imp.ID, Detail: "fix-it workbook"}
+		if err := r.Audit.Reveal(ctx, viewer, record); err != nil {
+			return err
+		}
+		return r.Store.AuditImport(ctx, imp, record)
 	})
 }
 

@@ -19,7 +19,7 @@ import (
 // needSource refuses a caller who may not read the namespace that an import's rows were copied from.
 func needSource(call *httpapi.Call, imp *store.Import) error {
 	if source := imp.Source(); source != nil {
-		return call.Need(auth.Read, *source)
+		return need(call, auth.Read, *source)
 	}
 	return nil
 }

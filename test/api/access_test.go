@@ -43,6 +43,7 @@ var rulesByRoute = map[string]rule{
 	"GET /configs/{app}/{env}/items/{key}":    {status: 403},
 	"PUT /configs/{app}/{env}/items/{key}":    {status: 403, body: `{"value":"2"}`},
 	"DELETE /configs/{app}/{env}/items/{key}": {status: 403},
+	"GET /audit":                              {status: 403},
 	"GET /me":                                 {status: 200},
 	"GET /template":                           {status: 200},
 	"GET /reports":                            {status: 200},

@@ -1,0 +1,99 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/moment"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+type auditInput struct {
+	httpapi.Paging
+	Since     string `query:"since" doc:"From this time on: RFC 3339, or an age such as 2h or 7d"`
+	Until     string `query:"until" doc:"Before this time"`
+	Principal string `query:"principal"`
+	Action    string `query:"action"`
+	App       string `query:"app"`
+	Env       string `query:"env"`
+}
+
+func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInput) (*httpapi.Body[events.Page[events.AuditRecord]], error) {
+	if err := in.permit(call); err != nil {
+		return nil, err
+	}
+	filter, err := in.filter(call.Principal)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := r.Store.AuditEntries(ctx, filter, in.Limit+1)
+	page := httpapi.NewPage[events.AuditRecord]()
+	if len(entries) > in.Limit {
+		entries = entries[:in.Limit]
+		last := entries[in.Limit-1]
+		page.NextCursor = httpapi.Cursor(store.AuditPosition{UnixMilli: last.Time.UnixMilli(), ID: last.ID})
+	}
+	for _, e := range entries {
+		page.Items = append(page.Items, events.AuditRecord{
+			Time: e.Time, Principal: e.Actor.Name, Action: string(e.Action), App: e.Name.App, Env: e.Name.Env, Key: e.Key,
+			Revision: e.Revision, Ref: e.Ref, Detail: e.Detail,
+		})
+	}
+	return httpapi.Reply(page, err)
+}
+
+// permit refuses a caller who could see none of the records asked for. An empty list would say that nothing happened.
+func (in *auditInput) permit(call *httpapi.Call) error {
+	if !call.CanSomewhere(auth.Audit) {
+		return model.RefuseRequest(model.Forbidden, "%s has no audit grant; ask an administrator for one", call.Name)
+	}
+	if in.App == "" || in.Env == "" {
+		return nil
+	}
+	return need(call, auth.Audit, httpapi.NamespacePath{App: in.App, Env: in.Env}.Name())
+}
+
+func (in *auditInput) filter(p *auth.Principal) (store.AuditFilter, error) {
+	var faults []model.Fault
+	now := time.Now()
+	parse := func(field, text string) time.Time {
+		at, err := moment.Parse(text, now)
+		if err != nil && text != "" {
+			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
+		}
+		return at
+	}
+	filter := store.AuditFilter{
+		Audience: store.Audience{Readable: p.Patterns(auth.Audit)},
+		Since:    parse("since", in.Since), Until: parse("until", in.Until),
+		Principal: in.Principal, Action: model.AuditAction(in.Action),
+	}
+	if in.App != "" {
+		filter.Audience.Apps = []string{model.Canonical(in.App)}
+	}
+	if in.Env != "" {
+		filter.Audience.Envs = []string{model.Canonical(in.Env)}
+	}
+	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
+		faults = append(faults, model.Fault{Field: "action", Message: "must be one of " + actionNames()})
+	}
+	if err := model.InvalidRequest(faults...); err != nil {
+		return filter, err
+	}
+	err := httpapi.ReadCursor(in.Cursor, &filter.Before)
+	return filter, err
+}
+
+func actionNames() string {
+	names := make([]string, len(model.AuditActions))
+	for i, action := range model.AuditActions {
+		names[i] = string(action)
+	}
+	return strings.Join(names, ", ")
+}
