@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/google/uuid"
@@ -24,7 +26,7 @@ func newTask(p *report.Plan, traceParent string) store.Task {
 		task.Actor = p.Caller.Actor()
 	}
 	if p.Report != nil {
-		task.ReportCode = p.Report.Code
+		task.ReportCode, task.Summary = p.Report.Code, p.Summary()
 	}
 	return task
 }
@@ -83,6 +85,19 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if refusal != nil {
 		task.ErrorMessage, event.Data = refusal.Error(), nil
 	}
-	_, err = s.accept(ctx, task, event.Data, "event", event.Source, event.ID)
+	recorded, err := s.accept(ctx, task, event.Data, "event", event.Source, event.ID)
+	if refusal != nil && plan.Caller != nil && err == nil && recorded.ID == task.ID {
+		s.Audit.Refused(ctx, model.AuditRecord{Actor: task.Actor, Ref: task.ID, Detail: "export-requested: " + refused(plan, refusal)})
+	}
 	return err
+}
+
+// refused describes a refused request for the audit log. The faults, which are on the lines
+// after the first, are left out because they may quote it.
+func refused(p *report.Plan, refusal error) string {
+	message, _, _ := strings.Cut(refusal.Error(), "\n")
+	if p.Report == nil {
+		return message
+	}
+	return fmt.Sprintf("%s: report=%s unmasked=%t", message, p.Report.Code, p.Reveal)
 }

@@ -1,6 +1,8 @@
 package exporter
 
 import (
+	"cmp"
+
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
@@ -14,16 +16,19 @@ type (
 
 // builtIn returns the reports on Sluice's own tables.
 func builtIn(db *store.Store, timeZone string) []*report.Report {
-	reports := []*report.Report{configItems(), configChanges(), imports()}
-	for i, query := range []func(store.Audience) (string, []any){db.ItemsQuery, db.ChangesQuery, db.ImportsQuery} {
+	reports := []*report.Report{configItems(), configChanges(), imports(), auditLog()}
+	for i, query := range []func(store.Audience) (string, []any){db.ItemsQuery, db.ChangesQuery, db.ImportsQuery, db.AuditQuery} {
 		reports[i].Source, reports[i].TimeZone = report.Home, timeZone
+		reports[i].Grant = cmp.Or(reports[i].Grant, auth.Read)
 		reports[i].Build = func(p *report.Plan) (string, []any) { return query(audience(p)) }
 	}
 	return reports
 }
 
 func audience(p *report.Plan) store.Audience {
-	return store.Audience{Operator: p.Caller.Name, Readable: p.Caller.Patterns(auth.Read), Apps: p.Values("app"), Envs: p.Values("env")}
+	return store.Audience{
+		Operator: p.Caller.Name, Readable: p.Caller.Patterns(p.Report.Grant), Apps: p.Values("app"), Envs: p.Values("env"),
+	}
 }
 
 // evidence is a field that is never exported. It says whether a value is secret, or sealed.
@@ -101,10 +106,12 @@ func configChanges() *report.Report {
 	}
 }
 
+const importsCode = "IMPORTS"
+
 func imports() *report.Report {
 	r := &report.Report{
-		Code: "IMPORTS", Title: "Imports", TitleZh: "导入记录",
-		Description: "Every import, with its outcome, newest first.", OrderBy: []string{"seq:desc"},
+		Code: importsCode, Title: "Imports", TitleZh: "导入记录",
+		Description: "Every import, with its outcome, newest first.", OrderBy: []string{"seq:desc"}, Evidence: []string{"seq"},
 		Fields: fields{
 			{Name: "seq", Type: "integer", Hidden: true},
 			{Name: "id", TitleZh: "导入编号"},

@@ -28,10 +28,13 @@ type job struct {
 	limit   int
 	tooMany error
 	written atomic.Int64
+	viewer  *secret.Viewer
+	// covered has the namespaces of the rows so far, in the task of a built-in report.
+	covered map[model.Name]bool
 }
 
 func newJob(p *report.Plan, id string) *job {
-	j := &job{Plan: p, id: id}
+	j := &job{Plan: p, id: id, viewer: secret.ViewerFor(p.Caller, p.Reveal), covered: map[model.Name]bool{}}
 	j.limit, j.tooMany = p.Limit()
 	return j
 }
@@ -89,8 +92,7 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 	if err != nil {
 		return err
 	}
-	viewer := secret.ViewerFor(j.Caller, j.Reveal)
-	secrets := newSecretValues(j.Plan, viewer, s.Store.Keys())
+	secrets := newSecretValues(j.Plan, j.viewer, s.Store.Keys())
 	hasTurn := false
 	defer func() {
 		if hasTurn {
@@ -104,6 +106,9 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 				return err
 			}
 			hasTurn = true
+		}
+		if err := s.cover(ctx, j, page); err != nil {
+			return err
 		}
 		if err := secrets.rewrite(page); err != nil {
 			return err
@@ -128,5 +133,5 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 	if f.Bytes, err = f.spool.Seek(0, io.SeekCurrent); err != nil {
 		return err
 	}
-	return s.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: j.Caller.Actor(), Ref: j.id, Detail: "export of " + j.Report.Code})
+	return s.Audit.Reveal(ctx, j.viewer, model.AuditRecord{Actor: j.Caller.Actor(), Ref: j.id, Detail: "export of " + j.Report.Code})
 }

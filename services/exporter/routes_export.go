@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -44,8 +45,9 @@ func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []by
 	plan, err := r.registry.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
 		r.metrics.count(mode, outcomeRefused)
+		return nil, nil, httpapi.Refuse(err, model.AuditRecord{Detail: refused(plan, err)})
 	}
-	return plan, body, err
+	return plan, body, nil
 }
 
 func (r routes) exportLater(ctx context.Context, call *httpapi.Call, in *Once) (*taskOutput, error) {
@@ -79,7 +81,8 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 				"this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
 		}
 	}
-	return &taskOutput{httpapi.Prefix + tasksPath + "/" + recorded.ID, r.show(call, recorded)}, nil
+	shown, err := r.show(ctx, call, recorded)
+	return &taskOutput{httpapi.Prefix + tasksPath + "/" + recorded.ID, shown}, err
 }
 
 func (r routes) exportNow(ctx context.Context, call *httpapi.Call, in *exportInput) (*huma.StreamResponse, error) {
@@ -93,6 +96,10 @@ func (r routes) exportNow(ctx context.Context, call *httpapi.Call, in *exportInp
 	}
 	if f != nil {
 		context.AfterFunc(ctx, f.discard)
+		err := r.Audit.Record(ctx, model.AuditRecord{Actor: call.Actor(), Action: model.AuditExport, Detail: plan.Summary()})
+		if err != nil {
+			return nil, err
+		}
 		return sendFile(f, in.Encoding != ""), nil
 	}
 	task, err := r.startTask(ctx, call, plan, body, in.Key)

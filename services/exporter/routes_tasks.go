@@ -2,23 +2,13 @@ package exporter
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
-	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
 // TaskPath is the input that names a task.
@@ -29,41 +19,15 @@ type TaskPath struct {
 // taskFor returns a task of the caller's own, or any task to an admin. A file holds
 // what its operator could see, so another's looks like one that does not exist.
 func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*store.Task, error) {
+	notFound := httpapi.Errorf(events.CodeNotFound, "there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
 	task, err := r.Store.Task(ctx, id)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !call.Admin && task.Actor.Name != call.Name {
-		return nil, httpapi.Errorf(events.CodeNotFound, "there is no task %.40q that %s may see; `sluice exports` lists them", id,
-			call.Name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, notFound
+	}
+	if err == nil && !call.Admin && task.Actor.Name != call.Name {
+		return nil, httpapi.Refuse(notFound, model.AuditRecord{Detail: "the task is hidden, as it is another principal's"})
 	}
 	return task, err
-}
-
-// show adds a fresh download URL to a task that has a file.
-func (r routes) show(call *httpapi.Call, task *store.Task) events.Task {
-	shown := view.Task(task)
-	if task.Status != events.Success {
-		return shown
-	}
-	base := strings.TrimSuffix(r.Export.PublicURL, "/")
-	if request := call.Request; base == "" && (request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https") {
-		base = "https://" + request.Host
-	} else if base == "" {
-		base = "http://" + request.Host
-	}
-	shown.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
-	expires := strconv.FormatInt(shown.DownloadExpiresAt.Unix(), 10)
-	shown.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires,
-		sign(task, expires))
-	return shown
-}
-
-func sign(task *store.Task, expires string) string {
-	mac := hmac.New(sha256.New, []byte(task.SigningKey))
-	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)
-	return fmt.Sprintf("%x", mac.Sum(nil))
-}
-
-func isSigned(task *store.Task, expires, signature string) bool {
-	return task.Blob != "" && hmac.Equal([]byte(signature), []byte(sign(task, expires)))
 }
 
 func (r routes) listTasks(ctx context.Context, call *httpapi.Call, in *httpapi.Paging) (*httpapi.Body[events.Page[events.Task]], error) {
@@ -80,7 +44,11 @@ func (r routes) listTasks(ctx context.Context, call *httpapi.Call, in *httpapi.P
 		tasks, page.NextCursor = tasks[:in.Limit], httpapi.Cursor(tasks[in.Limit-1].Seq)
 	}
 	for i := range tasks {
-		page.Items = append(page.Items, r.show(call, &tasks[i]))
+		shown, err := r.show(ctx, call, &tasks[i])
+		if err != nil {
+			return nil, err
+		}
+		page.Items = append(page.Items, shown)
 	}
 	return httpapi.Reply(page, err)
 }
@@ -97,7 +65,7 @@ func (r routes) getTask(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.Reply(r.show(call, task), nil)
+	return httpapi.Reply(r.show(ctx, call, task))
 }
 
 func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath) (*httpapi.Body[events.Task], error) {
@@ -116,40 +84,5 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 	if task.Status != events.Cancelled {
 		return nil, httpapi.Errorf(events.CodeConflict, "task %s has already ended as %s, so it cannot be cancelled", task.ID, task.Status)
 	}
-	return httpapi.Reply(r.show(call, task), nil)
-}
-
-func (r routes) download(ctx context.Context, _ *httpapi.Call, in *struct {
-	TaskPath
-	Expires   string `query:"expires"`
-	Signature string `query:"signature"`
-}) (*huma.StreamResponse, error) {
-	task, err := r.Store.Task(ctx, in.ID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && !isSigned(task, in.Expires, in.Signature) {
-		return nil, httpapi.Errorf(events.CodeForbidden, "this download URL is not valid; use a task's downloadUrl whole and unchanged")
-	} else if err != nil {
-		return nil, err
-	}
-	if expires, _ := strconv.ParseInt(in.Expires, 10, 64); task.Now.Unix() >= expires {
-		return nil, httpapi.Errorf(events.CodeForbidden,
-			"this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE", task.ID)
-	}
-	blob, err := r.Blobs.NewReader(ctx, task.Blob, nil)
-	if blobs.Missing(err) {
-		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; "+
-			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
-	} else if err != nil {
-		return nil, err
-	}
-	content, _, err := r.Store.Keys().OpenStream(task.Blob, blob)
-	if err != nil {
-		return nil, errors.Join(err, blob.Close())
-	}
-	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		defer blob.Close()
-		ctx.SetHeader(events.HeaderExportRows, strconv.Itoa(task.Rows))
-		ctx.SetHeader(events.HeaderExportTruncated, strconv.FormatBool(task.Truncated))
-		// The length is the task's own, so that a blob that was cut shows as a cut download.
-		httpapi.Download(task.FileName, table.MediaTypes[task.Format], task.Bytes, content).Body(ctx)
-	}}, nil
+	return httpapi.Reply(r.show(ctx, call, task))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -133,6 +134,11 @@ func (s *Service) Run(ctx context.Context) error {
 	loop.Run(ctx, s.Log, "dispatch exports", &s.Store.Changed, s.dispatch)
 	s.workers.Wait()
 	return g.Wait()
+}
+
+// Definitions returns the site's own reports, for the audit log. Their sources are left out, as a DSN holds a password.
+func (s *Service) Definitions() any {
+	return slices.DeleteFunc(slices.Clone(s.registry.Reports), func(r *report.Report) bool { return r.Build != nil })
 }
 
 // Close closes the connections to the reports' sources.

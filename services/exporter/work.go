@@ -11,6 +11,7 @@ import (
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -83,6 +84,9 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	}
 	// The grants and the definition may have changed while the task waited. The notifier checks the callback.
 	plan, err := s.registry.Check(request, s.Principals.ByName(task.Actor.Name), func(string) error { return nil })
+	if forbidden(err) {
+		s.Audit.Refused(ctx, model.AuditRecord{Actor: task.Actor, Ref: task.ID, Detail: "task: " + refused(plan, err)})
+	}
 	if err != nil {
 		return err
 	}
@@ -107,6 +111,9 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	}))
 	if err != nil {
 		return fmt.Errorf("store the file: %w", err)
+	}
+	if err := s.Store.SaveExportNeeds(ctx, key, j.needs()); err != nil {
+		return err
 	}
 	err = s.Store.FinishTask(ctx, lease, events.Success, store.TaskResult{
 		Progress: 100, Rows: f.Rows, Truncated: f.Truncated, Blob: key, FileName: f.FileName, Bytes: f.Bytes,

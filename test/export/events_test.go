@@ -107,5 +107,16 @@ func TestEvents(t *testing.T) {
 		m := receive(t, completions)
 		m.Ack()
 		assert.Equal(t, []string{trace, trace}, []string{m.Metadata["traceparent"], receive(t, called).header.Get("traceparent")})
+
+		audited := func(action string) []events.AuditRecord {
+			page, err := r.Admin.Audit(t.Context(), client.AuditQuery{Action: action})
+			require.NoError(t, err)
+			return page.Items
+		}
+		until(t, "the known sender's three refusals are recorded", func() bool { return len(audited("refusal")) == 3 })
+		require.Len(t, audited("export"), 2)
+		for _, record := range audited("") {
+			assert.NotContains(t, record.Detail, hook.URL)
+		}
 	})
 }

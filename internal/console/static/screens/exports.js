@@ -25,7 +25,8 @@ function taskRoute({ taskId }) {
  */
 async function fetchFile(task) {
   /** @type {Api.Task} */
-  const { downloadUrl, fileName } = await call("GET", taskRoute(task));
+  const { downloadUrl, fileName, errorMessage } = await call("GET", taskRoute(task));
+  if (errorMessage) throw new Error(serverText(errorMessage));
   if (!downloadUrl) throw new Error(t("The file is no longer kept. Export it again."));
   save(downloadUrl, fileName ?? "");
 }
@@ -34,7 +35,7 @@ async function fetchFile(task) {
 function result({ status, progress, rows, bytes, truncated, errorMessage }) {
   const count = t("{n} row|{n} rows", { n: rows });
   if (!settled(status)) return [progressBar(progress, t("Progress")), h("small", {}, count)];
-  if (status !== "SUCCESS") return serverText(errorMessage);
+  if (status !== "SUCCESS" || errorMessage) return serverText(errorMessage);
   return [`${count} · ${size(bytes ?? 0)}`, truncated && h("small", "warn", t("Cut at the row limit: more rows matched."))];
 }
 
@@ -54,7 +55,7 @@ export async function exportsScreen({ signal }) {
       h(
         "div",
         "row-actions",
-        task.status === "SUCCESS" && button(t("Download"), () => fetchFile(task)),
+        Boolean(task.downloadUrl) && button(t("Download"), () => fetchFile(task)),
         !settled(task.status) && button(t("Cancel"), () => call("DELETE", taskRoute(task)).finally(list.refresh)),
       ),
     );

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -27,8 +28,8 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 	switch {
 	case r.Build == nil && !granted:
 		return nil, fmt.Errorf("%s has no export grant for %s; ask an administrator for one", p.Name, r.Code)
-	case r.Build != nil && !p.CanSomewhere(auth.Read):
-		return nil, fmt.Errorf("%s has no read grant on any namespace; ask an administrator for one", p.Name)
+	case r.Build != nil && !p.CanSomewhere(r.Grant):
+		return nil, fmt.Errorf("%s has no %s grant on any namespace; ask an administrator for one", p.Name, r.Grant)
 	case r.Build != nil:
 		a.reveal = p.CanSomewhere(auth.Reveal)
 	}
@@ -67,8 +68,8 @@ func (a *access) covers(f *Field, value string) bool {
 	if slices.ContainsFunc(a.scope, func(c condition) bool { return c.field == f && !slices.Contains(c.values, value) }) {
 		return false
 	}
-	return !a.report.namesNamespace(f) || a.caller.Admin || slices.ContainsFunc(a.caller.Grants, func(g auth.Grant) bool {
-		return pattern.Match(strings.ToLower(map[string]string{"app": g.App, "env": g.Env}[f.Name]), value)
+	return !a.report.namesNamespace(f) || slices.ContainsFunc(a.caller.Patterns(a.report.Grant), func(p model.Name) bool {
+		return pattern.Match(map[string]string{"app": p.App, "env": p.Env}[f.Name], value)
 	})
 }
 

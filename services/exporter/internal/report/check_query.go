@@ -113,7 +113,7 @@ func (c *checker) match(path string, f *Filter, value any) {
 		c.fail(path, "must list 1 to %d values; leave the filter out to match every row", maxFilterValues)
 		return
 	}
-	limit := condition{field: f.field}
+	limit := condition{filter: f.Name, field: f.field}
 	for _, item := range list {
 		text, isScalar := scalar(item)
 		text, fits := c.report.canonical(f.field, text)
@@ -160,7 +160,7 @@ func (c *checker) dateRange(path string, f *Filter, value any) {
 		}
 		return day
 	}
-	limit := condition{field: f.field, first: day("start"), last: day("end")}
+	limit := condition{filter: f.Name, field: f.field, first: day("start"), last: day("end")}
 	switch {
 	case ends != nil && len(c.details) == faults && limit.first.IsZero() && limit.last.IsZero():
 		c.fail(path, "needs a start, an end or both")

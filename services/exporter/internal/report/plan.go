@@ -40,6 +40,7 @@ type Join struct {
 
 // condition asks for one of values or, if there are none, for a range of days.
 type condition struct {
+	filter      string // its name, or empty for a scope
 	field       *Field
 	values      []string
 	first, last time.Time // zero is open

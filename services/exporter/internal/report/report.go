@@ -5,6 +5,7 @@ import (
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
@@ -47,11 +48,15 @@ type Report struct {
 	Lookups []*Lookup `yaml:"lookups"`
 
 	// Build stands in for Query in a built-in report. It limits the rows to the
-	// caller's namespaces, so such a report needs a read grant, not an export grant.
+	// caller's namespaces, so such a report needs Grant on those, not an export grant.
 	Build func(*Plan) (query string, args []any) `yaml:"-"`
+	Grant auth.Action                            `yaml:"-"`
+	// Replaceable is true of a built-in report that is newer than the first release. A site may
+	// already have a report with its code, which then takes its place.
+	Replaceable bool `yaml:"-"`
 	// Secrets is true if the report has values that are masked unless the plan reveals them.
 	Secrets bool `yaml:"-"`
-	// Evidence names the fields that every page must have, to tell which values those are.
+	// Evidence names the fields that every page must have, to tell which values those are, and which grants its rows need.
 	Evidence []string `yaml:"-"`
 	// Importable is true if an export of the report is an import file.
 	Importable bool   `yaml:"-"`

@@ -1,0 +1,136 @@
+package exporter
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/blobs"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/table"
+)
+
+// show adds to a task that has a file a fresh download URL, or else why the file is withdrawn.
+func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) (events.Task, error) {
+	shown := view.Task(task)
+	if task.Status != events.Success {
+		return shown, nil
+	}
+	if reason, err := r.withdrawn(ctx, task); reason != "" || err != nil {
+		shown.ErrorMessage = reason
+		return shown, err
+	}
+	base := strings.TrimSuffix(r.Export.PublicURL, "/")
+	if request := call.Request; base == "" && (request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https") {
+		base = "https://" + request.Host
+	} else if base == "" {
+		base = "http://" + request.Host
+	}
+	shown.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
+	expires := strconv.FormatInt(shown.DownloadExpiresAt.Unix(), 10)
+	shown.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires,
+		sign(task, expires, call.Name))
+	return shown, nil
+}
+
+// sign returns the signature of a URL that is given to holder. A holder who is not the operator is named
+// inside it, because released clients pass on no other parameter.
+func sign(task *store.Task, expires, holder string) string {
+	mac := hmac.New(sha256.New, []byte(task.SigningKey))
+	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)
+	if holder == task.Actor.Name {
+		return fmt.Sprintf("%x", mac.Sum(nil))
+	}
+	fmt.Fprintf(mac, "\n%s", holder)
+	return fmt.Sprintf("%x.%s", mac.Sum(nil), base64.RawURLEncoding.EncodeToString([]byte(holder)))
+}
+
+// holderOf returns who was given a URL, if it is genuine.
+func holderOf(task *store.Task, expires, signature string) (holder string, genuine bool) {
+	holder = task.Actor.Name
+	if _, encoded, named := strings.Cut(signature, "."); named {
+		name, _ := base64.RawURLEncoding.DecodeString(encoded) // a damaged name fails the comparison
+		holder = string(name)
+	}
+	// A line break in expires could pass for the one before the holder.
+	wellFormed := task.Blob != "" && !strings.Contains(expires, "\n")
+	return holder, wellFormed && hmac.Equal([]byte(signature), []byte(sign(task, expires, holder)))
+}
+
+type downloadInput struct {
+	TaskPath
+	Expires   string `query:"expires"`
+	Signature string `query:"signature"`
+}
+
+// admitDownload returns the task of a URL that may be used, and who was given that URL.
+func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*store.Task, model.Actor, error) {
+	invalid := httpapi.Errorf(events.CodeForbidden, "this download URL is not valid; use a task's downloadUrl whole and unchanged")
+	task, err := r.Store.Task(ctx, in.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, model.Actor{}, invalid
+	} else if err != nil {
+		return nil, model.Actor{}, err
+	}
+	name, genuine := holderOf(task, in.Expires, in.Signature)
+	if !genuine {
+		return nil, model.Actor{}, invalid
+	}
+	holder := r.Principals.ByName(name)
+	expires, _ := strconv.ParseInt(in.Expires, 10, 64) // it was signed
+	var reason string
+	switch {
+	case task.Now.Unix() >= expires:
+		reason = fmt.Sprintf("this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE",
+			task.ID)
+	case name != task.Actor.Name && !holder.Admin:
+		reason = fmt.Sprintf("this download URL was given to %s, who is no longer an admin; ask the task's operator for the file", name)
+	default:
+		reason, err = r.withdrawn(ctx, task)
+	}
+	if reason != "" {
+		err = httpapi.Refuse(httpapi.Errorf(events.CodeForbidden, "%s", reason), model.AuditRecord{Actor: holder.Actor()})
+	}
+	return task, holder.Actor(), err
+}
+
+func (r routes) download(ctx context.Context, _ *httpapi.Call, in *downloadInput) (*huma.StreamResponse, error) {
+	task, holder, err := r.admitDownload(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	blob, err := r.Blobs.NewReader(ctx, task.Blob, nil)
+	if blobs.Missing(err) {
+		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; "+
+			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
+	} else if err != nil {
+		return nil, err
+	}
+	content, _, err := r.Store.Keys().OpenStream(task.Blob, blob)
+	if err == nil {
+		detail := fmt.Sprintf("report=%s format=%s rows=%d operator=%s", task.ReportCode, task.Format, task.Rows, task.Actor.Name)
+		err = r.Audit.Record(ctx, model.AuditRecord{Actor: holder, Action: model.AuditDownload, Ref: task.ID, Detail: detail})
+	}
+	if err != nil {
+		return nil, errors.Join(err, blob.Close())
+	}
+	return &huma.StreamResponse{Body: func(ctx huma.Context) {
+		defer blob.Close()
+		ctx.SetHeader(events.HeaderExportRows, strconv.Itoa(task.Rows))
+		ctx.SetHeader(events.HeaderExportTruncated, strconv.FormatBool(task.Truncated))
+		// The length is the task's own, so that a blob that was cut shows as a cut download.
+		httpapi.Download(task.FileName, table.MediaTypes[task.Format], task.Bytes, content).Body(ctx)
+	}}, nil
+}

@@ -1,0 +1,137 @@
+package exporter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/exporter/internal/report"
+	"github.com/sluice/sluice/services/exporter/internal/table"
+)
+
+// A task's file is withdrawn for as long as its operator could not make it again. What it needed is
+// noted while it is written, and compared with the grants of the moment whenever it is offered or asked for.
+
+// cover notes the namespaces that a page of a built-in report draws on.
+func (s *Service) cover(ctx context.Context, j *job, page *table.Page) error {
+	if j.Report.Build == nil || j.id == "" {
+		return nil
+	}
+	if j.Report.Code == importsCode {
+		return s.coverImports(ctx, j, page)
+	}
+	app, env := j.Column("app"), j.Column("env")
+	for row := range page.Rows() {
+		j.covered[model.Name{App: string(page.Cell(row, app)), Env: string(page.Cell(row, env))}] = true
+	}
+	return nil
+}
+
+func (s *Service) coverImports(ctx context.Context, j *job, page *table.Page) (err error) {
+	seqs, column := make([]int64, page.Rows()), j.Column("seq")
+	for row := range seqs {
+		if seqs[row], err = strconv.ParseInt(string(page.Cell(row, column)), 10, 64); err != nil {
+			return err
+		}
+	}
+	names, err := s.Store.NeededToSee(ctx, j.Caller.Name, seqs)
+	for _, name := range names {
+		j.covered[name] = true
+	}
+	return err
+}
+
+// needs is what a job's finished file needed.
+func (j *job) needs() store.ExportNeeds {
+	return store.ExportNeeds{
+		Unmasked: j.Unmasks(), Limits: j.Limits(),
+		Covered: slices.SortedFunc(maps.Keys(j.covered), model.Name.Compare), Revealed: j.viewer.Revealed(),
+	}
+}
+
+// withdrawn says why a task's file may not be downloaded, or returns "" if it may.
+func (s *Service) withdrawn(ctx context.Context, task *store.Task) (string, error) {
+	operator := s.Principals.ByName(task.Actor.Name)
+	if operator.Admin {
+		return "", nil
+	}
+	var lost string
+	needs, err := s.Store.ExportNeeds(ctx, task.Blob)
+	if errors.Is(err, store.ErrNotFound) {
+		lost, err = s.lostByRequest(ctx, task, operator)
+	} else if err == nil {
+		lost = lostGrant(s.registry, task.ReportCode, operator, needs)
+	}
+	if lost == "" {
+		return "", err
+	}
+	return fmt.Sprintf("the file is withdrawn, because %s no longer has %s; export again, or ask an administrator for the grant",
+		operator.Name, lost), nil
+}
+
+// lostGrant names a grant that a file needed and p lacks, or returns "".
+func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs *store.ExportNeeds) string {
+	grant, granted := p.Export(code)
+	// A report that is no longer defined was not a built-in one.
+	var action auth.Action
+	if r := registry.Report(code); r != nil {
+		action = r.Grant
+	}
+	switch {
+	case action == "" && !granted:
+		return "an export grant for " + code
+	case needs.Unmasked && !grant.Reveal:
+		return "the reveal grant for " + code
+	}
+	for _, field := range slices.Sorted(maps.Keys(grant.Scope)) {
+		if !registry.Within(code, needs.Limits, field, grant.Scope[field]) {
+			return "an export grant whose scope on " + field + " covers its rows"
+		}
+	}
+	if lost := lostOn(p, action, needs.Covered); lost != "" {
+		return lost
+	}
+	return lostOn(p, auth.Reveal, needs.Revealed)
+}
+
+func lostOn(p *auth.Principal, action auth.Action, names []model.Name) string {
+	if p.CanEverywhere(action) {
+		return ""
+	}
+	for _, name := range names {
+		if name == (model.Name{}) {
+			return fmt.Sprintf("the %s grant on */*", action)
+		}
+		if !p.Can(action, name.App, name.Env) {
+			return fmt.Sprintf("the %s grant on %s", action, name)
+		}
+	}
+	return ""
+}
+
+// lostByRequest is lostGrant for a file of the first release, of which only the request is known.
+func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.Principal) (string, error) {
+	request, err := s.Store.TaskRequest(ctx, task.Seq)
+	if err != nil {
+		return "", err
+	}
+	plan, err := s.registry.Check(request, p, func(string) error { return nil })
+	_, granted := p.Export(task.ReportCode)
+	if forbidden(err) || (plan.Report == nil && !granted) {
+		return "the grants that its request needs", nil
+	}
+	return "", nil
+}
+
+// forbidden reports whether a request's check failed for want of a grant.
+func forbidden(err error) bool {
+	refusal, ok := errors.AsType[*events.Error](err)
+	return ok && refusal.Code == events.CodeForbidden
+}
