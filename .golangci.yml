@@ -11,7 +11,9 @@ linters:
         services-stay-apart:
           files: ["**/services/**", "!$test"]
           list-mode: lax
-          allow: [github.com/sluice/sluice/services/exporter/internal]
+          allow:
+            - github.com/sluice/sluice/services/exporter/internal
+            - github.com/sluice/sluice/services/reader/internal
           deny:
             - pkg: github.com/sluice/sluice/services
               desc: services never import each other; share through internal/
