@@ -43,15 +43,18 @@ type Settings struct {
 	Applier Applier      `yaml:"applier"`
 	Rules   []rules.Spec `yaml:"rules" env:"-"`
 
+	Reader    Reader    `yaml:"reader"`
 	Export    Export    `yaml:"export"`
 	Retention Retention `yaml:"retention"`
 }
 
-// Limits apply to each principal.
+// Limits keep one principal from crowding the others out.
 type Limits struct {
-	// Waiting bounds the requests in progress in one process, long polls included.
+	// Waiting bounds a principal's requests in progress in one process, apart from its reads of configuration.
 	Waiting int `yaml:"waiting" env:"LIMIT_WAITING"`
-	// Queued bounds the imports, and apart from them the exports, that have not settled.
+	// Watchers bounds the reads that wait for a change in one process, whoever they are from.
+	Watchers int `yaml:"watchers" env:"LIMIT_WATCHERS"`
+	// Queued bounds a principal's imports, and apart from them its exports, that have not settled.
 	Queued int `yaml:"queued" env:"LIMIT_QUEUED"`
 }
 
@@ -90,12 +93,12 @@ func Defaults() Settings {
 		DataDir: "./sluice-data", Listen: "127.0.0.1:8080", ShutdownGrace: 20 * time.Second,
 		MySQLConnections: 24,
 		Kafka:            bus.KafkaConfig{TopicPrefix: "sluice."},
-		Limits:           Limits{Waiting: 256, Queued: 1000},
+		Limits:           Limits{Waiting: 256, Watchers: 20_000, Queued: 1000},
 		Import: Import{
 			BatchRows: 500, SendWindow: 24, LargeWorkers: 1, Memory: 600 << 20,
 			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
 		},
-		Applier: Applier{Writers: 2}, Export: defaultExport(), Retention: defaultRetention(),
+		Applier: Applier{Writers: 2}, Reader: defaultReader(), Export: defaultExport(), Retention: defaultRetention(),
 	}
 }
 
