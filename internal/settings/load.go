@@ -75,6 +75,8 @@ func (s *Settings) Validate() error {
 	check(s.ShutdownGrace > 0, "shutdownGrace must be above zero, such as 20s")
 	check(s.MySQLConnections >= 4, "mysqlConnections must be at least 4")
 	check(s.Limits.Waiting > 0 && s.Limits.Queued > 0, "limits.waiting and limits.queued must be at least 1")
+	check(s.Limits.Watchers > 0, "limits.watchers must be at least 1")
+	check(s.Reader.Memory >= 1<<20, "reader.memory must be at least 1MiB")
 	check(s.Import.BatchRows >= 1 && s.Import.BatchRows <= 4000, "import.batchRows must be from 1 to 4000")
 	check(s.Import.SendWindow >= 1 && s.Import.SendWindow <= 256, "import.sendWindow must be from 1 to 256")
 	check(s.Import.LargeWorkers >= 1, "import.largeWorkers must be at least 1")
