@@ -33,7 +33,7 @@ type Config struct {
 	Principals *auth.Directory
 	// Refused is told of each refusal of a known principal. It may be nil.
 	Refused func(context.Context, model.AuditRecord)
-	// MaxWaiting bounds one principal's requests in progress.
+	// MaxWaiting bounds one principal's requests in progress, apart from those to SelfLimited routes.
 	MaxWaiting int
 	// Stopping ends when the process starts to shut down.
 	Stopping context.Context
@@ -77,8 +77,9 @@ type callKey struct{}
 
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r}
-	start, status := time.Now(), 0
+	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w}
+	// The status stays at 500 if the handler breaks its answer off.
+	start, status := time.Now(), http.StatusInternalServerError
 	defer func() {
 		a.requests.WithLabelValues(ctx.Operation().OperationID, strconv.Itoa(status)).Observe(time.Since(start).Seconds())
 	}()
@@ -93,6 +94,8 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 				"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"))
 			return
 		}
+	}
+	if call.Principal != nil && ctx.Operation().Metadata[selfLimited] == nil {
 		inProgress := a.count(call.Principal, 1)
 		defer a.count(call.Principal, -1)
 		if inProgress > a.MaxWaiting {
@@ -107,7 +110,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		return
 	}
 	next(huma.WithValue(ctx, callKey{}, call))
-	status = max(ctx.Status(), http.StatusOK)
+	status = max(ctx.Status(), call.sent, http.StatusOK)
 }
 
 func (a *API) count(p *auth.Principal, delta int) int {

@@ -14,6 +14,10 @@ type Call struct {
 	TraceParent string
 	// Request is for a handler that streams the body itself.
 	Request *http.Request
+	// Response is for a handler that sets headers, or that answers by itself and returns Sent.
+	Response http.ResponseWriter
+
+	sent int
 }
 
 // Need refuses the request unless the caller may do action in a namespace.

@@ -63,16 +63,28 @@ func ReadCursor(cursor string, position any) error {
 // MaxWait bounds the wait parameter. A longer wait is shortened to it.
 const MaxWait = time.Minute
 
+// ParseWait reads the wait parameter, which may be empty.
+func ParseWait(wait string) (time.Duration, error) {
+	if wait == "" {
+		return 0, nil
+	}
+	limit, err := time.ParseDuration(wait)
+	if err != nil || limit < 0 {
+		return 0, Invalid("wait", "must be a duration such as 30s")
+	}
+	return min(limit, MaxWait), nil
+}
+
 // Wait calls done until it says yes, the duration in wait has passed, or the process is stopping.
 func (a *API) Wait(ctx context.Context, wait string, wake *loop.Signal, done func() (bool, error)) error {
-	limit, err := time.ParseDuration(wait)
-	if wait != "" && (err != nil || limit < 0) {
-		return Invalid("wait", "must be a duration such as 30s")
+	limit, err := ParseWait(wait)
+	if err != nil {
+		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(a.Stopping, cancel)()
-	return loop.Until(ctx, min(limit, MaxWait), wake, done)
+	return loop.Until(ctx, limit, wake, done)
 }
 
 // XLSX is the media type of a workbook.

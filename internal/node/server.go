@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,8 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 	failed   chan error
+	// outlastsDatabase is true of a process that was started as a reader.
+	outlastsDatabase bool
 
 	// stopWorkers is nil until Work.
 	stopWorkers context.CancelFunc
@@ -37,7 +40,7 @@ type Server struct {
 // Listen builds the named services and starts answering. The API says 503 until
 // Prepare has returned. The caller must call Shutdown.
 func (n *Node) Listen(services []string) (*Server, error) {
-	s := &Server{failed: make(chan error, 1)}
+	s := &Server{failed: make(chan error, 1), outlastsDatabase: slices.Contains(services, Reader)}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	if dir := n.Settings.SpoolDir; dir != "" {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -95,13 +98,14 @@ func (s *Server) listen() (net.Listener, error) {
 }
 
 // ready depends on the database alone: with Kafka down, people must still be able to read, edit and cancel.
+// A reader needs the database only to start, because an outage is when its snapshots are wanted most.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
 	switch {
 	case s.stopping.Err() != nil:
 		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-	case !s.prepared.Load() || s.Store.Ping(ctx) != nil:
+	case !s.prepared.Load() || (!s.outlastsDatabase && s.Store.Ping(ctx) != nil):
 		http.Error(w, "the database is not ready; the log has the cause", http.StatusServiceUnavailable)
 	default:
 		fmt.Fprintln(w, "ok")

@@ -115,7 +115,12 @@ func (w *wiring) addIngest() error {
 }
 
 func (w *wiring) addReader() error {
-	reader.New(reader.Config{Store: w.Store, Audit: w.audit}).Routes(w.api)
+	service := reader.New(reader.Config{
+		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit,
+		Stopping: w.api.Stopping, Log: w.Log.With("service", Reader), Metrics: w.Metrics,
+	})
+	service.Routes(w.api)
+	w.workers = append(w.workers, service.Run)
 	return nil
 }
 

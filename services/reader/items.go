@@ -17,33 +17,48 @@ func (r routes) getItem(ctx context.Context, call *httpapi.Call, in *struct {
 	RevisionQuery
 	httpapi.RevealQuery
 }) (*httpapi.ItemReply, error) {
-	latest, err := r.namespaceFor(ctx, call, in.Action(), in.Name())
+	name, key := in.Name(), strings.TrimSpace(in.Key)
+	if err := call.Need(in.Action(), name); err != nil {
+		return nil, err
+	}
+	v, err := r.look(ctx, call.Principal, []model.Name{name}, 0, nil)
+	if err != nil {
+		return nil, retryLater(call, err)
+	}
+	defer v.Close()
+	if !v.exists() {
+		return nil, httpapi.NoSuchNamespace(name)
+	}
+	source, err := v.at(ctx, in.Revision)
 	if err != nil {
 		return nil, err
 	}
-	ns, err := rewind(latest, in.Revision)
+	if !source.InMemory() {
+		done, err := r.streams.Take(ctx, call.Name)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+	}
+	v.describe(call.Response.Header(), "")
+	item, err := source.Lookup(ctx, key)
 	if err != nil {
 		return nil, err
 	}
-	key := strings.TrimSpace(in.Key)
-	item, err := r.Store.Lookup(ctx, ns, key)
-	if err != nil {
-		return nil, err
-	}
-	if item == nil || item.Deleted {
-		return nil, httpapi.NoSuchKey(ns.Name, key)
+	if item == nil {
+		return nil, httpapi.NoSuchKey(name, key)
 	}
 	facts := secret.Facts{Flagged: item.Secret}
-	if ns.Revision < latest.Revision {
-		secretNow, err := r.Store.SecretKeys(ctx, ns.Name, []string{key})
+	if source.Revision < v.Namespaces[0].Revision {
+		secretNow, err := r.Store.SecretKeys(ctx, name, []string{key})
 		if err != nil {
 			return nil, err
 		}
 		facts.KeyNow = secretNow[key]
 	}
-	hide := in.Viewer(call).Hides(ns.Name, facts)
+	hide := in.Viewer(call).Hides(name, facts)
 	if facts.Secret() && !hide {
-		if err := r.Audit.RevealRead(ctx, call.Actor(), ns, key); err != nil {
+		if err := v.recordReveal(ctx, source.Namespace, key); err != nil {
 			return nil, err
 		}
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/internal/counter"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // namespaceFor returns a namespace at its published revision if the caller may do action there.
@@ -36,16 +36,32 @@ func notFound(err error) bool {
 	return ok && e.Code == events.CodeNotFound
 }
 
-// rewind returns a namespace at a revision, 0 being the published one. A later
-// revision is refused, because it may hold staged rows.
-func rewind(ns model.Namespace, revision int64) (model.Namespace, error) {
-	if revision > ns.Revision || revision < 0 {
-		return ns, httpapi.Errorf(events.CodeNotFound, "%s has no revision %d; its latest is %d", ns.Name, revision, ns.Revision)
+// retryLater tells a caller that has found no place when to come back.
+func retryLater(call *httpapi.Call, err error) error {
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok && refusal.Grounds == model.TooMany {
+		call.Response.Header().Set("Retry-After", "1")
 	}
-	if revision > 0 {
-		ns.Revision = revision
+	return err
+}
+
+// at returns the view's one namespace at a revision, 0 being the published one. A later revision is refused, because
+// it may hold staged rows. An earlier one is always read from the database, since retention may have removed it.
+func (v *View) at(ctx context.Context, revision int64) (*Snapshot, error) {
+	if revision == 0 || revision == v.Namespaces[0].Revision {
+		if err := v.load(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return ns, nil
+	latest := v.Namespaces[0]
+	switch {
+	case revision == 0 || revision == latest.Revision:
+		return v.Layers[0], nil
+	case v.Stale:
+		return nil, counter.ErrDown
+	case revision > latest.Revision || revision < 0:
+		return nil, httpapi.Errorf(events.CodeNotFound, "%s has no revision %d; its latest is %d", latest.Name, revision, latest.Revision)
+	}
+	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
 }
 
 // RevisionQuery picks a revision.
@@ -57,85 +73,64 @@ type namespaceInput struct {
 	httpapi.NamespacePath
 	RevisionQuery
 	httpapi.RevealQuery
-	After  string `query:"after" pattern:"^[0-9]{1,18}$" doc:"Answer 304 unless there is a later revision than this"`
-	Wait   string `query:"wait" doc:"How long to wait for that revision, such as 30s; at most a minute"`
-	Query  string `query:"q" doc:"Only items whose key, description or visible value holds this text"`
-	Limit  int    `query:"limit" minimum:"1" doc:"Without it, every item comes in one answer"`
-	Cursor string `query:"cursor" doc:"The nextCursor of the page before, which keeps to that page's revision"`
+	After       string `query:"after" pattern:"^[0-9]{1,18}$" doc:"Answer 304 unless there is a later revision than this"`
+	Wait        string `query:"wait" doc:"How long to wait for that revision, such as 30s; at most a minute"`
+	Changes     bool   `query:"changes" doc:"Answer with only what has changed since the revision in after, if that can be told"`
+	Query       string `query:"q" doc:"Only items whose key, description or visible value holds this text"`
+	Limit       int    `query:"limit" minimum:"1" doc:"Without it, every item comes in one answer"`
+	Cursor      string `query:"cursor" doc:"The nextCursor of the page before, which keeps to that page's revision"`
+	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 if this is the ETag"`
 }
 
-type namespaceReply struct {
-	Status int
-	Body   *events.Namespace
-}
-
-// itemCursor pins the revision, so that the pages of one read are one whole.
-type itemCursor struct {
-	Revision int64  `json:"r"`
-	Key      string `json:"k"`
-}
-
-func (r routes) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*namespaceReply, error) {
+func (r routes) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*httpapi.Written, error) {
+	// after is what the caller runs, if in.After is not empty.
 	after, _ := strconv.ParseInt(in.After, 10, 64) // the pattern has checked it
-	var latest model.Namespace
-	err := r.api.Wait(ctx, in.Wait, &r.Store.Changed, func() (done bool, err error) {
-		latest, err = r.namespaceFor(ctx, call, in.Action(), in.Name())
-		if notFound(err) && in.After != "" {
-			err = nil
-		}
-		return latest.Revision > after, err
-	})
-	at := itemCursor{Revision: in.Revision}
-	if err := errors.Join(err, httpapi.ReadCursor(in.Cursor, &at)); err != nil {
-		return nil, err
-	}
-	if latest.Revision <= after {
-		return &namespaceReply{Status: http.StatusNotModified}, nil
-	}
-	ns, err := rewind(latest, at.Revision)
+	name, at := in.Name(), itemCursor{Revision: in.Revision}
+	wait, err := httpapi.ParseWait(in.Wait)
 	if err != nil {
 		return nil, err
 	}
-	out := &events.Namespace{NamespaceRef: view.Namespace(ns), Items: []events.Item{}}
-	query, past := strings.ToLower(in.Query), ns.Revision < latest.Revision
-	viewer := in.Viewer(call)
-	var items []model.PublishedItem
-	var keys []string
-	err = r.Store.Items(ctx, ns, at.Key, func(item *model.PublishedItem) bool {
-		// A search must not match on a value that it would mask, and any value of the past may be a secret now.
-		mayBeSecret := secret.Facts{Flagged: item.Secret, KeyNow: past}
-		if !matches(&item.Item, query, !mayBeSecret.Secret() || viewer.Reveals(ns.Name)) {
-			return true
-		}
-		if in.Limit > 0 && len(items) == in.Limit {
-			out.NextCursor = httpapi.Cursor(itemCursor{ns.Revision, items[in.Limit-1].Key})
-			return false
-		}
-		items = append(items, *item)
-		if past {
-			keys = append(keys, item.Key)
-		}
-		return true
-	})
-	if err != nil {
+	if err := errors.Join(call.Need(in.Action(), name), httpapi.ReadCursor(in.Cursor, &at)); err != nil {
 		return nil, err
 	}
-	secretNow, err := r.Store.SecretKeys(ctx, ns.Name, keys)
+	if in.After == "" {
+		wait = 0
+	}
+	later := func(found []model.Namespace) bool { return found[0].Revision > after }
+	v, err := r.look(ctx, call.Principal, []model.Name{name}, wait, later)
 	if err != nil {
-		return nil, err
+		return nil, retryLater(call, err)
 	}
-	for _, item := range items {
-		hide := viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret, KeyNow: secretNow[item.Key]})
-		out.Items = append(out.Items, view.Item(&item.Item, item.ImportID, hide))
+	defer v.Close()
+	if in.After == "" && !v.exists() {
+		return nil, httpapi.NoSuchNamespace(name)
 	}
-	// A search among secrets tells about them even if it finds nothing.
-	if len(viewer.Revealed()) > 0 || (in.Reveal && query != "") {
-		err = r.Audit.RevealRead(ctx, call.Actor(), ns, "")
+	var source *Snapshot
+	if later(v.Namespaces) {
+		source, err = v.at(ctx, at.Revision)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return &namespaceReply{http.StatusOK, out}, err
-}
-
-func matches(item *model.Item, query string, byValue bool) bool {
-	return query == "" || httpapi.Holds(item.Key, query) || httpapi.Holds(item.Description, query) ||
-		(byValue && httpapi.Holds(item.Value, query))
+	// Loading may have fallen back on an earlier revision.
+	if !later(v.Namespaces) {
+		return call.Sent(v.NotModified(call.Response, ""), nil)
+	}
+	list := &listing{
+		view: v, ns: source.Namespace, each: source.Items, viewer: in.Viewer(call),
+		query: strings.ToLower(in.Query), after: at.Key, limit: in.Limit,
+	}
+	if !list.whole() {
+		return call.Sent(http.StatusOK, list.sendPart(ctx, call, source))
+	}
+	etag := namespaceTag(source.Revision, in.Reveal)
+	if listsTag(in.IfNoneMatch, etag) {
+		return call.Sent(v.NotModified(call.Response, etag), nil)
+	}
+	if in.Changes {
+		if err := list.narrowToChanges(ctx, after); err != nil {
+			return nil, err
+		}
+	}
+	return call.Sent(http.StatusOK, list.sendShared(ctx, call, source, etag))
 }

@@ -1,36 +1,148 @@
 package reader
 
 import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/sluice/sluice/internal/audit"
+	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/internal/counter"
+	"github.com/sluice/sluice/services/reader/internal/memo"
+	"github.com/sluice/sluice/services/reader/internal/share"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
+)
+
+const (
+	pollEvery = time.Second
+	// How many loads, and how many answers that are made for one request alone, run at once.
+	loadTurns   = 6
+	streamTurns = 16
+	// rememberedViews bounds the sets of layers that can be served stale.
+	rememberedViews = 20_000
 )
 
 // Config is what the service needs.
 type Config struct {
-	Store *store.Store
+	settings.Reader
+	Limits settings.Limits
+	Store  *store.Store
+	// Kafka is nil when embedded.
+	Kafka *bus.Kafka
 	Audit *audit.Log
+	// Stopping ends when the process starts to shut down, and so do the waits.
+	Stopping context.Context
+	Log      *slog.Logger
+	Metrics  prometheus.Registerer
 }
 
 // Service is the reader.
-type Service struct{ Config }
+type Service struct {
+	Config
+	counters *counter.Tracker
+	cache    *memo.Cache
+	loader   *snapshot.Loader
+	// served has the latest reading that was served for each set of layers.
+	served *lru.Cache[string, counter.Reading]
+	// A whole fleet may start at once, so there are as many places for reads that do not wait as for those that do.
+	watchers, readers *share.Places
+	streams           *share.Turns
+	metrics           metrics
+}
 
-// New returns a service that does nothing until its routes are called.
-func New(cfg Config) *Service { return &Service{cfg} }
-
-// routes are the service's HTTP handlers.
-type routes struct {
-	*Service
-	api *httpapi.API
+// New returns a service whose watchers are woken only while Run runs.
+func New(cfg Config) *Service {
+	s := &Service{
+		Config: cfg, cache: memo.New(int64(cfg.Memory)), streams: share.NewTurns(streamTurns),
+		watchers: share.NewPlaces(cfg.Limits.Watchers), readers: share.NewPlaces(cfg.Limits.Watchers + cfg.Limits.Waiting),
+	}
+	s.served, _ = lru.New[string, counter.Reading](rememberedViews) // it fails only for a size below 1
+	s.metrics = newMetrics(s)
+	s.counters = counter.New(s.queryCounters, s.forget)
+	s.loader = &snapshot.Loader{
+		Store: cfg.Store, Cache: s.cache, Turns: share.NewTurns(loadTurns), GiveUp: s.failIfDown,
+		Loaded: func(kind string) { s.metrics.loads.WithLabelValues(kind).Inc() },
+	}
+	return s
 }
 
 // Routes registers the routes that read configuration.
 func (s *Service) Routes(api *httpapi.API) {
-	r, op := routes{s, api}, httpapi.Op
-	const namespace = "GET /configs/{app}/{env}"
+	r, op := routes{s}, httpapi.Op
+	cached := func(id, route, summary string, body any) huma.Operation {
+		return httpapi.SelfLimited(api.Conditional(op(id, route, summary), body, map[string]string{
+			"ETag": "For If-None-Match", events.HeaderStale: "true if the answer is from memory, because the database is out of reach",
+		}))
+	}
+	const namespace, resolved = "GET /configs/{app}/{env}", "GET /resolved/{app}/{envs}"
 	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), r.listNamespaces)
-	httpapi.Route(api, op("getNamespace", namespace, "Read a namespace, or wait for a later revision"), r.getNamespace)
-	httpapi.Route(api, op("getItem", "GET "+httpapi.ItemRoute, "Read an item"), r.getItem)
+	httpapi.Route(api, cached("getNamespace", namespace, "Read a namespace, or wait for a later revision", events.Namespace{}), r.getNamespace)
+	httpapi.Route(api, httpapi.SelfLimited(op("getItem", "GET "+httpapi.ItemRoute, "Read an item")), r.getItem)
 	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), r.history)
 	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare a namespace with another env of its app"), r.compare)
+	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers merged, or wait for a change", events.Resolved{}), r.getResolved)
+}
+
+// routes are the service's HTTP handlers.
+type routes struct{ *Service }
+
+// Run wakes watchers until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	var following sync.WaitGroup
+	defer following.Wait()
+	following.Go(func() { s.follow(ctx) })
+	loop.Run(ctx, s.Log, "poll the counters", nil, func(ctx context.Context) (time.Duration, error) {
+		return pollEvery, s.counters.Poll(ctx)
+	})
+	return nil
+}
+
+// follow hears of changes sooner than the poll does.
+func (s *Service) follow(ctx context.Context) {
+	if s.Kafka != nil {
+		s.Kafka.Follow(ctx, bus.ConfigChanged, s.heard, s.counters.DoubtAll)
+		return
+	}
+	loop.Run(ctx, s.Log, "follow commits", &s.Store.Changed, func(context.Context) (time.Duration, error) {
+		s.counters.DoubtAll()
+		return time.Hour, nil
+	})
+}
+
+func (s *Service) heard(key string) {
+	s.metrics.events.Inc()
+	app, env, _ := strings.Cut(key, "/")
+	s.counters.Doubt(model.Name{App: app, Env: env})
+}
+
+func (s *Service) queryCounters(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {
+	s.metrics.queries.Inc()
+	return s.Store.Counters(ctx, names)
+}
+
+func (s *Service) forget(rewound model.Name) {
+	s.Log.Error("a revision has gone backwards, so the snapshots are dropped; after restoring the database, run `sluice recover`",
+		"namespace", rewound.String())
+	s.metrics.rewinds.Inc()
+	s.served.Purge()
+	s.cache.Clear()
+}
+
+func (s *Service) failIfDown() error {
+	if s.counters.Down() {
+		return counter.ErrDown
+	}
+	return nil
 }

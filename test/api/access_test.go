@@ -44,6 +44,7 @@ var rulesByRoute = map[string]rule{
 	"PUT /configs/{app}/{env}/items/{key}":    {status: 403, body: `{"value":"2"}`},
 	"DELETE /configs/{app}/{env}/items/{key}": {status: 403},
 	"GET /audit":                              {status: 403},
+	"GET /resolved/{app}/{envs}":              {status: 403, query: "?wait=1s"},
 	"GET /me":                                 {status: 200},
 	"GET /template":                           {status: 200},
 	"GET /reports":                            {status: 200},
@@ -62,7 +63,8 @@ func TestEveryRouteNeedsATokenAndAGrant(t *testing.T) {
 	_, body := r.raw(nodetest.AdminToken, "POST /reports/export/async", exportItems)
 	require.NoError(t, json.Unmarshal([]byte(body), &task))
 	require.NotEmpty(t, task.TaskID, body)
-	fill := strings.NewReplacer("{id}", imp.ID, "{app}", "shop", "{env}", "prod", "{key}", "a", "{taskId}", task.TaskID)
+	fill := strings.NewReplacer("{id}", imp.ID, "{app}", "shop", "{env}", "prod", "{envs}", "prod",
+		"{key}", "a", "{taskId}", task.TaskID)
 
 	response, err := http.Get(r.URL + "/openapi.json")
 	require.NoError(t, err)

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -107,12 +108,19 @@ func TestAPollingCacheKeepsItsRevisionWhileSluiceIsDown(t *testing.T) {
 
 func TestWaitingRequestsAreBoundedForEachPrincipal(t *testing.T) {
 	r := start(t, func(s *settings.Settings) { s.Limits.Waiting = 1 })
+	// An upload whose body never ends is a request in progress.
 	r.background(func(ctx context.Context) {
 		for ctx.Err() == nil {
-			_, _ = r.As("reader").Next(ctx, "shop", "prod", 0, time.Minute, false)
+			body, sender := io.Pipe()
+			stop := context.AfterFunc(ctx, func() { _ = sender.Close() })
+			_, _ = r.As("writer").Import(ctx, client.Upload{Name: "slow.csv", Content: body})
+			stop()
+			_ = sender.Close()
 		}
 	})
-	r.eventually("a second request is refused", func() bool { status, _ := r.raw("reader", "GET /me", ""); return status == 429 })
-	status, _ := r.raw("writer", "GET /configs/shop/prod?after=0&wait=10ms", "")
-	require.Equal(t, 304, status)
+	r.eventually("a second request is refused", func() bool { status, _ := r.raw("writer", "GET /me", ""); return status == 429 })
+	status, _ := r.raw("reader", "GET /me", "")
+	require.Equal(t, 200, status)
+	status, _ = r.raw("writer", "GET /configs/shop/prod?after=0&wait=10ms", "")
+	require.Equal(t, 304, status, "reads of configuration have limits of their own")
 }

@@ -1,0 +1,185 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/services/reader/internal/counter"
+	"github.com/sluice/sluice/services/reader/internal/share"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
+)
+
+// Snapshot is the items of one revision.
+type Snapshot = snapshot.Snapshot
+
+// View is one request's sight of some namespaces, all at one instant. It must be closed.
+type View struct {
+	// Namespaces are those that were asked for, in order. One that does not exist is at revision 0.
+	Namespaces []model.Namespace
+	// Layers are the snapshots of those that exist, once they have been loaded.
+	Layers []*Snapshot
+	// Stale is true if the database is out of reach, and this is what the process last served.
+	Stale bool
+
+	service   *Service
+	principal *auth.Principal
+	place     *share.Places
+	lease     snapshot.Lease
+	// name is the same for all views of these namespaces.
+	name      string
+	statement uint64
+}
+
+// look reads the counters of some namespaces, waiting up to wait for moved to say yes. It checks no grant.
+func (s *Service) look(
+	ctx context.Context, p *auth.Principal, names []model.Name, wait time.Duration, moved func([]model.Namespace) bool,
+) (*View, error) {
+	v := &View{service: s, principal: p, place: s.readers, lease: snapshot.Lease{Loader: s.loader, Principal: p.Name}}
+	var name strings.Builder
+	names = slices.Clone(names)
+	for i, n := range names {
+		if !store.Storable(n) {
+			// It cannot exist, and a name of any length must not be kept in memory.
+			names[i] = model.Name{}
+		}
+		name.WriteString(strconv.Quote(names[i].App) + strconv.Quote(names[i].Env))
+	}
+	v.name = name.String()
+	if wait > 0 {
+		v.place = s.watchers
+	}
+	if !v.place.Take(p.Name) {
+		s.metrics.refused.Inc()
+		return nil, model.RefuseRequest(model.TooMany,
+			"this server has no place for another read by %s; try again, add readers, or raise limits.watchers", p.Name)
+	}
+	var reading counter.Reading
+	var err error
+	if wait > 0 {
+		reading, err = s.counters.Wait(ctx, names, wait, s.Stopping.Done(), moved)
+	} else {
+		reading, err = s.counters.Read(ctx, names)
+	}
+	if err == nil {
+		v.adopt(reading)
+	} else {
+		err = v.fallBack(err)
+	}
+	if err != nil {
+		v.Close()
+		return nil, err
+	}
+	if v.exists() && !v.Stale && v.statement > 0 {
+		// Even with no snapshot, this lets a watcher be told during an outage that there is no news.
+		s.served.ContainsOrAdd(v.name, reading)
+	}
+	return v, nil
+}
+
+// Close gives back the view's place and its snapshots.
+func (v *View) Close() {
+	v.lease.Release()
+	v.place.Leave(v.principal.Name)
+}
+
+func (v *View) adopt(reading counter.Reading) {
+	v.Namespaces, v.statement, v.lease.Era = reading.Namespaces, reading.Statement, reading.Era
+}
+
+func (v *View) exists() bool {
+	return slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 })
+}
+
+// fallBack turns to the reading that was last served, if cause is an outage and there is one. It takes
+// that reading whole: the latest counter of each layer by itself could show half of an import.
+func (v *View) fallBack(cause error) error {
+	last, ok := v.service.served.Get(v.name)
+	if !ok || !errors.Is(cause, model.ErrUnavailable) {
+		return cause
+	}
+	v.adopt(last)
+	v.Stale = true
+	v.service.metrics.stale.Inc()
+	return nil
+}
+
+// load fills Layers. If the database fails meanwhile, the view goes back to an earlier, stale reading.
+func (v *View) load(ctx context.Context) error {
+	err := v.loadEach(ctx)
+	if err != nil && !v.Stale {
+		if err := v.fallBack(err); err != nil {
+			return err
+		}
+		return v.loadEach(ctx)
+	}
+	if err == nil && !v.Stale && v.exists() {
+		last, _ := v.service.served.Get(v.name)
+		if v.statement > last.Statement && (v.lease.Era != last.Era || !slices.Equal(v.Namespaces, last.Namespaces)) {
+			v.service.served.Add(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
+		}
+	}
+	return err
+}
+
+func (v *View) loadEach(ctx context.Context) error {
+	v.Layers = nil
+	for _, ns := range v.Namespaces {
+		if ns.Revision == 0 {
+			continue
+		}
+		layer, err := v.loadOne(ctx, ns)
+		if err != nil {
+			return err
+		}
+		v.Layers = append(v.Layers, layer)
+	}
+	return nil
+}
+
+func (v *View) loadOne(ctx context.Context, ns model.Namespace) (*Snapshot, error) {
+	if !v.Stale {
+		return v.lease.Load(ctx, ns)
+	}
+	held := v.lease.Held(ns)
+	if held == nil || !held.InMemory() {
+		return nil, counter.ErrDown
+	}
+	return held, nil
+}
+
+// delta returns what has changed in a layer since a revision, or nil if the answer has to be the whole.
+func (v *View) delta(ctx context.Context, ns model.Namespace, since int64) (*snapshot.Delta, error) {
+	if v.Stale {
+		return nil, nil
+	}
+	delta, err := v.lease.Delta(ctx, ns, since)
+	if errors.Is(err, model.ErrUnavailable) {
+		return nil, nil
+	}
+	return delta, err
+}
+
+// recordReveal must succeed before a secret of ns leaves. With key set, it covers that secret alone.
+func (v *View) recordReveal(ctx context.Context, ns model.Namespace, key string) error {
+	record := func() error { return v.service.Audit.RevealRead(ctx, v.principal.Actor(), ns, key) }
+	if !v.Stale {
+		return record()
+	}
+	// A repeat is answered from memory. A first reveal would wait for as long as the database hangs.
+	result := make(chan error, 1)
+	go func() { result <- loop.Catching(record)() }()
+	select {
+	case err := <-result:
+		return err
+	case <-time.After(time.Second):
+		return counter.ErrDown
+	}
+}
