@@ -96,6 +96,7 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.cancelCommand(), a.retryCommand(),
 		a.rollbackCommand(), a.promoteCommand(), a.templateCommand())
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.watchCommand())
+	group("Applications", a.runCommand(), a.renderCommand())
 	group("Reports", a.exportCommands()...)
 	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
 		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.tokenCommand(), a.versionCommand()})...)

@@ -2,11 +2,9 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -124,17 +122,4 @@ func shellWord(word string) string {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// writeFile replaces path only once fill has written all of it.
-func writeFile(path string, fill func(io.Writer) error) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".sluice-*")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w; choose a folder that exists and that you may write to", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(fill(file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
