@@ -43,15 +43,10 @@ func (f *follower) load(ctx context.Context, c *client.Client, app, envs string)
 		},
 	})
 	err := f.cache.Refresh(ctx)
-	snapshot := f.cache.Snapshot()
-	switch {
-	case snapshot.FromDisk:
-		f.warn(fmt.Errorf("starting from the copy in %s, which may be out of date: %w", f.copyPath, err))
-	case err != nil:
+	if !f.cache.Snapshot().FromDisk {
 		return err
-	case len(snapshot.Layers()) == 0:
-		return fmt.Errorf("nothing is published for %s in %s; check the names against `sluice get`", app, envs)
 	}
+	f.warn(fmt.Errorf("starting from the copy in %s, which may be out of date: %w", f.copyPath, err))
 	return nil
 }
 
