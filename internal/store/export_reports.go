@@ -22,10 +22,19 @@ func (s *Store) finish(q *statement) (string, []any) {
 
 // ItemsQuery selects the published items. Values are as stored: neither masked nor opened.
 func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
-	return s.finish(new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.value, v.sealed * v.ns AS value_sealed_in,
-		v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at
-		FROM (SELECT p.ns, p.k, MAX(p.rev) rev FROM namespaces n {then} versions p {by key} ON p.ns = n.id
-		      WHERE +p.rev <= n.revision AND `).chosen(a).add(` GROUP BY p.ns, p.k) m
+	// Each key comes from its head, or from a revision above the watermark, as in the view config_item.
+	const isNewest = `p.rev = (SELECT c.rev FROM versions c {by key}
+		WHERE c.ns = p.ns AND c.k = p.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1)`
+	q := new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.value, v.sealed * v.ns AS value_sealed_in,
+		v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at FROM (`)
+	q.add(`SELECT p.ns, p.k, p.rev FROM namespaces n {then} watermarks w ON w.id = n.id
+		{then} heads p ON p.ns = n.id AND p.rev <= w.revision
+		WHERE (w.revision = n.revision OR ` + isNewest + `) AND `).chosen(a)
+	q.add(` UNION ALL SELECT p.ns, p.k, p.rev FROM namespaces n LEFT JOIN watermarks w ON w.id = n.id
+		{then} revisions r ON r.ns = n.id AND r.rev > COALESCE(w.revision, 0) AND r.rev <= n.revision
+		{then} versions p {by id} ON p.ns = r.ns AND p.rev = r.rev
+		WHERE n.revision > COALESCE(w.revision, 0) AND (p.rev = n.revision OR ` + isNewest + `) AND `).chosen(a)
+	return s.finish(q.add(`) m
 		{then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k
 		{then} namespaces n ON n.id = m.ns
 		LEFT JOIN revisions r ON r.ns = v.ns AND r.rev = v.rev

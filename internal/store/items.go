@@ -21,20 +21,16 @@ func (c conn) publishedFields(a *model.PublishedItem) []any {
 	return append(c.itemFields(&a.Item), &a.ImportID, &a.Operator, timeColumn{&a.CreatedAt})
 }
 
-// newest selects each key's newest version at or below a revision, tombstones
-// included. It takes the namespace and the revision, then the arguments of keys.
-// On both engines this shape is several times faster than a correlated subquery.
-func newest(keys, limit string) string {
-	return " FROM (SELECT ns, k, MAX(rev) rev FROM versions {by key} WHERE ns = ? AND +rev <= ? AND " + keys +
-		" GROUP BY ns, k" + limit + ") m {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k"
-}
-
 // Items visits the live items after a key, in key order, until visit returns
 // false. It reads in short queries and holds no connection while visit runs. If it
 // returns an error, what was visited may be incomplete.
 func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
-	query := "SELECT " + publishedColumns + newest("k > ?", " ORDER BY ns, k LIMIT ?") + joinRevision + "ORDER BY m.k"
-	err := s.inKeyOrder(ctx, s.publishedFields, query, []any{ns.ID, ns.Revision}, after, func(item *model.PublishedItem) bool {
+	find, err := s.newFinder(ctx, ns)
+	if err != nil {
+		return err
+	}
+	query := func(after string, limit int) *statement { return find.after(publishedColumns, after, limit) }
+	err = s.inKeyOrder(ctx, s.publishedFields, query, after, func(item *model.PublishedItem) bool {
 		return item.Deleted || visit(item)
 	})
 	if err != nil {
@@ -45,9 +41,12 @@ func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, vis
 
 // Written visits what one published revision wrote, as Items does, but with its tombstones.
 func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, visit func(*model.Item) bool) error {
-	const query = "SELECT " + itemColumns + " FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?"
+	query := func(after string, limit int) *statement {
+		return new(statement).add("SELECT "+itemColumns+" FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?",
+			ns.ID, ns.Revision, after, limit)
+	}
 	fields := func(item *model.PublishedItem) []any { return s.itemFields(&item.Item) }
-	err := s.inKeyOrder(ctx, fields, query, []any{ns.ID, ns.Revision}, after, func(item *model.PublishedItem) bool {
+	err := s.inKeyOrder(ctx, fields, query, after, func(item *model.PublishedItem) bool {
 		return visit(&item.Item)
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
@@ -73,13 +74,20 @@ func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) 
 	} else if err != nil {
 		return nil, err
 	}
+	find, err := s.newFinder(ctx, *ns)
+	if err != nil {
+		return nil, err
+	}
 	for some := range slices.Chunk(keys, keysAtOnce) {
-		found, err := list(ctx, s.conn, scalar[string], "SELECT v.k"+newestOf(some)+" WHERE v.secret", keyArgs(*ns, some)...)
+		q := find.of("v.k, v.secret", some)
+		found, err := list(ctx, s.conn, func(i *model.Item) []any { return []any{&i.Key, &i.Secret} }, q.text.String(), q.args...)
 		if err != nil {
 			return nil, err
 		}
-		for _, key := range found {
-			secrets[key] = true
+		for _, item := range found {
+			if item.Secret {
+				secrets[item.Key] = true
+			}
 		}
 	}
 	return secrets, s.checkFloor(ctx, *ns)
@@ -94,12 +102,20 @@ func (s *Store) PublicKeys(ctx context.Context, visit func(model.Name, string)) 
 		}
 		for _, ns := range namespaces {
 			after = ns.Name
-			err := s.each(ctx, func(rows *sql.Rows) error {
-				var key string
-				err := rows.Scan(&key)
-				visit(ns.Name, key)
+			find, err := s.newFinder(ctx, ns)
+			if err != nil {
 				return err
-			}, "SELECT v.k"+newest("k > ?", "")+" WHERE NOT v.secret AND NOT v.deleted", ns.ID, ns.Revision, "")
+			}
+			q := find.after("v.k, v.secret OR v.deleted", "", math.MaxInt32)
+			err = s.each(ctx, func(rows *sql.Rows) error {
+				var key string
+				var leftOut bool
+				err := rows.Scan(&key, &leftOut)
+				if err == nil && !leftOut {
+					visit(ns.Name, key)
+				}
+				return err
+			}, q.text.String(), q.args...)
 			if err != nil {
 				return err
 			}

@@ -12,16 +12,6 @@ import (
 // keysAtOnce bounds the keys in one statement.
 const keysAtOnce = 500
 
-func keyArgs(ns model.Namespace, keys []string) []any {
-	args := []any{ns.ID, ns.Revision}
-	for _, key := range keys {
-		args = append(args, key)
-	}
-	return args
-}
-
-func newestOf(keys []string) string { return newest("k IN ("+marks("?", len(keys))+")", "") }
-
 // Lookup returns a key's newest version, which may be a tombstone, or nil if it has none.
 func (s *Store) Lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
 	found, err := s.lookup(ctx, ns, key)
@@ -32,8 +22,8 @@ func (s *Store) Lookup(ctx context.Context, ns model.Namespace, key string) (*mo
 }
 
 func (c conn) lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
-	keys := []string{key}
-	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+newestOf(keys)+joinRevision, keyArgs(ns, keys)...)
+	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+" FROM versions v {by key}"+joinRevision+
+		"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.ns DESC, v.k DESC, v.rev DESC LIMIT 1", ns.ID, key, ns.Revision)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
@@ -43,11 +33,15 @@ func (c conn) lookup(ctx context.Context, ns model.Namespace, key string) (*mode
 // LookupEach is Lookup for keys that are sorted and distinct. It visits them in order, by
 // their index, until visit returns false. If it returns an error, what was visited may be wrong.
 func (s *Store) LookupEach(ctx context.Context, ns model.Namespace, keys []string, visit func(int, *model.PublishedItem) bool) error {
+	find, err := s.newFinder(ctx, ns)
+	if err != nil {
+		return err
+	}
 	p := s.newPager()
 	for at := 0; at < len(keys); {
 		some := keys[at:min(at+p.rows, at+keysAtOnce, len(keys))]
-		page, cut, err := p.read(ctx, s.publishedFields,
-			"SELECT "+publishedColumns+newestOf(some)+joinRevision+"ORDER BY m.k", keyArgs(ns, some)...)
+		q := find.of(publishedColumns, some)
+		page, cut, err := p.read(ctx, s.publishedFields, q.text.String(), q.args...)
 		if err != nil {
 			return err
 		}
@@ -120,8 +114,13 @@ func (m *matcher) findAll(ctx context.Context, ns model.Namespace) error {
 			rest = append(rest, key)
 		}
 	}
+	find, err := m.newFinder(ctx, ns)
+	if err != nil {
+		return err
+	}
 	for some := range slices.Chunk(rest, keysAtOnce) {
-		if _, err := m.offer(ctx, "SELECT "+itemColumns+newestOf(some), keyArgs(ns, some)...); err != nil {
+		q := find.of(itemColumns, some)
+		if _, err := m.offer(ctx, q.text.String(), q.args...); err != nil {
 			return err
 		}
 	}

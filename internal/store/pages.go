@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -51,15 +50,15 @@ func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []an
 	return page, false, err
 }
 
-// inKeyOrder visits the items of a query until visit returns false. After args, the
-// query takes the key to start after and the most rows to return.
+// inKeyOrder visits the items of a query until visit returns false.
 func (c conn) inKeyOrder(
-	ctx context.Context, fields func(*model.PublishedItem) []any, query string, args []any, after string,
+	ctx context.Context, fields func(*model.PublishedItem) []any, query func(after string, limit int) *statement, after string,
 	visit func(*model.PublishedItem) bool,
 ) error {
 	for p := c.newPager(); ; {
 		asked := p.rows
-		page, cut, err := p.read(ctx, fields, query, slices.Concat(args, []any{after, asked})...)
+		q := query(after, asked)
+		page, cut, err := p.read(ctx, fields, q.text.String(), q.args...)
 		if err != nil {
 			return err
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// trimKeys is how many keys one Trim covers. Each loses at most an old version and a tombstone.
-const trimKeys = 250
+// trimKeys is how many keys one Trim covers. Each loses at most an old version, a tombstone and a head.
+const trimKeys = SweepRows / 3
 
 // Trimming is how far retention has come in one namespace, and how far it may go.
 type Trimming struct {
@@ -81,6 +81,9 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 			if err != nil {
 				return err
 			}
+		}
+		if err := x.dropHeads(ctx, t.Namespace, revision, doomed[revision]); err != nil {
+			return err
 		}
 		if !last {
 			return nil

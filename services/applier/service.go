@@ -50,6 +50,7 @@ func (s *Service) Run(ctx context.Context) error {
 		}.Run(ctx)
 	})
 	g.Go(func() error { loop.Run(ctx, s.Log, "advance imports", nil, s.AdvanceAll); return nil })
+	g.Go(func() error { s.keepHeads(ctx); return nil })
 	if s.Store.Keys().Sealing() {
 		g.Go(func() error {
 			loop.Run(ctx, s.Log, "seal earlier versions", &s.Store.Changed, s.sealQueued)
