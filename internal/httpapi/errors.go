@@ -77,6 +77,8 @@ func known(err error) *events.Error {
 	switch {
 	case errors.Is(err, model.ErrStale):
 		return Errorf(events.CodeStale, "%s; preview again", model.ErrStale)
+	case errors.Is(err, model.ErrSkipped):
+		return Errorf(events.CodeGone, "%s; use the latest revision, or one from an item's history", model.ErrSkipped)
 	case errors.Is(err, model.ErrBelowFloor):
 		return Errorf(events.CodeGone, "%s; use a later revision", model.ErrBelowFloor)
 	}
