@@ -99,7 +99,7 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Applications", a.runCommand(), a.renderCommand())
 	group("Reports", a.exportCommands()...)
 	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
-		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.tokenCommand(), a.versionCommand()})...)
+		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand()})...)
 	return root
 }
 

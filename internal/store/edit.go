@@ -77,5 +77,8 @@ func (t *tx) publishOne(ctx context.Context, imp *Import, ns model.Namespace, ro
 	if err := t.announce(ctx, imp, []int64{ns.ID}, row.Key); err != nil {
 		return err
 	}
+	if _, err := t.leap(ctx, []int64{ns.ID}); err != nil {
+		return err
+	}
 	return t.settle(ctx, imp, events.Success)
 }

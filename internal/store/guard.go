@@ -115,7 +115,13 @@ func (t *tx) freeAll(ctx context.Context, imp *Import) error {
 	if err != nil {
 		return err
 	}
-	return t.free(ctx, imp, ids, nil)
+	if err := t.free(ctx, imp, ids, nil); err != nil {
+		return err
+	}
+	if imp.Phase != events.PhaseWaiting {
+		_, err = t.leap(ctx, ids)
+	}
+	return err
 }
 
 // free lets go of an import's namespaces, and moves the counters of those in advance.

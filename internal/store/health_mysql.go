@@ -31,7 +31,8 @@ func (s *Store) Server(ctx context.Context) (*Server, error) {
 // Tables names Sluice's tables.
 var Tables = []string{
 	"audit", "callbacks", "data_keys", "duties", "export_needs", "heads", "import_namespaces", "imports", "ledger",
-	"namespace_queue", "namespaces", "outbox", "revisions", "sealing_queue", "tasks", "trims", "versions", "watermarks",
+	"namespace_queue", "namespaces", "outbox", "recovery", "revisions", "sealing_queue", "tasks", "trims", "versions",
+	"watermarks",
 }
 
 // Engines returns the storage engine of each table in the database that the account can see.

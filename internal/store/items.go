@@ -40,6 +40,7 @@ func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, vis
 }
 
 // Written visits what one published revision wrote, as Items does, but with its tombstones.
+// For a revision that a recovery made, it returns ErrSkipped.
 func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, visit func(*model.Item) bool) error {
 	query := func(after string, limit int) *statement {
 		return new(statement).add("SELECT "+itemColumns+" FROM versions v {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT ?",
@@ -52,7 +53,7 @@ func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, v
 	if err != nil {
 		return err
 	}
-	// The floor's own revision may have lost its tombstones.
+	// The floor's own revision may have lost its tombstones, and a recovery's does not say what a cache must change.
 	return s.checkFloor(ctx, ns.At(ns.Revision-1))
 }
 

@@ -69,14 +69,19 @@ func (s *Store) createMissing(ctx context.Context, names []model.Name, found map
 
 // checkFloor is called after reading at a revision. Retention raises the floor
 // before it deletes, and versions never change, so a read that passes this check
-// was whole without holding a snapshot open.
+// was whole without holding a snapshot open. It also refuses the numbers that a recovery skipped.
 func (c conn) checkFloor(ctx context.Context, ns model.Namespace) error {
 	var floor int64
-	if err := c.row(ctx, "SELECT floor_revision FROM namespaces WHERE id = ?", ns.ID).Scan(&floor); err != nil {
+	var exists bool
+	err := c.row(ctx, "SELECT floor_revision, EXISTS (SELECT 1 FROM revisions WHERE ns = ? AND rev = ?) FROM namespaces WHERE id = ?",
+		ns.ID, ns.Revision, ns.ID).Scan(&floor, &exists)
+	switch {
+	case err != nil:
 		return err
-	}
-	if ns.Revision < floor {
+	case ns.Revision < floor:
 		return model.ErrBelowFloor
+	case ns.Revision > 0 && !exists:
+		return model.ErrSkipped
 	}
 	return nil
 }

@@ -70,6 +70,9 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 	if err := t.announce(ctx, imp, changed, ""); err != nil {
 		return err
 	}
+	if _, err := t.leap(ctx, all); err != nil {
+		return err
+	}
 	status := events.Success
 	if hasFailures {
 		n, err := t.countFailures(ctx, imp)

@@ -29,9 +29,11 @@ func (t *Trimming) Due() bool { return max(t.floor, t.target) > t.trimmed }
 // can be rolled back and its unsent events can be built.
 func (s *Store) Trimmings(ctx context.Context, after int64, limit int, age time.Duration, keep int) ([]Trimming, error) {
 	// A revision and its outbox row commit together, so one statement sees both or neither.
+	// Revisions are counted, not subtracted, because a recovery skips numbers.
 	return list(ctx, s.conn, func(t *Trimming) []any { return []any{&t.Namespace, &t.floor, &t.trimmed, &t.target} },
 		`SELECT n.id, n.floor_revision, COALESCE(t.revision, 0), COALESCE((
-			SELECT MAX(r.rev) FROM revisions r WHERE r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision - ?
+			SELECT MAX(r.rev) FROM revisions r WHERE r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= (
+				SELECT k.rev FROM revisions k WHERE k.ns = n.id ORDER BY k.ns DESC, k.rev DESC LIMIT 1 OFFSET ?)
 			AND (o.rev IS NULL OR r.rev < o.rev) AND r.created_at <= {now} - ?), 0)
 		FROM namespaces n LEFT JOIN trims t ON t.id = n.id
 		LEFT JOIN (SELECT ns, MIN(rev) rev FROM outbox GROUP BY ns) o ON o.ns = n.id
@@ -55,7 +57,12 @@ func (s *Store) Trim(ctx context.Context, t *Trimming) (removed int64, err error
 	if !t.Due() {
 		return 0, nil
 	}
-	revision := t.trimmed + 1
+	var revision int64
+	err = s.row(ctx, "SELECT COALESCE(MIN(rev), ?) FROM revisions WHERE ns = ? AND rev > ? AND rev <= ?",
+		t.floor, t.Namespace, t.trimmed, t.floor).Scan(&revision)
+	if err != nil {
+		return 0, err
+	}
 	written, err := list(ctx, s.conn, func(i *model.Item) []any { return []any{&i.Key, &i.Deleted, &i.Secret} },
 		"SELECT k, deleted, secret FROM versions {by id} WHERE ns = ? AND rev = ? AND k > ? ORDER BY k LIMIT "+
 			"?", t.Namespace, revision, t.key, trimKeys)
