@@ -1,0 +1,101 @@
+package instances
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Routes registers the routes that list instances. They answer from the database, so for every process.
+func (t *Tracker) Routes(api *httpapi.API) {
+	op := httpapi.Op
+	httpapi.Route(api, op("listInstances", "GET /instances", "List who follows a namespace, and at which revision"), t.ofNamespace)
+	httpapi.Route(api, op("listImportInstances", "GET /imports/{id}/instances", "List who has picked an import up"), t.ofImport)
+}
+
+// ListQuery is the input that both lists take.
+type ListQuery struct {
+	httpapi.Paging
+	Behind bool `query:"behind" doc:"Only those that are not up to date"`
+}
+
+type cursor struct {
+	Name string `json:"n"`
+	ID   string `json:"i"`
+}
+
+// filter asks for one more than a page, to learn whether there is another.
+func (q ListQuery) filter() (store.FollowerFilter, error) {
+	var at cursor
+	err := httpapi.ReadCursor(q.Cursor, &at)
+	return store.FollowerFilter{AfterName: at.Name, AfterID: at.ID, OnlyBehind: q.Behind, Limit: q.Limit + 1}, err
+}
+
+func pageOf[T any](followers []store.Follower, limit int, show func(events.Instance, store.Follower) T) events.Page[T] {
+	page := httpapi.NewPage[T]()
+	if len(followers) > limit {
+		followers = followers[:limit]
+		page.NextCursor = httpapi.Cursor(cursor{followers[limit-1].Name, followers[limit-1].ID})
+	}
+	for _, f := range followers {
+		instance := events.Instance{Name: f.Name, Principal: f.Principal, Client: f.Client, App: f.App, Envs: strings.Split(f.Envs, ",")}
+		page.Items = append(page.Items, show(instance, f))
+	}
+	return page
+}
+
+func (t *Tracker) ofNamespace(ctx context.Context, call *httpapi.Call, in *struct {
+	App string `query:"app" required:"true"`
+	Env string `query:"env" required:"true"`
+	ListQuery
+}) (*httpapi.Body[events.NamespaceInstances], error) {
+	name := model.Name{App: model.Canonical(in.App), Env: model.Canonical(in.Env)}
+	if err := call.Need(auth.Read, name); err != nil {
+		return nil, err
+	}
+	filter, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	ns, err := t.Store.Namespace(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		ns = &model.Namespace{Name: name} // instances may be waiting for it
+	} else if err != nil {
+		return nil, err
+	}
+	found, err := t.Store.NamespaceFollowers(ctx, *ns, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f store.Follower) events.NamespaceInstance {
+		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate}
+	})
+	return httpapi.Reply(events.NamespaceInstances{
+		NamespaceRef: view.Namespace(*ns), Current: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page,
+	}, err)
+}
+
+func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
+	ID string `path:"id"`
+	ListQuery
+}) (*httpapi.Body[events.ImportInstances], error) {
+	imp, err := t.Store.VisibleImport(ctx, in.ID, store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)})
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, httpapi.Errorf(events.CodeNotFound, "there is no import %.40q that %s may see; `sluice imports` lists them", in.ID, call.Name)
+	} else if err != nil {
+		return nil, err
+	}
+	filter, err := in.filter()
+	if err != nil {
+		return nil, err
+	}
+	found, err := t.Store.ImportFollowers(ctx, imp, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f store.Follower) events.ImportInstance {
+		return events.ImportInstance{Instance: i, PickedUp: f.UpToDate}
+	})
+	return httpapi.Reply(events.ImportInstances{PickedUp: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page}, err)
+}

@@ -1,0 +1,98 @@
+package instances
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// The kinds of client.
+const (
+	API    = "api"
+	Spring = "spring"
+	Apollo = "apollo"
+)
+
+// The most bytes of each text, as the table has room for, and the most layers of one instance.
+const (
+	maxName      = 128
+	maxPrincipal = 256
+	maxClient    = 32
+	maxApp       = 256
+	maxEnv       = 128
+	maxEnvs      = 512
+	maxLayers    = 64
+)
+
+// Sighting is what one read says about its caller.
+type Sighting struct {
+	Principal string
+	// Name is as NameOf gives it, and Client is the kind of client.
+	Name, Client string
+	// App and Envs are what it asked for.
+	App  string
+	Envs []string
+	// Layers are the namespaces that it follows, by their canonical names, at the revisions that it
+	// runs. One that it has nothing of, or that does not exist yet, is at revision 0. IDs are not used.
+	Layers []model.Namespace
+}
+
+// NameOf returns what a caller calls itself, or else its address. The port is left out, because it changes with each connection.
+func NameOf(r *http.Request) string {
+	host, _, _ := net.SplitHostPort(r.RemoteAddr) // empty if there is no port
+	return cmp.Or(strings.TrimSpace(r.Header.Get(events.HeaderInstance)), host, r.RemoteAddr)
+}
+
+func (s Sighting) instance() store.Instance {
+	return store.Instance{
+		Name: cmp.Or(clean(s.Name, maxName), "?"), Principal: clean(s.Principal, maxPrincipal), Client: clean(s.Client, maxClient),
+		App: clean(s.App, maxApp), Envs: clean(strings.Join(s.Envs, ","), maxEnvs),
+	}
+}
+
+// layers leaves out repeats, and names that no namespace can have. Either would fail a whole batch of other instances.
+func (s Sighting) layers() []model.Namespace {
+	given := s.Layers[:min(len(s.Layers), maxLayers)]
+	layers := make([]model.Namespace, 0, len(given))
+	for _, layer := range given {
+		fits := clean(layer.App, maxApp) == layer.App && clean(layer.Env, maxEnv) == layer.Env
+		repeated := slices.ContainsFunc(layers, func(earlier model.Namespace) bool { return earlier.Name == layer.Name })
+		if fits && !repeated {
+			layers = append(layers, model.Namespace{Name: layer.Name, Revision: layer.Revision})
+		}
+	}
+	return layers
+}
+
+// clean cuts a caller's text to a length, and drops what is not UTF-8 or does not print.
+func clean(text string, bytes int) string {
+	printable := func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return -1
+	}
+	return strings.Map(printable, strings.ToValidUTF8(text[:min(len(text), bytes)], ""))
+}
+
+// detach copies the texts that are to be kept, since each may be a slice of a whole request.
+func detach(i store.Instance) store.Instance {
+	for _, text := range []*string{&i.Name, &i.Principal, &i.Client, &i.App, &i.Envs} {
+		*text = strings.Clone(*text)
+	}
+	return i
+}
+
+func detachLayers(layers []model.Namespace) []model.Namespace {
+	for i := range layers {
+		layers[i].App, layers[i].Env = strings.Clone(layers[i].App), strings.Clone(layers[i].Env)
+	}
+	return layers
+}

@@ -1,0 +1,121 @@
+package instances
+
+import (
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+)
+
+// goneAfter is how long an instance may be silent. Long polls, and the fetches of a cache on Kafka, are at most a minute apart.
+const goneAfter = 3 * time.Minute
+
+// bounds limit a Tracker's memory. They count layers, so an instance that reads six counts as six.
+type bounds struct {
+	total, perPrincipal int
+	// reserved is what a principal may have even when others have taken the total.
+	reserved int
+}
+
+var defaultBounds = bounds{total: 160_000, perPrincipal: 80_000, reserved: 1000}
+
+// Config is what a Tracker needs.
+type Config struct {
+	Store *store.Store
+	Log   *slog.Logger
+}
+
+// Tracker holds the instances that one process has seen.
+type Tracker struct {
+	Config
+	bounds bounds
+
+	mu      sync.Mutex
+	entries map[store.Instance]*entry
+	// unsaved are the entries that differ from the database.
+	unsaved map[*entry]struct{}
+	// total and byPrincipal count layers.
+	total       int
+	byPrincipal map[string]int
+	// turnedAway counts, by principal, the sightings that there was no room for.
+	turnedAway map[string]int
+
+	// These belong to Run. id is empty while the database has no live row for this tracker.
+	id                  string
+	renewedAt, tidiedAt time.Time
+}
+
+type entry struct {
+	// Running's layers are replaced, never changed, so they can be saved without the lock.
+	store.Running
+	seenAt time.Time
+}
+
+// New returns a Tracker that saves nothing until Run.
+func New(cfg Config) *Tracker {
+	return &Tracker{
+		Config: cfg, bounds: defaultBounds, entries: map[store.Instance]*entry{}, unsaved: map[*entry]struct{}{},
+		byPrincipal: map[string]int{}, turnedAway: map[string]int{},
+	}
+}
+
+// Seen notes a read that its caller was allowed. It does no I/O, and keeps nothing of s.
+func (t *Tracker) Seen(s Sighting) { t.see(s, time.Now()) }
+
+func (t *Tracker) see(s Sighting, now time.Time) {
+	instance, layers := s.instance(), s.layers()
+	if len(layers) == 0 {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	e := t.entries[instance]
+	if e != nil && slices.Equal(e.Layers, layers) {
+		e.seenAt = now
+		return
+	}
+	growth := len(layers)
+	if e != nil {
+		growth -= len(e.Layers)
+	}
+	if growth > 0 && !t.hasRoom(instance.Principal, growth) {
+		t.turnedAway[instance.Principal]++
+		return
+	}
+	if e == nil {
+		e = &entry{Running: store.Running{Instance: detach(instance)}}
+		t.entries[e.Instance] = e
+	}
+	e.seenAt = now
+	t.setLayers(e, detachLayers(layers))
+}
+
+func (t *Tracker) hasRoom(principal string, layers int) bool {
+	own := t.byPrincipal[principal] + layers
+	return own <= t.bounds.reserved || (own <= t.bounds.perPrincipal && t.total+layers <= t.bounds.total)
+}
+
+func (t *Tracker) setLayers(e *entry, layers []model.Namespace) {
+	growth := len(layers) - len(e.Layers)
+	t.total += growth
+	t.byPrincipal[e.Principal] += growth
+	if t.byPrincipal[e.Principal] == 0 {
+		delete(t.byPrincipal, e.Principal)
+	}
+	e.Layers = layers
+	t.unsaved[e] = struct{}{}
+}
+
+// expire empties the entries of instances that have gone. They are forgotten once that has been saved.
+func (t *Tracker) expire(now time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, e := range t.entries {
+		if now.Sub(e.seenAt) > goneAfter {
+			t.setLayers(e, nil)
+		}
+	}
+}

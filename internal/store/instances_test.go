@@ -1,0 +1,53 @@
+package store
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+func TestAnImportIsPickedUpOnlyInEveryLayerThatItChanged(t *testing.T) {
+	r := newRig(t)
+	untouched := model.Name{App: "bank", Env: "dev"}
+	r.publishItems(shop, kv("a", "1"))
+	j := r.staging(2, events.ImportOptions{}, shop, bank, untouched)
+	require.NoError(t, j.stage(0, shop, kv("a", "2")))
+	require.NoError(t, j.stage(1, bank, kv("a", "1")))
+	at := func(name model.Name, revision int64) model.Namespace {
+		return model.Namespace{Name: name, Revision: revision}
+	}
+	runs := func(name string, layers ...model.Namespace) Running { return Running{Instance{Name: name}, layers} }
+	for tracker, instances := range map[string][]Running{
+		"one": {
+			runs("both", at(shop, 2), at(bank, 1), at(untouched, 0)), runs("half", at(shop, 2), at(bank, 0)),
+			runs("later", at(shop, 3)), runs("lost", at(shop, 120)), runs("moved", at(shop, 1)), runs("elsewhere", at(untouched, 0)),
+		},
+		"other": {runs("moved", at(shop, 2))},
+	} {
+		require.NoError(t, r.AddTracker(r.ctx, tracker))
+		require.NoError(t, r.SaveInstances(r.ctx, tracker, instances))
+	}
+	found, err := r.ImportFollowers(r.ctx, j.record(), FollowerFilter{Limit: 10})
+	require.NoError(t, err)
+	require.Zero(t, found.Total, "nothing is published yet")
+
+	require.True(t, j.advance())
+	r.publishItems(shop, kv("a", "3"))
+	pickedUp := map[string]bool{}
+	for filter := (FollowerFilter{Limit: 2}); ; {
+		found, err := r.ImportFollowers(r.ctx, j.record(), filter)
+		require.NoError(t, err)
+		require.Equal(t, [2]int{5, 3}, [2]int{found.Total, found.UpToDate})
+		if len(found.Page) == 0 {
+			break
+		}
+		for _, f := range found.Page {
+			pickedUp[f.Name] = f.UpToDate
+			filter.AfterName, filter.AfterID = f.Name, f.ID
+		}
+	}
+	require.Equal(t, map[string]bool{"both": true, "half": false, "later": true, "lost": false, "moved": true}, pickedUp)
+}
