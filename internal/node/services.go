@@ -115,6 +115,7 @@ func (w *wiring) addIngest() error {
 }
 
 func (w *wiring) addReader() error {
+	w.addInstances()
 	service := reader.New(reader.Config{
 		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit,
 		Stopping: w.api.Stopping, Log: w.Log.With("service", Reader), Metrics: w.Metrics,
