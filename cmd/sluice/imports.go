@@ -16,6 +16,7 @@ type importsFlags struct {
 	query                         client.ImportQuery
 	status, fixIt                 string
 	changes, errors, wait, reveal bool
+	instances                     bool
 }
 
 func (a *app) importsCommand() *cobra.Command {
@@ -23,7 +24,7 @@ func (a *app) importsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "imports [ID]", Short: "List imports, or show one: its outcome, changes, errors or fix-it workbook", Args: takes(0, 1),
 		PreRunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 && (f.changes || f.errors || f.wait || f.fixIt != "") {
+			if len(args) == 0 && (f.changes || f.errors || f.wait || f.instances || f.fixIt != "") {
 				return usagef("ID is missing")
 			}
 			return nil
@@ -42,10 +43,11 @@ func (a *app) importsCommand() *cobra.Command {
 	flags.StringVar(&f.query.Operator, "operator", "", "list only this principal's imports")
 	flags.BoolVar(&f.changes, "changes", false, "print every change, with old and new values")
 	flags.BoolVar(&f.errors, "errors", false, "print every row error")
+	flags.BoolVar(&f.instances, "instances", false, "list the running applications that have picked it up, and those that have not")
 	flags.BoolVar(&f.wait, "wait", false, "wait for the import to settle, and exit as \"sluice import\" would")
 	flags.StringVarP(&f.fixIt, "output", "o", "", "write the unapplied rows, with reasons, to this xlsx `file`")
 	flags.BoolVar(&f.reveal, "reveal", false, "show secrets in the changes or the workbook")
-	cmd.MarkFlagsMutuallyExclusive("changes", "errors", "wait", "output")
+	cmd.MarkFlagsMutuallyExclusive("changes", "errors", "instances", "wait", "output")
 	return cmd
 }
 
@@ -77,6 +79,8 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 		})
 	case f.errors:
 		return everyPage(a, a.printErrors, func(p client.Paging) (*events.Page[events.RowError], error) { return c.Errors(ctx, id, p) })
+	case f.instances:
+		return a.listImportInstances(ctx, c, id)
 	case f.wait:
 		return a.follow(ctx, c)(c.GetImport(ctx, id, 0))
 	}
@@ -85,7 +89,9 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 		return err
 	}
 	if f.fixIt == "" {
-		return a.printOutcome(ctx, c, imp)
+		err := a.printOutcome(ctx, c, imp)
+		a.sayPickedUp(ctx, c, imp)
+		return err
 	}
 	if err := writeFile(f.fixIt, func(w io.Writer) error { return c.FixIt(ctx, id, f.reveal, w) }); err != nil {
 		return fmt.Errorf("the fix-it workbook: %w", err)

@@ -96,10 +96,11 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.cancelCommand(), a.retryCommand(),
 		a.rollbackCommand(), a.promoteCommand(), a.templateCommand())
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.watchCommand())
-	group("Applications", a.runCommand(), a.renderCommand())
+	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
 	group("Reports", a.exportCommands()...)
 	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
-		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand()})...)
+		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(),
+			a.tokenCommand(), a.versionCommand()})...)
 	return root
 }
 
