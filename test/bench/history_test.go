@@ -120,3 +120,15 @@ func exportItems(t *testing.T, n *nodetest.Node, app string) {
 	require.NoError(t, err)
 	require.Equal(t, historyKeys+1, strings.Count(file.String(), "\n"))
 }
+
+// Heads are written after the publish, so what a large import pays for them is work in the background.
+func TestHeadsAfterALargeImport(t *testing.T) {
+	n := nodetest.Start(t, nodetest.OnStack(t))
+	s := newSamples(t)
+	for edition, name := range []string{"into new namespaces", "rewritten once", "rewritten twice"} {
+		file := table{app: "app", rows: *largeRows, edition: uint64(edition)}.csv(t)
+		name = fmt.Sprintf("%d rows %s", *largeRows, name)
+		s.time(name+": the import", timed(func() { upload(t, n.Admin, file, *largeRows) }))
+		s.time(name+": its heads, afterwards", timed(func() { awaitHeads(t, n) }))
+	}
+}
