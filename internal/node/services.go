@@ -115,9 +115,8 @@ func (w *wiring) addIngest() error {
 }
 
 func (w *wiring) addReader() error {
-	w.addInstances()
 	service := reader.New(reader.Config{
-		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit,
+		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Instances: w.addInstances(),
 		Stopping: w.api.Stopping, Log: w.Log.With("service", Reader), Metrics: w.Metrics,
 	})
 	service.Routes(w.api)

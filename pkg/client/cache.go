@@ -171,8 +171,7 @@ func (c *Cache) swap(after *Snapshot) {
 	c.swapping.Lock()
 	defer c.swapping.Unlock()
 	before := c.Snapshot()
-	// What Sluice says now replaces a copy from disk, even if it is older.
-	if after.Revision <= before.Revision && (!before.FromDisk || after.FromDisk || after.stale) {
+	if !after.replaces(before) {
 		return
 	}
 	c.current.Store(after)

@@ -44,6 +44,14 @@ func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
 // Layers returns the namespaces that the snapshot is made of, at their revisions.
 func (s *Snapshot) Layers() []events.NamespaceRef { return slices.Clone(s.layers) }
 
+// replaces reports whether s is the one to keep. What Sluice says now replaces a copy from disk, even if it is older.
+func (s *Snapshot) replaces(old *Snapshot) bool {
+	if old.FromDisk && !s.FromDisk && !s.stale {
+		return true
+	}
+	return slices.ContainsFunc(s.layers, func(layer events.NamespaceRef) bool { return !old.has(layer) })
+}
+
 // has reports whether the snapshot holds a namespace at a revision or a later one.
 func (s *Snapshot) has(ns events.NamespaceRef) bool {
 	return slices.ContainsFunc(s.layers, func(own events.NamespaceRef) bool {

@@ -24,9 +24,11 @@ func revisionsOf(layers []model.Namespace) revisions {
 	return all
 }
 
+func (r revisions) none() bool { return slices.Max(r) == 0 }
+
 // tag returns an ETag such as "3.0.1.12".
 func (r revisions) tag() string {
-	if slices.Max(r) == 0 {
+	if r.none() {
 		return noLayers
 	}
 	parts := make([]string, len(r))

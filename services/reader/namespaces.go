@@ -93,15 +93,20 @@ func (r routes) getNamespace(ctx context.Context, call *httpapi.Call, in *namesp
 	if err := errors.Join(call.Need(in.Action(), name), httpapi.ReadCursor(in.Cursor, &at)); err != nil {
 		return nil, err
 	}
+	have := revisions{after}
 	if in.After == "" {
-		wait = 0
+		wait, have = 0, nil
 	}
+	tracked := r.track(call.Request, Query{Principal: call.Principal, App: name.App, Layers: []model.Name{name}}, []string{name.Env}, have)
 	later := func(found []model.Namespace) bool { return found[0].Revision > after }
-	v, err := r.look(ctx, call.Principal, []model.Name{name}, wait, later)
+	v, lost, err := r.lookAfter(ctx, call.Principal, name, after, wait)
 	if err != nil {
 		return nil, retryLater(call, err)
 	}
 	defer v.Close()
+	if lost > 0 {
+		return v.sendEmpty(call, model.Namespace{Name: name, Revision: lost})
+	}
 	if in.After == "" && !v.exists() {
 		return nil, httpapi.NoSuchNamespace(name)
 	}
@@ -116,6 +121,7 @@ func (r routes) getNamespace(ctx context.Context, call *httpapi.Call, in *namesp
 	if !later(v.Namespaces) {
 		return call.Sent(v.NotModified(call.Response, ""), nil)
 	}
+	tracked.gave(source.Namespace)
 	list := &listing{
 		view: v, ns: source.Namespace, each: source.Items, viewer: in.Viewer(call),
 		query: strings.ToLower(in.Query), after: at.Key, limit: in.Limit,

@@ -58,6 +58,10 @@ func (r routes) getResolved(ctx context.Context, call *httpapi.Call, in *resolve
 	if have != nil {
 		q.Unchanged = have.equal
 	}
+	if err := q.checkApp(); err != nil {
+		return nil, err
+	}
+	tracked := r.track(call.Request, q, envs, have)
 	v, err := r.Resolve(ctx, q)
 	if err != nil {
 		return nil, retryLater(call, err)
@@ -71,6 +75,7 @@ func (r routes) getResolved(ctx context.Context, call *httpapi.Call, in *resolve
 		// A stale answer must not take a caller back from what another reader gave it.
 		return call.Sent(v.NotModified(call.Response, have.tag()), nil)
 	}
+	tracked.gave(v.Namespaces...)
 	head := events.Resolved{App: app, Envs: envs}
 	for _, layer := range v.Layers {
 		head.Layers = append(head.Layers, view.Namespace(layer.Namespace))

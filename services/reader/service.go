@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/instances"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/settings"
@@ -40,8 +41,9 @@ type Config struct {
 	Limits settings.Limits
 	Store  *store.Store
 	// Kafka is nil when embedded.
-	Kafka *bus.Kafka
-	Audit *audit.Log
+	Kafka     *bus.Kafka
+	Audit     *audit.Log
+	Instances *instances.Tracker
 	// Stopping ends when the process starts to shut down, and so do the waits.
 	Stopping context.Context
 	Log      *slog.Logger
