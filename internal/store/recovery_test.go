@@ -45,7 +45,7 @@ func TestARecoverySkipsNumbersAndKeepsItems(t *testing.T) {
 	r.requireReports(want)
 	_, err = r.Lookup(r.ctx, before.At(3), "a")
 	require.ErrorIs(t, err, model.ErrSkipped)
-	require.ErrorIs(t, r.Written(r.ctx, before.At(done.Revision), "", nil), model.ErrSkipped, "its event must not claim to list the changes")
+	require.ErrorIs(t, r.Written(r.ctx, before.At(done.Revision), "", nil), model.ErrSkipped, "its event must list no changes")
 
 	after := r.publishItems(shop, kv("b", "3"))
 	require.Equal(t, done.Revision+1, after.Revision)

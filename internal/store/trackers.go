@@ -88,7 +88,8 @@ func (t *tx) saveInstances(ctx context.Context, tracker string, instances []Runn
 }
 
 func (c conn) deleteInstances(ctx context.Context, tracker string, ids []any) error {
-	return c.exec(ctx, "DELETE FROM instances WHERE tracker = ? AND id IN ("+marks("?", len(ids))+")", slices.Concat([]any{tracker}, ids)...)
+	args := append([]any{tracker}, ids...)
+	return c.exec(ctx, "DELETE FROM instances WHERE tracker = ? AND id IN ("+marks("?", len(ids))+")", args...)
 }
 
 // ClearDeadTrackers removes the rows of processes that have long been silent, a batch at a time.
