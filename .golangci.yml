@@ -9,7 +9,7 @@ linters:
     depguard:
       rules:
         services-stay-apart:
-          files: ["**/services/**", "!$test"]
+          files: ["**/services/**", "!**/services/reader/apollo/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/sluice/sluice/services/exporter/internal
@@ -17,6 +17,13 @@ linters:
           deny:
             - pkg: github.com/sluice/sluice/services
               desc: services never import each other; share through internal/
+        adapters-know-only-the-reader:
+          files: ["**/services/reader/apollo/**"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/services/reader$]
+          deny:
+            - pkg: github.com/sluice/sluice/services
+              desc: an adapter reads through the reader, which checks grants and records reveals
         public-packages-stand-alone:
           files: ["**/pkg/**", "!$test"]
           deny:

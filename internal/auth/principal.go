@@ -25,10 +25,12 @@ type Principal struct {
 	// Admin may do everything.
 	Admin bool `yaml:"admin" json:"admin"`
 	// Tokens are hashes made by `sluice token`. Listing two allows rotation.
-	Tokens  []string      `yaml:"tokens" json:"-"`
-	Sources []string      `yaml:"sources" json:"-"`
-	Grants  []Grant       `yaml:"grants" json:"grants"`
-	Exports []ExportGrant `yaml:"exports" json:"exports"`
+	Tokens []string `yaml:"tokens" json:"-"`
+	// ApolloSecrets say where the access keys of Apollo's clients are, as env:NAME or file:PATH.
+	ApolloSecrets []string      `yaml:"apolloSecrets" json:"-"`
+	Sources       []string      `yaml:"sources" json:"-"`
+	Grants        []Grant       `yaml:"grants" json:"grants"`
+	Exports       []ExportGrant `yaml:"exports" json:"exports"`
 }
 
 // Grant allows actions in the namespaces that fit both patterns.

@@ -20,6 +20,14 @@ type Call struct {
 	sent int
 }
 
+// Origin returns the scheme and host by which the caller reached this server.
+func (c *Call) Origin() string {
+	if c.Request.TLS != nil || c.Request.Header.Get("X-Forwarded-Proto") == "https" {
+		return "https://" + c.Request.Host
+	}
+	return "http://" + c.Request.Host
+}
+
 // Need refuses the request unless the caller may do action in a namespace.
 func (c *Call) Need(action auth.Action, name model.Name) error {
 	if c.Can(action, name.App, name.Env) {

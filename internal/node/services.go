@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/services/ingest"
 	"github.com/sluice/sluice/services/notifier"
 	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/apollo"
 )
 
 // The services.
@@ -115,11 +116,16 @@ func (w *wiring) addIngest() error {
 }
 
 func (w *wiring) addReader() error {
+	apolloKeys, err := apollo.LoadKeys(w.Settings.Principals)
+	if err != nil {
+		return err
+	}
 	service := reader.New(reader.Config{
 		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Instances: w.addInstances(),
 		Stopping: w.api.Stopping, Log: w.Log.With("service", Reader), Metrics: w.Metrics,
 	})
 	service.Routes(w.api)
+	apollo.Adapter{Reader: service, Keys: apolloKeys}.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return nil
 }

@@ -69,13 +69,18 @@ func writeYAML(w io.Writer, items []events.ResolvedItem) error {
 	return encoder.Close()
 }
 
-func writeJSON(w io.Writer, items []events.ResolvedItem) error {
+// Values returns each key's value.
+func Values(items []events.ResolvedItem) map[string]string {
 	values := make(map[string]string, len(items))
 	for _, item := range items {
 		values[item.Key] = item.Value
 	}
+	return values
+}
+
+func writeJSON(w io.Writer, items []events.ResolvedItem) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(values)
+	return encoder.Encode(Values(items))
 }

@@ -1,6 +1,7 @@
 package exporter
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -32,12 +33,7 @@ func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) 
 		shown.ErrorMessage = reason
 		return shown, err
 	}
-	base := strings.TrimSuffix(r.Export.PublicURL, "/")
-	if request := call.Request; base == "" && (request.TLS != nil || request.Header.Get("X-Forwarded-Proto") == "https") {
-		base = "https://" + request.Host
-	} else if base == "" {
-		base = "http://" + request.Host
-	}
+	base := cmp.Or(strings.TrimSuffix(r.Export.PublicURL, "/"), call.Origin())
 	shown.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
 	expires := strconv.FormatInt(shown.DownloadExpiresAt.Unix(), 10)
 	shown.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -24,6 +25,7 @@ type resolvedInput struct {
 	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 while this is the ETag. With wait, \"none\" waits for the first layer"`
 	Wait        string `query:"wait" doc:"How long to wait for another ETag, such as 30s; at most a minute"`
 	Changes     bool   `query:"changes" doc:"Answer with only what has changed since If-None-Match, if that can be told"`
+	Format      string `query:"format" enum:"properties,yaml,json,env" doc:"Answer with a whole file of keys and values instead"`
 }
 
 // ParseEnvs returns the canonical envs of a comma-separated list.
@@ -76,6 +78,11 @@ func (r routes) getResolved(ctx context.Context, call *httpapi.Call, in *resolve
 		return call.Sent(v.NotModified(call.Response, have.tag()), nil)
 	}
 	tracked.gave(v.Namespaces...)
+	if in.Format != "" {
+		reply := v.AsFile(render.Format(in.Format))
+		reply.ETag = revisionsOf(v.Namespaces).tag()
+		return call.Sent(http.StatusOK, v.Send(call.Response, call.Request, reply))
+	}
 	head := events.Resolved{App: app, Envs: envs}
 	for _, layer := range v.Layers {
 		head.Layers = append(head.Layers, view.Namespace(layer.Namespace))
@@ -115,9 +122,7 @@ func (j *jsonWriter) beginResolved(head events.Resolved) {
 }
 
 func (j *jsonWriter) resolvedItem(layer *Snapshot, item *model.PublishedItem) bool {
-	return j.element(events.ResolvedItem{
-		Key: item.Key, Value: item.Value, From: layer.String(), HotReload: item.HotReload, Secret: item.Secret,
-	})
+	return j.element(resolvedItem(layer, item))
 }
 
 func (j *jsonWriter) endResolved(head events.Resolved) error {

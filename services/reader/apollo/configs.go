@@ -1,0 +1,116 @@
+package apollo
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+)
+
+type configInput struct {
+	Caller
+	AppID      string `path:"appId"`
+	Cluster    string `path:"cluster"`
+	Namespace  string `path:"namespace"`
+	ReleaseKey string `query:"releaseKey"`
+}
+
+// A form is one way to answer with a namespace.
+type form func(*reader.View, *configInput) reader.Reply
+
+func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInput) (*httpapi.Written, error) {
+	return func(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
+		s := in.subjectOf(in.AppID, in.Cluster, in.Namespace)
+		unchanged := func(layers []model.Namespace) bool { return releaseKey(layers) == in.ReleaseKey }
+		v, err := a.Reader.Resolve(ctx, reader.Query{
+			Principal: call.Principal, App: s.grantedApp(call.Principal), Layers: s.layers, Unchanged: unchanged,
+		})
+		name := model.Name{App: s.app, Env: s.envs[0]}
+		if err != nil {
+			return nil, httpapi.Refuse(err, model.AuditRecord{Name: name})
+		}
+		defer v.Close()
+		if !slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 }) {
+			return nil, httpapi.Errorf(events.CodeNotFound, "nothing has been published in %.200s or the layers beneath it", name)
+		}
+		// A release key does not say which of two is later, and a stale answer must not take a client back.
+		if v.Stale && in.ReleaseKey != "" {
+			return call.Sent(v.NotModified(call.Response, ""), nil)
+		}
+		a.Reader.Instances.Seen(s.sighting(call, in.Caller, v.Namespaces))
+		if unchanged(v.Namespaces) {
+			return call.Sent(v.NotModified(call.Response, ""), nil)
+		}
+		return call.Sent(http.StatusOK, v.Send(call.Response, call.Request, as(v, in)))
+	}
+}
+
+// releaseKey is made of names and revisions, never of values.
+func releaseKey(layers []model.Namespace) string {
+	hash := sha256.New()
+	for _, layer := range layers {
+		fmt.Fprintf(hash, "%q %q %d\n", layer.App, layer.Env, layer.Revision)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
+}
+
+type config struct {
+	AppID          string            `json:"appId"`
+	Cluster        string            `json:"cluster"`
+	NamespaceName  string            `json:"namespaceName"`
+	Configurations map[string]string `json:"configurations"`
+	ReleaseKey     string            `json:"releaseKey"`
+}
+
+func asConfig(v *reader.View, in *configInput) reader.Reply {
+	variant := fmt.Sprintf("apollo %x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", in.AppID, in.Cluster, in.Namespace)))
+	return reader.Reply{ContentType: "application/json;charset=UTF-8", Variant: variant, Write: func(ctx context.Context, w io.Writer) error {
+		values, err := valuesOf(ctx, v)
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(w).Encode(config{in.AppID, in.Cluster, in.Namespace, values, releaseKey(v.Namespaces)})
+	}}
+}
+
+func asProperties(v *reader.View, _ *configInput) reader.Reply { return v.AsFile(render.Properties) }
+
+func asJSON(v *reader.View, _ *configInput) reader.Reply { return v.AsFile(render.JSON) }
+
+// documentEndings are those of the namespaces that are one whole document, kept under the key content.
+var documentEndings = []string{".yml", ".yaml", ".json", ".xml", ".txt"}
+
+// asRaw sends a document as plain text whatever its kind, so that no browser runs it.
+func asRaw(v *reader.View, in *configInput) reader.Reply {
+	if !slices.Contains(documentEndings, strings.ToLower(path.Ext(in.Namespace))) {
+		return asProperties(v, in)
+	}
+	return reader.Reply{ContentType: "text/plain; charset=utf-8", Variant: "apollo raw", Write: func(ctx context.Context, w io.Writer) error {
+		values, err := valuesOf(ctx, v)
+		if err != nil {
+			return err
+		}
+		document, ok := values["content"]
+		if !ok {
+			return httpapi.Errorf(events.CodeNotFound, "the namespace has no key content; put the whole document under that key")
+		}
+		_, err = io.WriteString(w, document)
+		return err
+	}}
+}
+
+func valuesOf(ctx context.Context, v *reader.View) (map[string]string, error) {
+	items, err := v.Collect(ctx)
+	return render.Values(items), err
+}

@@ -1,0 +1,100 @@
+package apollo
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+const (
+	// maxSkew is how far a request's timestamp may be from this clock. It is Apollo's own default.
+	maxSkew = time.Minute
+	// minSecret keeps an overheard signature from giving its secret away to a search.
+	minSecret = 16
+)
+
+// Keys are the principals' access keys.
+type Keys []key
+
+type key struct {
+	secret string
+	owner  *auth.Principal
+}
+
+// LoadKeys reads each principal's apolloSecrets from the variables and files that they name.
+func LoadKeys(principals []auth.Principal) (Keys, error) {
+	var keys Keys
+	var faults []error
+	for i, p := range principals {
+		for n, source := range p.ApolloSecrets {
+			secret, err := readSecret(source)
+			if err == nil && slices.ContainsFunc(keys, func(k key) bool { return k.secret == secret }) {
+				err = errors.New("is used twice; give each principal its own")
+			}
+			if err != nil {
+				faults = append(faults, fmt.Errorf("principals[%d] (%s): apolloSecrets[%d] %w", i, p.Name, n, err))
+				continue
+			}
+			keys = append(keys, key{secret, &principals[i]})
+		}
+	}
+	return keys, errors.Join(faults...)
+}
+
+func readSecret(source string) (secret string, err error) {
+	switch kind, name, _ := strings.Cut(source, ":"); kind {
+	case "env":
+		secret = os.Getenv(name)
+	case "file":
+		content, err := os.ReadFile(name)
+		if err != nil {
+			return "", fmt.Errorf("cannot be read: %w", err)
+		}
+		secret = string(content)
+	default:
+		return "", errors.New("must be env:NAME or file:PATH, never the secret itself")
+	}
+	secret = strings.TrimSpace(secret)
+	if len(secret) < minSecret {
+		return "", fmt.Errorf("names %s, which is unset or under %d characters; `openssl rand -hex 16` makes a secret", source, minSecret)
+	}
+	return secret, nil
+}
+
+// signer returns the principal whose secret signed a request. The app that the header
+// names is not signed, so it is ignored: grants alone say what a principal may read.
+func (keys Keys) signer(r *http.Request, now time.Time) (*auth.Principal, error) {
+	credentials, isApollo := strings.CutPrefix(r.Header.Get("Authorization"), "Apollo ")
+	timestamp := r.Header.Get("Timestamp")
+	millis, err := strconv.ParseInt(timestamp, 10, 64)
+	if !isApollo || err != nil {
+		return nil, httpapi.Errorf(events.CodeUnauthenticated,
+			"the request is not signed; set apollo.access-key.secret to one of a principal's apolloSecrets")
+	}
+	if now.Sub(time.UnixMilli(millis)).Abs() > maxSkew {
+		return nil, httpapi.Errorf(events.CodeUnauthenticated,
+			"the request's Timestamp is over a minute from this server's clock; set both clocks right")
+	}
+	given, signed := credentials[strings.LastIndex(credentials, ":")+1:], timestamp+"\n"+r.URL.RequestURI()
+	for _, k := range keys {
+		mac := hmac.New(sha1.New, []byte(k.secret))
+		mac.Write([]byte(signed))
+		if hmac.Equal([]byte(given), []byte(base64.StdEncoding.EncodeToString(mac.Sum(nil)))) {
+			return k.owner, nil
+		}
+	}
+	return nil, httpapi.Errorf(events.CodeUnauthenticated,
+		"the signature fits no principal's apolloSecrets; check the secret, and that no proxy rewrites the path")
+}

@@ -1,0 +1,25 @@
+package reader
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/render"
+)
+
+// AsFile returns the reply that is a resolved view's keys and values in a format.
+func (v *View) AsFile(format render.Format) Reply {
+	return Reply{ContentType: format.MediaType(), Variant: "file " + string(format), Write: func(ctx context.Context, w io.Writer) error {
+		items, err := v.Collect(ctx)
+		if err != nil {
+			return err
+		}
+		err = render.Write(w, format, items)
+		if unfit, ok := errors.AsType[*render.UnfitError](err); ok {
+			return httpapi.Invalid("format", unfit.Error())
+		}
+		return err
+	}}
+}

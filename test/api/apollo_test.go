@@ -1,0 +1,161 @@
+package api
+
+import (
+	"crypto/hmac"
+	"crypto/sha1"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/pkg/client"
+)
+
+const apolloLayers = header + `application,base,shared,1
+shop,pro,a,pro
+shop,pro,b,pro
+shop,pro,db.password,hunter2
+shop,pro.east,a,east
+shop,pro.east,b,east
+shop,pro.blue,a,blue
+redis,pro,host,public
+redis,pro,port,public
+shop.redis,pro,host,own
+shop.routes.yml,pro,content,a: 1
+`
+
+// startApollo adds principals whose access key is their name, five times over.
+func startApollo(t *testing.T) *rig {
+	grant := func(app string, action auth.Action) auth.Grant {
+		return auth.Grant{App: app, Env: "*", Allow: []auth.Action{action}}
+	}
+	r := start(t, func(s *settings.Settings) {
+		for name, grants := range map[string][]auth.Grant{
+			"full":   {grant("application", auth.Read), grant("shop*", auth.Reveal), grant("redis", auth.Read)},
+			"masked": {grant("application", auth.Read), grant("shop", auth.Read)},
+			"alone":  {grant("shop*", auth.Reveal)},
+		} {
+			path := filepath.Join(t.TempDir(), "key")
+			require.NoError(t, os.WriteFile(path, []byte(strings.Repeat(name, 5)+"\n"), 0o600))
+			s.Principals = append(s.Principals, auth.Principal{Name: name, ApolloSecrets: []string{"file:" + path}, Grants: grants})
+		}
+	})
+	r.Import(apolloLayers, options{})
+	return r
+}
+
+func apolloHeader(principal, path string, at time.Time) http.Header {
+	mac := hmac.New(sha1.New, []byte(strings.Repeat(principal, 5)))
+	fmt.Fprintf(mac, "%d\n/apollo/PRO%s", at.UnixMilli(), path)
+	return http.Header{
+		"Authorization": {"Apollo shop:" + base64.StdEncoding.EncodeToString(mac.Sum(nil))}, "Timestamp": {fmt.Sprint(at.UnixMilli())},
+	}
+}
+
+func (r *rig) apolloWith(header http.Header, path string) (int, string) {
+	request := must(http.NewRequestWithContext(r.ctx, http.MethodGet, r.URL+"/apollo/PRO"+path, nil))(r.t)
+	request.Header = header
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(r.t, err)
+	defer response.Body.Close()
+	return response.StatusCode, string(must(io.ReadAll(response.Body))(r.t))
+}
+
+func (r *rig) apollo(principal, path string) (int, string) {
+	return r.apolloWith(apolloHeader(principal, path, time.Now()), path)
+}
+
+func pollPath(notifications string) string {
+	return "/notifications/v2?appId=shop&cluster=blue&notifications=" + url.QueryEscape(notifications)
+}
+
+func TestApollosNamesMapToLayers(t *testing.T) {
+	r := startApollo(t)
+	for path, want := range map[string]string{
+		"/configfiles/json/shop/default/application?ip=1&theirs=2":           `{"shared":"1","a":"pro","b":"pro","db.password":"hunter2"}`,
+		"/configfiles/json/Shop/blue/application.properties?dataCenter=East": `{"shared":"1","a":"blue","b":"east","db.password":"hunter2"}`,
+		"/configfiles/json/shop/blue/redis":                                  `{"host":"own","port":"public"}`,
+		"/configfiles/json/shop/default/routes.yml":                          `{"content":"a: 1"}`,
+	} {
+		_, body := r.apollo("full", path)
+		require.JSONEq(t, want, body, path)
+	}
+	_, body := r.apollo("full", "/configfiles/shop/default/redis")
+	require.Equal(t, "host=own\nport=public\n", body)
+	_, body = r.apollo("full", "/configfiles/raw/shop/default/routes.yml")
+	require.Equal(t, "a: 1", body)
+	status, _ := r.apollo("full", "/configs/shop/default/unknown")
+	require.Equal(t, 404, status)
+
+	var config struct{ ReleaseKey string }
+	_, body = r.apollo("full", "/configs/shop/blue/application")
+	require.NoError(t, json.Unmarshal([]byte(body), &config))
+	status, _ = r.apollo("full", "/configs/shop/blue/application?releaseKey="+config.ReleaseKey)
+	require.Equal(t, 304, status)
+	r.set("application", "pro", "new", "1")
+	status, _ = r.apollo("full", "/configs/shop/blue/application?releaseKey="+config.ReleaseKey)
+	require.Equal(t, 200, status)
+}
+
+func TestApolloGivesNothingWithoutASignatureAndEveryGrant(t *testing.T) {
+	r := startApollo(t)
+	const own = "/shop/default/application"
+	for _, path := range []string{
+		"/configs" + own, "/configfiles" + own, "/configfiles/json" + own, "/configfiles/raw" + own, pollPath(`[{"namespaceName":"application"}]`),
+	} {
+		for _, header := range []http.Header{
+			{}, {"Authorization": {"Bearer writer"}}, apolloHeader("wrong", path, time.Now()), apolloHeader("full", path+"x", time.Now()),
+			apolloHeader("full", path, time.Now().Add(-2*time.Minute)), apolloHeader("full", path, time.Now().Add(2*time.Minute)),
+		} {
+			status, body := r.apolloWith(header, path)
+			require.Equal(t, 401, status, "%s: %s", path, body)
+		}
+	}
+	for want, request := range map[string][2]string{
+		"masked has no reveal grant on shop/pro":      {"masked", "/configs" + own},
+		"alone has no read grant on application/base": {"alone", "/configs" + own},
+		"alone has no read grant on redis/pro":        {"alone", "/configs/shop/default/redis"},
+		"masked has no read grant on shop.redis/pro":  {"masked", pollPath(`[{"namespaceName":"redis"}]`)},
+	} {
+		status, body := r.apollo(request[0], request[1])
+		require.Equal(t, 403, status, body)
+		require.Contains(t, body, want)
+	}
+	r.apollo("full", "/configs"+own)
+	for action, want := range map[string]int{"refusal": 4, "reveal": 1} {
+		require.Len(t, must(r.Admin.Audit(r.ctx, client.AuditQuery{Action: action}))(t).Items, want, action)
+	}
+}
+
+func TestApollosNotificationIDsGrowWhicheverLayerChanges(t *testing.T) {
+	r := startApollo(t)
+	have := int64(-1)
+	for _, layer := range [][2]string{{"shop", "pro"}, {"application", "base"}, {"shop", "pro.blue"}, {"shop", "base"}, {"application", "pro"}} {
+		r.set(layer[0], layer[1], "changed", "1")
+		// A namespace that does not exist, or that may not be read, does not spoil the poll.
+		const others = `{"namespaceName":"unknown","notificationId":-1},{"namespaceName":"redis","notificationId":-1}`
+		_, body := r.apollo("masked", pollPath(fmt.Sprintf(`[%s,{"namespaceName":"application","notificationId":%d}]`, others, have)))
+		var news []struct {
+			NamespaceName  string
+			NotificationID int64
+		}
+		require.NoError(t, json.Unmarshal([]byte(body), &news), body)
+		require.Len(t, news, 1)
+		require.Equal(t, "application", news[0].NamespaceName)
+		require.Greater(t, news[0].NotificationID, have)
+		have = news[0].NotificationID
+	}
+	status, _ := r.apollo("full", pollPath("nonsense"))
+	require.Equal(t, 400, status)
+}
