@@ -1,0 +1,60 @@
+//go:build stack && unix
+
+package reading
+
+import (
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/cluster"
+)
+
+func TestAReaderOutlastsItsDatabase(t *testing.T) {
+	t.Parallel()
+	private := stacktest.Private(t, stacktest.Only(stacktest.MySQLServer))
+	brokers, prefix := stacktest.Kafka(t)
+	c := cluster.On(t, private.DSN(), brokers, prefix, "SLUICE_KAFKA_PARTITIONS=2")
+	c.Configure("principals: [{name: late, tokens: ['" + auth.Hash("late") + "'], grants: [{app: '*', env: '*', allow: [reveal]}]}]")
+	writer, r := c.Start("").Admin, server{t, c.Start("reader").URL}
+	publish := func(rows string) {
+		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), client.Upload{Name: "a.csv", Content: strings.NewReader(header + rows)}))
+		require.Equal(t, events.Success, imp.Status)
+	}
+	publish("application,base,a,1\nshop,prod,b,1\nshop,prod,db.password,hunter2\nunread,prod,a,1\n")
+	resolved := r.get(admin, "/resolved/shop/prod")
+	// The reader comes to hold only one half of this import.
+	publish("application,base,a,2\nshop,prod,b,2\n")
+	held := map[string]answer{"/resolved/shop/prod": resolved}
+	for _, path := range []string{"/configs/application/base", "/configs/application/base/items/a"} {
+		held[path] = r.get(admin, path)
+	}
+	during := func() {
+		for path, want := range held {
+			want.stale = true
+			require.Equal(t, want, r.get(admin, path))
+		}
+		require.Equal(t, 200, r.fetch("", "/readyz").status)
+		require.Equal(t, 503, r.get(admin, "/configs/unread/prod").status)
+		require.Equal(t, 503, r.get("late", "/resolved/shop/prod").status, "its reveal cannot be recorded")
+		require.Equal(t, answer{status: 304, stale: true}, r.get(admin, "/configs/application/base?after=2&wait=10ms"))
+		const ahead = `"2.0.0.2"`
+		require.Equal(t, answer{status: 304, stale: true, etag: ahead}, r.get(admin, "/resolved/shop/prod", "If-None-Match", ahead))
+	}
+	mysql := private.Process(stacktest.MySQLServer)
+	require.NoError(t, mysql.Signal(syscall.SIGSTOP))
+	during()
+	private.Kill(stacktest.MySQLServer)
+	during()
+
+	private.Start(stacktest.MySQLServer)
+	r.eventually("the reader is fresh again", func() bool { return !r.get(admin, "/resolved/shop/prod").stale })
+	require.Equal(t, `"2.0.0.2"`, r.get("late", "/resolved/shop/prod").etag)
+}
