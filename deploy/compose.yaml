@@ -22,6 +22,10 @@ services:
     <<: *sluice
     command: [serve, --only, "ingest,exporter"]
     ports: ["127.0.0.1:8080:8080"]
+  reader: # for applications; api answers reads too
+    <<: *sluice
+    command: [serve, --only, reader]
+    ports: ["127.0.0.1:8081:8080"]
   applier:
     <<: *sluice
     command: [serve, --only, applier]

@@ -20,6 +20,10 @@ spec:
           - path: /api/v1/reports
             pathType: Prefix
             backend: {service: {name: sluice-exporter, port: {name: http}}}
+          # An Ingress cannot tell methods apart, so /api/v1/configs, which takes writes too, stays with ingest.
+          - path: /api/v1/resolved
+            pathType: Prefix
+            backend: {service: {name: sluice-reader, port: {name: http}}}
           - path: /api
             pathType: Prefix
             backend: {service: {name: sluice-ingest, port: {name: http}}}

@@ -5,6 +5,7 @@ kind: Kustomization
 resources:
   - account.yaml
   - ingest.yaml
+  - reader.yaml
   - applier.yaml
   - notifier.yaml
   - exporter.yaml

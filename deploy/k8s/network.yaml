@@ -29,7 +29,7 @@ spec:
   podSelector:
     matchLabels: {app.kubernetes.io/name: sluice}
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [ingest, exporter]}
+      - {key: app.kubernetes.io/component, operator: In, values: [ingest, reader, exporter]}
   policyTypes: [Ingress]
   ingress:
     - from:

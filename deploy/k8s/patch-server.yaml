@@ -1,4 +1,4 @@
-# What the four services share.
+# What the services share.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -138,3 +138,34 @@ groups:
         annotations:
           summary: Retention has been failing for an hour
           runbook: docs/runbook.md#sluiceretentionfailing
+
+      - alert: SluiceReadsStale
+        expr: sum by (namespace) (rate(sluice_reader_stale_total[2m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Applications are being served configuration that may be out of date
+          runbook: docs/runbook.md#sluicereadsstale
+
+      - alert: SluiceWatchersNearLimit
+        expr: max by (namespace) (sluice_reader_watchers / sluice_reader_watchers_limit) > 0.8
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A reader has over 80% of the watchers that it allows
+          runbook: docs/runbook.md#sluicewatchersnearlimit
+
+      - alert: SluiceReadsStreamed
+        expr: sum by (namespace) (rate(sluice_reader_streamed_total[5m])) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Many replies do not fit in the readers' memory
+          runbook: docs/runbook.md#sluicereadsstreamed
+
+      - alert: SluiceRevisionWentBack
+        expr: sum by (namespace) (increase(sluice_reader_rewinds_total[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A revision went backwards, so caches may hold values that are gone
+          runbook: docs/runbook.md#sluicerevisionwentback

@@ -256,3 +256,60 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Retention has been failing for an hour", runbook: "docs/runbook.md#sluiceretentionfailing"}
+
+  - name: the database stays away
+    interval: 1m
+    input_series:
+      - {series: 'sluice_reader_stale_total', values: 0x4 10+10x20}
+    alert_rule_test:
+      - {alertname: SluiceReadsStale, eval_time: 7m}
+      - alertname: SluiceReadsStale
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Applications are being served configuration that may be out of date
+              runbook: docs/runbook.md#sluicereadsstale
+
+  - name: a reader fills with watchers
+    interval: 1m
+    input_series:
+      - {series: 'sluice_reader_watchers', values: 10000x5 17000x20}
+      - {series: 'sluice_reader_watchers_limit', values: 20000x26}
+    alert_rule_test:
+      - {alertname: SluiceWatchersNearLimit, eval_time: 12m}
+      - alertname: SluiceWatchersNearLimit
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A reader has over 80% of the watchers that it allows
+              runbook: docs/runbook.md#sluicewatchersnearlimit
+
+  - name: a few large replies, and then many
+    interval: 1m
+    input_series:
+      - {series: 'sluice_reader_streamed_total', values: 0+10x20 400+200x30}
+    alert_rule_test:
+      - {alertname: SluiceReadsStreamed, eval_time: 20m}
+      - alertname: SluiceReadsStreamed
+        eval_time: 45m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Many replies do not fit in the readers' memory
+              runbook: docs/runbook.md#sluicereadsstreamed
+
+  - name: the database is restored
+    interval: 1m
+    input_series:
+      - {series: 'sluice_reader_rewinds_total', values: 0x5 1x10}
+    alert_rule_test:
+      - {alertname: SluiceRevisionWentBack, eval_time: 4m}
+      - alertname: SluiceRevisionWentBack
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A revision went backwards, so caches may hold values that are gone
+              runbook: docs/runbook.md#sluicerevisionwentback

@@ -26,7 +26,7 @@ func newMetrics(s *Service) metrics {
 		queries:  counter("sluice_reader_counter_queries_total", "Statements that read revision counters."),
 		events:   counter("sluice_reader_events_total", "The config-changed events that the process has heard."),
 		rewinds:  counter("sluice_reader_rewinds_total", "Times that a revision counter went backwards."),
-		stale:    counter("sluice_reader_stale_total", "Reads served from memory because the database was out of reach."),
+		stale:    counter("sluice_reader_stale_total", "Reads that turned to memory because the database was out of reach."),
 		refused:  counter("sluice_reader_refused_total", "Reads refused for want of a place."),
 		streamed: counter("sluice_reader_streamed_total", "Whole replies that did not fit in memory, and were streamed."),
 		loads: with.NewCounterVec(prometheus.CounterOpts{

@@ -17,6 +17,9 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
+// deployed are the services that the manifests and the compose file run.
+var deployed = append([]string{node.Reader}, node.Services...)
+
 func read(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(cluster.Root(), path))
@@ -111,5 +114,5 @@ func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
 		require.Equal(t, []string{"serve", "--only"}, service.Command[:2])
 		running = append(running, strings.Split(service.Command[2], ",")...)
 	}
-	require.ElementsMatch(t, node.Services, running)
+	require.ElementsMatch(t, deployed, running)
 }

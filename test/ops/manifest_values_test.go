@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/sluice/sluice/internal/node"
 )
 
 func mebibytes(t *testing.T, quantity string) int {
@@ -27,7 +25,7 @@ func mebibytes(t *testing.T, quantity string) int {
 // GOMEMLIMIT is soft, and covers only Go's own memory. At the container's limit, the kernel kills before it has any effect.
 func TestGoIsToldOfLessMemoryThanItsContainerHas(t *testing.T) {
 	objects := render(t, "deploy/k8s")
-	for _, service := range node.Services {
+	for _, service := range deployed {
 		container := objects["Deployment/sluice-"+service].Spec.Template.Spec.Containers[0]
 		env := map[string]string{}
 		for _, variable := range container.Env {
@@ -48,12 +46,15 @@ func TestTheGatewayRouteHasTheIngressesPaths(t *testing.T) {
 	for _, path := range render(t, "deploy/k8s")["Ingress/sluice"].Spec.Rules[0].HTTP.Paths {
 		want[path.Path] = target{path.Backend.Service.Name, path.PathType == "Prefix"}
 	}
+	// Only the route can send the reads of this path one way and its writes another.
+	want["/api/v1/configs"] = target{"sluice-reader", true}
 	example := render(t, "deploy/example")
 	for _, rule := range example["HTTPRoute/sluice"].Spec.Rules {
 		require.NotEmpty(t, rule.Matches, "a rule without a match would expose /metrics")
 		backend := rule.BackendRefs[0]
 		assert.Equal(t, example["Service/"+backend.Name].Spec.Ports[0].Port, backend.Port)
 		for _, match := range rule.Matches {
+			assert.Equal(t, backend.Name == "sluice-reader", match.Method == "GET", match.Path.Value)
 			got[match.Path.Value] = target{backend.Name, match.Path.Type == "PathPrefix"}
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/cluster"
@@ -39,7 +38,10 @@ type object struct {
 		Template struct{ Spec podSpec }
 		Ports    []struct{ Port int }
 		Rules    []struct {
-			Matches     []struct{ Path struct{ Type, Value string } }
+			Matches []struct {
+				Method string
+				Path   struct{ Type, Value string }
+			}
 			BackendRefs []struct {
 				Name string
 				Port int
@@ -154,7 +156,7 @@ func TestEachServiceStartsAsItsManifestSays(t *testing.T) {
 	require.Contains(t, output(t, newPod(t, c, objects, objects["Job/sluice-migrate"].Spec.Template.Spec).Cmd), "it was at 0")
 
 	pods, stops := map[string]pod{}, map[string]func() error{}
-	for _, service := range node.Services {
+	for _, service := range deployed {
 		name := "sluice-" + service
 		spec := objects["Deployment/"+name].Spec.Template.Spec
 		p, container := newPod(t, c, objects, spec), spec.Containers[0]
@@ -189,6 +191,10 @@ func TestEachServiceStartsAsItsManifestSays(t *testing.T) {
 		return api
 	}
 	mustImport(t, through("/api/v1/imports"), upload(3, "v"))
+	require.Equal(t, pods["sluice-reader"].url, route("/api/v1/resolved/shop/prod"))
+	namespaces, err := through("/api/v1/resolved").Namespaces(t.Context(), "", client.Paging{})
+	require.NoError(t, err)
+	require.NotEmpty(t, namespaces.Items)
 	file, err := through("/api/v1/reports/export").Export(t.Context(), itemsReport, io.Discard)
 	require.NoError(t, err)
 	require.Equal(t, 3, file.Rows)

@@ -15,6 +15,12 @@ spec:
         - {name: sluice-exporter, port: 80}
       timeouts: {request: 30m} # as long as an export
     - matches:
+        - {method: GET, path: {type: PathPrefix, value: /api/v1/configs}}
+        - {method: GET, path: {type: PathPrefix, value: /api/v1/resolved}}
+      backendRefs:
+        - {name: sluice-reader, port: 80}
+      timeouts: {request: 30m} # a minute's wait, and then a large namespace on a slow link
+    - matches:
         - path: {type: PathPrefix, value: /api}
         - path: {type: PathPrefix, value: /console}
         - path: {type: Exact, value: /openapi.json}
