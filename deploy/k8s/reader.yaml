@@ -15,9 +15,9 @@ spec:
           args: [serve, --only, reader]
           env:
             - {name: SLUICE_MYSQL_CONNECTIONS, value: "8"}
-            - {name: GOMEMLIMIT, value: 900MiB} # reader.memory and limits.watchers connections fit, within the request
+            - {name: GOMEMLIMIT, value: 1200MiB} # reader.memory and limits.watchers connections fit, within the request
           resources:
-            requests: {cpu: 500m, memory: 1Gi}
+            requests: {cpu: 500m, memory: 1280Mi}
             limits: {memory: 2Gi}
 ---
 apiVersion: v1

@@ -90,11 +90,12 @@ func (s *Service) Routes(api *httpapi.API) {
 	}
 	const namespace, resolved = "GET /configs/{app}/{env}", "GET /resolved/{app}/{envs}"
 	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), r.listNamespaces)
-	httpapi.Route(api, cached("getNamespace", namespace, "Read a namespace, or wait for a later revision", events.Namespace{}), r.getNamespace)
+	getNamespace := cached("getNamespace", namespace, "Read a namespace, or wait for a later revision", events.Namespace{})
+	httpapi.Route(api, getNamespace, r.getNamespace)
 	httpapi.Route(api, httpapi.SelfLimited(op("getItem", "GET "+httpapi.ItemRoute, "Read an item")), r.getItem)
 	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), r.history)
 	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare a namespace with another env of its app"), r.compare)
-	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers merged, or wait for a change", events.Resolved{}), r.getResolved)
+	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), r.getResolved)
 }
 
 // routes are the service's HTTP handlers.

@@ -49,7 +49,8 @@ func TestTenThousandWatchers(t *testing.T) {
 	const without, with = "The reader's statements with no watchers", "The reader's statements with 10,000 idle watchers"
 	got.add(without, perSecond(), "a second")
 	var f *fleet
-	got.time("10,000 watchers start at once", timed(func() { f = startFleet(t, reader, watchers, app, "changes=true&wait="+wait.String()) }))
+	started := timed(func() { f = startFleet(t, reader, watchers, app, "changes=true&wait="+wait.String()) })
+	got.time("10,000 watchers start at once", started)
 	got.add(with, perSecond(), "a second")
 
 	const delay = "10,000 watchers: from the upload of a one-key change to all, p99"

@@ -19,7 +19,8 @@ func TestALaterLayerWins(t *testing.T) {
 		"items":[{"key":"a","value":"1","from":"application/base"},{"key":"b","value":"2","from":"shop/base"},
 			{"key":"c","value":"<4>","from":"application/eu"}]}`, got.body)
 	require.Equal(t, `"1.1.0.1.1.0"`, got.etag)
-	for tag, want := range map[string]int{got.etag: 304, "W/" + got.etag: 304, `"none"`: 200, `"1.1"`: 200, `"x.1.0.1.1.0"`: 200, "*": 200} {
+	statuses := map[string]int{got.etag: 304, "W/" + got.etag: 304, `"none"`: 200, `"1.1"`: 200, `"x.1.0.1.1.0"`: 200, "*": 200}
+	for tag, want := range statuses {
 		require.Equal(t, want, r.get("plain", "/resolved/shop/prod,eu", "If-None-Match", tag).status, tag)
 	}
 	require.Equal(t, "3", decode[events.Resolved](t, r.get("plain", "/resolved/shop/eu,prod")).Items[2].Value)

@@ -25,7 +25,8 @@ func TestAReaderOutlastsItsDatabase(t *testing.T) {
 	c.Configure("principals: [{name: late, tokens: ['" + auth.Hash("late") + "'], grants: [{app: '*', env: '*', allow: [reveal]}]}]")
 	writer, r := c.Start("").Admin, server{t, c.Start("reader").URL}
 	publish := func(rows string) {
-		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), client.Upload{Name: "a.csv", Content: strings.NewReader(header + rows)}))
+		file := client.Upload{Name: "a.csv", Content: strings.NewReader(header + rows)}
+		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), file))
 		require.Equal(t, events.Success, imp.Status)
 	}
 	publish("application,base,a,1\nshop,prod,b,1\nshop,prod,db.password,hunter2\nunread,prod,a,1\n")

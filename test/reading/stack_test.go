@@ -33,7 +33,8 @@ func TestTwoReadersAreFreshAndNeverShowHalfAnImport(t *testing.T) {
 	readers := []server{{t, c.Start("reader").URL}, {t, c.Start("reader").URL}}
 	publish := func(n int) {
 		rows := fmt.Sprintf("application,base,shared,%d\nshop,prod,own,%[1]d\n", n)
-		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), client.Upload{Name: "a.csv", Content: strings.NewReader(header + rows)}))
+		file := client.Upload{Name: "a.csv", Content: strings.NewReader(header + rows)}
+		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), file))
 		require.Equal(t, events.Success, imp.Status)
 	}
 	check := func(got answer, atLeast int64) int64 {

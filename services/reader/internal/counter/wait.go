@@ -71,6 +71,9 @@ func (t *Tracker) Wait(
 		switch {
 		case over && trusted && !hasMoved:
 			return recalled, nil
+		case hasMoved && trusted && recalled.Statement > arrived:
+			// The statement that woke the watcher has read all that it wants.
+			return recalled, nil
 		case hasMoved || !trusted:
 			reading, err := t.Read(ctx, names)
 			if over || (err != nil && hasMoved) || (err == nil && moved(reading.Namespaces)) {
