@@ -27,7 +27,7 @@ echo "== Alert rules"
 "$promtool" test rules monitoring/alerts_test.yaml
 
 echo "== Compose file"
-MYSQL_PASSWORD=unused SLUICE_ADMIN_TOKEN=unused "$compose" --file compose.yaml config --quiet
+MYSQL_PASSWORD=unused SLUICE_ADMIN_TOKEN=unused SLUICE_SECRETS_KEY=unused "$compose" --file compose.yaml config --quiet
 
 echo "== API server"
 for taken in "$port" $((port + 1)) $((port + 2)); do
@@ -94,6 +94,9 @@ for folder in k8s example; do
   echo "== deploy/$folder"
   try --kustomize "$folder"
 done
+
+echo "== examples/sidecar"
+try --filename ../examples/sidecar/deployment.yaml
 
 echo "== A pod that may gain privileges is refused"
 k kustomize k8s | sed 's/allowPrivilegeEscalation: false/allowPrivilegeEscalation: true/' >"$work/unsafe.yaml"

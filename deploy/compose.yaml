@@ -6,6 +6,7 @@ x-sluice: &sluice
   environment:
     SLUICE_MYSQL_DSN: sluice:${MYSQL_PASSWORD:?set MYSQL_PASSWORD in deploy/.env}@tcp(mysql:3306)/sluice
     SLUICE_ADMIN_TOKEN: ${SLUICE_ADMIN_TOKEN:?set SLUICE_ADMIN_TOKEN in deploy/.env}
+    SLUICE_SECRETS_KEY: ${SLUICE_SECRETS_KEY:?set SLUICE_SECRETS_KEY in deploy/.env, as docs/deploy.md shows}
     SLUICE_KAFKA_BROKERS: kafka:9092
     SLUICE_BLOB_URL: file:///data/blobs
     SLUICE_SPOOL_DIR: /spool

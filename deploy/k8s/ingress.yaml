@@ -24,6 +24,12 @@ spec:
           - path: /api/v1/resolved
             pathType: Prefix
             backend: {service: {name: sluice-reader, port: {name: http}}}
+          - path: /spring
+            pathType: Prefix
+            backend: {service: {name: sluice-reader, port: {name: http}}}
+          - path: /apollo
+            pathType: Prefix
+            backend: {service: {name: sluice-reader, port: {name: http}}}
           - path: /api
             pathType: Prefix
             backend: {service: {name: sluice-ingest, port: {name: http}}}

@@ -20,6 +20,9 @@ spec:
           envFrom:
             - configMapRef: {name: sluice-env}
             - secretRef: {name: sluice}
+          env:
+            - name: SLUICE_SECRETS_KEY # optional, so that an installation can be upgraded before it has one
+              valueFrom: {secretKeyRef: {name: sluice, key: SLUICE_SECRETS_KEY, optional: true}}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -90,6 +90,16 @@ func TestTheImageIsBuiltFromAllThatTheBinaryNeeds(t *testing.T) {
 	}
 }
 
+// secretsKey stands for the one that an operator gives.
+const secretsKey = "base64key://MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
+
+func fromDotEnv(reference string) string {
+	if strings.HasPrefix(reference, "SLUICE_SECRETS_KEY") {
+		return secretsKey
+	}
+	return cluster.AdminToken
+}
+
 func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
 	compose := decode[struct {
 		Services map[string]struct {
@@ -105,12 +115,13 @@ func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
 		}
 		var environ []string
 		for name, value := range service.Environment {
-			environ = append(environ, name+"="+os.Expand(value, func(string) string { return cluster.AdminToken }))
+			environ = append(environ, name+"="+os.Expand(value, fromDotEnv))
 		}
 		requireKnown(t, environ)
 		s, err := settings.Load("", environ)
 		require.NoError(t, err)
 		require.NoError(t, s.Validate())
+		require.Contains(t, environ, "SLUICE_SECRETS_KEY="+secretsKey)
 		require.Equal(t, []string{"serve", "--only"}, service.Command[:2])
 		running = append(running, strings.Split(service.Command[2], ",")...)
 	}

@@ -116,6 +116,8 @@ func newPod(t *testing.T, c *cluster.Cluster, objects map[string]object, spec po
 	for _, variable := range container.Env {
 		if variable.Value != "" {
 			p.env[variable.Name] = variable.Value
+		} else if variable.Name == "SLUICE_SECRETS_KEY" {
+			p.env[variable.Name] = secretsKey
 		}
 	}
 	local := maps.Clone(p.env)
