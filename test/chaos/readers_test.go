@@ -2,9 +2,11 @@ package chaos
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
@@ -23,7 +25,10 @@ func (a *actor) read() bool {
 func (r *rig) readNamespace(ctx context.Context, ns string) bool {
 	app, env := split(ns)
 	since := r.known()[ns]
-	got, err := r.admin.Namespace(ctx, app, env, client.Read{})
+	fresh, transport := *r.admin, *r.admin.HTTP
+	transport.Transport = refuseStale{cmp.Or(transport.Transport, http.DefaultTransport)}
+	fresh.HTTP = &transport
+	got, err := fresh.Namespace(ctx, app, env, client.Read{})
 	if err != nil {
 		assert.NotEqual(r.t, history.Refused, answer(err), "a read of %s: %v", ns, err)
 		return false
@@ -37,6 +42,17 @@ func (r *rig) readNamespace(ctx context.Context, ns string) bool {
 		r.h.Reads = append(r.h.Reads, history.Read{By: "a reader", Namespace: ns, Since: since, Revision: got.Revision, Digest: items.Digest()})
 	})
 	return true
+}
+
+// refuseStale fails an answer that is marked as stale, which may rightly be older than the last publish.
+type refuseStale struct{ next http.RoundTripper }
+
+func (r refuseStale) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := r.next.RoundTrip(request)
+	if err == nil && response.Header.Get(events.HeaderStale) != "" {
+		return nil, errors.Join(errors.New("the answer is stale"), response.Body.Close())
+	}
+	return response, err
 }
 
 // follow runs a cache of a namespace, and records every revision that it swaps in.
