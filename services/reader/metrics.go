@@ -23,7 +23,7 @@ func newMetrics(s *Service) metrics {
 	gauge("sluice_reader_memory_bytes", "Snapshots and replies in memory.", func() float64 { return float64(s.cache.Used()) })
 	gauge("sluice_reader_memory_limit_bytes", "The setting reader.memory.", func() float64 { return float64(s.Memory) })
 	m := metrics{
-		queries:  counter("sluice_reader_counter_queries_total", "Statements that read revision counters."),
+		queries:  counter("sluice_reader_revision_queries_total", "Statements that read revision counters."),
 		events:   counter("sluice_reader_events_total", "The config-changed events that the process has heard."),
 		rewinds:  counter("sluice_reader_rewinds_total", "Times that a revision counter went backwards."),
 		stale:    counter("sluice_reader_stale_total", "Reads that turned to memory because the database was out of reach."),
