@@ -65,15 +65,15 @@ func start(t *testing.T, more ...nodetest.Option) *rig {
 }
 
 func (r *rig) publish(rows string) {
-	r.server.t.Helper()
+	r.t.Helper()
 	imp := r.Import(header+rows, events.ImportOptions{})
-	require.Equal(r.server.t, events.Success, imp.Status, imp.Errors)
+	require.Equal(r.t, events.Success, imp.Status, imp.Errors)
 }
 
 func (r *rig) set(app, env, key, value string) {
-	r.server.t.Helper()
-	_, err := r.Admin.Set(r.server.t.Context(), app, env, key, events.Edit{Value: value}, client.AnyVersion)
-	require.NoError(r.server.t, err)
+	r.t.Helper()
+	_, err := r.Admin.Set(r.t.Context(), app, env, key, events.Edit{Value: value}, client.AnyVersion)
+	require.NoError(r.t, err)
 }
 
 // db opens the node's database, for a test to do what a restore or retention would.
@@ -83,8 +83,8 @@ func (r *rig) db() *sql.DB {
 		driver, dsn = "sqlite", filepath.Join(r.Settings.DataDir, "sluice.db")+"?_pragma=busy_timeout(10000)"
 	}
 	db, err := sql.Open(driver, dsn)
-	require.NoError(r.server.t, err)
-	r.server.t.Cleanup(func() { _ = db.Close() })
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 
@@ -92,7 +92,7 @@ func (r *rig) execute(statements ...string) {
 	db := r.db()
 	for _, statement := range statements {
 		_, err := db.Exec(statement)
-		require.NoError(r.server.t, err)
+		require.NoError(r.t, err)
 	}
 }
 
