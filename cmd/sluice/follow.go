@@ -43,6 +43,7 @@ func (f *follower) load(ctx context.Context, c *client.Client, app, envs string)
 		},
 	})
 	err := f.cache.Refresh(ctx)
+	f.warnIfStale(f.cache.Snapshot().Stale)
 	if !f.cache.Snapshot().FromDisk {
 		return err
 	}

@@ -53,6 +53,7 @@ func (a *app) printNamespace(ns *events.Namespace, err error) error {
 	if err != nil {
 		return err
 	}
+	a.warnIfStale(ns.Stale)
 	return a.show(ns, func() {
 		a.say("%s/%s, revision %d, %s", ns.App, ns.Env, ns.Revision, plural(len(ns.Items), "item"))
 		rows := [][]string{{"KEY", "VALUE", "VERSION", "FLAGS", "DESCRIPTION"}}
@@ -62,6 +63,12 @@ func (a *app) printNamespace(ns *events.Namespace, err error) error {
 		}
 		a.table("", rows)
 	})
+}
+
+func (a *app) warnIfStale(stale bool) {
+	if stale {
+		fmt.Fprintln(a.err, "Warning: the server cannot reach its database, so this is from its memory and may be out of date")
+	}
 }
 
 func flagsText(item *events.Item) string {
@@ -85,6 +92,7 @@ func (a *app) printValue(item *events.Item, err error) error {
 		return &events.Error{Code: events.CodeForbidden, Details: []events.Detail{},
 			Message: item.Key + " is a secret; add --reveal to print it, which needs the reveal grant"}
 	}
+	a.warnIfStale(item.Stale)
 	return a.show(item, func() {
 		switch {
 		case item.Value == nil:

@@ -108,7 +108,7 @@ func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Durat
 
 // successor starts the snapshot that an answer gives: with s's entries, if the answer holds only changes.
 func (s *Snapshot) successor(onlyChanges bool, header http.Header) *Snapshot {
-	next := &Snapshot{entries: map[string]Entry{}, etag: header.Get("ETag"), stale: header.Get(events.HeaderStale) == "true"}
+	next := &Snapshot{entries: map[string]Entry{}, etag: header.Get("ETag"), Stale: header.Get(events.HeaderStale) == "true"}
 	if onlyChanges {
 		maps.Copy(next.entries, s.entries)
 	}

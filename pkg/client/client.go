@@ -169,7 +169,21 @@ func callWithHeader[T any](ctx context.Context, c *Client, r request) (*T, http.
 	if err := json.Unmarshal(text, answer); err != nil {
 		return nil, nil, fmt.Errorf("the answer is not Sluice's (%w); check the server's URL", err)
 	}
+	if response.Header.Get(events.HeaderStale) == "true" {
+		markStale(answer)
+	}
 	return answer, response.Header, nil
+}
+
+func markStale(answer any) {
+	switch answer := answer.(type) {
+	case *events.Namespace:
+		answer.Stale = true
+	case *events.Item:
+		answer.Stale = true
+	case *events.Resolved:
+		answer.Stale = true
+	}
 }
 
 func get[T any](ctx context.Context, c *Client, path string, query params) (*T, error) {

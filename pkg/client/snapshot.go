@@ -24,12 +24,12 @@ type Snapshot struct {
 	Revision int64
 	// FromDisk is true of the copy that a cache started from while Sluice was away.
 	FromDisk bool
+	// Stale is true if the server could not reach its database when it sent this, so there may have been a later one.
+	Stale bool
 
 	entries map[string]Entry
 	layers  []events.NamespaceRef
 	etag    string
-	// stale is true if the server could not reach its database.
-	stale bool
 }
 
 // Get returns a key's entry.
@@ -46,7 +46,7 @@ func (s *Snapshot) Layers() []events.NamespaceRef { return slices.Clone(s.layers
 
 // replaces reports whether s is the one to keep. What Sluice says now replaces a copy from disk, even if it is older.
 func (s *Snapshot) replaces(old *Snapshot) bool {
-	if old.FromDisk && !s.FromDisk && !s.stale {
+	if old.FromDisk && !s.FromDisk && !s.Stale {
 		return true
 	}
 	return slices.ContainsFunc(s.layers, func(layer events.NamespaceRef) bool { return !old.has(layer) })

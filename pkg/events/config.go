@@ -25,6 +25,8 @@ type Namespace struct {
 	NextCursor string `json:"nextCursor,omitempty"`
 	// Since, unless it is 0, says that Items holds only what has changed since that revision, deletions included.
 	Since int64 `json:"since,omitempty" doc:"Set if items holds only what has changed since this revision, deletions included"`
+	// Stale is set by the client, from HeaderStale.
+	Stale bool `json:"-"`
 }
 
 // Item is one version of a key. Value is nil when it is Masked or Deleted.
@@ -40,6 +42,8 @@ type Item struct {
 	ImportID    string  `json:"importId"`
 	// Warning is set only in the answer to an edit.
 	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why"`
+	// Stale is set by the client, from HeaderStale, on an item that was read by itself.
+	Stale bool `json:"-"`
 }
 
 // Version is an entry in an item's history.

@@ -27,6 +27,8 @@ type Resolved struct {
 	// Since is the request's If-None-Match, if Items and Deleted hold only what has changed since then.
 	Since   string   `json:"since,omitempty" doc:"Set if items and deleted hold only what has changed since this ETag"`
 	Deleted []string `json:"deleted,omitempty" doc:"The keys that no layer has any more"`
+	// Stale is set by the client, from HeaderStale.
+	Stale bool `json:"-"`
 }
 
 // ResolvedItem is a key's winning value. It is never masked.

@@ -37,7 +37,12 @@ func TestAReaderOutlastsItsDatabase(t *testing.T) {
 	for _, path := range []string{"/configs/application/base", "/configs/application/base/items/a"} {
 		held[path] = r.get(admin, path)
 	}
+	goClient, err := client.New(r.url, admin)
+	require.NoError(t, err)
 	during := func() {
+		layers, err := goClient.Resolved(t.Context(), "shop", "prod")
+		require.NoError(t, err)
+		require.True(t, layers.Stale)
 		for path, want := range held {
 			want.stale = true
 			require.Equal(t, want, r.get(admin, path))
