@@ -36,6 +36,7 @@ type Kafka struct {
 	scope      *scope
 	disconnect context.CancelFunc
 	throttled  rate.Sometimes // keeps a quota from flooding the log
+	foreign    bool           // see NewForeign
 
 	ensured atomic.Bool
 	sound   sync.Map           // the topics that have passed by themselves, while not all do

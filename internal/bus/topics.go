@@ -43,6 +43,9 @@ func (k *Kafka) EnsureTopics(ctx context.Context) error {
 // ensureTopicsIfNeeded ensures the topics if that has not been done, or if one has gone missing since.
 // A fault in any but the topic that the caller needs is no reason to stop the caller.
 func (k *Kafka) ensureTopicsIfNeeded(ctx context.Context, needed string) error {
+	if k.foreign {
+		return k.createIfMissing(ctx, needed)
+	}
 	_, sound := k.sound.Load(needed)
 	if sound || k.ensured.Load() {
 		return nil

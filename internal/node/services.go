@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/rules"
@@ -138,8 +139,17 @@ func (w *wiring) addApplier() error {
 }
 
 func (w *wiring) addNotifier() error {
-	w.workers = append(w.workers, notifier.New(notifier.Config{
+	cfg := notifier.Config{
 		Store: w.Store, Bus: w.Bus, Callbacks: w.Settings.Callbacks, Log: w.Log.With("service", Notifier), Metrics: w.Metrics,
-	}).Run)
+	}
+	if topic := w.Settings.SpringBus.Topic; topic != "" {
+		publisher, err := bus.NewForeign(w.Settings.Kafka, topic, cfg.Log)
+		if err != nil {
+			return err
+		}
+		w.OnClose(publisher.Close)
+		cfg.SpringBus = notifier.SpringBus{Publisher: publisher, Topic: topic}
+	}
+	w.workers = append(w.workers, notifier.New(cfg).Run)
 	return nil
 }

@@ -38,6 +38,7 @@ type Settings struct {
 	Limits     Limits           `yaml:"limits"`
 	Callbacks  callback.Config  `yaml:"callbacks"`
 	Secrets    Secrets          `yaml:"secrets"`
+	SpringBus  SpringBus        `yaml:"springBus"`
 
 	Import  Import       `yaml:"import"`
 	Applier Applier      `yaml:"applier"`

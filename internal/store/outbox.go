@@ -16,7 +16,7 @@ type Notice struct {
 	Ref string
 	// Namespace, for config-changed, is at the revision to announce.
 	Namespace model.Namespace
-	// Key and Payload, for a completion, are the whole message.
+	// Key and Payload, for a completion, are the whole message. A refresh has only a Key.
 	Key, Payload string
 	TraceParent  string
 	CreatedAt    time.Time
@@ -43,8 +43,8 @@ func (s *Store) Outbox(ctx context.Context, limit int) ([]Notice, error) {
 }
 
 // Sendable returns the oldest notices of a topic that may be sent. It leaves out the held ones, every revision of a
-// namespace that has one held, and the completion of an import whose revisions are unsent: whoever sees a
-// completion can expect them.
+// namespace that has one held, and the completion and refreshes of an import whose revisions are unsent:
+// whoever sees a completion can expect them.
 //
 // Ids are handed out before commit, so the outbox is always read from its start, never from a last id. Within one
 // namespace, id order is revision order.
@@ -59,7 +59,7 @@ func (s *Store) Sendable(ctx context.Context, topic string, held []Notice, limit
 	} else if len(held) > 0 {
 		where += " AND o.id NOT IN (" + numbers(ids) + ")"
 	}
-	if topic == events.TopicImportCompleted {
+	if topic == events.TopicImportCompleted || topic == TopicRefresh {
 		where += " AND o.ref NOT IN (SELECT ref FROM outbox WHERE topic = '" + events.TopicConfigChanged + "')"
 	}
 	return list(ctx, s.conn, noticeFields, selectNotices+where+" ORDER BY o.id LIMIT ?", topic, limit)

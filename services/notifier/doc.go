@@ -7,4 +7,7 @@
 //
 // An event that the bus will never take is sent in a reduced form, or else held. It then holds
 // up only what must follow it: its namespace's later revisions, and their imports' completions.
+//
+// With a SpringBus, an import's revisions are followed by one refresh of each app that they
+// reach. Nothing waits for a refresh.
 package notifier

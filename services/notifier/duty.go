@@ -54,6 +54,9 @@ func (s *Service) relayUntilCutOff(ctx context.Context) error {
 	for _, r := range s.relays {
 		running.Go(func() { d.run(ctx, r) })
 	}
+	if !s.SpringBus.on() {
+		running.Go(func() { s.dropRefreshes(ctx) })
+	}
 	loop.Run(ctx, s.Log, "watch the outbox", &s.Store.Changed, d.watch)
 	running.Wait()
 	return nil
@@ -84,7 +87,7 @@ func (d *duty) run(ctx context.Context, r *relay) {
 		if handled == 0 {
 			loop.Sleep(ctx, time.Hour, woken)
 		} else if r.topic == events.TopicConfigChanged {
-			d.waiting.Fire() // completions wait for their revisions
+			d.waiting.Fire() // completions and refreshes wait for their revisions
 		}
 	}
 }

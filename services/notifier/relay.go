@@ -51,12 +51,23 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 		return len(notices), err
 	}
 	crash.At(crash.AfterAck)
+	for _, n := range sent {
+		r.announced(n)
+	}
+	return len(notices), errors.Join(err, r.markSent(ctx, sent))
+}
+
+// markSent takes notices out of the outbox. Refreshes are queued here and not by the publish, so that only the
+// notifier needs the setting, and no process queues what the notifier will not send.
+func (r *relay) markSent(ctx context.Context, sent []store.Notice) error {
+	if r.topic == events.TopicConfigChanged && r.SpringBus.on() {
+		return r.Store.SentThenRefresh(ctx, sent)
+	}
 	ids := make([]int64, len(sent))
 	for i, n := range sent {
 		ids[i] = n.ID
-		r.announced(n)
 	}
-	return len(notices), errors.Join(err, r.Store.Sent(ctx, ids))
+	return r.Store.Sent(ctx, ids)
 }
 
 // firstOfEachNamespace picks at most one revision of each namespace, because the messages of
@@ -76,8 +87,11 @@ func firstOfEachNamespace(pending []store.Notice) (picked []store.Notice) {
 type form func(context.Context, store.Notice) ([]byte, error)
 
 func (s *Service) whole(ctx context.Context, n store.Notice) ([]byte, error) {
-	if n.Topic == events.TopicConfigChanged {
+	switch n.Topic {
+	case events.TopicConfigChanged:
 		return s.configChanged(ctx, n)
+	case store.TopicRefresh:
+		return encodeRefresh(n)
 	}
 	return []byte(n.Payload), nil
 }
@@ -95,19 +109,28 @@ func (r *relay) send(ctx context.Context, notices []store.Notice, payloadOf form
 			key = n.Namespace.String()
 		}
 		messages[i] = message.NewMessageWithContext(ctx, fmt.Sprint(n.ID), payload)
-		messages[i].Metadata = message.Metadata{bus.KeyHeader: key, "content-type": events.ContentType}
+		messages[i].Metadata = message.Metadata{bus.KeyHeader: key}
+		if n.Topic != store.TopicRefresh {
+			messages[i].Metadata["content-type"] = events.ContentType
+		}
 		if n.TraceParent != "" {
 			messages[i].Metadata["traceparent"] = n.TraceParent
 		}
+	}
+	if r.topic == store.TopicRefresh {
+		return r.SpringBus.Publisher.Publish(r.SpringBus.Topic, messages...)
 	}
 	return r.Bus.Publish(r.topic, messages...)
 }
 
 func (s *Service) announced(n store.Notice) {
-	if n.Topic == events.TopicConfigChanged {
+	switch n.Topic {
+	case events.TopicConfigChanged:
 		s.delay.Observe(time.Since(n.CreatedAt).Seconds())
 		s.Log.Debug("revision announced", subject(n)...)
-	} else {
+	case store.TopicRefresh:
+		s.Log.Debug("refresh sent", subject(n)...)
+	default:
 		s.Log.Info("completion announced", subject(n)...)
 	}
 }
@@ -119,6 +142,8 @@ func subject(n store.Notice) []any {
 		return []any{"import", n.Ref, "namespace", n.Namespace.String(), "revision", n.Namespace.Revision}
 	case events.TopicImportCompleted:
 		return []any{"import", n.Ref}
+	case store.TopicRefresh:
+		return []any{"import", n.Ref, "app", n.Key}
 	}
 	return []any{"task", n.Ref}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 type Config struct {
 	Store     *store.Store
 	Bus       bus.Bus
+	SpringBus SpringBus
 	Callbacks callback.Config
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer
@@ -60,7 +62,11 @@ func New(cfg Config) *Service {
 			Name: "sluice_unsendable_events_total", Help: "Attempts at an event that could not be sent whole, by outcome: reduced or held.",
 		}, []string{"topic", "outcome"}),
 	}
-	for _, topic := range topics {
+	relayed := slices.Clone(topics)
+	if cfg.SpringBus.on() {
+		relayed = append(relayed, store.TopicRefresh)
+	}
+	for _, topic := range relayed {
 		s.relays = append(s.relays, &relay{Service: s, topic: topic})
 		s.unsendables.WithLabelValues(topic, "reduced")
 		s.unsendables.WithLabelValues(topic, "held")

@@ -55,6 +55,9 @@ func (r *relay) sendSingly(ctx context.Context, notices []store.Notice) (sent []
 // sendReduced sends the largest form that the bus takes. cause is why it did not take the whole event.
 func (r *relay) sendReduced(ctx context.Context, n store.Notice, cause error) (err error) {
 	defer r.survive(&err)
+	if n.Topic == store.TopicRefresh {
+		return cause // it has nothing to leave out
+	}
 	forms, err := reducedForms(n)
 	if err != nil {
 		return fmt.Errorf("%w, and %w", cause, err)

@@ -1,0 +1,80 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// TopicRefresh marks the outbox rows that ask an app's running copies to read their configuration again. The
+// row's Key is the app, and model.SharedApp stands for every app. It is not the name of a Kafka topic.
+const TopicRefresh = "spring-refresh"
+
+// SentThenRefresh is Sent for config-changed notices. In the same transaction it queues a refresh of their apps.
+//
+// An import's refreshes are not Sendable while any of its revisions is unsent. So they are all still in the outbox
+// when its next notices arrive here, and it gets one for each app however many calls it takes.
+func (s *Store) SentThenRefresh(ctx context.Context, sent []Notice) error {
+	var ids []int64
+	args := []any{TopicRefresh}
+	for _, n := range sent {
+		ids = append(ids, n.ID)
+		args = append(args, n.Ref)
+	}
+	return s.write(ctx, "refresh", func(t *tx) error {
+		queued, err := list(ctx, t.conn, noticeFields, selectNotices+"WHERE o.topic = ? AND o.ref IN ("+marks("?", len(sent))+")", args...)
+		if err != nil {
+			return err
+		}
+		needed, needless := planRefreshes(queued, sent)
+		if len(needed) > 0 {
+			var values []any
+			for _, n := range needed {
+				values = append(values, TopicRefresh, n.Ref, n.Key, n.TraceParent)
+			}
+			err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, traceparent, created_at) VALUES "+
+				marks("(?, ?, ?, ?, {now})", len(needed)), values...)
+			if err != nil {
+				return err
+			}
+		}
+		return t.exec(ctx, "DELETE FROM outbox WHERE id IN ("+numbers(slices.Concat(ids, needless))+")")
+	})
+}
+
+// planRefreshes returns the refreshes that sent revisions add to the queued ones, and the ids of the queued ones
+// that a refresh of every app replaces.
+func planRefreshes(queued, sent []Notice) (needed []Notice, needless []int64) {
+	type refresh struct{ ref, app string }
+	missing := map[refresh]Notice{}
+	reachesAll := map[string]bool{}
+	for _, n := range sent {
+		missing[refresh{n.Ref, n.Namespace.App}] = Notice{ID: n.ID, Ref: n.Ref, Key: n.Namespace.App, TraceParent: n.TraceParent}
+	}
+	for _, n := range slices.Concat(queued, slices.Collect(maps.Values(missing))) {
+		if n.Key == model.SharedApp {
+			reachesAll[n.Ref] = true
+		}
+	}
+	replaced := func(n Notice) bool { return reachesAll[n.Ref] && n.Key != model.SharedApp }
+	for _, n := range queued {
+		delete(missing, refresh{n.Ref, n.Key})
+		if replaced(n) {
+			needless = append(needless, n.ID)
+		}
+	}
+	needed = slices.SortedFunc(maps.Values(missing), func(a, b Notice) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.DeleteFunc(needed, replaced), needless
+}
+
+// DropRefreshes removes up to limit queued refreshes, and returns how many.
+func (s *Store) DropRefreshes(ctx context.Context, limit int) (int, error) {
+	ids, err := list(ctx, s.conn, scalar[int64], "SELECT id FROM outbox WHERE topic = ? LIMIT ?", TopicRefresh, limit)
+	if err != nil || len(ids) == 0 {
+		return 0, err
+	}
+	return len(ids), s.Sent(ctx, ids)
+}
