@@ -1,0 +1,62 @@
+package spring
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// writeEnvironment writes a property source for each layer, the winner first. They are not merged,
+// because Spring takes a whole list from the first source that has any of it.
+func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers Layers) error {
+	out := bufio.NewWriter(w) // it keeps its first error, and returns it from every later call
+	label := "null"
+	if r.Label != "" {
+		label = quote(r.Label)
+	}
+	out.WriteString(`{"name":` + quote(strings.Join(r.Apps, ",")) + `,"profiles":[` + quote(strings.Join(r.Profiles, ",")) + `]`)
+	out.WriteString(`,"label":` + label + `,"version":null,"state":null,"propertySources":[`)
+	for i, name := range slices.Backward(layers.Names()) {
+		out.WriteString(`{"name":` + quote(r.sourceName(name)) + `,"source":{`)
+		origin, separator := quote(name.String()), ""
+		err := layers.Items(ctx, i, func(key, value string) bool {
+			value = quote(value)
+			if r.Form == EnvironmentV2 {
+				value = `{"value":` + value + `,"origin":` + origin + `}`
+			}
+			_, err := out.WriteString(separator + quote(key) + ":" + value)
+			separator = ","
+			return err == nil
+		})
+		if err != nil {
+			return err
+		}
+		out.WriteString("}}")
+		if i > 0 {
+			out.WriteString(",")
+		}
+	}
+	out.WriteString("]}\n")
+	return out.Flush()
+}
+
+// sourceName names a layer as its file would be named. The client ranks a source above the application's
+// own profile-specific files only if its name holds a hyphen and then an active profile, in the same case.
+// The part in brackets tells a/b-c from a-b/c, since the client keeps one source of each name.
+func (r Request) sourceName(layer model.Name) string {
+	file := layer.App
+	if layer.Env != model.BaseEnv {
+		file += "-" + r.Profiles[slices.Index(r.Envs(), layer.Env)]
+	}
+	return "sluice:" + file + " (" + layer.String() + ")"
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // every string has an encoding
+	return string(quoted)
+}

@@ -1,0 +1,146 @@
+package spring
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// A nested file is made in memory, so it is bounded.
+const (
+	maxNestedKeys  = 20_000
+	maxNestedBytes = 8 << 20
+)
+
+var listIndex = regexp.MustCompile(`\[\d+\]`)
+
+// listOf returns the name of the outermost list that a key is in.
+func listOf(key string) (list string, ok bool) {
+	at := listIndex.FindStringIndex(key)
+	if at == nil {
+		return "", false
+	}
+	return key[:at[0]], true
+}
+
+// effective visits what Spring would bind. It is Merge, except that a list comes whole from the highest layer
+// that has any of it, whether as elements or as one value.
+func effective(ctx context.Context, layers Layers, visit func(key, value string) bool) error {
+	owners := map[string]int{}
+	err := layers.Merge(ctx, func(layer int, key, _ string) bool {
+		if list, ok := listOf(key); ok {
+			owners[list] = max(owners[list], layer)
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	return layers.Merge(ctx, func(layer int, key, value string) bool {
+		list, ok := listOf(key)
+		if !ok {
+			list = key
+		}
+		if owner, isList := owners[list]; isList {
+			if layer < owner {
+				return true
+			}
+			owners[list] = layer // the list as one value sorts before its elements
+		}
+		return visit(key, value)
+	})
+}
+
+func writeProperties(ctx context.Context, w io.Writer, layers Layers) error {
+	out := bufio.NewWriter(w)
+	var writeErr error
+	err := effective(ctx, layers, func(key, value string) bool {
+		writeErr = render.Write(out, render.Properties, []events.ResolvedItem{{Key: key, Value: value}})
+		return writeErr == nil
+	})
+	return cmp.Or(err, writeErr, out.Flush())
+}
+
+func writeJSON(ctx context.Context, w io.Writer, layers Layers) error {
+	document, err := nested(ctx, layers)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+func writeYAML(ctx context.Context, w io.Writer, layers Layers) error {
+	document, err := nested(ctx, layers)
+	if err != nil {
+		return err
+	}
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(yamlNode(document)); err != nil {
+		return err
+	}
+	return encoder.Close()
+}
+
+func nested(ctx context.Context, layers Layers) (map[string]any, error) {
+	var properties []property
+	size, fits := 0, true
+	err := effective(ctx, layers, func(key, value string) bool {
+		properties = append(properties, property{key, value})
+		// Each level of nesting costs about as much as a short value.
+		size += len(key) + len(value) + 64*(strings.Count(key, ".")+strings.Count(key, "["))
+		fits = len(properties) <= maxNestedKeys && size <= maxNestedBytes
+		return fits
+	})
+	if err != nil {
+		return nil, err
+	}
+	if !fits {
+		return nil, model.RefuseRequest(model.TooLarge, "YAML and JSON are served for up to %d keys and about %d MiB; ask for .properties",
+			maxNestedKeys, maxNestedBytes>>20)
+	}
+	return nestObject(properties), nil
+}
+
+var (
+	plainKey = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+	keyword  = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+)
+
+// yamlNode quotes every value, because parsers disagree on what no, 010 and 1e3 mean.
+func yamlNode(value any) *yaml.Node {
+	node := &yaml.Node{}
+	switch value := value.(type) {
+	case string:
+		node.Kind, node.Style, node.Value = yaml.ScalarNode, yaml.DoubleQuotedStyle, value
+	case []any:
+		node.Kind = yaml.SequenceNode
+		for _, element := range value {
+			node.Content = append(node.Content, yamlNode(element))
+		}
+	case map[string]any:
+		node.Kind = yaml.MappingNode
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name := yamlNode(key)
+			if plainKey.MatchString(key) && !keyword.MatchString(key) {
+				name.Style = 0
+			}
+			node.Content = append(node.Content, name, yamlNode(value[key]))
+		}
+	}
+	return node
+}
