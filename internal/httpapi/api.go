@@ -86,12 +86,10 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	ctx.SetHeader("Cache-Control", "no-store")
 	ctx.SetHeader("X-Content-Type-Options", "nosniff")
 	if len(ctx.Operation().Security) > 0 {
-		scheme, token, _ := strings.Cut(ctx.Header("Authorization"), " ")
-		call.Principal = a.Principals.ByToken(strings.TrimSpace(token))
-		if call.Principal == nil || !strings.EqualFold(scheme, "Bearer") {
-			ctx.SetHeader("WWW-Authenticate", "Bearer")
-			status = writeError(w, Errorf(events.CodeUnauthenticated,
-				"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"))
+		token, presented := tokenOf(ctx.Operation(), r)
+		call.Principal = a.Principals.ByToken(token)
+		if call.Principal == nil || !presented {
+			status = challenge(ctx.Operation(), w)
 			return
 		}
 	}

@@ -34,7 +34,7 @@ func (a *API) DescribeUpload(op huma.Operation, field string) {
 // because OpenAPI has no way to write a parameter that spans slashes.
 func (a *API) describeSpanningPath(op huma.Operation) {
 	paths, plain := a.huma.OpenAPI().Paths, strings.ReplaceAll(op.Path, "...}", "}")
-	if plain == op.Path {
+	if plain == op.Path || op.Hidden {
 		return
 	}
 	item := paths[op.Path]

@@ -63,7 +63,8 @@ func ExactPaths(next http.Handler) http.Handler {
 // Once answers API requests with 503 until ready says yes.
 func Once(ready func() bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, Prefix) && !ready() {
+		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
+		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
 			writeError(w, Errorf(events.CodeUnavailable, "the server is starting and its database is not ready; try again"))
 			return

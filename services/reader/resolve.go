@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
@@ -23,6 +24,9 @@ type Query struct {
 	Unchanged func([]model.Namespace) bool
 	// Wait is how long to wait for as long as Unchanged says yes.
 	Wait time.Duration
+
+	// anyEnv lets a grant on any env of App do, in place of one on its layers. A layer that exists still needs its own.
+	anyEnv bool
 }
 
 func (q Query) unchanged(layers []model.Namespace) bool {
@@ -111,6 +115,10 @@ func (v *View) Merge(ctx context.Context, visit func(layer *Snapshot, item *mode
 
 // checkApp comes before any counter is read, so that a stranger to the app gets the same answer whatever exists.
 func (q Query) checkApp() error {
+	onApp := func(grant model.Name) bool { return pattern.Match(grant.App, q.App) }
+	if q.anyEnv && slices.ContainsFunc(q.Principal.Patterns(auth.Read), onApp) {
+		return nil
+	}
 	top := model.Name{App: q.App}
 	for _, name := range q.Layers {
 		if name.App != q.App {

@@ -96,6 +96,7 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), r.history)
 	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare a namespace with another env of its app"), r.compare)
 	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), r.getResolved)
+	r.springRoute(api)
 }
 
 // routes are the service's HTTP handlers.

@@ -1,0 +1,44 @@
+package httpapi
+
+import (
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// SpringPrefix is where the Spring Cloud Config protocol lives.
+const SpringPrefix = "/spring/"
+
+const takesBasic = "takesBasic"
+
+// TakesBasic lets a route's token also come as a Basic password, with any user name. A browser
+// repeats Basic credentials by itself, so this is only for routes that change nothing.
+func TakesBasic(op huma.Operation) huma.Operation {
+	metadata := map[string]any{takesBasic: true}
+	maps.Copy(metadata, op.Metadata)
+	op.Metadata = metadata
+	return op
+}
+
+// tokenOf returns the token that a request presents in a way that its route takes.
+func tokenOf(op *huma.Operation, r *http.Request) (token string, ok bool) {
+	if _, password, ok := r.BasicAuth(); ok && op.Metadata[takesBasic] != nil {
+		return password, true
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+}
+
+// challenge answers a request that has no good token.
+func challenge(op *huma.Operation, w http.ResponseWriter) (status int) {
+	scheme, fix := "Bearer", "send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"
+	if op.Metadata[takesBasic] != nil {
+		scheme, fix = `Basic realm="Sluice", charset="UTF-8"`, "send it as the Basic password (in Spring, set spring.cloud.config.password)"
+	}
+	w.Header().Set("WWW-Authenticate", scheme)
+	return writeError(w, Errorf(events.CodeUnauthenticated, "the token is missing or wrong; %s", fix))
+}
