@@ -12,8 +12,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/instances"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/internal/counter"
 	"github.com/sluice/sluice/services/reader/spring"
 )
 
@@ -57,6 +59,15 @@ func (r routes) getSpringConfig(ctx context.Context, call *httpapi.Call, in *spr
 		return nil, httpapi.Errorf(events.CodeNotFound, "nothing has been published in %s or the layers beneath it; "+
 			"`sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
 	}
+	if request.Preliminary() {
+		v.rememberIfEmpty()
+	}
+	tracked := r.track(call.Request, q, request.Envs(), nil)
+	tracked.sighting.Client = instances.Spring
+	// Anybody may fetch a file, but who asks for an environment is about to run it.
+	tracked.givenCounts = tracked.givenCounts || !request.Form.IsFile()
+	tracked.gave(v.Namespaces...)
+
 	layers := springLayers{v}
 	reply := Reply{ContentType: string(request.Form)}
 	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, layers) }
@@ -65,6 +76,14 @@ func (r routes) getSpringConfig(ctx context.Context, call *httpapi.Call, in *spr
 		reply.Variant = fmt.Sprintf("spring %q", request)
 	}
 	return call.Sent(http.StatusOK, v.Send(call.Response, call.Request, reply))
+}
+
+// rememberIfEmpty lets a view of no layers be served stale, as others are. Without it, an app that has
+// only a prod layer could not start during an outage, because its preliminary request would fail.
+func (v *View) rememberIfEmpty() {
+	if !v.exists() && !v.Stale && v.statement > 0 {
+		v.service.served.ContainsOrAdd(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
+	}
 }
 
 // springLayers shows the adapter a view.

@@ -4,10 +4,12 @@ import (
 	"encoding/base64"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -101,4 +103,31 @@ func TestAnAppWithNoLayersHasAnEnvironmentButNoFile(t *testing.T) {
 	node := nodetest.Start(t)
 	require.Contains(t, get(t, node, "/spring/billing/prod", basic(nodetest.AdminToken)).body, `"propertySources":[]`)
 	require.Equal(t, http.StatusNotFound, get(t, node, "/spring/billing-prod.yml", basic(nodetest.AdminToken)).status)
+}
+
+func TestACallerIsAuditedAndListed(t *testing.T) {
+	node := startNode(t)
+	get(t, node, "/spring/billing/prod", basic("no-reveal"), events.HeaderInstance, "refused")
+	get(t, node, "/spring/billing-prod.yml", basic("full"))
+	get(t, node, "/spring/Billing/prod", basic("full"), events.HeaderInstance, "pod-1")
+
+	reveals, err := node.Admin.Audit(t.Context(), client.AuditQuery{Action: "reveal"})
+	require.NoError(t, err)
+	require.NotEmpty(t, reveals.Items)
+	for _, record := range reveals.Items {
+		require.Equal(t, []string{"full", "billing", "prod"}, []string{record.Principal, record.App, record.Env})
+	}
+
+	var listed []events.NamespaceInstance
+	require.Eventually(t, func() bool {
+		found, err := node.Admin.Instances(t.Context(), "billing", "prod", client.InstanceQuery{})
+		if err == nil {
+			listed = found.Items
+		}
+		return len(listed) > 0
+	}, nodetest.Patience, 50*time.Millisecond)
+	require.Len(t, listed, 1)
+	require.Equal(t, events.Instance{Name: "pod-1", Principal: "full", Client: "spring", App: "billing", Envs: []string{"prod"}},
+		listed[0].Instance)
+	require.EqualValues(t, 1, listed[0].Revision)
 }
