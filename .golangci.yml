@@ -14,6 +14,7 @@ linters:
           allow:
             - github.com/sluice/sluice/services/exporter/internal
             - github.com/sluice/sluice/services/reader/internal
+            - github.com/sluice/sluice/services/reader/spring
           deny:
             - pkg: github.com/sluice/sluice/services
               desc: services never import each other; share through internal/

@@ -40,7 +40,7 @@ func (r routes) getSpringConfig(ctx context.Context, call *httpapi.Call, in *spr
 		return nil, err
 	}
 	if in.ResolvePlaceholders {
-		return nil, httpapi.Invalid("resolvePlaceholders", "cannot be true; values are served as they are stored, for the application to resolve")
+		return nil, httpapi.Invalid("resolvePlaceholders", "cannot be true; values are served as they are stored")
 	}
 	q := Query{Principal: call.Principal, Layers: request.Layers(), anyEnv: request.Preliminary()}
 	for _, app := range request.OwnApps() {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -19,10 +20,10 @@ func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers Layer
 	if r.Label != "" {
 		label = quote(r.Label)
 	}
-	out.WriteString(`{"name":` + quote(strings.Join(r.Apps, ",")) + `,"profiles":[` + quote(strings.Join(r.Profiles, ",")) + `]`)
-	out.WriteString(`,"label":` + label + `,"version":null,"state":null,"propertySources":[`)
+	fmt.Fprintf(out, `{"name":%s,"profiles":[%s]`, quote(strings.Join(r.Apps, ",")), quote(strings.Join(r.Profiles, ",")))
+	fmt.Fprintf(out, `,"label":%s,"version":null,"state":null,"propertySources":[`, label)
 	for i, name := range slices.Backward(layers.Names()) {
-		out.WriteString(`{"name":` + quote(r.sourceName(name)) + `,"source":{`)
+		fmt.Fprintf(out, `{"name":%s,"source":{`, quote(r.sourceName(name)))
 		origin, separator := quote(name.String()), ""
 		err := layers.Items(ctx, i, func(key, value string) bool {
 			value = quote(value)
@@ -36,12 +37,12 @@ func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers Layer
 		if err != nil {
 			return err
 		}
-		out.WriteString("}}")
+		fmt.Fprint(out, "}}")
 		if i > 0 {
-			out.WriteString(",")
+			fmt.Fprint(out, ",")
 		}
 	}
-	out.WriteString("]}\n")
+	fmt.Fprint(out, "]}\n")
 	return out.Flush()
 }
 

@@ -71,7 +71,10 @@ func TestVersion2GivesOrigins(t *testing.T) {
 
 func TestAFileTakesEachListFromOneLayer(t *testing.T) {
 	require.Equal(t, "hosts[0].name=c\nkept[0]=k\nmap[a]=1\nmap[b]=2\nports=8,9\ntags[0]=z\n", written(t, "billing-prod.properties", "",
-		values{"hosts[0].name": "a", "hosts[0].port": "1", "hosts[1].name": "b", "ports[0]": "7", "tags": "x,y", "kept[0]": "k", "map[a]": "1"},
+		values{
+			"hosts[0].name": "a", "hosts[0].port": "1", "hosts[1].name": "b",
+			"ports[0]": "7", "tags": "x,y", "kept[0]": "k", "map[a]": "1",
+		},
 		values{"hosts[0].name": "c", "ports": "8,9", "tags[0]": "z", "map[b]": "2"}))
 }
 
@@ -112,6 +115,7 @@ func flatten(into values, path string, tree any) {
 func TestNestedFilesReadBackToTheSameKeys(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "a", "b", ".a", ".b", ".", "[0]", "[0]", "[1]", "[01]", "[x.y]", "[", "]", "7", "<<", "null"}
+	parsers := map[string]func([]byte, any) error{"billing-prod.yaml": yaml.Unmarshal, "billing-prod.json": json.Unmarshal}
 	for range 2000 {
 		layer := values{}
 		for i := range 1 + random.IntN(6) {
@@ -121,7 +125,7 @@ func TestNestedFilesReadBackToTheSameKeys(t *testing.T) {
 			}
 			layer[key.String()] = fmt.Sprint(i)
 		}
-		for file, unmarshal := range map[string]func([]byte, any) error{"billing-prod.yaml": yaml.Unmarshal, "billing-prod.json": json.Unmarshal} {
+		for file, unmarshal := range parsers {
 			var tree any
 			require.NoError(t, unmarshal([]byte(written(t, file, "", layer)), &tree))
 			got := values{}
