@@ -3,6 +3,7 @@
 package clients
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,4 +107,13 @@ func (j *jvm) finish() {
 		j.t.Fatal("Java did not end")
 	}
 	require.True(j.t, j.cmd.ProcessState.Success())
+}
+
+// page returns the body of a 200, or else nothing.
+func page(url string) string {
+	answer, err := fetch(url, nil)
+	if err != nil || answer.status != http.StatusOK {
+		return ""
+	}
+	return answer.body
 }

@@ -1,6 +1,6 @@
 //go:build stack
 
-package spring
+package clients
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package spring
+package clients
 
 import (
 	"io"

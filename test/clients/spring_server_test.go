@@ -1,6 +1,6 @@
 //go:build stack
 
-package spring
+package clients
 
 import (
 	"cmp"
@@ -47,7 +47,7 @@ func probe(t *testing.T, classpath string, applications [][]string) (results []s
 // startConfigServer serves a folder with Spring's own server, and returns its URL.
 func startConfigServer(t *testing.T, dir string) string {
 	port := stacktest.FreePort(t)
-	server := startJava(t, build(t, "test/spring/testdata/server"), nil, "org.springframework.cloud.config.server.ConfigServerApplication",
+	server := startJava(t, build(t, "test/clients/testdata/server"), nil, "org.springframework.cloud.config.server.ConfigServerApplication",
 		"--spring.profiles.active=native", "--spring.cloud.config.server.native.search-locations=file:"+dir+"/",
 		"--spring.cloud.config.enabled=false", "--server.address=127.0.0.1", fmt.Sprint("--server.port=", port))
 	url := fmt.Sprint("http://127.0.0.1:", port)
@@ -91,7 +91,7 @@ func TestTheClientSeesWhatTheConfigServerWouldGiveIt(t *testing.T) {
 			applications = append(applications, slices.Concat(arguments, ownFiles(t, own, url, inFile)))
 		}
 	}
-	results := probe(t, build(t, "test/spring/testdata/client"), applications)
+	results := probe(t, build(t, "test/clients/testdata/client"), applications)
 	for i := 0; i < len(results); i += 2 {
 		want, got := results[i], results[i+1]
 		require.Empty(t, want.Failure, "seed %d: %s", seed, applications[i])
@@ -121,7 +121,7 @@ func TestTheClientSaysWhyItWasRefused(t *testing.T) {
 	start := func(token string, more ...string) []string {
 		return connect(node.URL+"/spring", token, append(more, "--spring.application.name=billing", "--spring.profiles.active=prod")...)
 	}
-	results := probe(t, build(t, "test/spring/testdata/client"), [][]string{
+	results := probe(t, build(t, "test/clients/testdata/client"), [][]string{
 		start("wrong"),
 		start("own-only"),
 		start("no-reveal"),
