@@ -63,7 +63,8 @@ func (a *app) setCommand() *cobra.Command {
 			fmt.Fprintln(a.err, "Warning:", item.Warning)
 		}
 		if !fromStdin && value == "-" && inputIsPiped() {
-			fmt.Fprintln(a.err, "Warning: the value is now a hyphen, and the piped input was not read; to set that, use --stdin in place of -")
+			fmt.Fprintln(a.err, "Warning: the value is now a hyphen, and the piped input was not read; "+
+				"to set that, use --stdin in place of -")
 		}
 		return a.show(item, func() {
 			a.say("%s is %s, at version %d (import %s)", item.Key, valueText(item), item.Version, item.ImportID)

@@ -25,7 +25,8 @@ type follower struct {
 
 func (a *app) newFollower(flags *pflag.FlagSet) *follower {
 	f := &follower{app: a, changed: make(chan struct{}, 1)}
-	flags.StringVar(&f.copyPath, "copy", "", "keep the last configuration, secrets too, in this `file`, and start from it while Sluice is down")
+	flags.StringVar(&f.copyPath, "copy", "",
+		"keep the last configuration, secrets too, in this `file`, and start from it while Sluice is down")
 	flags.StringVar(&f.instance, "instance", "", "the `name` under which sluice instances lists this one (default: host and process id)")
 	return f
 }

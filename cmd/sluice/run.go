@@ -40,7 +40,8 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	r := &runner{follower: a.newFollower(cmd.Flags())}
 	cmd.Flags().BoolVar(&r.restart, "restart", false, "stop the program and start it again when its variables change")
-	cmd.Flags().DurationVar(&r.stopTimeout, "stop-timeout", 30*time.Second, "how long a restart waits after SIGTERM before it kills the program")
+	cmd.Flags().DurationVar(&r.stopTimeout, "stop-timeout", 30*time.Second,
+		"how long a restart waits after SIGTERM before it kills the program")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.argv = args[2:]
 		// The program starts only after this, so that it does not hold the embedded default's data folder.

@@ -85,10 +85,12 @@ func (m *member) joinAndServe(ctx context.Context, joined func()) error {
 	rand.Shuffle(len(brokers), func(i, j int) { brokers[i], brokers[j] = brokers[j], brokers[i] })
 
 	group, err := kafka.NewConsumerGroup(kafka.ConsumerGroupConfig{
-		ID:                m.k.name(m.group),
-		Topics:            []string{m.k.name(m.topic)},
-		Brokers:           brokers,
-		Dialer:            &kafka.Dialer{ClientID: clientID, Timeout: m.k.connector.timeout(), DialFunc: m.k.connector.dialWhile(connected)},
+		ID:      m.k.name(m.group),
+		Topics:  []string{m.k.name(m.topic)},
+		Brokers: brokers,
+		Dialer: &kafka.Dialer{
+			ClientID: clientID, Timeout: m.k.connector.timeout(), DialFunc: m.k.connector.dialWhile(connected),
+		},
 		GroupBalancers:    []kafka.GroupBalancer{&m.balancer},
 		SessionTimeout:    sessionTimeout,
 		RebalanceTimeout:  sessionTimeout,

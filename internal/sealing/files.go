@@ -29,7 +29,8 @@ func (r Rekey) sealFiles(ctx context.Context) (sealed int, err error) {
 				did, err := r.sealOrRemove(ctx, file, seal)
 				// Retention may have removed it since it was listed.
 				if err != nil && !blobs.Missing(err) {
-					return sealed, fmt.Errorf("seal %s in the blob store: %w; if it is damaged, remove it and run this again", file.Key, err)
+					return sealed, fmt.Errorf("seal %s in the blob store: %w; if it is damaged, remove it and run this again",
+						file.Key, err)
 				}
 				if did && err == nil {
 					sealed++

@@ -63,7 +63,8 @@ func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) e
 }
 
 func (t *tx) enqueue(ctx context.Context, imp *Import) error {
-	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ? AND named",
+	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) "+
+		"SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ? AND named",
 		imp.Seq)
 }
 

@@ -83,7 +83,8 @@ func (s *Store) seal(ctx context.Context, versions []VersionID, condition string
 		sealed = 0
 		for _, v := range versions {
 			value, err := one(ctx, t.conn, scalar[string],
-				"SELECT value FROM versions"+which+" AND NOT sealed AND NOT deleted "+condition+" {for update}", v.Namespace, v.Revision, v.Key)
+				"SELECT value FROM versions"+which+" AND NOT sealed AND NOT deleted "+condition+" {for update}",
+				v.Namespace, v.Revision, v.Key)
 			if errors.Is(err, ErrNotFound) {
 				continue
 			} else if err != nil {

@@ -126,7 +126,8 @@ func (s *Service) planned(ctx context.Context, imp *store.Import, pick selection
 				if piece > pick.from.Piece || row > pick.from.Row {
 					r := &g.Rows[i]
 					diffs = append(diffs, diff{in: g.Namespace, item: r.Item(g.Namespace.Revision + 1),
-						pruned: r.Outcome == plan.Pruned, keepsSecret: r.KeepsSecret(), hidden: r.Hide, after: position{Piece: piece, Row: row}})
+						pruned: r.Outcome == plan.Pruned, keepsSecret: r.KeepsSecret(), hidden: r.Hide,
+						after: position{Piece: piece, Row: row}})
 				}
 			}
 			if more, err := s.withOld(ctx, diffs, pick, visit); !more {

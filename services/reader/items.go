@@ -93,7 +93,9 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	for _, v := range versions {
 		hide := v.Deleted || viewer.Hides(ns.Name, secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]})
-		page.Items = append(page.Items, events.Version{Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt})
+		page.Items = append(page.Items, events.Version{
+			Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt,
+		})
 	}
 	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Key: key, Detail: "history"}))
 }

@@ -13,7 +13,8 @@ import (
 
 var pieces = []string{
 	"", " ", "\t", "\n", "\r\n", "\f", `\`, `\n`, `\u0041`, `'`, `"`, "`echo x`", "$HOME", "${a}", "$(echo x)", "#", "!", "=", ": ", "- ",
-	"~", "*", "&a", "<<", "%", ";", "{", "[0]", "no", "null", "010", "1e3", "2025-01-31", "é", "连接池", "😀", "\u0085", "\u2028", "\ufeff", "\x1b",
+	"~", "*", "&a", "<<", "%", ";", "{", "[0]", "no", "null", "010", "1e3", "2025-01-31",
+	"é", "连接池", "😀", "\u0085", "\u2028", "\ufeff", "\x1b",
 }
 
 // Awkward returns the same few hundred items each time, in key order and as a map.

@@ -18,6 +18,11 @@ import (
 	"github.com/sluice/sluice/services/reader"
 )
 
+const (
+	jsonType = "application/json;charset=UTF-8"
+	textType = "text/plain; charset=utf-8"
+)
+
 type configInput struct {
 	Caller
 	AppID      string `path:"appId"`
@@ -75,7 +80,7 @@ type config struct {
 
 func asConfig(v *reader.View, in *configInput) reader.Reply {
 	variant := fmt.Sprintf("apollo %x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", in.AppID, in.Cluster, in.Namespace)))
-	return reader.Reply{ContentType: "application/json;charset=UTF-8", Variant: variant, Write: func(ctx context.Context, w io.Writer) error {
+	return reader.Reply{ContentType: jsonType, Variant: variant, Write: func(ctx context.Context, w io.Writer) error {
 		values, err := valuesOf(ctx, v)
 		if err != nil {
 			return err
@@ -96,7 +101,7 @@ func asRaw(v *reader.View, in *configInput) reader.Reply {
 	if !slices.Contains(documentEndings, strings.ToLower(path.Ext(in.Namespace))) {
 		return asProperties(v, in)
 	}
-	return reader.Reply{ContentType: "text/plain; charset=utf-8", Variant: "apollo raw", Write: func(ctx context.Context, w io.Writer) error {
+	return reader.Reply{ContentType: textType, Variant: "apollo raw", Write: func(ctx context.Context, w io.Writer) error {
 		values, err := valuesOf(ctx, v)
 		if err != nil {
 			return err

@@ -59,7 +59,8 @@ func (w watch) moved(layers []model.Namespace) bool { return w.id(layers) > max(
 func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Query, watches []watch, err error) {
 	var asked []notification
 	if json.Unmarshal([]byte(in.Notifications), &asked) != nil || len(asked) == 0 || len(asked) > maxNamespaces {
-		return q, nil, httpapi.Invalid("notifications", fmt.Sprintf("must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces))
+		return q, nil, httpapi.Invalid("notifications",
+			fmt.Sprintf("must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces))
 	}
 	if in.AppID == "" {
 		return q, nil, httpapi.Invalid("appId", "is missing")
@@ -111,7 +112,7 @@ func (a Adapter) notifications(ctx context.Context, call *httpapi.Call, in *noti
 		return call.Sent(v.NotModified(call.Response, ""), nil)
 	}
 	// Send would queue a whole fleet's few bytes behind the answers that are streamed.
-	call.Response.Header().Set("Content-Type", "application/json;charset=UTF-8")
+	call.Response.Header().Set("Content-Type", jsonType)
 	_ = json.NewEncoder(call.Response).Encode(news) // it fails only if the client has gone
 	return call.Sent(http.StatusOK, nil)
 }
