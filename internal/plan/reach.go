@@ -34,10 +34,10 @@ func (t *Table) WarnOfReach(layers, published []model.Name) {
 				apps[name.App] = true
 			}
 		}
-		noun := "apps"
+		warning := fmt.Sprintf("%s is a shared layer, which reaches %d apps", layer, len(apps))
 		if len(apps) == 1 {
-			noun = "app"
+			warning = fmt.Sprintf("%s is a shared layer, which reaches 1 app", layer)
 		}
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%s is a shared layer, which reaches %d %s", layer, len(apps), noun))
+		t.Warnings = append(t.Warnings, warning)
 	}
 }

@@ -160,7 +160,7 @@ func TestABadQueryStopsStartUp(t *testing.T) {
 		s.DataDir, s.Listen, s.Export.Reports = t.TempDir(), "127.0.0.1:0", []string{src.dir}
 		reports, err := exporter.CheckReports(t.Context(), s.Export)
 		require.NoError(t, err)
-		assert.Equal(t, 7, reports)
+		assert.Equal(t, 8, reports)
 		for _, query := range []string{"SELECT id FROM absent", "SELECT region FROM orders", "DELETE FROM orders", "SELECT id FROM orders) r; DELETE FROM orders; SELECT * FROM (SELECT 1 AS id"} {
 			src.define(t, "bad.yaml", "reports:\n- code: BAD\n  source: shop\n  query: "+query+"\n  fields: [{name: id}]\n")
 			n, err := node.Open(t.Context(), s, "test", slog.New(slog.DiscardHandler))
