@@ -22,8 +22,10 @@ func (s *Store) Lookup(ctx context.Context, ns model.Namespace, key string) (*mo
 }
 
 func (c conn) lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
-	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+" FROM versions v {by key}"+joinRevision+
-		"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.ns DESC, v.k DESC, v.rev DESC LIMIT 1", ns.ID, key, ns.Revision)
+	// Every engine finds a MAX in one step of the index. MariaDB would sort the key's history for an ORDER BY.
+	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+" FROM versions v"+joinRevision+
+		"WHERE v.ns = ? AND v.k = ? AND v.rev = (SELECT MAX(rev) FROM versions {by key} WHERE ns = ? AND k = ? AND rev <= ?)",
+		ns.ID, key, ns.ID, key, ns.Revision)
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
