@@ -1,0 +1,135 @@
+package flat
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Entry is one key of a file.
+type Entry struct {
+	// Comment is the comment directly above the key, cut to the length of a description.
+	Key, Value, Comment string
+	// Line counts from 1.
+	Line int
+}
+
+// Document is a file, or the part of one between separators. It has each key once, in the file's order.
+type Document struct{ Entries []Entry }
+
+// Format is a kind of file.
+type Format string
+
+// The formats.
+const (
+	YAML       Format = "yaml"
+	JSON       Format = "json"
+	Properties Format = "properties"
+	Env        Format = "env"
+)
+
+// FormatOf returns the format that a file's name stands for. Names such as .env.prod are env files too.
+func FormatOf(fileName string) (Format, bool) {
+	name := strings.ToLower(path.Base(strings.ReplaceAll(fileName, `\`, "/")))
+	switch path.Ext(name) {
+	case ".yml", ".yaml":
+		return YAML, true
+	case ".json":
+		return JSON, true
+	case ".properties":
+		return Properties, true
+	case ".env":
+		return Env, true
+	}
+	if strings.HasPrefix(name, ".env.") {
+		return Env, true
+	}
+	return "", false
+}
+
+// Parse returns the documents of a file that have keys. warn may be nil.
+// The error is a *model.Refusal, with the line if the fault lies on one.
+func Parse(format Format, text string, warn func(line int, message string)) ([]Document, error) {
+	if len(text) > MaxBytes {
+		return nil, TooLarge()
+	}
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return nil, refuse(lineAt(text, at), "bad_encoding",
+			"the file holds a NUL character, so it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
+	}
+	out := newCollector(text, warn)
+	var err error
+	switch format {
+	case YAML:
+		err = parseYAML(text, out)
+	case JSON:
+		err = parseJSON(text, out)
+	case Properties:
+		err = parseProperties(text, out)
+	case Env:
+		err = parseEnv(text, out)
+	default:
+		err = model.RefuseInput("unsupported_format", "there is no format %q; use properties, yaml, json or env", format)
+	}
+	if err != nil {
+		return nil, err
+	}
+	out.endDocument()
+	return out.documents, nil
+}
+
+func refuse(line int, code, format string, args ...any) error {
+	return model.RefuseInput(code, format, args...).At("", line)
+}
+
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:offset], "\n")
+}
+
+// withLF makes every line end in LF.
+var withLF = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
+
+// collector gathers what a parser finds.
+type collector struct {
+	documents []Document
+	entries   []Entry
+	// places says where in entries each key is.
+	places    map[string]int
+	onWarning func(line int, message string)
+	budget    budget
+}
+
+func newCollector(text string, warn func(line int, message string)) *collector {
+	return &collector{places: map[string]int{}, onWarning: warn, budget: newBudget(text)}
+}
+
+func (c *collector) warn(line int, format string, args ...any) {
+	if c.onWarning != nil {
+		c.onWarning(line, fmt.Sprintf(format, args...))
+	}
+}
+
+// add keeps the later of two entries for a key, as Spring and a shell do.
+func (c *collector) add(entry Entry) error {
+	if err := c.budget.spendEntry(entry); err != nil {
+		return err
+	}
+	if place, repeated := c.places[entry.Key]; repeated {
+		c.warn(entry.Line, "the key %.255q is also on line %d; the later value is used", entry.Key, c.entries[place].Line)
+		c.entries[place] = entry
+		return nil
+	}
+	c.places[entry.Key] = len(c.entries)
+	c.entries = append(c.entries, entry)
+	return nil
+}
+
+func (c *collector) endDocument() {
+	if len(c.entries) > 0 {
+		c.documents = append(c.documents, Document{Entries: c.entries})
+		c.entries, c.places = nil, map[string]int{}
+	}
+}

@@ -1,0 +1,82 @@
+package flat
+
+import "go.yaml.in/yaml/v3"
+
+// member is one key of a map.
+type member struct {
+	name       string
+	key, value *yaml.Node
+}
+
+// membersOf returns a map's keys with those that it merges in by <<. Its own keys win, and then those of an
+// earlier merge. A key wins whole: the maps under two keys of one name are not merged.
+func membersOf(node *yaml.Node, depth int, out *collector) ([]member, error) {
+	if depth > maxDepth {
+		return nil, tooDeep(node.Line)
+	}
+	var own, merged []member
+	var sources []*yaml.Node
+	lines := map[string]int{}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		if key.ShortTag() == "!!merge" {
+			sources = append(sources, mergeSources(value)...)
+			continue
+		}
+		name, err := nameOf(key, out)
+		if err != nil {
+			return nil, err
+		}
+		if first, repeated := lines[name]; repeated {
+			return nil, refuse(key.Line, "duplicate_key", "the key %.255q is also on line %d; keep one, or join what is under them", name, first)
+		}
+		lines[name] = key.Line
+		own = append(own, member{name, key, value})
+	}
+	for _, source := range sources {
+		if resolve(source).Kind != yaml.MappingNode {
+			return nil, refuse(source.Line, "bad_syntax", "<< takes a map or a list of maps; correct it, or put the key in quotes")
+		}
+		if err := out.budget.spend(source.Line, 0); err != nil {
+			return nil, err
+		}
+		members, err := membersOf(resolve(source), depth+1, out)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range members {
+			if _, taken := lines[m.name]; !taken {
+				lines[m.name] = m.key.Line
+				merged = append(merged, m)
+			}
+		}
+	}
+	return append(merged, own...), nil
+}
+
+func mergeSources(value *yaml.Node) []*yaml.Node {
+	if list := resolve(value); list.Kind == yaml.SequenceNode {
+		return list.Content
+	}
+	return []*yaml.Node{value}
+}
+
+// nameOf puts a key that is a number or a boolean in brackets, as Spring does.
+func nameOf(key *yaml.Node, out *collector) (string, error) {
+	scalar := resolve(key)
+	if scalar.Kind != yaml.ScalarNode {
+		return "", refuse(key.Line, "bad_syntax", "a list or a map stands where a key should; put a key or a value that starts with [ or { in quotes")
+	}
+	if err := out.budget.spend(key.Line, len(scalar.Value)); err != nil {
+		return "", err
+	}
+	reading, typed := springReading(scalar)
+	if !typed {
+		return scalar.Value, nil
+	}
+	name := "[" + reading + "]"
+	if reading != scalar.Value {
+		out.warn(key.Line, "the key %.255q becomes %.255q, as it does in Spring; put it in quotes to keep it", scalar.Value, name)
+	}
+	return name, nil
+}

@@ -1,0 +1,65 @@
+package flat
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func parseYAML(text string, out *collector) error {
+	if err := checkMarks(text); err != nil {
+		return err
+	}
+	text = withLF(text) // the library loses track of comments between CRLFs
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return yamlRefusal(text, err)
+		}
+		for _, root := range document.Content {
+			if err := flattenRoot(root, out); err != nil {
+				return err
+			}
+		}
+		out.endDocument()
+	}
+}
+
+var (
+	yamlProblem   = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	notPrintable  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x{84}\x{86}-\x{9F}\x{FFFE}\x{FFFF}]`)
+)
+
+// yamlRefusal words the library's error, which has no line for some faults and for any on the first line.
+func yamlRefusal(text string, err error) error {
+	line, problem := 1, "it cannot be parsed"
+	if parts := yamlProblem.FindStringSubmatch(err.Error()); parts != nil {
+		problem = parts[2]
+		if number, err := strconv.Atoi(parts[1]); err == nil {
+			line = number
+		}
+	}
+	if parts := unknownAnchor.FindStringSubmatch(problem); parts != nil {
+		// The name is left out, since it may be a password that starts with a star.
+		line = lineAt(text, max(0, strings.Index(text, "*"+parts[1])))
+		return refuse(line, "bad_syntax", "a value starts with *, but no anchor has that name; put the value in quotes")
+	}
+	if strings.Contains(problem, "exceeded max depth") {
+		return tooDeep(line)
+	}
+	if at := notPrintable.FindStringIndex(text); at != nil && strings.Contains(problem, "control characters") {
+		line = lineAt(text, at[0])
+	}
+	return refuse(line, "bad_syntax",
+		"the file is not valid YAML (%s); check the indentation and the quotes on this line and those after it", problem)
+}
