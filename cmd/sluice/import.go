@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/input"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -21,21 +23,30 @@ func (a *app) importCommand() *cobra.Command {
 	var file *os.File
 	o := &upload.Options
 	cmd := &cobra.Command{
-		Use:   "import FILE",
-		Short: "Import an xlsx, CSV or TSV file (- is standard input)",
+		Use:   "import FILE|FOLDER",
+		Short: "Import a spreadsheet, a config file or a folder of them (- is standard input)",
 		Example: `  sluice import configs.xlsx --dry-run
-  sluice import billing.csv --app billing --env prod --encoding gbk`,
+  sluice import billing.csv --app billing --env prod --encoding gbk
+  sluice import billing.yml --app billing --env prod
+  sluice import config-repo --prune --dry-run --exit-code`,
 		Args: takes(1),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			if err = checkOnExisting(o.OnExisting); err == nil {
-				file, upload.Size, err = openInput(args[0])
+			if err := a.checkImportFlags(*o); err != nil {
+				return err
 			}
-			return err
+			if info, err := os.Stat(args[0]); err == nil && info.IsDir() && args[0] != "-" {
+				return packFolder(args[0], &upload)
+			}
+			if file, upload.Size, err = openInput(args[0]); err != nil {
+				return err
+			}
+			upload.Name, upload.Content = filepath.Base(file.Name()), file
+			return nil
 		},
-		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			defer file.Close()
-			upload.Name = filepath.Base(file.Name())
-			upload.Content = file
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
+			if file != nil {
+				defer file.Close()
+			}
 			return a.follow(ctx, c)(c.Import(ctx, upload))
 		}),
 	}
@@ -45,12 +56,25 @@ func (a *app) importCommand() *cobra.Command {
 	flags.BoolVar(&o.Prune, "prune", false, "delete keys that the file lacks, in the namespaces that it names")
 	flags.BoolVar(&o.Force, "force", false, "change items that are newer than the row's version")
 	flags.StringVar(&o.OnExisting, "on-existing", "", onExistingHelp)
-	flags.StringVar(&o.App, "app", "", "the app of rows that name none")
-	flags.StringVar(&o.Env, "env", "", "the env of rows that name none")
+	flags.StringVar(&o.App, "app", "", "the app of a config file, or of rows that name none")
+	flags.StringVar(&o.Env, "env", "", "the env of a config file, or of rows that name none")
+	flags.StringVar(&o.Format, "format", "", "the format, if the file does not tell: "+strings.Join(input.Formats, ", "))
+	flags.StringVar(&o.Profiles, "profiles", "", "the Spring profiles that end files' names, such as dev,prod")
+	flags.BoolVar(&a.exitCode, "exit-code", false, "with --dry-run, exit with 5 if the preview has changes")
 	flags.StringVar(&o.Sheet, "sheet", "", "import only this sheet")
 	flags.StringVar(&o.Encoding, "encoding", "", "a text file's encoding if not UTF-8: gbk, gb18030, big5, shift_jis, windows-1252, ...")
 	flags.StringVar(&upload.IdempotencyKey, "idempotency-key", "", "a repeat with the same key returns the first import")
 	return cmd
+}
+
+func (a *app) checkImportFlags(o events.ImportOptions) error {
+	if a.exitCode && !o.DryRun {
+		return usagef("--exit-code reports on a preview; add --dry-run")
+	}
+	if err := input.CheckFormat(o.Format); err != nil {
+		return usageError{err}
+	}
+	return checkOnExisting(o.OnExisting)
 }
 
 const onExistingHelp = "what to do with a key that exists and differs: overwrite (the default), skip or fail"
@@ -68,24 +92,28 @@ func openInput(path string) (*os.File, int64, error) {
 		return os.Stdin, 0, nil
 	}
 	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
-		err = errors.New("it is a folder")
-	}
 	var file *os.File
 	if err == nil {
 		file, err = os.Open(path)
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
 	if err != nil {
-		return nil, 0, &events.Error{Code: events.CodeInvalid, Details: []events.Detail{},
-			Message: fmt.Sprintf("cannot read %s: %s; give the path of an xlsx, CSV or TSV file", path, err)}
+		return nil, 0, unreadable(path, err)
 	}
 	if !info.Mode().IsRegular() {
 		return file, 0, nil
 	}
 	return file, info.Size(), nil
+}
+
+func unreadable(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return cannotImport("cannot read %s: %s; give the path of a spreadsheet, a config file or a folder", path, err)
+}
+
+func cannotImport(format string, args ...any) error {
+	return &events.Error{Code: events.CodeInvalid, Details: []events.Detail{}, Message: fmt.Sprintf(format, args...)}
 }
 
 func (a *app) templateCommand() *cobra.Command {

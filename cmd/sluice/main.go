@@ -23,6 +23,7 @@ const (
 	exitFailed  = 1
 	exitUsage   = 2
 	exitPartial = 3
+	exitChanges = 5
 )
 
 // exit is the error of a command that has already said what went wrong.
@@ -39,6 +40,8 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 type app struct {
 	out, err io.Writer
 	json     bool
+	// exitCode makes a preview that has changes end with exitChanges.
+	exitCode bool
 	// These flags override the settings.
 	config, server, dataDir string
 	// started is false until cobra has accepted the command line.
@@ -72,7 +75,8 @@ func (a *app) root() *cobra.Command {
 With SLUICE_SERVER and SLUICE_TOKEN set, commands call that server. Otherwise they
 work on the data folder (./sluice-data), with nothing else to install.
 
-Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or truncated.`,
+Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or truncated,
+5 a preview has changes (with --exit-code).`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -33,6 +34,8 @@ func (a *app) follow(ctx context.Context, c *client.Client) func(*events.Import,
 			return exit(exitFailed)
 		case imp.Status == events.Partial, imp.Counts.Failed > 0:
 			return exit(exitPartial)
+		case a.exitCode && imp.Counts.Changed()+imp.Counts.Pruned > 0:
+			return exit(exitChanges)
 		}
 		return nil
 	}
@@ -172,7 +175,9 @@ func (a *app) printErrors(all []events.RowError) {
 		if e.Row > 0 {
 			place = "row " + strconv.Itoa(e.Row)
 		}
-		if e.Sheet != "" {
+		if model.IsFileName(e.Sheet) {
+			place = model.Origin{Sheet: e.Sheet, Line: e.Row}.String()
+		} else if e.Sheet != "" {
 			place = strings.TrimSuffix(fmt.Sprintf("sheet %s, %s", e.Sheet, place), ", file")
 		}
 		message := e.Message

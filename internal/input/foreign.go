@@ -21,7 +21,7 @@ var foreignFormats = map[string]struct{ what, fix string }{
 	".pdf":  {"a PDF", saveAs},
 	".html": {"HTML or XML", "open it in a spreadsheet and " + saveAs},
 	".xml":  {"HTML or XML", "open it in a spreadsheet and " + saveAs},
-	".json": {"JSON", saveAs},
+	".json": {"JSON", saveAs + ", or give --format json"},
 	".zip":  {"a zip archive, or a document such as an Apple Numbers file", unpack + ", or " + saveAs},
 	".gz":   {"a gzip archive", unpack},
 	".zst":  {"a zstd archive", unpack},

@@ -34,6 +34,10 @@ type Origin struct {
 
 func (o Origin) String() string {
 	switch {
+	case IsFileName(o.Sheet) && o.Line > 0:
+		return fmt.Sprintf("%.255s, line %d", o.Sheet, o.Line)
+	case IsFileName(o.Sheet):
+		return fmt.Sprintf("%.255s", o.Sheet)
 	case o.Sheet != "" && o.Line > 0:
 		return fmt.Sprintf("sheet %.64q, row %d", o.Sheet, o.Line)
 	case o.Sheet != "":

@@ -35,6 +35,9 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 		return err
 	}
 	t.warnOfSecrets()
+	if t.ConfigFiles && t.Options.DryRun {
+		t.warnOfGuesses()
+	}
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}

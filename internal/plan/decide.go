@@ -33,6 +33,10 @@ func (t *Table) decide(in target, r *Row, newest model.Item) {
 		r.Description = current.Description
 	}
 	ruling := t.classify(in, r, &newest)
+	if t.ConfigFiles && r.Outcome != Failed && r.KeepsSecret() && ruling == secret.Public {
+		r.Value = model.Mask
+		r.Given.Add(model.FieldValue)
+	}
 	if r.Outcome != Failed {
 		r.inherit(current, ruling)
 	}

@@ -17,10 +17,11 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 		return nil
 	}
 	var protected []string
+	var spared tally
 	for _, g := range t.sortedGroups() {
 		if slices.ContainsFunc(g.Rows, func(r Row) bool { return r.Outcome == Failed }) {
 			protected = append(protected, g.Namespace.String())
-		} else if err := t.pruneGroup(ctx, stored, g); err != nil {
+		} else if err := t.pruneGroup(ctx, stored, g, &spared); err != nil {
 			return err
 		}
 	}
@@ -28,14 +29,19 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 		t.Warnings = append(t.Warnings,
 			fmt.Sprintf("nothing is pruned in namespaces that have failed rows (%d, the first being %s)", len(protected), protected[0]))
 	}
+	t.warnOf(spared, "secrets are not pruned, because config files are kept without them (%d, the first being %s)")
 	return nil
 }
 
-func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group) error {
+func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group, spared *tally) error {
 	given := g.Rows
 	var noMemory error
 	err := stored.Items(ctx, g.Namespace, "", func(item *model.PublishedItem) bool {
-		if find(given, item.Key) == nil {
+		switch {
+		case find(given, item.Key) != nil:
+		case t.ConfigFiles && (item.Secret || t.Policy.SecretKeys.Match(item.Key)):
+			spared.add(g, item.Key)
+		default:
 			row := Row{Key: item.Key, Outcome: Pruned, Delete: true, Hide: item.Secret, Version: item.Version, Replaces: item.Version}
 			row.Given.Add(model.FieldVersion)
 			g.Rows = append(g.Rows, row)

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"fmt"
-
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 )
@@ -58,7 +56,7 @@ var secrecyNotices = []struct {
 
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
 func (t *Table) warnOfSecrets() {
-	counts, firsts := make([]int, len(secrecyNotices)), make([]string, len(secrecyNotices))
+	tallies := make([]tally, len(secrecyNotices))
 	writes := false
 	t.each(func(g *Group, r *Row) {
 		writes = writes || r.Outcome.Writes()
@@ -67,20 +65,30 @@ func (t *Table) warnOfSecrets() {
 		}
 		for i, notice := range secrecyNotices {
 			if r.Marks.Has(notice.mark) {
-				counts[i]++
-				if counts[i] == 1 {
-					firsts[i] = g.Namespace.String() + " " + r.Key
-				}
+				tallies[i].add(g, r.Key)
 			}
 		}
 	})
 	for i, notice := range secrecyNotices {
 		// An export that is imported again as it is has ****** for every secret, and misleads nobody.
 		harmless := notice.mark == keptSecret && !writes && !t.Options.DryRun
-		if counts[i] > 0 && !harmless {
-			t.Warnings = append(t.Warnings, fmt.Sprintf(notice.format, counts[i], firsts[i]))
+		if !harmless {
+			t.warnOf(tallies[i], notice.format)
 		}
 	}
+}
+
+// warnOfGuesses says why a preview of config files may show changes every time. It treats right and wrong guesses alike.
+func (t *Table) warnOfGuesses() {
+	var guesses tally
+	t.each(func(g *Group, r *Row) {
+		typedOverSecret := r.Outcome == Updated && r.Secret && !r.Marks.Has(NewlySecret) && r.Given.Has(model.FieldValue)
+		if typedOverSecret && !t.targetOf(g.Namespace.Name).mayReveal {
+			guesses.add(g, r.Key)
+		}
+	})
+	t.warnOf(guesses, "secrets count as updated, because comparing them needs the reveal grant (%d, the first being %s); "+
+		"leave them out of the file, or write ******")
 }
 
 // Overruled says why a row that asked to be public is a secret, or returns "".

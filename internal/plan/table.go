@@ -32,6 +32,9 @@ type Table struct {
 	Operator *auth.Principal
 	// SkipSecrets skips rows whose key is stored as a secret.
 	SkipSecrets bool
+	// ConfigFiles says that the rows come from config files. Those are kept in Git without their secrets, so pruning
+	// spares secrets. They are also what render writes, so ****** is an ordinary value for a key that is no secret.
+	ConfigFiles bool
 	// Memory is charged for what the table holds. Once it is spent, every step returns model.ErrNoMemory.
 	Memory *model.Allowance
 

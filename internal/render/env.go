@@ -23,7 +23,7 @@ func Variables(items []events.ResolvedItem) ([]string, error) {
 	variables := make([]string, len(items))
 	takenBy := make(map[string]events.ResolvedItem, len(items))
 	for i, item := range items {
-		name := variableName(item.Key)
+		name := VariableName(item.Key)
 		if other, taken := takenBy[name]; taken {
 			return nil, unfit("the keys %s (%s) and %s (%s) would both be the variable %s; rename or delete one",
 				other.Key, other.From, item.Key, item.From, name)
@@ -37,8 +37,8 @@ func Variables(items []events.ResolvedItem) ([]string, error) {
 	return variables, nil
 }
 
-// variableName makes POOL_SIZE of pool.size, and HOSTS_0_PORT of hosts[0].port.
-func variableName(key string) string {
+// VariableName makes POOL_SIZE of pool.size, and HOSTS_0_PORT of hosts[0].port.
+func VariableName(key string) string {
 	return strings.Map(func(c rune) rune {
 		switch {
 		case unicode.IsLetter(c) || unicode.IsDigit(c):
@@ -59,7 +59,7 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 		return err
 	}
 	for _, item := range items {
-		if name := variableName(item.Key); !shellName.MatchString(name) {
+		if name := VariableName(item.Key); !shellName.MatchString(name) {
 			return unfit("the key %s (%s) would be the variable %s, but in an env file a name is of A to Z, digits and _, "+
 				"and starts with no digit; rename the key, or use another format", item.Key, item.From, name)
 		}

@@ -74,7 +74,7 @@ func fit[T any](c *cutter, items []T, room int, shorten func(T) T) []T {
 func boundedImport(imp events.Import) events.Import {
 	c := &cutter{}
 	o := &imp.Options
-	for _, name := range []*string{&imp.FileName, &o.App, &o.Env, &o.Sheet, &o.Encoding} {
+	for _, name := range []*string{&imp.FileName, &o.App, &o.Env, &o.Sheet, &o.Encoding, &o.Format, &o.Profiles} {
 		*name = c.text(*name, maxName)
 	}
 	imp.ErrorMessage = c.text(imp.ErrorMessage, maxLongText)

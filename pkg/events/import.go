@@ -64,6 +64,8 @@ type ImportOptions struct {
 	Sheet       string `json:"sheet,omitempty" query:"sheet" doc:"Import only this sheet"`
 	Encoding    string `json:"encoding,omitempty" query:"encoding" doc:"The encoding of a text file, such as gbk"`
 	CallbackURL string `json:"callbackUrl,omitempty" query:"callbackUrl" doc:"Receives the completion event"`
+	Format      string `json:"format,omitempty" query:"format" doc:"xlsx, csv, yaml, properties, json, env, spring, apollo, nacos or consul"`
+	Profiles    string `json:"profiles,omitempty" query:"profiles" doc:"Spring profiles that end files' names, with commas between them"`
 }
 
 // Counts give every row exactly one outcome: all but Pruned add up to Total.

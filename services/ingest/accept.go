@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/input"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/input/text"
 	"github.com/sluice/sluice/internal/model"
@@ -55,6 +56,10 @@ func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	if o.Encoding != "" {
 		add("encoding", text.CheckEncoding(fmt.Sprintf("%.64s", o.Encoding)))
 	}
+	add("format", input.CheckFormat(o.Format))
+	if len(o.Profiles) > 255 {
+		add("profiles", errors.New("is longer than 255 bytes; list only the profiles that end a file's name"))
+	}
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
 	}
@@ -85,11 +90,11 @@ func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
 }
 
 // storeInput copies an import's input to the blob store, and returns a fingerprint of it and the options.
-func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Reader) (key, fingerprint string, err error) {
+func (s *Service) storeInput(ctx context.Context, imp *store.Import, content io.Reader) (key, fingerprint string, err error) {
 	key = blobs.Uploads + imp.ID
 	hash := sha256.New()
 	err = s.Blobs.Put(ctx, key, s.Store.Keys().SealStream(key, func(w io.Writer) error {
-		n, err := io.CopyBuffer(io.MultiWriter(w, hash), io.LimitReader(input, sheet.MaxFileBytes+1), make([]byte, 64<<10))
+		n, err := io.CopyBuffer(io.MultiWriter(w, hash), io.LimitReader(content, sheet.MaxFileBytes+1), make([]byte, 64<<10))
 		imp.Input.Large = n > largeBytes
 		if n > sheet.MaxFileBytes {
 			return errTooLarge
@@ -99,6 +104,9 @@ func (s *Service) storeInput(ctx context.Context, imp *store.Import, input io.Re
 	o := imp.Options
 	fmt.Fprintf(hash, "%t %t %t %t %q", o.Partial, o.DryRun, o.Prune, o.Force,
 		[]string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
+	if o.Format != "" || o.Profiles != "" { // stored fingerprints of uploads that have neither must still match
+		fmt.Fprintf(hash, " %q %q", o.Format, o.Profiles)
+	}
 	return key, fmt.Sprintf("%x", hash.Sum(nil)), err
 }
 

@@ -22,7 +22,7 @@ func (s *Service) Routes(api *httpapi.API) {
 	r, op := routes{s, api}, httpapi.Op
 	accepted := func(o huma.Operation) huma.Operation { o.DefaultStatus = http.StatusAccepted; return o }
 
-	upload := accepted(op("createImport", "POST /imports", "Import a spreadsheet"))
+	upload := accepted(op("createImport", "POST /imports", "Import a spreadsheet or config files"))
 	httpapi.Route(api, upload, r.upload)
 	api.DescribeUpload(upload, "file")
 	httpapi.Route(api, op("listImports", "GET /imports", "List imports, newest first"), r.listImports)

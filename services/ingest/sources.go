@@ -23,7 +23,7 @@ func (s *Service) read(ctx context.Context, imp *store.Import, memory *model.All
 	var err error
 	switch in := imp.Input; {
 	case in.File != "":
-		err = s.readFile(ctx, in.File, t)
+		err = s.readFile(ctx, in.File, imp.FileName, t)
 	case in.Items != "":
 		err = s.readItems(ctx, in.Items, t)
 	case in.UnappliedOf != "":
@@ -53,7 +53,7 @@ func (s *Service) copyInput(ctx context.Context, key string, to io.Writer) error
 	return err
 }
 
-func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error {
+func (s *Service) readFile(ctx context.Context, key, fileName string, t *plan.Table) error {
 	spool, err := os.CreateTemp(s.SpoolDir, "import-*")
 	if err != nil {
 		return err
@@ -62,10 +62,17 @@ func (s *Service) readFile(ctx context.Context, key string, t *plan.Table) error
 	if err := errors.Join(s.copyInput(ctx, key, spool), spool.Close()); err != nil {
 		return err
 	}
-	t.Warnings, err = input.ReadFile(ctx, spool.Name(), sheet.Options{
-		Sheet: t.Options.Sheet, Encoding: t.Options.Encoding, DefaultEncoding: s.Import.DefaultEncoding,
-		HasApp: t.Options.App != "", HasEnv: t.Options.Env != "", TempDir: s.SpoolDir, Memory: t.Memory,
+	o := t.Options
+	result, err := input.Read(ctx, input.Upload{
+		Path: spool.Name(), FileName: fileName, Format: o.Format, App: o.App, Env: o.Env, Profiles: input.SplitProfiles(o.Profiles),
+		Options: sheet.Options{
+			Sheet: o.Sheet, Encoding: o.Encoding, DefaultEncoding: s.Import.DefaultEncoding, TempDir: s.SpoolDir, Memory: t.Memory,
+		},
+		StoredKeys: func(ctx context.Context, variables []string) (map[string][]string, error) {
+			return s.keysOfVariables(ctx, t, variables)
+		},
 	}, t.Add)
+	t.Warnings, t.ConfigFiles = result.Warnings, result.ConfigFiles
 	return err
 }
 

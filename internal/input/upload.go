@@ -1,0 +1,92 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/sluice/sluice/internal/input/flat"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/input/single"
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Upload is a file of any format, with what its sender said about it.
+type Upload struct {
+	// Path is where the file is, and FileName is what its sender calls it.
+	Path, FileName string
+	// Format is one of Formats, or empty.
+	Format   string
+	App, Env string
+	Profiles []string
+	Options  sheet.Options
+	// StoredKeys is as in single.File.
+	StoredKeys func(ctx context.Context, variables []string) (map[string][]string, error)
+}
+
+// Result is what Read found, besides the changes.
+type Result struct {
+	Warnings []string
+	// ConfigFiles is false for a workbook or a CSV file.
+	ConfigFiles bool
+}
+
+// Read chooses a format for an upload and calls each for every change in it. Its errors are as those of ReadFile.
+func Read(ctx context.Context, u Upload, each func(*model.Change) error) (Result, error) {
+	u.Options.HasApp, u.Options.HasEnv = u.App != "", u.Env != ""
+	switch u.Format {
+	case "":
+		return u.readUnnamedFormat(ctx, each)
+	case "xlsx", "csv":
+		warnings, err := ReadFile(ctx, u.Path, u.Options, each)
+		return Result{Warnings: warnings}, err
+	}
+	return u.readConfig(ctx, u.Format, each)
+}
+
+// readUnnamedFormat tries a table first, because a table is known by its content, whatever the file is called.
+func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) error) (Result, error) {
+	hasRows := false
+	warnings, err := ReadFile(ctx, u.Path, u.Options, func(change *model.Change) error {
+		hasRows = true
+		return each(change)
+	})
+	byName, isNamed := flat.FormatOf(u.FileName)
+	if _, refused := errors.AsType[*model.Refusal](err); refused && !hasRows {
+		if isNamed {
+			return u.readConfig(ctx, string(byName), each)
+		}
+	}
+	if isNamed {
+		warnings = append(warnings, "the file has a table's header, so it is read as a table; if it is not one, give --format "+string(byName))
+	}
+	return Result{Warnings: warnings}, err
+}
+
+func (u Upload) readConfig(ctx context.Context, format string, each func(*model.Change) error) (Result, error) {
+	warnings, err := u.readSingle(ctx, flat.Format(format), each)
+	return Result{Warnings: warnings, ConfigFiles: true}, err
+}
+
+func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
+	content, err := os.Open(u.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return nil, err
+	}
+	file := single.File{Content: io.NewSectionReader(content, 0, info.Size()), Format: format, StoredKeys: u.StoredKeys}
+	if model.IsFileName(u.FileName) {
+		file.Name = u.FileName
+	}
+	r := sheet.NewReading(u.Options, each)
+	if len(u.Profiles) > 0 {
+		r.Warn("", "--profiles is ignored, because the file goes into one namespace")
+	}
+	err = single.Read(ctx, file, r, each)
+	return r.Warnings, err
+}
