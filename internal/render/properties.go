@@ -18,7 +18,11 @@ func writeProperties(w io.Writer, items []events.ResolvedItem) error {
 		if strings.HasPrefix(value, " ") {
 			value = `\` + value
 		}
-		fmt.Fprintf(out, "%s=%s\n", escapeProperty(item.Key, `\ =:#!`), value)
+		key := escapeProperty(item.Key, `\ =:#!`)
+		if name, found := strings.CutSuffix(key, "[]"); found {
+			key = name + `\[]` // or an import would split the value into a list
+		}
+		fmt.Fprintf(out, "%s=%s\n", key, value)
 	}
 	return out.Flush()
 }

@@ -26,7 +26,15 @@ export function recognise(message) {
 }
 
 /** @type {Record<string, string>} */
-const options = { encoding: "Encoding", sheet: "Sheet", app: "App", env: "Env", force: "Overwrite later changes" };
+const options = {
+  encoding: "Encoding",
+  sheet: "Sheet",
+  app: "App",
+  env: "Env",
+  format: "Format",
+  profiles: "Spring profiles",
+  force: "Overwrite later changes",
+};
 
 /**
  * Drops the advice that is meant for the command line.
@@ -39,7 +47,7 @@ function plainEnglish(message) {
     .replace(/^(the export has too many rows)\s+\w+:/, "$1:")
     .replace("maxRows (--max-rows)", "the row limit")
     .replace(/run: sluice retry .*$/, "retry")
-    .replace(/(?<=\s|^)--(encoding|sheet|app|env|force)\b/g, (_, flag) => `the “${options[flag]}” option`);
+    .replace(/(?<=\s|^)--(encoding|sheet|app|env|format|profiles|force)\b/g, (_, flag) => `the “${options[flag]}” option`);
   return text.replace(
     /^(the|this|import|task|a|an|it|no|nothing|there|must|may|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
     capital,

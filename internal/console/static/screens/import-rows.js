@@ -20,10 +20,19 @@ function errorRow(error) {
   );
 }
 
+// For a config file, an error's sheet is the file's name.
+const FILE_NAME = /\/|\.(ya?ml|json|properties|env)$|^\.env\./i;
+
+/** @param {Api.RowError} error */
+function placeOf({ sheet = "", row: line }) {
+  if (line === 0) return sheet;
+  if (FILE_NAME.test(sheet)) return t("{file}, line {line}", { file: sheet, line: String(line) });
+  return (sheet && t("sheet “{name}”, ", { name: sheet })) + t("row {row}", { row: String(line) });
+}
+
 /** @param {Api.RowError} error */
 function refusalItem(error) {
-  const sheet = error.sheet ? t("sheet “{name}”, ", { name: error.sheet }) : "";
-  const place = error.row > 0 ? sheet + t("row {row}", { row: String(error.row) }) : error.sheet;
+  const place = placeOf(error);
   return h("li", {}, h("span", { title: language !== "en" && error.message }, faultText(error)), place && h("small", {}, place));
 }
 

@@ -12,6 +12,7 @@ import { field, form, text } from "../ui/forms.js";
 /** @import {Visit} from "../lib/links.js" */
 
 const MAX_BYTES = 256 << 20;
+const EXTENSIONS = ".xlsx,.csv,.tsv,.txt,.yml,.yaml,.properties,.json,.env,.zip";
 
 /**
  * The last upload, so that it can be previewed again with other options.
@@ -47,23 +48,39 @@ function optionFields(options) {
     ["skip", t("Keep the stored value")],
     ["fail", t("Fail the row")],
   ];
+  /** @type {[string, string][]} */
+  const formats = [
+    ["", t("Automatic")],
+    ["xlsx", "xlsx"],
+    ["csv", "CSV / TSV"],
+    ["yaml", "YAML"],
+    ["properties", "properties"],
+    ["json", "JSON"],
+    ["env", ".env"],
+    ["spring", "Spring Cloud Config"],
+    ["apollo", "Apollo"],
+    ["nacos", "Nacos"],
+    ["consul", "Consul"],
+  ];
   return [
     h(
       "div",
       "columns",
-      field("encoding", t("Encoding"), select("encoding", encodings, options.encoding), t("For CSV and TSV files.")),
+      field("encoding", t("Encoding"), select("encoding", encodings, options.encoding), t("For text files.")),
       field("onExisting", t("If a key already exists"), select("onExisting", onExisting, options.onExisting)),
     ),
     h(
       "details",
-      { open: ["app", "env", "sheet", "prune", "force"].some((name) => options[name]) },
+      { open: ["app", "env", "sheet", "format", "profiles", "prune", "force"].some((name) => options[name]) },
       h("summary", {}, t("More options")),
       h(
         "div",
         "columns",
-        field("app", t("App"), input("app"), t("For rows that name none.")),
-        field("env", t("Env"), input("env"), t("For rows that name none.")),
+        field("app", t("App"), input("app"), t("For a config file, or rows that name none.")),
+        field("env", t("Env"), input("env"), t("For a config file, or rows that name none.")),
         field("sheet", t("Sheet"), input("sheet"), t("Empty means every visible sheet.")),
+        field("format", t("Format"), select("format", formats, options.format)),
+        field("profiles", t("Spring profiles"), input("profiles"), t("Those that end a file’s name, such as dev,prod.")),
       ),
       choice("checkbox", tick("prune"), t("Delete keys that the file lacks"), t("Only in the namespaces that the file names.")),
       choice(
@@ -81,7 +98,7 @@ function optionFields(options) {
  * @param {File | undefined} file
  */
 function dropZone(file) {
-  const input = h("input", { type: "file", name: "file", accept: ".xlsx,.csv,.tsv,.txt", "aria-label": t("Choose a file") });
+  const input = h("input", { type: "file", name: "file", accept: EXTENSIONS, "aria-label": t("Choose a file") });
   const words = h("span");
   const element = h("label", "drop", input, words);
   const choose = (/** @type {File | undefined} */ chosen) => {
@@ -89,11 +106,13 @@ function dropZone(file) {
     element.className = file ? "drop chosen" : "drop";
     fill(
       words,
-      h("strong", {}, file ? file.name : t("Drop a spreadsheet here, or choose a file")),
+      h("strong", {}, file ? file.name : t("Drop a spreadsheet or a config file here, or choose a file")),
       h(
         "small",
         {},
-        file ? t("{size} · choose another", { size: size(file.size) }) : t("xlsx, CSV or TSV, up to 1,000,000 rows"),
+        file
+          ? t("{size} · choose another", { size: size(file.size) })
+          : t("xlsx, CSV, TSV, YAML, properties, JSON, .env, or a zip of config files"),
       ),
     );
     // Otherwise choosing the same file after editing it would not count as a change.
