@@ -1,0 +1,105 @@
+// Package consul reads what `consul kv export` prints, and the like array from Consul's HTTP API.
+//
+// A key is app/env/key. The import's app or env selects the keys that have it; if none does, it replaces theirs.
+package consul
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sluice/sluice/internal/input/bundle/archive"
+	"github.com/sluice/sluice/internal/input/bundle/reading"
+	"github.com/sluice/sluice/internal/model"
+)
+
+type item struct {
+	Key       *string `json:"key"`
+	Flags     uint64  `json:"flags"`
+	Value     string  `json:"value"`
+	Namespace string  `json:"namespace"`
+	Partition string  `json:"partition"`
+}
+
+// IsItem reports whether a JSON object has the fields of one of Consul's keys.
+func IsItem(fields map[string]json.RawMessage) bool {
+	exported := fields["key"] != nil && fields["flags"] != nil && fields["value"] != nil
+	served := fields["Key"] != nil && fields["Flags"] != nil && fields["Value"] != nil
+	return exported || served
+}
+
+// Read yields the keys of an export.
+func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
+	if len(a.Files) != 1 {
+		return model.RefuseInput("bad_export", "an export of Consul is one JSON file; unpack the zip and import each by itself")
+	}
+	file := a.Files[0].Path
+	text, err := r.Text(a.Files[0])
+	if err != nil {
+		return err
+	}
+	names := &naming{options: model.Name{App: r.App, Env: r.Env}, sources: map[model.Name]string{}}
+	err = reading.Items(ctx, file, text, func(it item, line int) error {
+		if it.Key == nil {
+			return model.RefuseInput("bad_export", "the item has no key; export it again, or check --format").At(file, line)
+		}
+		names.survey(*it.Key)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return reading.Items(ctx, file, text, func(it item, line int) error {
+		return readItem(it, model.Origin{Sheet: file, Line: line}, names, r)
+	})
+}
+
+func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) error {
+	path := *it.Key
+	if strings.HasSuffix(path, "/") {
+		if it.Value != "" {
+			r.Skip(reading.SkippedFolder, path)
+		}
+		return nil
+	}
+	own, key, ok := names.split(path)
+	if !ok {
+		r.Skip(reading.SkippedShort, path)
+		return nil
+	}
+	if !names.selects(own) {
+		r.Skip(reading.SkippedElsewhere, strings.TrimSuffix(path, key))
+		return nil
+	}
+	value, err := base64.StdEncoding.DecodeString(it.Value)
+	if err != nil {
+		return model.RefuseInput("bad_export",
+			"the value of %.255q is not base64; export it again, and do not edit the file", path).At(origin.Sheet, origin.Line)
+	}
+	if !utf8.Valid(value) || strings.ContainsRune(string(value), 0) {
+		r.Skip(reading.SkippedBinary, path)
+		return nil
+	}
+	if it.Flags != 0 {
+		r.List(reading.ConsulFlags, "%s", path)
+	}
+
+	name := model.Name{App: cmp.Or(r.App, own.App), Env: cmp.Or(r.Env, own.Env)}
+	source := strings.TrimSuffix(path, key) + "*"
+	if scope := strings.Trim(it.Partition+"/"+it.Namespace, "/"); scope != "" {
+		source += " in " + scope
+	}
+	switch earlier, seen := names.sources[name]; {
+	case !seen:
+		names.sources[name] = source
+		r.Map(source, name.String())
+	case earlier != source:
+		return model.RefuseInput("namespaces_collide",
+			"both %.200q and %.200q would go to %.200s; export each by itself, or leave out --app and --env",
+			earlier, source, name).At(origin.Sheet, origin.Line)
+	}
+	return r.Emit(reading.Set(origin, name, key, string(value), ""))
+}

@@ -1,0 +1,140 @@
+// Package nacos reads both layouts of the zip that Nacos exports.
+//
+// A data id of YAML or properties is read as Spring's file of that name. Any other is kept whole, as the
+// key content of an app that is named after it.
+package nacos
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/input/bundle/archive"
+	"github.com/sluice/sluice/internal/input/bundle/reading"
+	"github.com/sluice/sluice/internal/input/bundle/spring"
+	"github.com/sluice/sluice/internal/model"
+)
+
+const (
+	// encryptedPrefix starts the data ids that Nacos stores encrypted, and exports in the clear.
+	encryptedPrefix = "cipher-"
+	// maxMetadataBytes is ample for the most files that a zip may hold.
+	maxMetadataBytes = 4 << 20
+)
+
+// record is what the later layout says about one data id.
+type record struct {
+	Group  string `yaml:"group"`
+	DataID string `yaml:"dataId"`
+	Type   string `yaml:"type"`
+	Desc   string `yaml:"desc"`
+}
+
+// IsExport reports whether a zip is an export. The earlier layout may have no file that marks it.
+func IsExport(paths []string, fileName string) bool {
+	return strings.HasPrefix(path.Base(fileName), "nacos_config_export") || slices.ContainsFunc(paths, func(p string) bool {
+		name := path.Base(p)
+		return name == archive.NacosMeta || name == archive.NacosMetadata || strings.HasSuffix(path.Dir(p), "_GROUP")
+	})
+}
+
+// Read yields the keys of an export.
+func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
+	if a.Single {
+		return model.RefuseInput("bad_export", "an export of Nacos is a zip; import it as it was downloaded, or leave out --format")
+	}
+	if err := archive.CheckSize(a.Files); err != nil {
+		return err
+	}
+	records, err := readMetadata(a, r)
+	if err != nil {
+		return err
+	}
+	if r.Env == "" {
+		r.Warn(reading.NacosNoEnv)
+	}
+	// The folder of an only group looks like one that encloses the zip, so paths have lost it.
+	depth := 0
+	if slices.ContainsFunc(a.Files, func(f archive.File) bool { return strings.Contains(f.Path, "/") }) {
+		depth = 1
+	}
+	var configs []spring.File
+	for _, f := range a.Files {
+		if f.Path == archive.NacosMeta || f.Path == archive.NacosMetadata {
+			continue
+		}
+		if f.Folder() == "" || strings.Count(f.Path, "/") != depth || strings.HasPrefix(f.Name(), ".") {
+			r.Skip(reading.SkippedForeign, f.Path)
+			continue
+		}
+		f.Path = f.Folder() + "/" + f.Name()
+		about := records[f.Path]
+		delete(records, f.Path)
+		if config, ok := asConfig(f, about); ok {
+			configs = append(configs, config)
+		} else if err := readWhole(f, about, r); err != nil {
+			return err
+		}
+	}
+	for _, missing := range slices.Sorted(maps.Keys(records)) {
+		r.List(reading.NacosMissing, "%s", missing)
+	}
+	return spring.ReadFiles(ctx, configs, r)
+}
+
+// readMetadata returns the records by group/dataId. The earlier layout has only app names, which decide nothing.
+func readMetadata(a *archive.Archive, r *reading.Reading) (map[string]record, error) {
+	i := slices.IndexFunc(a.Files, func(f archive.File) bool { return f.Path == archive.NacosMetadata })
+	if i < 0 {
+		return nil, nil
+	}
+	text, err := r.Text(a.Files[i])
+	if err != nil {
+		return nil, err
+	}
+	var content struct {
+		Metadata []record `yaml:"metadata"`
+	}
+	if len(text) > maxMetadataBytes || yaml.Unmarshal([]byte(text), &content) != nil {
+		return nil, model.RefuseInput("bad_export", "the file is not Nacos's list of data ids; export it again").At(archive.NacosMetadata, 0)
+	}
+	records := map[string]record{}
+	for _, about := range content.Metadata {
+		records[about.Group+"/"+about.DataID] = about
+	}
+	return records, nil
+}
+
+// asConfig goes by a data id's ending, as Spring's client of Nacos does, and by its type if it has none.
+func asConfig(f archive.File, about record) (config spring.File, ok bool) {
+	config, ok = spring.FileOf(f)
+	if !ok && (about.Type == "yaml" || about.Type == "properties") {
+		config, ok = spring.File{File: f, Stem: model.Canonical(f.Name()), Ending: "." + about.Type}, true
+	}
+	config.Place = f.Folder()
+	config.Secret = strings.HasPrefix(f.Name(), encryptedPrefix)
+	return config, ok
+}
+
+func readWhole(f archive.File, about record, r *reading.Reading) error {
+	name := model.Name{App: model.Canonical(f.Name()), Env: cmp.Or(r.Env, model.BaseEnv)}
+	if !r.Wants(name) {
+		r.Skip(reading.SkippedElsewhere, f.Path)
+		return nil
+	}
+	text, err := r.Text(f)
+	if err != nil {
+		return err
+	}
+	change := reading.Set(model.Origin{Sheet: f.Path, Line: 1}, name, "content", text, about.Desc)
+	if strings.HasPrefix(f.Name(), encryptedPrefix) {
+		change.Secret = model.Some(true)
+	}
+	r.Map(f.Path, name.String()+" (content)")
+	return r.Emit(change)
+}

@@ -1,0 +1,124 @@
+package spring
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/sluice/sluice/internal/input/bundle/reading"
+	"github.com/sluice/sluice/internal/input/flat"
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
+)
+
+// source is a document as it applies under one profile, or under all.
+type source struct {
+	document
+	// app and profile are Spring's. The profile is empty if the source always applies.
+	app, profile string
+	// named is true if the profile is in the file's name.
+	named bool
+	// number is the document's place in the input, which all of its sources share.
+	number int
+	layer  model.Name
+	// fault fails every key of the source.
+	fault *model.Fault
+	// overridden are the properties that Spring never takes from this source.
+	overridden map[string]bool
+}
+
+func (s *source) at(entry flat.Entry) string { return fmt.Sprintf("%s:%d", s.file.Path, entry.Line) }
+
+// compare orders two sources that apply together as Spring does. The later one wins.
+func (s *source) compare(other *source) int {
+	return cmp.Or(
+		falseFirst(s.file.Place != "", other.file.Place != ""),
+		falseFirst(s.named, other.named),
+		falseFirst(s.app != model.SharedApp, other.app != model.SharedApp),
+		cmp.Compare(slices.Index(endings, s.file.Ending), slices.Index(endings, other.file.Ending)),
+		cmp.Compare(s.number, other.number),
+	)
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// stack returns the sources that the import wants, in Spring's order.
+func stack(documents []document, names *naming, r *reading.Reading) (sources []*source, err error) {
+	alone := len(documents) > 0 && documents[0].file == documents[len(documents)-1].file && len(names.stems) == 1
+	layers := map[*File][]string{}
+	keys := 0
+	for number, d := range documents {
+		app, profile := names.of(d.file)
+		for _, s := range sourcesOf(d, app, profile) {
+			// A long list of profiles multiplies a document.
+			keys += len(d.entries)
+			if keys > model.MaxRows {
+				return nil, sheet.Limits{Rows: model.MaxRows}.TooManyRows()
+			}
+			if err := r.Hold(len(d.entries) * settingCost); err != nil {
+				return nil, err
+			}
+			s.number = number
+			s.layer = layerOf(s, alone, r.Options)
+			if !r.Wants(s.layer) {
+				r.List(reading.SkippedElsewhere, "%s (%s)", d.file.Path, s.layer)
+				continue
+			}
+			sources = append(sources, s)
+			if s.fault == nil {
+				layers[d.file] = append(layers[d.file], s.layer.String())
+			}
+		}
+	}
+	for _, d := range documents {
+		if to := layers[d.file]; to != nil {
+			slices.Sort(to)
+			r.Map(d.file.Path, slices.Compact(to)...)
+			delete(layers, d.file)
+		}
+	}
+	slices.SortStableFunc(sources, (*source).compare)
+	return sources, nil
+}
+
+// layerOf returns a source's namespace. The import's app takes in the shared files, and its env the documents
+// for all profiles. It renames the app of a file that came alone.
+func layerOf(s *source, alone bool, opts reading.Options) model.Name {
+	layer := model.Name{App: s.app, Env: cmp.Or(s.profile, opts.Env, model.BaseEnv)}
+	if opts.App != "" && (alone || s.app == model.SharedApp) {
+		layer.App = opts.App
+	}
+	return layer
+}
+
+// sourcesOf returns a document once for each profile under which it applies.
+func sourcesOf(d document, app, fileProfile string) (sources []*source) {
+	profiles, condition := d.profiles, d.condition
+	if fileProfile != "" && len(profiles) > 0 && !slices.Contains(profiles, fileProfile) {
+		condition = fmt.Sprintf("when the profiles %.64q and %.64q are both active", fileProfile, profiles[0])
+	}
+	if fileProfile != "" || len(profiles) == 0 || condition != "" {
+		profiles = []string{fileProfile}
+	}
+	for _, profile := range profiles {
+		s := &source{document: d, app: app, profile: profile, named: fileProfile != ""}
+		switch {
+		case condition != "":
+			s.fault = &model.Fault{Code: "profile_expression", Message: "the key applies only " + condition +
+				", which layers cannot express; list the profiles that it is for, or move it to their files"}
+		case profile == model.BaseEnv:
+			s.fault = &model.Fault{Code: "profile_base", Message: "the key is for the profile base, but the env base applies " +
+				"to every env; rename the profile, or move the key to the file for all profiles"}
+		}
+		sources = append(sources, s)
+	}
+	return sources
+}
