@@ -93,6 +93,9 @@ func TestSpringOrder(t *testing.T) {
 			zip:  files{"b.yml": "pool-size: 1", "b.properties": "poolSize=2"},
 			want: values{"b/base pool-size": "1", "b/base poolSize": "2"}, warnings: []string{"keep one spelling: poolSize"},
 		},
+		"an encrypted value": {
+			zip: files{"b.properties": "a={cipher}00"}, want: values{"b/base a": "{cipher}00"}, warnings: []string{"as a secret: a"},
+		},
 		"an included profile": {
 			zip: files{"b.yml": "spring.profiles.include: db"}, want: values{"b/base spring.profiles.include": "db"},
 			warnings: []string{"spring.profiles.include (b.yml:1)"},

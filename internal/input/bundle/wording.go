@@ -24,6 +24,7 @@ var wording = map[reading.Note]string{
 		"but Sluice by the order of the envs; list the env that should win last: %s",
 	reading.Spellings: "Spring reads these as one property, and they now share a namespace; keep one spelling: %s",
 	reading.Latin1:    "characters beyond ASCII are kept as written, but Spring reads these files as ISO-8859-1: %s",
+	reading.Cipher:    "these values are imported still encrypted, because only the Config Server can decrypt them; set each again as a secret: %s",
 	reading.NotFollowed: "these keys make Spring load further profiles or files, which Sluice does not do; " +
 		"list every env in the application, and import those files too: %s",
 

@@ -14,6 +14,7 @@ type Note int
 const (
 	Precedence Note = iota
 	NotFollowed
+	Cipher
 	Spellings
 	ProfileOrder
 	Overridden

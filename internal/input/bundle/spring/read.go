@@ -107,6 +107,9 @@ func emit(s *source, r *reading.Reading) error {
 		if loadsMore(entry.Key) {
 			r.List(reading.NotFollowed, "%s (%s)", entry.Key, s.at(entry))
 		}
+		if strings.HasPrefix(entry.Value, "{cipher}") {
+			r.List(reading.Cipher, "%s (%s)", entry.Key, s.at(entry))
+		}
 		if err := r.Emit(change); err != nil {
 			return err
 		}
