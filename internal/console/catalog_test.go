@@ -157,7 +157,7 @@ func TestEveryRowErrorCodeIsTranslated(t *testing.T) {
 func TestTranslatedServerMessagesStillExist(t *testing.T) {
 	var said strings.Builder
 	packages := []string{
-		"internal/httpapi", "internal/input/*", "internal/model", "internal/plan", "internal/store", "internal/view",
+		"internal/httpapi", "internal/input", "internal/input/*", "internal/model", "internal/plan", "internal/store", "internal/view",
 		"services/*", "services/exporter/internal/*",
 	}
 	inspect(t, packages, func(node ast.Node) {

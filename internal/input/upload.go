@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/sluice/sluice/internal/input/bundle"
 	"github.com/sluice/sluice/internal/input/flat"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/input/single"
@@ -54,19 +55,50 @@ func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) 
 	})
 	byName, isNamed := flat.FormatOf(u.FileName)
 	if _, refused := errors.AsType[*model.Refusal](err); refused && !hasRows {
+		if format, ok := bundle.Recognise(u.Path, u.FileName); ok {
+			return u.readConfig(ctx, format, each)
+		}
 		if isNamed {
 			return u.readConfig(ctx, string(byName), each)
 		}
 	}
-	if isNamed {
+	if isNamed && hasRows {
 		warnings = append(warnings, "the file has a table's header, so it is read as a table; if it is not one, give --format "+string(byName))
 	}
 	return Result{Warnings: warnings}, err
 }
 
 func (u Upload) readConfig(ctx context.Context, format string, each func(*model.Change) error) (Result, error) {
-	warnings, err := u.readSingle(ctx, flat.Format(format), each)
-	return Result{Warnings: warnings, ConfigFiles: true}, err
+	result := Result{ConfigFiles: true}
+	var err error
+	switch format {
+	case bundle.Spring, bundle.Apollo, bundle.Nacos, bundle.Consul:
+		result.Warnings, err = u.readBundle(ctx, format, each)
+	default:
+		result.Warnings, err = u.readSingle(ctx, flat.Format(format), each)
+	}
+	if errors.Is(err, single.ErrProfiles) {
+		result.Warnings, err = u.readProfiles(ctx, flat.Format(format), each)
+	}
+	return result, err
+}
+
+// readProfiles reads a single file as Spring's, for which the name must tell the syntax.
+func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
+	if byName, _ := flat.FormatOf(u.FileName); byName != format {
+		if u.App == "" {
+			return nil, model.RefuseInput("namespace_needed", "the file has documents for profiles, and its name does not tell the app; give --app")
+		}
+		u.FileName = model.SharedApp + "." + string(format)
+	}
+	return u.readBundle(ctx, bundle.Spring, each)
+}
+
+func (u Upload) readBundle(ctx context.Context, format string, each func(*model.Change) error) (warnings []string, err error) {
+	return bundle.Read(ctx, u.Path, bundle.Options{
+		Format: format, FileName: u.FileName, App: u.App, Env: u.Env, Profiles: u.Profiles,
+		Encoding: u.Options.Encoding, DefaultEncoding: u.Options.DefaultEncoding, Memory: u.Options.Memory,
+	}, each)
 }
 
 func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
