@@ -1,6 +1,10 @@
 package flat
 
-import "go.yaml.in/yaml/v3"
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // member is one key of a map.
 type member struct {
@@ -69,6 +73,10 @@ func nameOf(key *yaml.Node, out *collector) (string, error) {
 	}
 	if err := out.budget.spend(key.Line, len(scalar.Value)); err != nil {
 		return "", err
+	}
+	// YAML takes such a space for part of the key, which would then be at the wrong level.
+	if scalar.Style == 0 && strings.TrimLeft(scalar.Value, "\u00A0\u3000") != scalar.Value {
+		return "", badSpace(key.Line)
 	}
 	reading, typed := springReading(scalar)
 	if !typed {

@@ -37,8 +37,13 @@ func parseYAML(text string, out *collector) error {
 var (
 	yamlProblem   = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	wrongSpace    = regexp.MustCompile(`^ *[\t\x{A0}\x{3000}]|^[^:#]*:[\x{A0}\x{3000}]`)
 	notPrintable  = regexp.MustCompile(`[\x00-\x08\x0B\x0C\x0E-\x1F\x7F-\x{84}\x{86}-\x{9F}\x{FFFE}\x{FFFF}]`)
 )
+
+func badSpace(line int) error {
+	return refuse(line, "bad_syntax", "the line has a tab, a no-break space or a full-width space where YAML needs plain spaces; replace it")
+}
 
 // yamlRefusal words the library's error, which has no line for some faults and for any on the first line.
 func yamlRefusal(text string, err error) error {
@@ -59,6 +64,13 @@ func yamlRefusal(text string, err error) error {
 	}
 	if at := notPrintable.FindStringIndex(text); at != nil && strings.Contains(problem, "control characters") {
 		line = lineAt(text, at[0])
+	}
+	// The library notices a wrong space on its own line or on the next.
+	lines := lineReader{rest: text}
+	for lines.more() && lines.number <= line {
+		if content := lines.next(); lines.number >= line-1 && wrongSpace.MatchString(content) {
+			return badSpace(lines.number)
+		}
 	}
 	return refuse(line, "bad_syntax",
 		"the file is not valid YAML (%s); check the indentation and the quotes on this line and those after it", problem)
