@@ -40,6 +40,7 @@ func compare(b *testing.B, path, unit string, bare func()) {
 		theirs += time.Since(start)
 	}
 	b.ReportMetric(float64(ours)/float64(theirs), unit)
+	b.ReportMetric(float64(ours)/float64(b.N*benchRows), "ns/row")
 }
 
 func BenchmarkReadText(b *testing.B) {
@@ -66,6 +67,23 @@ func BenchmarkReadWorkbook(b *testing.B) {
 		row := benchRow(i)
 		require.NoError(b, f.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
 	}
+	compareWorkbook(b, f)
+}
+
+// BenchmarkReadStreamedWorkbook has its text in the cells, as exports do, instead of in shared strings.
+func BenchmarkReadStreamedWorkbook(b *testing.B) {
+	f := excelize.NewFile()
+	defer f.Close()
+	w, err := f.NewStreamWriter("Sheet1")
+	require.NoError(b, err)
+	for i := range benchRows + 1 {
+		require.NoError(b, w.SetRow(fmt.Sprint("A", i+1), benchRow(i)))
+	}
+	require.NoError(b, w.Flush())
+	compareWorkbook(b, f)
+}
+
+func compareWorkbook(b *testing.B, f *excelize.File) {
 	var out bytes.Buffer
 	require.NoError(b, f.Write(&out))
 	path := save(b, out.String())

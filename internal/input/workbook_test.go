@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 )
 
 func TestSheets(t *testing.T) {
@@ -89,6 +91,11 @@ func TestDamagedWorkbooksGiveNoRows(t *testing.T) {
 		"styles cut short":  edited("xl/styles.xml", func(s string) string { return s[:40] }),
 		"bare ampersand":    oneSheet(t, good+dataRow(3, textCells("a&b"))),
 		"control byte":      oneSheet(t, good+dataRow(3, textCells("a\x01"))),
+		"half an emoji":     oneSheet(t, good+dataRow(3, textCells("a&#xD83D;b"))),
+		"unknown encoding":  edited("xl/tabs/0.xml", func(s string) string { return strings.Replace(s, "?>", ` encoding="klingon"?>`, 1) }),
+		"not as declared": edited("xl/sharedStrings.xml", func(string) string {
+			return `<?xml version="1.0" encoding="GBK"?>` + "<sst><si><t>\xff</t></si></sst>"
+		}),
 		"not UTF-8":         oneSheet(t, good+dataRow(3, textCells("a\xff"))),
 		"tags crossed":      oneSheet(t, good+dataRow(3, "<c><v>1</c></v>")),
 		"no such string":    oneSheet(t, good+dataRow(3, `<c t="s"><v>0</v></c>`)),
@@ -104,19 +111,65 @@ func TestDamagedWorkbooksGiveNoRows(t *testing.T) {
 	}
 }
 
+func TestPartsInOtherEncodings(t *testing.T) {
+	for _, c := range []struct{ declared, actual, mark, text string }{
+		{"UTF-16", "utf-16le", "\uFEFF", "café😀"},
+		{"UTF-16", "utf-16be", "\uFEFF", "café😀"},
+		{"UTF-16LE", "utf-16le", "", "café"},
+		{"utf-16", "utf-8", "", "café"},
+		{"UTF-8", "utf-8", "\uFEFF", "café"},
+		{"ISO-8859-1", "windows-1252", "", "café"},
+		{"GB2312", "gbk", "", "你好"},
+	} {
+		rows := headerRow + dataRow(2, textCells(c.text)) + dataRow(3, `<c t="s"><v>0</v></c>`)
+		parts := testBook{strings: "<si><t>" + c.text + "</t></si>", sheets: []testSheet{{name: c.text, rows: rows}}}.parts()
+		for name, part := range parts {
+			declaration := fmt.Sprintf(`<?xml version="1.0" encoding=%q?>`, c.declared)
+			parts[name] = encode(t, c.actual, c.mark+declaration+strings.TrimPrefix(part, `<?xml version="1.0"?>`))
+		}
+		got := read(t, zipOf(t, parts), sheet.Options{})
+		assert.Equal(t, []string{"2 k=" + c.text, "3 k=" + c.text}, got.lines(t), "%+v", c)
+		assert.Equal(t, c.text, got.rows[0].Sheet)
+	}
+}
+
+func TestSharedStringsTooManyToHoldAreReadInAnyOrder(t *testing.T) {
+	var texts []string
+	for i := range 1020 {
+		size := i
+		if i < 20 {
+			size = 1 << 20
+		}
+		texts = append(texts, fmt.Sprint(i, strings.Repeat("x", size)))
+	}
+	rows, order := headerRow, rand.New(rand.NewPCG(1, 2)).Perm(len(texts))
+	for i, index := range order {
+		rows += dataRow(i+2, fmt.Sprintf(`<c t="s"><v>%d</v></c>`, index))
+	}
+	book := testBook{strings: "<si><t>" + strings.Join(texts, "</t></si><si><t>") + "</t></si>", sheets: []testSheet{{name: "Main", rows: rows}}}
+	dir := t.TempDir()
+	got := read(t, book.zip(t), sheet.Options{TempDir: dir}).clean(t)
+	require.Len(t, got, len(texts))
+	for i, index := range order {
+		require.True(t, texts[index] == got[i][model.FieldValue], "text %d", index)
+	}
+	left, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Empty(t, left)
+}
+
 func TestEncryptedWorkbook(t *testing.T) {
 	encrypted, err := excelize.Encrypt([]byte(oneSheet(t, headerRow)), &excelize.Options{Password: "example"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"password_protected"}, read(t, string(encrypted), sheet.Options{}).refusal(t))
 }
 
-func TestCellsThatExcelizeMissesRefuseTheFile(t *testing.T) {
-	// The survey counts this text, and excelize does not.
+func TestACellWithContentInTheWrongPlaceRefusesTheFile(t *testing.T) {
 	got := read(t, oneSheet(t, headerRow+dataRow(2, `<c t="inlineStr"><v>x</v><is/></c>`)), sheet.Options{})
 	assert.Equal(t, []string{"damaged_workbook"}, got.refusal(t))
 }
 
-func TestTheSurveyAloneCountsRows(t *testing.T) {
+func TestTooManyRowsAreRefusedWhileParsing(t *testing.T) {
 	const n = 2 * sheet.HeaderSearchRows
 	rows := strings.Repeat("<row>"+textCells("a", "p", "k", "v")+"</row>", n)
 	book := testBook{strings: "<si><t>&#37197;&#32622;&#20540;</t></si>", sheets: []testSheet{
@@ -124,7 +177,7 @@ func TestTheSurveyAloneCountsRows(t *testing.T) {
 		{name: "Main", rows: textRow(1, "Title") + `<row>` + textCells("app", "env", "Config Key") + `<c t="s"><v>0</v></c></row>` + rows},
 	}}.zip(t)
 	assert.Len(t, read(t, book, sheet.Options{Limits: sheet.Limits{Rows: n}}).clean(t), n)
-	// With no temporary folder, excelize cannot have had a part in this.
+	// With no temporary folder, no row can have been read back.
 	assert.Equal(t, []string{"too_many_rows"}, read(t, book, sheet.Options{TempDir: t.TempDir() + "/absent", Limits: sheet.Limits{Rows: n - 1}}).refusal(t))
 }
 

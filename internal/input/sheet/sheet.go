@@ -50,7 +50,7 @@ type Options struct {
 	DefaultEncoding string
 	// HasApp and HasEnv say that the caller can fill that column, so it may be absent.
 	HasApp, HasEnv bool
-	// TempDir holds a workbook's unzipped parts while it is read. Empty means the system's.
+	// TempDir holds a workbook's rows while it is read. Empty means the system's.
 	TempDir string
 	Limits  Limits
 	// Memory is charged for what reading holds, which is returned at the end. It is not charged for the changes.

@@ -31,8 +31,7 @@ type archive struct {
 	strings *zip.File // may be nil
 	formats cellFormats
 
-	unzipped    int64 // the size of all parts
-	stringCount int   // set by the survey
+	unzipped int64 // the size of all parts
 }
 
 type sheetEntry struct {
@@ -54,6 +53,11 @@ func PasswordProtected() *model.Refusal {
 func tooComplex(what string) *model.Refusal {
 	return model.RefuseInput("workbook_too_complex",
 		"the workbook has too many %s; copy the table's values into a new workbook, or save it as CSV", what)
+}
+
+func rowTooLarge() *model.Refusal {
+	return model.RefuseInput("row_too_large", "a row of the workbook holds more than %s; shorten or delete its longest cell",
+		sheet.SizeText(sheet.MaxRowBytes))
 }
 
 // asDamage blames the workbook for a failure to read it, unless the disk or the caller is the cause.
@@ -205,7 +209,7 @@ func decodePart(part *zip.File, into any) error {
 	if part.UncompressedSize64 > maxIndexBytes {
 		return tooComplex("styles, names or sheets")
 	}
-	r, err := part.Open()
+	r, err := openPart(part)
 	if err != nil {
 		return err
 	}
@@ -221,5 +225,8 @@ func decodePart(part *zip.File, into any) error {
 	if check.err != nil {
 		return errMalformed
 	}
-	return xml.Unmarshal(data, into)
+	decoder := xml.NewDecoder(bytes.NewReader(data))
+	// Whatever the part declares, openPart has made it UTF-8.
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	return decoder.Decode(into)
 }

@@ -2,10 +2,8 @@ package xlsx
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -22,9 +20,17 @@ var (
 		Message: "the cell is a number of more than 15 digits, and a spreadsheet keeps only 15; " + asText}
 	badDate = &model.Fault{Code: "bad_date",
 		Message: "the cell is formatted as a date or time but is outside the calendar; " + asText}
+	partlyHiddenDate = &model.Fault{Code: "date_partly_hidden",
+		Message: "the cell holds a date or time and shows only part of it, as when a spreadsheet takes 1.10 for 1 October; " +
+			asText + ", or give it a format that shows all of it"}
+	picture = &model.Fault{Code: "picture_cell",
+		Message: "the cell holds a picture or another object, which is not text; delete it and type the value"}
 	unreadable = &model.Fault{Code: "unreadable_cell",
 		Message: "the cell's content is not stored in a form that can be read exactly; " + asText}
 )
+
+// cellFaults lists all that show can return, so that the spool can store one as a number.
+var cellFaults = []*model.Fault{nil, errorValue, noResult, longNumber, badDate, partlyHiddenDate, picture, unreadable}
 
 // cellFormats is what a workbook says about how its cells are shown.
 type cellFormats struct {
@@ -40,98 +46,94 @@ type cellFormats struct {
 			ID int `xml:"numFmtId,attr"`
 		} `xml:"cellXfs>xf"`
 	}
-	parsed map[int]numberFormat // by format id
+	parsed map[int]*numberFormat // by format id
 }
 
-// show turns a cell's stored value into the text that is imported.
-func (f *cellFormats) show(m mark, stored string) (string, *model.Fault) {
-	switch m.kind {
-	case textCell:
-		return stored, nil
-	case formulaTextCell:
-		return decodeEscapes(stored), nil
-	case errorCell:
-		return stored, errorValue
-	case noResultCell:
-		return "", noResult
-	case boolCell:
-		if b, err := strconv.ParseBool(strings.TrimSpace(stored)); err == nil {
-			return strconv.FormatBool(b), nil
+// show turns a cell's content into the text that is imported. With a fault, it is the text for the fix-it workbook.
+func (f *cellFormats) show(c *storedCell, content []byte) ([]byte, *model.Fault) {
+	switch {
+	case c.isPicture(content):
+		return nil, picture
+	case c.kind == errorCell:
+		return content, errorValue
+	case len(content) == 0:
+		resultIsEmptyText := c.kind.isText() && (c.hasValue || c.hasInline)
+		if c.hasFormula && !resultIsEmptyText {
+			return nil, noResult
 		}
-	case dateCell:
-		if !f.of(m.style).clock {
-			stored = midnight.ReplaceAllString(stored, "")
+		return nil, nil
+	case c.kind.isText():
+		text, exact := decodeEscapes(content)
+		if !exact {
+			return text, unreadable
 		}
-		return stored, nil
-	case numberCell:
-		if m.formula && f.uncalculated && stored == "0" {
-			return "", noResult
-		}
-		return f.showNumber(m, stored)
+		return f.of(c.style).showText(text), nil
 	}
-	return stored, unreadable
+	text, fault := f.showTyped(c, strings.TrimSpace(string(content)))
+	return []byte(text), fault
 }
 
-var midnight = regexp.MustCompile(`T00:00:00(\.0*)?Z?$`)
+func (f *cellFormats) showTyped(c *storedCell, stored string) (string, *model.Fault) {
+	switch {
+	case c.kind == boolCell:
+		b, err := strconv.ParseBool(stored)
+		if err != nil {
+			return stored, unreadable
+		}
+		return strconv.FormatBool(b), nil
+	case c.kind == dateCell:
+		return f.of(c.style).firstDate().showISO(stored)
+	case c.hasFormula && f.uncalculated && stored == "0":
+		return "", noResult
+	}
+	return f.showNumber(f.of(c.style), stored)
+}
 
-func (f *cellFormats) showNumber(m mark, stored string) (string, *model.Fault) {
-	n, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
-	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+// keptDigits is how many digits of a number a spreadsheet shows.
+const keptDigits = 15
+
+func (f *cellFormats) showNumber(format *numberFormat, stored string) (string, *model.Fault) {
+	exact, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(exact) || math.IsInf(exact, 0) {
 		return stored, unreadable
+	}
+	n := exact
+	if len(stored) > keptDigits {
+		// Further digits are the noise of binary arithmetic: 0.1+0.2 is 0.3 in every spreadsheet.
+		n, _ = strconv.ParseFloat(strconv.FormatFloat(exact, 'e', keptDigits-1, 64), 64)
 	}
 	if math.Abs(n) >= 1e15 {
 		return stored, longNumber
 	}
-	format := f.of(m.style)
-	if format.calendar || format.clock {
-		text, ok := format.showDate(n, f.date1904)
-		if !ok {
-			return stored, badDate
-		}
-		return text, nil
-	}
-	if m.formula {
-		// Digits past the 15th are the noise of binary arithmetic: =0.1+0.2 is 0.3 in every spreadsheet.
-		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
+	switch section, _ := format.sectionFor(n); {
+	case section.words != "":
+		return section.words, nil
+	case section.date.isDate():
+		return section.date.showSerial(exact, f.date1904)
 	}
 	return format.showNumber(n), nil
 }
 
-func (f *cellFormats) of(style int) numberFormat {
+var generalFormat = &numberFormat{}
+
+func (f *cellFormats) of(style int) *numberFormat {
 	if style >= len(f.styles.Cells) {
-		return numberFormat{}
+		return generalFormat
 	}
 	id := f.styles.Cells[style].ID
 	format, ok := f.parsed[id]
 	if !ok {
-		code := builtInFormat(id)
+		code := builtInFormats[id]
 		for _, custom := range f.styles.Codes {
 			if custom.ID == id {
 				code = custom.Code
 			}
 		}
 		if f.parsed == nil {
-			f.parsed = map[int]numberFormat{}
+			f.parsed = map[int]*numberFormat{}
 		}
 		format = parseNumberFormat(code)
 		f.parsed[id] = format
 	}
 	return format
-}
-
-var escapeRun = regexp.MustCompile(`(?:_x[[:xdigit:]]{4}_)+`)
-
-// decodeEscapes reads _xHHHH_, which excelize does for all text but formula results.
-func decodeEscapes(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapeRun.ReplaceAllStringFunc(text, func(run string) string {
-		var units []uint16
-		for ; run != ""; run = run[7:] {
-			unit, _ := strconv.ParseUint(run[2:6], 16, 16)
-			units = append(units, uint16(unit))
-		}
-		return string(utf16.Decode(units))
-	})
 }

@@ -1,3 +1,5 @@
-// Package xlsx reads workbooks. It surveys a workbook for damage and for what passes a
-// limit before it yields anything, and gives each cell as a spreadsheet would show it.
+// Package xlsx reads workbooks, and gives each cell as a spreadsheet would show it.
+//
+// Each sheet's XML is parsed once, into a temporary file of rows. They are yielded from there, because
+// a sheet's merged ranges and its checksum come after its rows: a damaged workbook yields none.
 package xlsx

@@ -9,6 +9,9 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
+// merge is a merged range: row numbers, and cell positions from 0.
+type merge struct{ top, bottom, left, right int32 }
+
 // merger gives each row the merged cells that cover it. Rows come in order.
 type merger struct {
 	waiting []merge // by top row
@@ -45,7 +48,10 @@ func (m *merger) apply(rec *sheet.Record) (own bool, err error) {
 		if width > excelize.MaxColumns {
 			return false, damaged("merged ranges overlap")
 		}
-		from := int(c.left) + flag(c.top == row)
+		from := int(c.left)
+		if c.top == row {
+			from++
+		}
 		clear(rec.Cells[min(from, len(rec.Cells)):min(int(c.right)+1, len(rec.Cells))])
 		rec.Faults = slices.DeleteFunc(rec.Faults, func(f sheet.CellFault) bool { return f.At >= from && f.At <= int(c.right) })
 	}

@@ -5,14 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strconv"
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/internal/input/sheet"
 )
 
 // xmlScanner checks that XML is well formed and hands over its tags, without
-// allocating. encoding/xml would cost nearly as much as the read being checked.
+// allocating. encoding/xml takes many times as long, and bounds neither a token nor the nesting.
 type xmlScanner struct {
 	tokens *bufio.Scanner
 	tagAt  int    // where markup starts in the current token
@@ -23,6 +22,7 @@ type xmlScanner struct {
 
 	offset int64  // bytes consumed
 	text   []byte // before the tag, entities not expanded
+	cdata  []byte // the content of the markup, if it is a CDATA section
 	name   []byte // without its prefix; empty for a comment and the like
 	attrs  []xmlAttr
 	opens  bool
@@ -116,7 +116,8 @@ func (s *xmlScanner) scan() bool {
 	}
 	token := s.tokens.Bytes()
 	s.offset += int64(len(token))
-	s.text, s.name, s.attrs, s.opens, s.closes = token[:s.tagAt], nil, s.attrs[:0], false, false
+	s.text, s.cdata, s.name, s.attrs = token[:s.tagAt], nil, nil, s.attrs[:0]
+	s.opens, s.closes = false, false
 	if len(s.text) > 0 && !validText(s.text, true) || !s.markup(token[s.tagAt:]) {
 		s.err = errMalformed
 	}
@@ -132,9 +133,8 @@ func (s *xmlScanner) markup(tag []byte) bool {
 		return true
 	case body[0] == '!':
 		if data, ok := bytes.CutPrefix(body, []byte("![CDATA[")); ok {
-			data = data[:len(data)-2]
-			s.text = append(bytes.Clone(s.text), data...)
-			return validText(data, false)
+			s.cdata = data[:len(data)-2]
+			return validText(s.cdata, false)
 		}
 		return bytes.HasPrefix(body, []byte("!--")) // no workbook has a DOCTYPE
 	case body[0] == '/':
@@ -193,6 +193,15 @@ func (s *xmlScanner) attr(name string) []byte {
 	return nil
 }
 
+// appendText appends the characters that came with the current markup.
+func (s *xmlScanner) appendText(to []byte) []byte {
+	to = appendUnescaped(to, s.text)
+	if len(s.cdata) > 0 {
+		to = appendLines(to, s.cdata)
+	}
+	return to
+}
+
 func cutName(b []byte) (name, rest []byte) {
 	i := 0
 	for i < len(b) && inName[b[i]] && b[0] >= 'A' { // a name starts with a letter or "_"
@@ -215,47 +224,4 @@ func skipSpace(b []byte) []byte {
 		b = b[1:]
 	}
 	return b
-}
-
-// validText reports whether XML allows the text. Entities and "<" are plain
-// text where parsed is false.
-func validText(text []byte, parsed bool) bool {
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case !needsLook[c]:
-		case c >= utf8.RuneSelf || c < ' ':
-			r, size := utf8.DecodeRune(text[i:])
-			if !IsXMLChar(r) || r == utf8.RuneError && size == 1 {
-				return false
-			}
-			i += size - 1
-		case c == '&' && parsed:
-			entity, _, ok := bytes.Cut(text[i+1:], []byte(";"))
-			if !ok || !validEntity(entity) {
-				return false
-			}
-		case c == '<' && parsed, c == '>' && bytes.HasSuffix(text[:i], []byte("]]")):
-			return false
-		}
-	}
-	return true
-}
-
-func validEntity(entity []byte) bool {
-	switch string(entity) {
-	case "amp", "lt", "gt", "quot", "apos":
-		return true
-	}
-	digits, numeric := bytes.CutPrefix(entity, []byte("#"))
-	base := 10
-	if hex, ok := bytes.CutPrefix(digits, []byte("x")); ok {
-		digits, base = hex, 16
-	}
-	r, err := strconv.ParseUint(string(digits), base, 21)
-	return numeric && err == nil && IsXMLChar(rune(r))
-}
-
-// IsXMLChar reports whether XML can hold a character.
-func IsXMLChar(r rune) bool {
-	return r >= ' ' && utf8.ValidRune(r) && r != 0xFFFE && r != 0xFFFF || r == '\t' || r == '\n' || r == '\r'
 }
