@@ -217,3 +217,16 @@ func TestTooManyTextRowsAreRefusedBeforeAnyIsHandedOver(t *testing.T) {
 		require.Zero(t, rows)
 	}
 }
+
+func TestACellWrittenAsATextFormulaIsKeptWithAWarning(t *testing.T) {
+	got := read(t, head+`a,p,k,="00042"`+"\n"+`a,p,l,"=""1,2"""`+"\n"+`a,p,m,=1+1`+"\n"+`a,p,n,="`+"\n", sheet.Options{})
+	assert.Equal(t, []string{`2 k=="00042"`, `3 l=="1,2"`, "4 m==1+1", `5 n=="`}, got.lines(t))
+	require.Len(t, got.warnings, 1)
+	assert.True(t, strings.HasSuffix(got.warnings[0], "remove them in rows 2, 3"), got.warnings[0])
+	assert.NotContains(t, got.warnings[0], "00042")
+
+	exported := read(t, "app,env,key,value,"+sheet.DefusedMarker+"\n"+`a,p,k,'="00042",`, sheet.Options{})
+	assert.Equal(t, []string{`2 k=="00042"`}, exported.lines(t))
+	assert.Empty(t, exported.warnings)
+	assert.Empty(t, read(t, oneSheet(t, headerRow+dataRow(2, textCells(`="00042"`))), sheet.Options{}).warnings)
+}

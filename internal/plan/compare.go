@@ -35,6 +35,7 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 		return err
 	}
 	t.warnOfSecrets()
+	t.warnOfLineEnds()
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}

@@ -92,6 +92,9 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 		if same {
 			r.Marks |= Same
 		}
+		if live && !isGuess && differOnlyInLineEnds(r.Value, newest.Value) {
+			r.Marks |= onlyLineEnds
+		}
 		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
 	}
 }

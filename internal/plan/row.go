@@ -27,7 +27,7 @@ type Row struct {
 	Extra    *Extra
 }
 
-// Marks are what comparing found out about a row's secrecy.
+// Marks are what comparing found out about a row.
 type Marks uint8
 
 // The marks.
@@ -40,6 +40,7 @@ const (
 	madePublic
 	overruledByPattern
 	overruledForWantOfReveal
+	onlyLineEnds
 )
 
 // Has reports whether a mark is set.

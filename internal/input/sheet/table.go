@@ -18,8 +18,8 @@ type Table struct {
 	delimiter string // empty in a workbook
 	row       Row
 
-	hidden, repeated, spaced Sample
-	unnamedText              bool
+	hidden, repeated, spaced, formulas Sample
+	unnamedText                        bool
 }
 
 // NewTable starts on the records under a header. delimiter is empty in a workbook.
@@ -48,6 +48,10 @@ func (t *Table) Add(rec *Record) error {
 		return err
 	}
 	t.checkWidth(rec)
+	// Before the apostrophes go, because a cell that Sluice exported is known to be meant.
+	if t.delimiter != "" && slices.ContainsFunc(row.Cells[:], isTextFormula) {
+		t.formulas.Add("%d", rec.Number)
+	}
 	if h.defused {
 		for c, cell := range row.Cells {
 			row.Cells[c] = unescape(cell, runnable)
@@ -73,6 +77,12 @@ func (t *Table) Add(rec *Record) error {
 		}
 	}
 	return t.reading.emit(row)
+}
+
+// isTextFormula reports whether a cell is like ="00042", which programs write so that a spreadsheet keeps the zeros.
+func isTextFormula(cell string) bool {
+	rest, ok := strings.CutPrefix(cell, `="`)
+	return ok && strings.HasSuffix(rest, `"`)
 }
 
 func (t *Table) fill(rec *Record) {
@@ -154,6 +164,10 @@ func (t *Table) Finish() {
 	if t.spaced.count > 0 {
 		t.reading.Warn(t.sheet, "values start with a space, as their header does, and values are never trimmed; "+
 			"unless that is meant, remove the space after each delimiter in rows %s", t.spaced)
+	}
+	if t.formulas.count > 0 {
+		t.reading.Warn(t.sheet, `cells written as ="…" are imported with the = and the quotes, which a spreadsheet hides; `+
+			"unless that is meant, remove them in rows %s", t.formulas)
 	}
 	if t.repeated.count > 0 {
 		t.reading.Warn(t.sheet, "rows that repeat the header are skipped: %s", t.repeated)
