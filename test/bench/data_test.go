@@ -85,20 +85,3 @@ func writeWorkbook(t *testing.T, rows iter.Seq[row]) string {
 	require.NoError(t, book.SaveAs(path))
 	return path
 }
-
-func readWorkbook(t *testing.T, path string, want int) {
-	book, err := excelize.OpenFile(path)
-	require.NoError(t, err)
-	defer book.Close()
-	rows, err := book.Rows("Sheet1")
-	require.NoError(t, err)
-	defer rows.Close()
-	cells := 0
-	for rows.Next() {
-		columns, err := rows.Columns()
-		if cells += len(columns); err != nil {
-			t.Fatal(err)
-		}
-	}
-	require.Equal(t, 5*(want+1), cells)
-}

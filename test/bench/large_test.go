@@ -20,7 +20,6 @@ import (
 const (
 	fresh, same, changed = "Large CSV: new", "Large CSV: unchanged", "Large CSV: all changed"
 	tenth, bare, loaded  = "A tenth of it: new", "Large: the floor", "Large: LOAD DATA"
-	workbook, bareRead   = "Large xlsx: new", "Large: excelize reading alone"
 	toCSV, quick         = "Export: CSV", "Export: mysql --quick"
 	items                = "Export: CONFIG_ITEMS, CSV"
 	toXLSX, bareWrite    = "Export: xlsx", "Export: excelize writing alone"
@@ -48,16 +47,12 @@ func TestLarge(t *testing.T) {
 				got.add("Peak memory: "+name, peakMB(t, s.services[name]), "MB")
 			}
 		})
-		t.Run("xlsx", func(t *testing.T) {
+		t.Run("references", func(t *testing.T) {
 			s, rows := startSluice(t), slices.Collect(d.all())
 			quiet(t, s.db)
 			got.time(tenth, s.load(table{app: "tenth", rows: d.rows / 10}.csv(t), d.rows/10, namespaces/10))
 			quiet(t, s.db)
-			var book string
-			got.time(bareWrite, timed(func() { book = writeWorkbook(t, slices.Values(rows)) }))
-			got.time(bareRead, timed(func() { readWorkbook(t, book, d.rows) }))
-			got.time(workbook, s.load(book, d.rows, namespaces))
-			got.add("Peak memory: ingest, xlsx", peakMB(t, s.services["ingest"]), "MB")
+			got.time(bareWrite, timed(func() { writeWorkbook(t, slices.Values(rows)) }))
 			quiet(t, s.db)
 			got.time(loaded, loadData(t, s.db, first, d.rows))
 		})
@@ -68,13 +63,30 @@ func TestLarge(t *testing.T) {
 	}
 	atMost("Large CSV over a tenth of it", got.ratio(fresh, tenth), 12)
 	atMost("Unchanged over new", got.ratio(same, fresh), 0.4)
-	atMost("Large xlsx over (CSV + 1.2 × excelize's read)", got.median(workbook)/(got.median(fresh)+1.2*got.median(bareRead)), 1)
 	atMost("Peak MB: ingest, CSV", got.median("Peak memory: ingest"), 600)
 	atMost("Peak MB: the largest other service", max(got.median("Peak memory: applier"), got.median("Peak memory: notifier"), got.median("Peak memory: exporter")), 150)
 	atMost("Batch transaction, p99 ms", got.median("Batch transaction: p99 is at most"), 100)
 	atMost("CSV export over mysql --quick", got.ratio(toCSV, quick), 2)
 	atMost("CONFIG_ITEMS as CSV over that scan", got.ratio(items, quick), 2)
 	atMost("xlsx export over excelize's write", got.ratio(toXLSX, bareWrite), 1)
+}
+
+// TestWorkbookBesideCSV imports the same rows from each format, into new processes and an empty database.
+func TestWorkbookBesideCSV(t *testing.T) {
+	got, d := newSamples(t), table{app: "app", rows: *largeRows}
+	files := map[string]string{"CSV": d.csv(t), "xlsx": writeWorkbook(t, d.all())}
+	for range *repeats {
+		for _, format := range []string{"CSV", "xlsx"} {
+			t.Run(format, func(t *testing.T) {
+				s := startSluice(t)
+				quiet(t, s.db)
+				got.time("Large import from "+format, s.load(files[format], d.rows, d.rows/perNamespace))
+				got.add("Peak memory: ingest, "+format, peakMB(t, s.services["ingest"]), "MB")
+			})
+		}
+	}
+	atMost("Large xlsx over its CSV", got.ratio("Large import from xlsx", "Large import from CSV"), 1.3)
+	atMost("Peak memory of ingest, xlsx over CSV", got.ratio("Peak memory: ingest, xlsx", "Peak memory: ingest, CSV"), 1)
 }
 
 // export is the time from the request until the file has been downloaded.
