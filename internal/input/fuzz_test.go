@@ -39,6 +39,8 @@ func FuzzText(f *testing.F) {
 func FuzzWorkbook(f *testing.F) {
 	f.Add(dataRow(2, `<c r="D2" s="1"><v>1.5</v></c>`)+dataRow(3, `<c t="s"><v>0</v></c>`), merges("A2:A3"), "<si><t>a&amp;_x000D_</t></si>", `0.00" ms";[Red]-0%`)
 	f.Add(dataRow(2, `<c s="1"><f>A1</f><v>46450.5</v></c><c t="e"><v>#N/A</v></c>`), merges("B2:D9"), "<si><r><t><![CDATA[<]]></t></r></si>", "[$-804]yyyy-m-d h:mm")
+	f.Add(dataRow(2, `<c s="1" t="d"><v>2027-03-04T09:30:00.5Z</v></c>`)+dataRow(3, `<c s="1" t="s"><v>0</v></c>`)+dataRow(4, `<c s="1"><v>0</v></c>`),
+		"", "<si><t>_xD83D__xDE00_&#xD83D;&#xDE00;</t></si>", `[=0]"never";[h]:mm:ss.0;0;@" ms"`)
 	f.Fuzz(func(t *testing.T, rows, after, shared, format string) {
 		book := testBook{sheets: []testSheet{{name: "Main", rows: headerRow + rows, after: after}}, strings: shared, format: format}
 		fuzzRead(t, book.zip(t), sheet.Options{})
