@@ -38,6 +38,7 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	if t.ConfigFiles && t.Options.DryRun {
 		t.warnOfGuesses()
 	}
+	t.warnOfLineEnds()
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}
