@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -16,18 +15,12 @@ func differOnlyInLineEnds(a, b string) bool {
 
 // warnOfLineEnds points out updates that nobody can see, and that a spreadsheet makes by saving a file.
 func (t *Table) warnOfLineEnds() {
-	count, first := 0, ""
+	var keys tally
 	t.each(func(g *Group, r *Row) {
-		if r.Outcome != Updated || !r.Marks.Has(onlyLineEnds) {
-			return
-		}
-		count++
-		if count == 1 {
-			first = g.Namespace.String() + " " + r.Key
+		if r.Outcome == Updated && r.Marks.Has(onlyLineEnds) {
+			keys.add(g, r.Key)
 		}
 	})
-	if count > 0 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("values change only in their line ends, which spreadsheets rewrite; "+
-			"unless that is meant, remove those rows (%d, the first being %s)", count, first))
-	}
+	t.warnOf(keys, "values change only in their line ends, which spreadsheets rewrite; "+
+		"unless that is meant, remove those rows (%d, the first being %s)")
 }
