@@ -42,11 +42,13 @@ type cellFormats struct {
 			ID   int    `xml:"numFmtId,attr"`
 			Code string `xml:"formatCode,attr"`
 		} `xml:"numFmts>numFmt"`
-		Cells []struct {
-			ID int `xml:"numFmtId,attr"`
-		} `xml:"cellXfs>xf"`
+		Cells []cellStyle `xml:"cellXfs>xf"`
 	}
 	parsed map[int]*numberFormat // by format id
+}
+
+type cellStyle struct {
+	ID int `xml:"numFmtId,attr"`
 }
 
 // show turns a cell's content into the text that is imported. With a fault, it is the text for the fix-it workbook.
