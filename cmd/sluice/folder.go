@@ -23,7 +23,8 @@ func packFolder(path string, upload *client.Upload) error {
 		upload.Options.Format = "spring"
 	case "spring", "apollo", "nacos":
 	default:
-		return usagef("%s is a folder, but --format %s is for one file; name the file, or leave the option out", path, upload.Options.Format)
+		return usagef("%s is a folder, but --format %s is for one file; name the file, or leave the option out", path,
+			upload.Options.Format)
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {

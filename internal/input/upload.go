@@ -63,7 +63,8 @@ func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) 
 		}
 	}
 	if isNamed && hasRows {
-		warnings = append(warnings, "the file has a table's header, so it is read as a table; if it is not one, give --format "+string(byName))
+		warnings = append(warnings,
+			"the file has a table's header, so it is read as a table; if it is not one, give --format "+string(byName))
 	}
 	return Result{Warnings: warnings}, err
 }
@@ -87,7 +88,8 @@ func (u Upload) readConfig(ctx context.Context, format string, each func(*model.
 func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
 	if byName, _ := flat.FormatOf(u.FileName); byName != format {
 		if u.App == "" {
-			return nil, model.RefuseInput("namespace_needed", "the file has documents for profiles, and its name does not tell the app; give --app")
+			return nil, model.RefuseInput("namespace_needed",
+				"the file has documents for profiles, and its name does not tell the app; give --app")
 		}
 		u.FileName = model.SharedApp + "." + string(format)
 	}

@@ -47,7 +47,8 @@ func envWithLF(text string) string {
 func readAssignment(line string, lines *lineReader) (Entry, error) {
 	parts := assignment.FindStringSubmatch(line)
 	if parts == nil {
-		return Entry{}, refuse(lines.number, "bad_syntax", "the line is not NAME=value; correct it, or start it with # to make it a comment")
+		return Entry{}, refuse(lines.number, "bad_syntax",
+			"the line is not NAME=value; correct it, or start it with # to make it a comment")
 	}
 	entry := Entry{Key: parts[1], Line: lines.number}
 	raw := line[len(parts[0]):]

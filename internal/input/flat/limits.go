@@ -72,7 +72,8 @@ func (b *budget) spend(line, bytes int) error {
 	b.steps--
 	b.bytes -= bytes
 	if b.steps < 0 || b.bytes < 0 {
-		return refuse(line, "expands_too_far", "aliases or nested keys make the file many times its size; write the keys out, or split the file")
+		return refuse(line, "expands_too_far",
+			"aliases or nested keys make the file many times its size; write the keys out, or split the file")
 	}
 	return nil
 }

@@ -32,7 +32,8 @@ func membersOf(node *yaml.Node, depth int, out *collector) ([]member, error) {
 			return nil, err
 		}
 		if first, repeated := lines[name]; repeated {
-			return nil, refuse(key.Line, "duplicate_key", "the key %.255q is also on line %d; keep one, or join what is under them", name, first)
+			return nil, refuse(key.Line, "duplicate_key", "the key %.255q is also on line %d; keep one, or join what is under them", name,
+				first)
 		}
 		lines[name] = key.Line
 		own = append(own, member{name, key, value})
@@ -69,7 +70,8 @@ func mergeSources(value *yaml.Node) []*yaml.Node {
 func nameOf(key *yaml.Node, out *collector) (string, error) {
 	scalar := resolve(key)
 	if scalar.Kind != yaml.ScalarNode {
-		return "", refuse(key.Line, "bad_syntax", "a list or a map stands where a key should; put a key or a value that starts with [ or { in quotes")
+		return "", refuse(key.Line, "bad_syntax",
+			"a list or a map stands where a key should; put a key or a value that starts with [ or { in quotes")
 	}
 	if err := out.budget.spend(key.Line, len(scalar.Value)); err != nil {
 		return "", err

@@ -29,7 +29,8 @@ func flatten(node *yaml.Node, at Entry, depth int, out *collector) error {
 	}
 	node = resolve(node)
 	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(knownTags, node.ShortTag()) {
-		return refuse(node.Line, "bad_syntax", "a value starts with !, which makes it a tag that Sluice does not know; put the value in quotes")
+		return refuse(node.Line, "bad_syntax",
+			"a value starts with !, which makes it a tag that Sluice does not know; put the value in quotes")
 	}
 	switch node.Kind {
 	case yaml.MappingNode:

@@ -42,7 +42,8 @@ var (
 )
 
 func badSpace(line int) error {
-	return refuse(line, "bad_syntax", "the line has a tab, a no-break space or a full-width space where YAML needs plain spaces; replace it")
+	return refuse(line, "bad_syntax",
+		"the line has a tab, a no-break space or a full-width space where YAML needs plain spaces; replace it")
 }
 
 // yamlRefusal words the library's error, which has no line for some faults and for any on the first line.
