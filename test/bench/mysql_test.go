@@ -103,7 +103,7 @@ func floor(t *testing.T, db *sql.DB, d table) time.Duration {
 	for chunk := range slices.Chunk(slices.Collect(d.all()), 500) {
 		var values []string
 		for _, r := range chunk {
-			values = append(values, fmt.Sprintf("(%d,1,'%s','%s','%s',0,0,0,0)", r.namespace, r.key, r.value, r.note))
+			values = append(values, fmt.Sprintf("(%d,1,'%s','%s','%s',0,0,0,0,0)", r.namespace, r.key, r.value, r.note))
 		}
 		statements <- "INSERT INTO bare VALUES " + strings.Join(values, ",")
 	}
