@@ -74,16 +74,19 @@ func TestSpringOrder(t *testing.T) {
 			zip:  files{"b.yml": on("[p, q]") + "a: 1\n" + on("r | s,t") + "a: 2\n---\nspring.profiles: u\na: 3"},
 			want: values{"b/p a": "1", "b/q a": "1", "b/r a": "2", "b/s a": "2", "b/t a": "2", "b/u a": "3"},
 		},
-		"a later document for all profiles": {
-			zip: files{"b.yml": on("p") + "a: 1\nb: 1\n---\na: 2"}, want: values{"b/base a": "2", "b/p b": "1"},
+		"a profile's document over a later one for all profiles": {
+			zip: files{"b.yml": on("p") + "a: 1\n---\na: 2"}, want: values{"b/base a": "2", "b/p a": "1"},
+		},
+		"a document for the profile default": {
+			zip: files{"b.yml": on("default") + "a: 1"}, want: values{"b/default a": "1"}, warnings: []string{"of another name: a"},
 		},
 		"a shared profile file over an app's document": {
 			zip: files{"application-p.yml": "a: 1", "b.yml": on("p") + "a: 2"}, want: values{"application/p a": "1"},
 		},
-		"an app's default over a shared document": {
-			zip:      files{"application.yml": on("p") + "a: 1", "b.yml": "a: 2"},
-			want:     values{"application/p a": "1", "b/base a": "2"},
-			warnings: []string{"a (b.yml:1 > application.yml:3)"},
+		"an app's default in a subfolder over a shared file": {
+			zip:      files{"application-default.yml": "a: 1", "config/b.yml": "a: 2"},
+			want:     values{"application/default a": "1", "b/base a": "2"},
+			warnings: []string{"a (config/b.yml:1 > application-default.yml:1)"},
 		},
 		"two profiles' documents": {
 			zip: files{"b.yml": on("p") + "a: 1\n" + on("q") + "a: 2"}, want: values{"b/p a": "1", "b/q a": "2"},

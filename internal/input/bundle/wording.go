@@ -20,6 +20,8 @@ var wording = map[reading.Note]string{
 	reading.Overridden: "Spring never uses these keys, because a later file or document replaces them, so they are left out: %s",
 	reading.Precedence: "Spring takes these keys from the first place named, but Sluice's layers take them from the second; " +
 		"set each in the app's own file for that profile: %s",
+	reading.OnlyByDefault: "Spring sets these keys only under the profile default, but its client reads Sluice's env default " +
+		"under every profile; move them to a profile of another name: %s",
 	reading.ProfileOrder: "if two of their profiles are active together, Spring chooses these keys by the order of the documents, " +
 		"but Sluice by the order of the envs; list the env that should win last: %s",
 	reading.Spellings: "Spring reads these as one property, and they now share a namespace; keep one spelling: %s",

@@ -17,6 +17,7 @@ const (
 	Cipher
 	Spellings
 	ProfileOrder
+	OnlyByDefault
 	Overridden
 	Latin1
 	NacosMissing

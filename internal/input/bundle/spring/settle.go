@@ -21,6 +21,9 @@ type setting struct {
 
 func (s setting) where() string { return s.at(*s.entry) }
 
+// onlyByDefault is true of a document that Spring drops once a profile is active. The layer default is read even then.
+func (s setting) onlyByDefault() bool { return s.profile == defaultProfile && !s.named }
+
 // settle marks what Spring would never use, and warns where the layers would choose otherwise than Spring.
 func settle(ctx context.Context, sources []*source, r *reading.Reading) error {
 	var properties []string
@@ -48,6 +51,9 @@ func settle(ctx context.Context, sources []*source, r *reading.Reading) error {
 		kept, err := dropOverridden(property, settings[property], r)
 		if err != nil {
 			return err
+		}
+		if slices.ContainsFunc(settings[property], setting.onlyByDefault) {
+			r.List(reading.OnlyByDefault, "%s", property)
 		}
 		warnOfPrecedence(property, kept, r)
 		warnOfProfileOrder(property, kept, r)
@@ -99,7 +105,7 @@ func findIn(settings map[model.Name]setting, layer model.Name) (found setting, o
 }
 
 // warnOfPrecedence finds the one pair that Spring and the layers can order differently under a single profile:
-// an app's own default, and a shared document for that profile.
+// an app's own default, and a shared document for the profile default.
 func warnOfPrecedence(property string, kept []setting, r *reading.Reading) {
 	if len(kept) < 2 {
 		return

@@ -29,9 +29,17 @@ type source struct {
 
 func (s *source) at(entry flat.Entry) string { return fmt.Sprintf("%s:%d", s.file.Path, entry.Line) }
 
-// compare orders two sources that apply together as Spring does. The later one wins.
+// defaultProfile is the one that Spring's client asks for first, whichever it then asks for.
+const defaultProfile = "default"
+
+// needsProfile is true of a source that applies only once a profile is active. The client
+// puts all of those above the others, wherever the server's answer has them.
+func (s *source) needsProfile() bool { return s.profile != "" && s.profile != defaultProfile }
+
+// compare orders two sources that apply together as Spring's client does. The later one wins.
 func (s *source) compare(other *source) int {
 	return cmp.Or(
+		falseFirst(s.needsProfile(), other.needsProfile()),
 		falseFirst(s.file.Place != "", other.file.Place != ""),
 		falseFirst(s.named, other.named),
 		falseFirst(s.app != model.SharedApp, other.app != model.SharedApp),
