@@ -137,3 +137,9 @@ func TestRecognise(t *testing.T) {
 		assert.Equal(t, c.want != "", ok, name)
 	}
 }
+
+func TestApollosItemsAfterOtherTextAreNotTakenForProperties(t *testing.T) {
+	content := "// exported today\n" + `[{"key":"a","value":"1","lineNum":1}]`
+	got := read(t, content, bundle.Options{Format: bundle.Apollo, FileName: "application.properties", App: "b", Env: "pro"})
+	require.ErrorContains(t, got.err, "text stands before the JSON array")
+}

@@ -147,7 +147,7 @@ func TestRefusalsGiveTheLineAndNoValue(t *testing.T) {
 }
 
 func TestAWrongSpaceInYAMLIsNamed(t *testing.T) {
-	for _, text := range []string{"a:\n\tb: 1\n", "a:\n\u00A0\u00A0b: 1\n", "a:\n\u3000b: 1\n", "a:\n  b:\u00A01\n  c: 2\n"} {
+	for _, text := range []string{"a:\n\tb: 1\n", "a:\n\u00A0\u00A0b: 1\n", "a:\n\u3000b: 1\n", "a:\n  b:\u00A01\n  c: 2\n", "a:\n  b:\u00A01\n"} {
 		_, err := Parse(YAML, text, nil)
 		assert.ErrorContains(t, err, "row 2: the line has a tab, a no-break space", "%q", text)
 	}

@@ -38,6 +38,10 @@ func flatten(node *yaml.Node, at Entry, depth int, out *collector) error {
 	case yaml.SequenceNode:
 		return flattenList(node, at, depth, out)
 	}
+	// With such a space after its colon, a nested key would pass for its parent's value.
+	if node.Style == 0 && node.Line > at.Line && wrongSpace.MatchString(node.Value) {
+		return badSpace(node.Line)
+	}
 	if node.ShortTag() != "!!null" {
 		at.Value = node.Value
 		if reading, typed := springReading(node); typed && reading != node.Value {

@@ -15,6 +15,8 @@ import (
 var (
 	// itemArray matches the start of what Apollo 2.0 and later write.
 	itemArray = regexp.MustCompile(`^\s*\[\s*(\{|\]\s*$)`)
+	// laterItemArray matches that after other lines. As properties, it would give keys such as [{"id".
+	laterItemArray = regexp.MustCompile(`(?m)^\s*\[\s*\{\s*"`)
 	// unescapedLine matches the start of what Apollo 1.6 writes. Later versions put no spaces around the sign.
 	unescapedLine = regexp.MustCompile(`^\s*[^\s=#!]+ = `)
 )
@@ -57,6 +59,8 @@ func readNamespace(ctx context.Context, f archive.File, n namespace, name model.
 		err = reading.Items(ctx, f.Path, text, emit)
 	case alone && unescapedLine.MatchString(text):
 		err = readUnescaped(f.Path, text, emit)
+	case laterItemArray.MatchString(text):
+		err = model.RefuseInput("bad_export", "text stands before the JSON array of items; remove it, or export again").At(f.Path, 1)
 	default:
 		err = readProperties(f.Path, text, r, emit)
 	}
