@@ -9,18 +9,24 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
+// withReason adds --reason to a command that changes configuration.
+func (a *app) withReason(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.reason, "reason", "", "why the change is made; history and reports show it")
+	return cmd
+}
+
 func (a *app) applyCommand() *cobra.Command {
-	return &cobra.Command{
+	return a.withReason(&cobra.Command{
 		Use: "apply ID", Short: "Publish a preview, unless the configuration has changed since", Args: takes(1),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(c.Apply(ctx, args[0]))
 		}),
-	}
+	})
 }
 
 func (a *app) cancelCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "cancel ID", Short: "Stop an import, or discard a preview", Args: takes(1),
+		Use: "cancel ID", Short: "Stop an import, or discard a preview or a proposal", Args: takes(1),
 		Annotations: map[string]string{beforeResume: "yes"},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			imp, err := c.Cancel(ctx, args[0])
@@ -60,7 +66,7 @@ func (a *app) followUp(use, short string, start startFollowUp) *cobra.Command {
 	cmd.Flags().BoolVar(&options.Partial, "partial", false, "publish the valid rows even if others fail")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show what would change")
 	cmd.Flags().BoolVar(&options.Force, "force", false, "also change keys that someone has changed since")
-	return cmd
+	return a.withReason(cmd)
 }
 
 func (a *app) promoteCommand() *cobra.Command {
@@ -73,5 +79,5 @@ func (a *app) promoteCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&onExisting, "on-existing", "", onExistingHelp)
-	return cmd
+	return a.withReason(cmd)
 }

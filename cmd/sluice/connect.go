@@ -17,9 +17,11 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
+func (a *app) settingsFile() string { return cmp.Or(a.config, os.Getenv("SLUICE_CONFIG")) }
+
 // settings lays the flags over the variables and the file.
 func (a *app) settings() (settings.Settings, error) {
-	s, err := settings.Load(cmp.Or(a.config, os.Getenv("SLUICE_CONFIG")), os.Environ())
+	s, err := settings.Load(a.settingsFile(), os.Environ())
 	s.Server = cmp.Or(a.server, s.Server)
 	s.DataDir = cmp.Or(a.dataDir, s.DataDir)
 	return s, err
@@ -64,7 +66,7 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		use := func(c *client.Client) error { return do(cmd.Context(), c, args) }
+		use := func(c *client.Client) error { return do(cmd.Context(), c.WithReason(a.reason), args) }
 		switch {
 		case s.Server != "":
 			return remotely(s, use)
@@ -79,7 +81,11 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 }
 
 func remotely(s settings.Settings, use func(*client.Client) error) error {
-	c, err := client.New(s.Server, s.Token)
+	return reach(s.Server, s.Token, func(c *client.Client) error { return use(withCredentials(c, s)) })
+}
+
+func reach(server, token string, use func(*client.Client) error) error {
+	c, err := client.New(server, token)
 	if err != nil {
 		return fmt.Errorf("SLUICE_SERVER: %w", err)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"time"
 
@@ -30,6 +31,12 @@ SLUICE_SERVER. It is safe beside running services, and exits with 1 if it finds 
 				})
 			} else {
 				report = node.Examine(cmd.Context(), s, limits)
+			}
+			if info, err := os.Stat(a.settingsFile()); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+				report.Add(doctor.Finding{
+					Check: "settings", Level: doctor.Warning, Message: "the settings file is empty",
+					Advice: "A running service keeps the settings that it had, but a new one has none. If that is meant, write {} in it.",
+				})
 			}
 			if err := cmd.Context().Err(); err != nil {
 				return err // every check that was cut short would look like a problem

@@ -57,7 +57,7 @@ func (a *app) setCommand() *cobra.Command {
 		}
 		item, err := c.Set(ctx, args[0], args[1], args[2], edit, version)
 		if err != nil {
-			return err
+			return a.followIfProposed(ctx, c, err)
 		}
 		if item.Warning != "" {
 			fmt.Fprintln(a.err, "Warning:", item.Warning)
@@ -83,21 +83,21 @@ func (a *app) setCommand() *cobra.Command {
 	cmd.Flags().StringVar(&description, "description", "", "set the description too")
 	cmd.Flags().BoolVar(&hotReload, "hot-reload", false, "mark it as reloadable; --hot-reload=false unmarks it")
 	cmd.Flags().BoolVar(&secret, "secret", false, "mark it as a secret; --secret=false unmarks it")
-	return ifVersion(cmd, &version)
+	return ifVersion(a.withReason(cmd), &version)
 }
 
 func (a *app) deleteCommand() *cobra.Command {
 	var version int64
-	return ifVersion(&cobra.Command{
+	return ifVersion(a.withReason(&cobra.Command{
 		Use: "delete APP ENV KEY", Short: "Delete one key; its history stays", Args: takes(3),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			item, err := c.Delete(ctx, args[0], args[1], args[2], version)
 			if err != nil {
-				return err
+				return a.followIfProposed(ctx, c, err)
 			}
 			return a.show(item, func() {
 				a.say("Deleted %s at revision %d. To undo: %s", item.Key, item.Version, commandLine("rollback", item.ImportID))
 			})
 		}),
-	}, &version)
+	}), &version)
 }

@@ -20,10 +20,11 @@ import (
 
 // The exit statuses, beside 0.
 const (
-	exitFailed  = 1
-	exitUsage   = 2
-	exitPartial = 3
-	exitChanges = 5
+	exitFailed   = 1
+	exitUsage    = 2
+	exitPartial  = 3
+	exitProposed = 4
+	exitChanges  = 5
 )
 
 // exit is the error of a command that has already said what went wrong.
@@ -42,6 +43,8 @@ type app struct {
 	json     bool
 	// exitCode makes a preview that has changes end with exitChanges.
 	exitCode bool
+	// reason goes with every change that the command asks for.
+	reason string
 	// These flags override the settings.
 	config, server, dataDir string
 	// started is false until cobra has accepted the command line.
@@ -76,7 +79,7 @@ With SLUICE_SERVER and SLUICE_TOKEN set, commands call that server. Otherwise th
 work on the data folder (./sluice-data), with nothing else to install.
 
 Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or truncated,
-5 a preview has changes (with --exit-code).`,
+4 waiting for approval, 5 a preview has changes (with --exit-code).`,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
@@ -97,11 +100,12 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 			root.AddCommand(cmd)
 		}
 	}
-	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.cancelCommand(), a.retryCommand(),
-		a.rollbackCommand(), a.promoteCommand(), a.templateCommand())
+	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.approveCommand(), a.rejectCommand(),
+		a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.promoteCommand(), a.templateCommand())
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.watchCommand())
 	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
 	group("Reports", a.exportCommands()...)
+	group("Signing in", a.loginCommand(), a.logoutCommand())
 	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
 		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(),
 			a.tokenCommand(), a.versionCommand()})...)

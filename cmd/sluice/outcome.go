@@ -32,6 +32,8 @@ func (a *app) follow(ctx context.Context, c *client.Client) func(*events.Import,
 			return err
 		case imp.Status == events.Failed, imp.Status == events.Cancelled:
 			return exit(exitFailed)
+		case imp.Status == events.Proposed:
+			return exit(exitProposed)
 		case imp.Status == events.Partial, imp.Counts.Failed > 0:
 			return exit(exitPartial)
 		case a.exitCode && imp.Counts.Changed()+imp.Counts.Pruned > 0:
@@ -71,6 +73,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	if !imp.Status.Settled() {
 		a.say("%d%%, %s", imp.Progress, phaseText(imp))
 	}
+	a.printCredits(imp)
 	if imp.Counts.Total > 0 {
 		a.say("%s: %s", plural(imp.Counts.Total, "row"), countsText(imp.Counts))
 	}
@@ -82,7 +85,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	}
 	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
 		limit := changesShown
-		if imp.Status == events.Previewed {
+		if imp.Status == events.Previewed || imp.Status == events.Proposed {
 			limit = previewShown
 		}
 		// The import has its outcome whether or not this read works.
@@ -202,6 +205,9 @@ func nextSteps(imp *events.Import) (steps [][2]string) {
 		add("stop it", "cancel", imp.ID)
 	case imp.Status == events.Previewed && changed:
 		add("publish it", "apply", imp.ID)
+	case imp.Status == events.Proposed:
+		add("someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
+		add("withdraw it", "cancel", imp.ID)
 	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
 		add("take the valid rows", "retry", imp.ID, "--partial")
 	case changed && len(imp.Namespaces) > 0:

@@ -108,22 +108,31 @@ func (a *app) printValue(item *events.Item, err error) error {
 
 func (a *app) historyCommand() *cobra.Command {
 	var reveal bool
-	print := func(versions []events.Version) {
-		rows := [][]string{{"VERSION", "WHEN", "OPERATOR", "IMPORT", "FLAGS", "VALUE"}}
-		for _, v := range versions {
-			version := strconv.FormatInt(v.Version, 10)
-			rows = append(rows, []string{version, timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item)})
-		}
-		a.table("", rows)
-	}
 	cmd := &cobra.Command{
 		Use: "history APP ENV KEY", Short: "List a key's versions, with who made each", Args: takes(3),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			return everyPage(a, print, func(p client.Paging) (*events.Page[events.Version], error) {
+			return everyPage(a, a.printVersions, func(p client.Paging) (*events.Page[events.Version], error) {
 				return c.History(ctx, args[0], args[1], args[2], reveal, p)
 			})
 		}),
 	}
 	cmd.Flags().BoolVar(&reveal, "reveal", false, revealHelp)
 	return cmd
+}
+
+func (a *app) printVersions(versions []events.Version) {
+	const usualColumns = 6
+	rows := [][]string{{"VERSION", "WHEN", "OPERATOR", "IMPORT", "FLAGS", "VALUE", "AUTHOR", "APPROVERS", "REASON"}}
+	credited := false
+	for _, v := range versions {
+		rows = append(rows, []string{
+			strconv.FormatInt(v.Version, 10), timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item),
+			v.Author, strings.Join(v.Approvers, ", "), v.Reason,
+		})
+		credited = credited || (v.Author != "" && v.Author != v.Operator) || len(v.Approvers) > 0 || v.Reason != ""
+	}
+	for i := 0; i < len(rows) && !credited; i++ {
+		rows[i] = rows[i][:usualColumns]
+	}
+	a.table("", rows)
 }

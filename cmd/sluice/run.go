@@ -119,6 +119,8 @@ func (r *runner) startAgain(variables, old []string) (*program, error) {
 
 // start gives the program this command's environment, without the token, under its configuration.
 func (r *runner) start(variables []string) (*program, error) {
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SLUICE_TOKEN=") })
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "SLUICE_TOKEN=") || strings.HasPrefix(variable, "SLUICE_TOKEN_FILE=")
+	})
 	return startProgram(r.argv, inherited, variables)
 }

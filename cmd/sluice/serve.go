@@ -8,11 +8,14 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sluice/sluice/internal/node"
+	"github.com/sluice/sluice/internal/settings"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -24,11 +27,18 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := node.CheckServices(only); err != nil || len(only) == 0 {
 				return usagef("--only: %w", cmp.Or(err, errors.New("name at least one service")))
 			}
-			s, err := a.settings()
+			// It would otherwise end the process, even before there is anything to reload.
+			hangUps := make(chan os.Signal, 1)
+			signal.Notify(hangUps, syscall.SIGHUP)
+			source := node.SettingsSource{File: a.settingsFile(), Load: func() (settings.Settings, error) {
+				s, err := a.settings()
+				s.Listen = cmp.Or(listen, s.Listen)
+				return s, err
+			}}
+			s, err := source.Load()
 			if err != nil {
 				return err
 			}
-			s.Listen = cmp.Or(listen, s.Listen)
 			log := a.logger(s, slog.LevelDebug)
 			// Closing a connection to a server that has gone silent can outlast any deadline of ours.
 			context.AfterFunc(cmd.Context(), func() {
@@ -45,6 +55,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			server.Follow(source, s, hangUps)
 			log.Info("listening", "url", server.URL, "services", only, "version", version())
 			if s.Embedded() {
 				if err := a.welcome(server); err != nil {

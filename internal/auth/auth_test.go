@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 func TestGrantsDoNotCombineAcrossNamespaces(t *testing.T) {
@@ -31,7 +33,7 @@ func TestNoTokenIsNobody(t *testing.T) {
 	require.NoError(t, err)
 	require.False(t, d.HasTokens())
 	require.Nil(t, d.ByToken(""))
-	require.False(t, d.ByName("removed").CanSomewhere(Read))
+	require.False(t, d.ByActor(model.Actor{Name: "removed"}).CanSomewhere(Read))
 }
 
 func TestBadPrincipalsAreAllNamedWithoutTheirTokens(t *testing.T) {

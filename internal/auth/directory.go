@@ -6,6 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // AdminName is the principal that the admin token signs in as.
@@ -23,50 +27,77 @@ func NewToken() string { return "sluice_" + rand.Text() }
 // random, so a fast hash is enough.
 func Hash(token string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(token))) }
 
-// Directory finds principals.
+// Directory finds principals. It is safe for concurrent use.
 type Directory struct {
+	roster atomic.Pointer[roster]
+	// lent is the hash of the token from LendAdmin.
+	lent string
+}
+
+// roster is the principals of one version of the settings.
+type roster struct {
+	issuers                  []Issuer
+	principals               []*Principal
 	byName, byHash, bySource map[string]*Principal
 }
 
 // NewDirectory checks the principals and adds the admin, who has no token if adminToken is empty.
-func NewDirectory(adminToken string, principals []Principal) (*Directory, error) {
-	admin := &Principal{Name: AdminName, Admin: true}
-	d := &Directory{map[string]*Principal{AdminName: admin}, map[string]*Principal{}, map[string]*Principal{}}
-	if adminToken != "" {
-		d.byHash[Hash(adminToken)] = admin
+func NewDirectory(adminToken string, principals []Principal, issuers ...Issuer) (*Directory, error) {
+	admin := &Principal{Name: AdminName, Admin: true, tenure: newTenure()}
+	r := &roster{
+		issuers: issuers,
+		byName:  map[string]*Principal{AdminName: admin}, byHash: map[string]*Principal{}, bySource: map[string]*Principal{},
 	}
-	var faults []error
-	for i := range principals {
-		for _, fault := range d.add(&principals[i]) {
-			faults = append(faults, fmt.Errorf("principals[%d] (%s): %s", i, principals[i].Name, fault))
+	if adminToken != "" {
+		r.byHash[Hash(adminToken)] = admin
+	}
+	d := &Directory{}
+	d.roster.Store(r)
+	faults := checkIssuers(issuers)
+	for i, p := range principals {
+		p.tenure = newTenure()
+		for _, fault := range r.add(&p) {
+			faults = append(faults, fmt.Errorf("principals[%d] (%s): %s", i, p.Name, fault))
 		}
 	}
 	return d, errors.Join(faults...)
 }
 
-func (d *Directory) add(p *Principal) (faults []string) {
+// EmptyDirectory returns one in which nobody has a token, until LendAdmin or Replace.
+func EmptyDirectory() *Directory {
+	d, _ := NewDirectory("", nil) // there is nothing to check
+	return d
+}
+
+func (r *roster) add(p *Principal) (faults []string) {
 	check := func(ok bool, format string, args ...any) {
 		if !ok {
 			faults = append(faults, fmt.Sprintf(format, args...))
 		}
 	}
 	check(principalName.MatchString(p.Name), "name must be 1 to 64 characters with no spaces")
-	check(d.byName[p.Name] == nil, "the name is taken; choose another")
-	d.byName[p.Name] = p
+	check(r.byName[p.Name] == nil, "the name is taken; choose another")
+	r.byName[p.Name] = p
+	r.principals = append(r.principals, p)
+	check(p.Person == "" || isWord(p.Person, maxName), "person must be an e-mail address or a user name, with no spaces")
+	for i, selector := range p.Claims {
+		err := selector.check(r.issuers)
+		check(err == nil, "claims[%d] %v", i, err)
+	}
 	for i, hash := range p.Tokens {
 		check(tokenHash.MatchString(hash),
 			"tokens[%d] is not a hash; paste the sha256:... line that `sluice token` prints, never the token", i)
-		check(d.byHash[hash] == nil, "tokens[%d] is used twice; give each principal its own", i)
-		d.byHash[hash] = p
+		check(r.byHash[hash] == nil, "tokens[%d] is used twice; give each principal its own", i)
+		r.byHash[hash] = p
 	}
 	for _, source := range p.Sources {
-		check(d.bySource[source] == nil, "source %q is listed twice; it can map to one principal only", source)
-		d.bySource[source] = p
+		check(r.bySource[source] == nil, "source %q is listed twice; it can map to one principal only", source)
+		r.bySource[source] = p
 	}
 	for i, g := range p.Grants {
 		check(g.App != "" && g.Env != "" && len(g.Allow) > 0, `grants[%d] needs app, env and allow; write "*" for any app or env`, i)
 		for _, a := range g.Allow {
-			check(a == Read || a == Write || a == Reveal || a == Audit, "grants[%d] allows %q; use read, write, reveal or audit", i, a)
+			check(slices.Contains(actions, a), "grants[%d] allows %q; use read, propose, write, approve, reveal or audit", i, a)
 		}
 	}
 	for i, g := range p.Exports {
@@ -80,25 +111,49 @@ func (d *Directory) add(p *Principal) (faults []string) {
 
 // LendAdmin returns a new admin token that only this Directory knows. Call it before the Directory is shared.
 func (d *Directory) LendAdmin() string {
-	token := NewToken()
-	d.byHash[Hash(token)] = d.byName[AdminName]
+	token, r := NewToken(), d.roster.Load()
+	d.lent = Hash(token)
+	r.byHash[d.lent] = r.byName[AdminName]
 	return token
 }
 
 // HasTokens reports whether anyone can sign in.
-func (d *Directory) HasTokens() bool { return len(d.byHash) > 0 }
+func (d *Directory) HasTokens() bool {
+	r := d.roster.Load()
+	return len(r.byHash) > 0 || slices.ContainsFunc(r.principals, func(p *Principal) bool { return len(p.Claims) > 0 })
+}
 
 // ByToken returns the token's owner, or nil.
-func (d *Directory) ByToken(token string) *Principal { return d.byHash[Hash(token)] }
+func (d *Directory) ByToken(token string) *Principal {
+	return unlessExpired(d.roster.Load().byHash[Hash(token)])
+}
 
 // BySource returns the principal that an event source maps to, or nil.
-func (d *Directory) BySource(source string) *Principal { return d.bySource[source] }
+func (d *Directory) BySource(source string) *Principal {
+	return unlessExpired(d.roster.Load().bySource[source])
+}
 
-// ByName returns the principal on record for stored work. One that has since
-// been removed from the settings comes back with no grants.
+// ByName returns the principal of a name, or nil.
 func (d *Directory) ByName(name string) *Principal {
-	if p := d.byName[name]; p != nil {
+	return unlessExpired(d.roster.Load().byName[name])
+}
+
+// ByActor returns whoever asked for stored work, with the grants that the settings give them today.
+// One who has since been removed, or has expired, comes back with no grants.
+func (d *Directory) ByActor(actor model.Actor) *Principal {
+	r := d.roster.Load()
+	if actor.Issuer != "" {
+		return r.sum(actor)
+	}
+	if p := unlessExpired(r.byName[actor.Name]); p != nil {
 		return p
 	}
-	return &Principal{Name: name}
+	return &Principal{Name: actor.Name, actor: &actor}
+}
+
+func unlessExpired(p *Principal) *Principal {
+	if p == nil || p.expired() {
+		return nil
+	}
+	return p
 }

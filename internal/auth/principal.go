@@ -3,6 +3,7 @@ package auth
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/pattern"
@@ -11,13 +12,17 @@ import (
 // Action is something that a grant allows in a namespace.
 type Action string
 
-// Write and Reveal each include Read, because a diff shows stored values. Audit does not: an auditor sees no values.
+// All but Audit include Read, because a diff shows stored values, and an auditor sees none. Write includes Propose.
 const (
-	Read   Action = "read"
-	Write  Action = "write"
-	Reveal Action = "reveal"
-	Audit  Action = "audit"
+	Read    Action = "read"
+	Propose Action = "propose"
+	Write   Action = "write"
+	Approve Action = "approve"
+	Reveal  Action = "reveal"
+	Audit   Action = "audit"
 )
+
+var actions = []Action{Read, Propose, Write, Approve, Reveal, Audit}
 
 // Principal is a person or a system, as the settings file describes it.
 type Principal struct {
@@ -31,6 +36,17 @@ type Principal struct {
 	Sources       []string      `yaml:"sources" json:"-"`
 	Grants        []Grant       `yaml:"grants" json:"grants"`
 	Exports       []ExportGrant `yaml:"exports" json:"exports"`
+	// Claims select the callers from OpenID Connect who have this principal's grants. One selector is enough.
+	Claims []Selector `yaml:"claims,omitempty" json:"-"`
+	// Person names the holder, so that their other tokens and sign-ins are known to be the same person's.
+	Person string `yaml:"person,omitempty" json:"-"`
+	// Expires is when the principal loses its access. Zero is never.
+	Expires time.Time `yaml:"expires,omitempty" json:"expires,omitzero" required:"false"`
+
+	tenure *tenure
+	// A caller from OpenID Connect is the sum of some parts, and acts under its own name.
+	actor *model.Actor
+	parts []*Principal
 }
 
 // Grant allows actions in the namespaces that fit both patterns.
@@ -89,13 +105,16 @@ func (g Grant) allows(action Action) bool {
 	if action == Read {
 		return slices.ContainsFunc(g.Allow, func(a Action) bool { return a != Audit })
 	}
-	return slices.Contains(g.Allow, action)
+	return slices.Contains(g.Allow, action) || (action == Propose && slices.Contains(g.Allow, Write))
 }
 
 // Export returns the first grant that fits a report.
 func (p *Principal) Export(report string) (ExportGrant, bool) {
 	if p.Admin {
 		return ExportGrant{Report: "*", Reveal: true}, true
+	}
+	if p.parts != nil {
+		return sumExports(p.parts, report)
 	}
 	for _, g := range p.Exports {
 		if pattern.Match(g.Report, report) {
@@ -104,6 +123,3 @@ func (p *Principal) Export(report string) (ExportGrant, bool) {
 	}
 	return ExportGrant{}, false
 }
-
-// Actor returns p as the one who asks for some work.
-func (p *Principal) Actor() model.Actor { return model.Actor{Name: p.Name} }

@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 )
@@ -13,14 +14,19 @@ const (
 	ImportBatches   = "import-batches"
 	ConfigChanged   = "config-changed"
 	ImportCompleted = "import-completed"
+	ImportProposed  = "import-proposed"
 	ExportRequested = "export-requested"
 	ExportCompleted = "export-completed"
 	DeadLetters     = "dead-letters"
 )
 
+// topics are those that every installation has.
 var topics = []string{
 	ImportRequested, ImportBatches, ConfigChanged, ImportCompleted, ExportRequested, ExportCompleted, DeadLetters,
 }
+
+// allTopics adds the one that is made only when it is needed, so that a site that protects nothing need not allow it.
+var allTopics = append(slices.Clone(topics), ImportProposed)
 
 // groups names Sluice's own reader of each topic that has one.
 var groups = map[string]string{ImportRequested: "ingest", ImportBatches: "applier", ExportRequested: "exporter"}

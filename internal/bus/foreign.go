@@ -18,7 +18,7 @@ func LegalTopic(name string) bool { return legalTopic.MatchString(name) && name 
 // Owns reports whether Kafka's topic of this name is one of Sluice's.
 func (c KafkaConfig) Owns(name string) bool {
 	short, prefixed := strings.CutPrefix(name, c.TopicPrefix)
-	return prefixed && slices.Contains(topics, short)
+	return prefixed && slices.Contains(allTopics, short)
 }
 
 // NewForeign returns a publisher for one topic that belongs to other programs. The name gets no prefix, and the topic's

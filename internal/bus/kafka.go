@@ -71,7 +71,7 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 		Dial:           k.connector.dialWhile(connected),
 		DialTimeout:    k.connector.timeout(),
 		ClientID:       clientID,
-		MetadataTopics: k.names(topics), // the default polls every topic of the cluster
+		MetadataTopics: k.names(allTopics), // the default polls every topic of the cluster
 	}
 	k.client = &kafka.Client{Addr: kafka.TCP(cfg.Brokers...), Transport: k.transport, Timeout: requestTimeout}
 	return k, nil

@@ -30,7 +30,7 @@ type memoryTopic struct {
 func Memory(log *slog.Logger) Bus {
 	quiet := watermill.NewSlogLoggerWithLevelMapping(log, map[slog.Level]slog.Level{slog.LevelInfo: slog.LevelDebug})
 	m := &memory{scope: newScope(), topics: map[string]*memoryTopic{}}
-	for _, name := range topics {
+	for _, name := range allTopics {
 		channel := gochannel.NewGoChannel(gochannel.Config{BlockPublishUntilSubscriberAck: true}, quiet)
 		m.topics[name] = &memoryTopic{GoChannel: channel}
 	}

@@ -40,10 +40,17 @@ func (k *Kafka) EnsureTopics(ctx context.Context) error {
 	})
 }
 
+// EnsureProposalTopic creates import-proposed if it is missing, so that others can subscribe before the first proposal.
+func (k *Kafka) EnsureProposalTopic(ctx context.Context) error {
+	return k.runShared(ctx, "ensure proposals", ensureTimeout, func(ctx context.Context) error {
+		return k.retry(ctx, quickTries, func() error { return k.ensure(ctx, []string{ImportProposed}) })
+	})
+}
+
 // ensureTopicsIfNeeded ensures the topics if that has not been done, or if one has gone missing since.
 // A fault in any but the topic that the caller needs is no reason to stop the caller.
 func (k *Kafka) ensureTopicsIfNeeded(ctx context.Context, needed string) error {
-	if k.foreign {
+	if k.foreign || needed == ImportProposed {
 		return k.createIfMissing(ctx, needed)
 	}
 	_, sound := k.sound.Load(needed)

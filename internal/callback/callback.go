@@ -16,6 +16,8 @@ import (
 // Config is the callbacks section of the settings. The zero value allows none.
 type Config struct {
 	AllowedPrefixes []string `yaml:"allowedPrefixes" env:"CALLBACK_ALLOWED_PREFIXES"`
+	// ProposalURL is told of every proposal.
+	ProposalURL string `yaml:"proposalUrl" env:"CALLBACK_PROPOSAL_URL"`
 	// Secret signs the callbacks: "whsec_" and then base64.
 	Secret string `yaml:"secret" env:"CALLBACK_SECRET"`
 }
@@ -28,11 +30,16 @@ func (c Config) Validate() error {
 				"such as https://ci.example.com/hooks/", i)
 		}
 	}
-	if _, err := webhooks.NewWebhook(c.Secret); len(c.AllowedPrefixes) > 0 && (err != nil || len(c.Secret) < 32) {
+	if _, ok := parse(c.ProposalURL); !ok && c.ProposalURL != "" {
+		return errors.New("callbacks.proposalUrl must be an http or https URL with no user, such as https://chat.example.com/hooks/sluice")
+	}
+	if _, err := webhooks.NewWebhook(c.Secret); c.inUse() && (err != nil || len(c.Secret) < 32) {
 		return errors.New(`callbacks are signed, so set SLUICE_CALLBACK_SECRET, for example to "whsec_$(openssl rand -base64 32)"`)
 	}
 	return nil
 }
+
+func (c Config) inUse() bool { return len(c.AllowedPrefixes) > 0 || c.ProposalURL != "" }
 
 // minKeyBytes is the shortest key that Standard Webhooks allows.
 const minKeyBytes = 24
@@ -43,7 +50,7 @@ const KeyAdvice = `Set SLUICE_CALLBACK_SECRET to "whsec_$(openssl rand -base64 3
 // WeakKey says why the key is weak, or returns "". It is no error, because the receivers already have the key.
 func (c Config) WeakKey() string {
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(c.Secret, "whsec_"))
-	if len(c.AllowedPrefixes) == 0 || err != nil || len(key) >= minKeyBytes {
+	if !c.inUse() || err != nil || len(key) >= minKeyBytes {
 		return ""
 	}
 	return fmt.Sprintf("the key that signs callbacks has %d bytes, and Standard Webhooks asks for at least %d", len(key), minKeyBytes)

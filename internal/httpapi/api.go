@@ -7,6 +7,7 @@ package httpapi
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -18,9 +19,11 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/time/rate"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -31,6 +34,8 @@ const Prefix = "/api/v1"
 type Config struct {
 	Version    string
 	Principals *auth.Directory
+	// Providers returns the OpenID providers that are in effect.
+	Providers func() signin.Providers
 	// Refused is told of each refusal of a known principal. It may be nil.
 	Refused func(context.Context, model.AuditRecord)
 	// MaxWaiting bounds one principal's requests in progress, apart from those to SelfLimited routes.
@@ -44,11 +49,12 @@ type Config struct {
 // API holds the routes of one process.
 type API struct {
 	Config
-	huma     huma.API
-	requests *prometheus.HistogramVec
+	huma             huma.API
+	requests         *prometheus.HistogramVec
+	providerWarnings rate.Sometimes
 
 	mu      sync.Mutex
-	waiting map[*auth.Principal]int
+	waiting map[string]int
 }
 
 // New serves an API, and its OpenAPI document, on mux.
@@ -60,7 +66,8 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	doc.Formats = map[string]huma.Format{"application/json": strictJSON, "json": strictJSON}
 	// A misspelt dryRun must not turn a preview into a real import.
 	doc.RejectUnknownQueryParameters = true
-	a := &API{Config: cfg, huma: humago.New(mux, doc), waiting: map[*auth.Principal]int{}}
+	a := &API{Config: cfg, huma: humago.New(mux, doc), waiting: map[string]int{}}
+	a.providerWarnings.Interval = time.Minute
 	a.requests = promauto.With(cfg.Metrics).NewHistogramVec(prometheus.HistogramOpts{
 		Name: "sluice_http_request_seconds", Help: "How long API requests took, waiting included.",
 		Buckets: []float64{.005, .025, .1, .25, 1, 2.5, 10, 30, 120},
@@ -77,7 +84,7 @@ type callKey struct{}
 
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w}
+	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w, stopping: a.Stopping}
 	// The status stays at 500 if the handler breaks its answer off.
 	start, status := time.Now(), http.StatusInternalServerError
 	defer func() {
@@ -85,17 +92,13 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	}()
 	ctx.SetHeader("Cache-Control", "no-store")
 	ctx.SetHeader("X-Content-Type-Options", "nosniff")
-	if len(ctx.Operation().Security) > 0 {
-		token, presented := tokenOf(ctx.Operation(), r)
-		call.Principal = a.Principals.ByToken(token)
-		if call.Principal == nil || !presented {
-			status = challenge(ctx.Operation(), w)
-			return
-		}
+	if refusal := a.authenticate(ctx.Operation(), call); refusal != nil {
+		status = writeError(w, refusal)
+		return
 	}
 	if call.Principal != nil && ctx.Operation().Metadata[selfLimited] == nil {
-		inProgress := a.count(call.Principal, 1)
-		defer a.count(call.Principal, -1)
+		inProgress := a.count(call.Name, 1)
+		defer a.count(call.Name, -1)
 		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
 			status = writeError(w, Errorf(events.CodeTooMany,
@@ -111,11 +114,14 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	status = max(ctx.Status(), call.sent, http.StatusOK)
 }
 
-func (a *API) count(p *auth.Principal, delta int) int {
+func (a *API) count(name string, delta int) int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.waiting[p] += delta
-	return a.waiting[p]
+	a.waiting[name] += delta
+	if a.waiting[name] == 0 {
+		delete(a.waiting, name)
+	}
+	return a.waiting[name]
 }
 
 // Op describes a route, such as "GET /imports/{id}".
@@ -135,9 +141,17 @@ func Route[I, O any](a *API, op huma.Operation, handle func(context.Context, *Ca
 // handler must have another proof, such as a signed URL.
 func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Call, *I) (*O, error)) {
 	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*O, error) {
-		out, err := handle(ctx, ctx.Value(callKey{}).(*Call), in)
+		call := ctx.Value(callKey{}).(*Call)
+		out, err := handle(ctx, call, in)
+		if errors.Is(err, errOutdated) && call.mayRepeat() {
+			call.repeated, call.Principal = true, nil
+			if refusal := a.authenticate(&op, call); refusal != nil {
+				return nil, refusal
+			}
+			out, err = handle(ctx, call, in)
+		}
 		if err != nil {
-			a.recordRefusal(ctx, ctx.Value(callKey{}).(*Call), op.OperationID, err)
+			a.recordRefusal(ctx, call, op.OperationID, err)
 			return nil, a.explain(ctx, op.OperationID, err)
 		}
 		return out, nil

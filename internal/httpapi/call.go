@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 
@@ -17,7 +18,10 @@ type Call struct {
 	// Response is for a handler that sets headers, or that answers by itself and returns Sent.
 	Response http.ResponseWriter
 
-	sent int
+	sent     int
+	stopping context.Context
+	// repeated is true once the request is being handled again, because its caller's access changed while it waited.
+	repeated bool
 }
 
 // Origin returns the scheme and host by which the caller reached this server.

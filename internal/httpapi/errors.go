@@ -115,8 +115,9 @@ func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err e
 	if record.Actor.Name == "" {
 		return
 	}
-	if record.Name == (model.Name{}) && path("app") != "" && path("env") != "" {
-		record.Name, record.Key = NamespacePath{App: path("app"), Env: path("env")}.Name(), path("key")
+	if path("app") != "" && path("env") != "" {
+		record.Name = cmp.Or(record.Name, NamespacePath{App: path("app"), Env: path("env")}.Name())
+		record.Key = path("key")
 	}
 	record.Ref = cmp.Or(record.Ref, path("id"), path("taskId"))
 	// The answer's details are left out, because they may quote the request.

@@ -12,7 +12,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -73,18 +72,6 @@ func ParseWait(wait string) (time.Duration, error) {
 		return 0, Invalid("wait", "must be a duration such as 30s")
 	}
 	return min(limit, MaxWait), nil
-}
-
-// Wait calls done until it says yes, the duration in wait has passed, or the process is stopping.
-func (a *API) Wait(ctx context.Context, wait string, wake *loop.Signal, done func() (bool, error)) error {
-	limit, err := ParseWait(wait)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(a.Stopping, cancel)()
-	return loop.Until(ctx, limit, wake, done)
 }
 
 // XLSX is the media type of a workbook.

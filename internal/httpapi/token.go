@@ -1,12 +1,14 @@
 package httpapi
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -33,12 +35,39 @@ func tokenOf(op *huma.Operation, r *http.Request) (token string, ok bool) {
 	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
 }
 
-// challenge answers a request that has no good token.
-func challenge(op *huma.Operation, w http.ResponseWriter) (status int) {
-	scheme, fix := "Bearer", "send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN)"
+// authenticate finds the principal of a call, if its route needs one.
+func (a *API) authenticate(op *huma.Operation, call *Call) *events.Error {
+	if len(op.Security) == 0 {
+		return nil
+	}
+	token, presented := tokenOf(op, call.Request)
+	if !presented {
+		return challenge(op, call.Response)
+	}
+	if call.Principal = a.Principals.ByToken(token); call.Principal != nil {
+		return nil
+	}
+	identity, err := a.Providers().Verify(call.Request.Context(), token)
+	if err != nil {
+		refusal := challenge(op, call.Response)
+		if !errors.Is(err, signin.ErrNotJWT) {
+			refusal = a.explainSignIn(err)
+		}
+		return refusal
+	}
+	caller, refusal := a.callerOf(identity)
+	if refusal == nil {
+		call.Principal = caller
+	}
+	return refusal
+}
+
+// challenge returns the answer to a request that has no good token.
+func challenge(op *huma.Operation, w http.ResponseWriter) *events.Error {
+	scheme, fix := "Bearer", "send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN or run `sluice login`)"
 	if op.Metadata[takesBasic] != nil {
 		scheme, fix = `Basic realm="Sluice", charset="UTF-8"`, "send it as the Basic password (in Spring, set spring.cloud.config.password)"
 	}
 	w.Header().Set("WWW-Authenticate", scheme)
-	return writeError(w, Errorf(events.CodeUnauthenticated, "the token is missing or wrong; %s", fix))
+	return Errorf(events.CodeUnauthenticated, "the token is missing or wrong; %s", fix)
 }

@@ -7,19 +7,24 @@ type AuditAction string
 
 // The actions. docs/audit.md says what a record of each holds.
 const (
-	AuditChange   AuditAction = "change"
-	AuditApply    AuditAction = "apply"
-	AuditCancel   AuditAction = "cancel"
-	AuditReveal   AuditAction = "reveal"
-	AuditExport   AuditAction = "export"
-	AuditDownload AuditAction = "download"
-	AuditRefusal  AuditAction = "refusal"
-	AuditSettings AuditAction = "settings"
+	AuditChange    AuditAction = "change"
+	AuditApply     AuditAction = "apply"
+	AuditCancel    AuditAction = "cancel"
+	AuditPropose   AuditAction = "propose"
+	AuditApprove   AuditAction = "approve"
+	AuditReject    AuditAction = "reject"
+	AuditEmergency AuditAction = "emergency"
+	AuditReveal    AuditAction = "reveal"
+	AuditExport    AuditAction = "export"
+	AuditDownload  AuditAction = "download"
+	AuditRefusal   AuditAction = "refusal"
+	AuditSettings  AuditAction = "settings"
 )
 
 // AuditActions lists every action, for the filters that choose among them.
 var AuditActions = []AuditAction{
-	AuditChange, AuditApply, AuditCancel, AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
+	AuditChange, AuditApply, AuditCancel, AuditPropose, AuditApprove, AuditReject, AuditEmergency,
+	AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
 }
 
 // AuditRecord says who did what. It never holds a value.

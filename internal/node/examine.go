@@ -15,16 +15,22 @@ import (
 	"github.com/sluice/sluice/internal/doctor"
 	"github.com/sluice/sluice/internal/rules"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/services/reader/apollo"
 )
+
+const badSettingsAdvice = "Correct the settings; no service starts with these, and a running one keeps those that it had."
 
 // Examine opens what it can of an installation and has the doctor check it. It does
 // not take the data folder, so it works beside a running server.
 func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (report doctor.Report) {
 	n := &Node{Settings: s, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
 	defer n.Close()
-	_, principalsErr := auth.NewDirectory(s.AdminToken, s.Principals)
+	_, principalsErr := auth.NewDirectory(s.AdminToken, s.Principals, s.OIDC...)
+	providers, providersErr := signin.Load(s.OIDC, nil)
+	_, keysErr := apollo.LoadKeys(s.Principals)
 	_, rulesErr := rules.Compile(s.Rules)
 	finding := doctor.Finding{Check: "settings", Level: doctor.OK, Message: "valid, for MySQL and Kafka"}
 	open := n.openProduction
@@ -35,10 +41,13 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 	if openErr != nil {
 		n.Blobs = nil // it is opened last, so it is missing or half open
 	}
-	if err := errors.Join(s.Validate(), principalsErr, rulesErr, openErr); err != nil {
-		finding.Level, finding.Message, finding.Advice = doctor.Problem, err.Error(), "Correct the settings; no service starts with these."
+	if err := errors.Join(s.Validate(), principalsErr, providersErr, keysErr, rulesErr, openErr); err != nil {
+		finding.Level, finding.Message, finding.Advice = doctor.Problem, err.Error(), badSettingsAdvice
 	}
 	report.Add(finding)
+	if len(providers) > 0 && finding.Level == doctor.OK {
+		report.Add(doctor.SignIn(ctx, providers))
+	}
 	if s.Embedded() && n.Store == nil && finding.Level == doctor.OK {
 		report.Add(doctor.Finding{Check: "database", Level: doctor.Warning,
 			Message: "the data folder " + s.DataDir + " has no database yet",

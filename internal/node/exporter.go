@@ -19,7 +19,7 @@ func (w *wiring) addExporter() error {
 		return err
 	}
 	w.OnClose(service.Close)
-	w.audited["reports"] = service.Definitions()
+	w.exporter = service
 	service.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return nil

@@ -66,7 +66,7 @@ func (s *Server) prepareStore(ctx context.Context) error {
 	if err := sealing.Begin(ctx, s.Store, s.Settings.Secrets); err != nil {
 		return err
 	}
-	return s.recordSettings(ctx)
+	return s.recordSettings(ctx, s.live.Load().audited)
 }
 
 // leased lists the work that a dead process can have held.
@@ -80,7 +80,7 @@ func (s *Server) Work() {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopWorkers, s.workersDone = stop, make(chan struct{})
 	var running sync.WaitGroup
-	for _, worker := range append(s.workers, s.ensureTopics) {
+	for _, worker := range append(s.workers, s.ensureTopics, s.ensureProposalTopic) {
 		running.Go(func() {
 			if err := worker(ctx); err != nil && ctx.Err() == nil {
 				s.fail(err)
@@ -98,6 +98,24 @@ func (s *Server) ensureTopics(ctx context.Context) error {
 		}
 		s.Log.Warn("waiting for Kafka", "error", err)
 		loop.Sleep(ctx, 2*time.Second, nil)
+	}
+	return nil
+}
+
+// ensureProposalTopic waits until something is protected. Its faults are not fatal, as a reload may be what calls for it.
+func (s *Server) ensureProposalTopic(ctx context.Context) error {
+	for s.Kafka != nil && ctx.Err() == nil {
+		changed := s.settingsChanged.Next()
+		if len(s.live.Load().policy.Protect) > 0 {
+			err := s.Kafka.EnsureProposalTopic(ctx)
+			if err == nil {
+				return nil
+			}
+			if ctx.Err() == nil {
+				s.Log.Warn("the topic for proposals is not ready", "error", err)
+			}
+		}
+		loop.Sleep(ctx, 30*time.Second, changed)
 	}
 	return nil
 }

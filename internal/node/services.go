@@ -7,14 +7,17 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/services/applier"
+	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/ingest"
 	"github.com/sluice/sluice/services/notifier"
 	"github.com/sluice/sluice/services/reader"
@@ -52,47 +55,42 @@ type wiring struct {
 	// LinkToken signs the admin in to an embedded node, until this process ends.
 	LinkToken string
 
-	principals *auth.Directory
-	policy     plan.Policy
-	audit      *audit.Log
-	mux        *http.ServeMux
-	api        *httpapi.API
-	// audited are the parts of the settings that this process acts on, by their names in the audit log.
-	audited map[string]any
+	services        []string
+	principals      *auth.Directory
+	live            atomic.Pointer[live]
+	settingsChanged loop.Signal
+	audit           *audit.Log
+	mux             *http.ServeMux
+	api             *httpapi.API
+	// exporter is nil unless this process runs it.
+	exporter *exporter.Service
 	// workers start once the database is ready, and run until their context ends.
 	workers []func(context.Context) error
 }
 
 func (n *Node) wire(stopping context.Context, services []string) (*wiring, error) {
 	s := &n.Settings
-	w := &wiring{Node: n, mux: http.NewServeMux(), audit: audit.New(n.Store, n.Log), audited: map[string]any{"principals": s.Principals}}
-	var principalsErr, rulesErr error
-	w.principals, principalsErr = auth.NewDirectory(s.AdminToken, s.Principals)
-	w.policy.Rules, rulesErr = rules.Compile(s.Rules)
-	if err := errors.Join(CheckServices(services), principalsErr, rulesErr); err != nil {
+	if err := CheckServices(services); err != nil {
 		return nil, err
 	}
-	if !w.principals.HasTokens() {
-		return nil, errors.New("no token is configured; set SLUICE_ADMIN_TOKEN (`sluice token` makes one), " +
-			"or give a principal a token in the settings file")
-	}
-	if s.Embedded() {
-		w.LinkToken = w.principals.LendAdmin()
-	}
-	w.policy.SecretKeys = s.Import.SecretKeyPatterns()
-	w.api = httpapi.New(w.mux, httpapi.Config{
-		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
-		Refused: w.audit.Refused,
-	})
 	if slices.Contains(services, Ingest) {
 		// Callers reach ingest for reads too, and so does the console.
 		services = append([]string{Reader}, services...)
 	}
+	w := &wiring{Node: n, services: services, principals: auth.EmptyDirectory(), mux: http.NewServeMux(), audit: audit.New(n.Store, n.Log)}
+	w.live.Store(&live{})
+	if s.Embedded() {
+		w.LinkToken = w.principals.LendAdmin()
+	}
+	w.api = httpapi.New(w.mux, httpapi.Config{
+		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
+		Refused: w.audit.Refused, Providers: func() signin.Providers { return w.live.Load().providers },
+	})
 	add := map[string]func() error{
 		Ingest: w.addIngest, Reader: w.addReader, Applier: w.addApplier, Notifier: w.addNotifier, Exporter: w.addExporter,
 	}
 	for _, name := range allServices {
-		if slices.Contains(services, name) {
+		if w.runs(name) {
 			if err := add[name](); err != nil {
 				return nil, err
 			}
@@ -101,32 +99,37 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 				"drop --only, or set SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
 		}
 	}
-	return w, w.addUpkeep(services)
+	first, err := w.loadLive(stopping, s)
+	if err != nil {
+		return nil, err
+	}
+	w.use(first)
+	return w, w.addUpkeep()
 }
+
+func (w *wiring) runs(service string) bool { return slices.Contains(w.services, service) }
 
 func (w *wiring) addIngest() error {
 	s := &w.Settings
 	service := ingest.New(ingest.Config{
-		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Policy: w.policy, Callbacks: s.Callbacks,
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Callbacks: s.Callbacks,
+		Policy: func() plan.Policy { return w.live.Load().policy },
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
 	})
-	w.audited["rules"] = s.Rules
 	service.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return w.addConsole()
 }
 
 func (w *wiring) addReader() error {
-	apolloKeys, err := apollo.LoadKeys(w.Settings.Principals)
-	if err != nil {
-		return err
-	}
 	service := reader.New(reader.Config{
 		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Instances: w.addInstances(),
-		Stopping: w.api.Stopping, Log: w.Log.With("service", Reader), Metrics: w.Metrics,
+		Log: w.Log.With("service", Reader), Metrics: w.Metrics,
 	})
 	service.Routes(w.api)
-	apollo.Adapter{Reader: service, Keys: apolloKeys}.Routes(w.api)
+	w.api.SignInRoutes()
+	keys := func() apollo.Keys { return w.live.Load().apolloKeys }
+	apollo.Adapter{Reader: service, Principals: w.principals, Keys: keys}.Routes(w.api)
 	w.workers = append(w.workers, service.Run)
 	return nil
 }

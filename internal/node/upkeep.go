@@ -1,8 +1,6 @@
 package node
 
 import (
-	"slices"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -11,7 +9,7 @@ import (
 )
 
 // addUpkeep adds retention and the metrics that are read from the database.
-func (w *wiring) addUpkeep(services []string) error {
+func (w *wiring) addUpkeep() error {
 	with := promauto.With(w.Metrics)
 	with.NewGauge(prometheus.GaugeOpts{
 		Name: "sluice_build_info", Help: "Always 1, with the binary's version.", ConstLabels: prometheus.Labels{"version": w.Version},
@@ -22,12 +20,12 @@ func (w *wiring) addUpkeep(services []string) error {
 	}, []string{"component"})
 	for _, name := range allServices {
 		gauge := running.WithLabelValues(name)
-		if slices.Contains(services, name) {
+		if w.runs(name) {
 			gauge.Set(1)
 		}
 	}
 	// Ingest already needs the blob store; the applier and the notifier do not.
-	if slices.Contains(services, Ingest) {
+	if w.runs(Ingest) {
 		w.workers = append(w.workers, retention.New(retention.Config{
 			Retention: w.Settings.Retention, Store: w.Store, Blobs: w.Blobs, Log: w.Log.With("service", Ingest), Metrics: w.Metrics,
 		}).Run)

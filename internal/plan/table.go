@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/protect"
 	"github.com/sluice/sluice/internal/rules"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
@@ -23,6 +24,7 @@ var errTooManyNamespaces = model.RefuseInput("too_many_namespaces", "an import m
 type Policy struct {
 	Rules      rules.Set
 	SecretKeys secret.Patterns
+	Protect    protect.Rules
 }
 
 // Table holds the rows of one import. Call Add for each change, then Close, Bind and Compare.
@@ -93,7 +95,7 @@ func (t *Table) Add(c *model.Change) error {
 	return nil
 }
 
-// place finds a change's namespace, and fails the row if that is not one where the operator may write.
+// place finds a change's namespace, and fails the row if that is not one where the operator may at least propose.
 func (t *Table) place(row *Row, c *model.Change) (name model.Name, placed bool) {
 	name.App = row.withDefault(model.FieldApp, c.Name.App, t.Options.App)
 	name.Env = row.withDefault(model.FieldEnv, c.Name.Env, t.Options.Env)
@@ -105,7 +107,7 @@ func (t *Table) place(row *Row, c *model.Change) (name model.Name, placed bool) 
 	if row.Outcome == Failed || slices.ContainsFunc(c.Faults, isInName) {
 		return name, false
 	}
-	if !checked && !t.Operator.Can(auth.Write, name.App, name.Env) {
+	if !checked && !t.Operator.Can(auth.Propose, name.App, name.Env) {
 		row.Fail(model.FieldApp.String(), "forbidden",
 			fmt.Sprintf("%s may not write to %s; ask for a write grant, or remove the row", t.Operator.Name, name))
 		t.Denied = true

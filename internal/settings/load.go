@@ -60,7 +60,7 @@ func (s *Settings) readFile(path string) error {
 // Validate lists every setting that a service could not run with.
 func (s *Settings) Validate() error {
 	faults := []error{s.Callbacks.Validate(), s.Export.validate(), s.Retention.validate(), s.Secrets.validate()}
-	faults = append(faults, s.SpringBus.validate(s.Kafka))
+	faults = append(faults, s.SpringBus.validate(s.Kafka), s.Protect.Validate())
 	check := func(ok bool, message string) {
 		if !ok {
 			faults = append(faults, errors.New(message))

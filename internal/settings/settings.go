@@ -10,14 +10,16 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
+	"github.com/sluice/sluice/internal/protect"
 	"github.com/sluice/sluice/internal/rules"
 	"github.com/sluice/sluice/internal/secret"
 )
 
 // Settings is everything that can be set. docs/settings.md describes each field.
 type Settings struct {
-	Server string `yaml:"server" env:"SERVER"`
-	Token  string `yaml:"token" env:"TOKEN"`
+	Server    string `yaml:"server" env:"SERVER"`
+	Token     string `yaml:"token" env:"TOKEN"`
+	TokenFile string `yaml:"tokenFile" env:"TOKEN_FILE"`
 
 	DataDir       string        `yaml:"dataDir" env:"DATA_DIR"`
 	SpoolDir      string        `yaml:"spoolDir" env:"SPOOL_DIR"`
@@ -35,6 +37,8 @@ type Settings struct {
 
 	AdminToken string           `yaml:"adminToken" env:"ADMIN_TOKEN"`
 	Principals []auth.Principal `yaml:"principals" env:"-"`
+	OIDC       []auth.Issuer    `yaml:"oidc" env:"-"`
+	Protect    protect.Rules    `yaml:"protect" env:"-"`
 	Limits     Limits           `yaml:"limits"`
 	Callbacks  callback.Config  `yaml:"callbacks"`
 	Secrets    Secrets          `yaml:"secrets"`

@@ -12,6 +12,8 @@ type Audience struct {
 	Operator string
 	// Readable are namespace patterns, in which * stands for any text.
 	Readable []model.Name
+	// Approvable are the patterns of the namespaces whose proposals the caller may review.
+	Approvable []model.Name
 	// Apps and Envs, unless they are nil, keep the query from reading other namespaces.
 	Apps, Envs []string
 }
@@ -70,10 +72,16 @@ func (s *Store) importText(column, path string) string {
 
 // visibleImports adds a test that the audience may read every namespace of the import i. One
 // whose namespaces are not all known is its operator's alone, unless they may read everything.
+// A proposal is also visible to its approvers.
 func (s *Store) visibleImports(q *statement, a Audience) *statement {
 	if slices.Contains(a.Readable, Everyone.Readable[0]) {
 		return q.add("1 = 1")
 	}
-	q.add("NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT ")
-	return q.fits(a.Readable).add(") AND (i.operator = ? OR "+s.importText("result", "scoped")+" IS NOT NULL)", a.Operator)
+	q.add("(NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT ")
+	q.fits(a.Readable).add(") AND (i.operator = ? OR "+s.importText("result", "scoped")+" IS NOT NULL)", a.Operator)
+	if len(a.Approvable) > 0 {
+		q.add(" OR (SELECT MIN(").fits(a.Approvable)
+		q.add(") FROM proposal_namespaces p JOIN namespaces n ON n.id = p.ns WHERE p.import_seq = i.seq) = 1")
+	}
+	return q.add(")")
 }

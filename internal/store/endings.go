@@ -11,18 +11,25 @@ import (
 // or with nothing to change. members are recorded if it never joined the queue.
 func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, result Result, batches int, members []Member) error {
 	return s.write(ctx, "conclude", func(t *tx) error {
-		imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning)
+		imp, err := t.guardOutcome(ctx, l, result, batches, members)
 		if err != nil {
 			return err
 		}
-		imp.Result, imp.Batches = result, batches
-		if imp.Phase == events.PhaseValidating {
-			if err := t.recordMembers(ctx, imp, members); err != nil {
-				return err
-			}
-		}
 		return t.abandon(ctx, imp, status)
 	})
+}
+
+// guardOutcome guards a leased import that has staged nothing, and gives it what planning found.
+func (t *tx) guardOutcome(ctx context.Context, l Lease, result Result, batches int, members []Member) (*Import, error) {
+	imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning)
+	if err != nil {
+		return nil, err
+	}
+	imp.Result, imp.Batches = result, batches
+	if imp.Phase == events.PhaseValidating {
+		err = t.recordMembers(ctx, imp, members)
+	}
+	return imp, err
 }
 
 // Fail gives up on a leased import, sweeping it first if it may have staged rows.
@@ -37,7 +44,7 @@ func (s *Store) Fail(ctx context.Context, l Lease, message string) error {
 	})
 }
 
-// Cancel stops an import, or discards a preview. Cancelling twice is harmless. It
+// Cancel stops an import, or discards a preview or a proposal. Cancelling twice is harmless. It
 // returns ErrMovedOn if the import has ended in some other way.
 func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 	return s.write(ctx, "cancel", func(t *tx) error {
@@ -46,7 +53,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		switch {
 		case err != nil || imp.Status == events.Cancelled || imp.Phase == events.PhaseSweeping:
 			return err
-		case imp.Phase == events.PhaseDone && imp.Status != events.Previewed:
+		case imp.Phase == events.PhaseDone && !imp.Undecided():
 			return ErrMovedOn
 		}
 		err = t.auditImport(ctx, imp, model.AuditRecord{Actor: by, Action: model.AuditCancel, Detail: "operator=" + imp.Actor.Name})

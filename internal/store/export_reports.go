@@ -41,6 +41,8 @@ func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
 		WHERE NOT v.deleted`))
 }
 
+const approversList = "REPLACE(ic.approvers, '\n', ', ') AS approvers"
+
 // ChangesQuery selects each published version with the one before it. Versions at or
 // below the floor are left out, because what they replaced may be gone. Values are as stored, with
 // what decides whether they are secret.
@@ -52,10 +54,12 @@ func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
 		CASE WHEN v.deleted THEN 'deleted' WHEN o.deleted = 0 THEN 'updated' ELSE 'added' END AS outcome,
 		CASE WHEN o.deleted = 0 THEN o.value END AS old_value, CASE WHEN NOT v.deleted THEN v.value END AS new_value,
 		COALESCE(o.sealed, 0) * v.ns AS old_value_sealed_in, v.sealed * v.ns AS new_value_sealed_in,
-		COALESCE(o.secret AND NOT o.deleted, 0) AS old_secret, v.secret AS new_secret, ` + secretNow + ` AS secret_now
+		COALESCE(o.secret AND NOT o.deleted, 0) AS old_secret, v.secret AS new_secret, ` + secretNow + ` AS secret_now,
+		COALESCE(ic.author, r.operator) AS author, ` + approversList + `, ic.reason
 		FROM namespaces n
 		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision
 		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev
+		LEFT JOIN import_credits ic ON ic.import_id = r.import_id
 		LEFT JOIN versions o {by id} ON o.ns = v.ns AND o.rev = v.replaces AND o.k = v.k
 		WHERE `).chosen(a))
 }
@@ -67,5 +71,8 @@ func (s *Store) ImportsQuery(a Audience) (query string, args []any) {
 	for _, count := range []string{"total", "added", "updated", "deleted", "unchanged", "skipped", "notApplied", "failed", "pruned"} {
 		q.add(", " + s.importText("result", "counts."+count) + " + 0 AS " + count)
 	}
-	return s.finish(s.visibleImports(q.add(" FROM imports i WHERE "), a))
+	// An import has credits only once it has settled.
+	q.add(", COALESCE(" + s.importText("spec", "authors[0].name") + ", i.operator) AS author, " + approversList)
+	q.add(", " + s.importText("spec", "options.reason") + " AS reason")
+	return s.finish(s.visibleImports(q.add(" FROM imports i LEFT JOIN import_credits ic ON ic.import_id = i.id WHERE "), a))
 }

@@ -51,10 +51,10 @@ type TaskResult struct {
 	ErrorMessage string `json:"errorMessage,omitempty"`
 }
 
-const selectTasks = "SELECT seq, id, status, operator, spec, result, epoch, attempts, created_at, finished_at, {now} FROM tasks "
+const selectTasks = "SELECT seq, id, status, operator, actor, spec, result, epoch, attempts, created_at, finished_at, {now} FROM tasks "
 
 func taskFields(t *Task) []any {
-	return []any{&t.Seq, &t.ID, &t.Status, &t.Actor.Name, jsonColumn{&t.TaskSpec}, jsonColumn{&t.TaskResult},
+	return []any{&t.Seq, &t.ID, &t.Status, &t.Actor.Name, actorColumn{&t.Actor}, jsonColumn{&t.TaskSpec}, jsonColumn{&t.TaskResult},
 		&t.epoch, &t.Attempts, timeColumn{&t.CreatedAt}, timeColumn{&t.FinishedAt}, timeColumn{&t.Now}}
 }
 
@@ -121,9 +121,10 @@ func (s *Store) AcceptTask(ctx context.Context, task Task, request []byte, onceK
 		once = digest(onceKey...)
 	}
 	err = s.write(ctx, "accept_task", func(t *tx) error {
-		seq, err := t.insert(ctx, `INSERT INTO tasks (id, status, operator, once_key, request, spec, result, created_at, due_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
-			task.ID, events.Pending, task.Actor.Name, once, string(request), jsonText(task.TaskSpec), jsonText(task.TaskResult))
+		seq, err := t.insert(ctx, `INSERT INTO tasks (id, status, operator, actor, once_key, request, spec, result, created_at, due_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, {now}, {now})`,
+			task.ID, events.Pending, task.Actor.Name, actorText(task.Actor), once, string(request),
+			jsonText(task.TaskSpec), jsonText(task.TaskResult))
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ func (t *tx) guardLease(ctx context.Context, l Lease, phases ...events.Phase) (*
 var (
 	keepLease = ""
 	dropLease = ", epoch = epoch + 1, attempts = 0, due_at = NULL"
+	dueNow    = ", epoch = epoch + 1, attempts = 0, due_at = {now}"
 	newLease  = ", epoch = epoch + 1, attempts = 1, due_at = {now} + " + strconv.FormatInt(LeaseTTL.Milliseconds(), 10)
 )
 
@@ -78,13 +79,16 @@ func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status e
 	return nil
 }
 
-// settle ends an import and queues its completion event. The caller has already
-// freed whatever the import held.
+// settle ends an import and queues its completion event, or a proposal's announcement.
+// The caller has already freed whatever the import held.
 func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) error {
 	if status == events.Failed || status == events.Cancelled {
 		imp.Withdraw()
 	}
 	if err := t.move(ctx, imp, events.PhaseDone, status, dropLease); err != nil {
+		return err
+	}
+	if err := t.saveCredits(ctx, imp); err != nil {
 		return err
 	}
 	standing, err := t.standing(ctx, imp)
@@ -94,6 +98,9 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 	completion, err := t.store.reporter.ImportCompleted(imp, standing)
 	if err != nil {
 		return err
+	}
+	if status == events.Proposed {
+		return t.complete(ctx, completion, imp.ID, imp.TraceParent, ProposalHook)
 	}
 	return t.complete(ctx, completion, imp.ID, imp.TraceParent, imp.Options.CallbackURL)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -39,8 +38,10 @@ type Spec struct {
 	ParentID    string               `json:"parentId,omitempty"`
 	Request     *events.Request      `json:"request,omitempty"`
 	TraceParent string               `json:"traceparent,omitempty"`
-	// Author is who wrote the rows, where that is not the Actor: the one whose import was applied or retried.
-	Author string `json:"author,omitempty"`
+	// Authors had a hand in the rows before the Actor: theirs is the import that was applied or retried.
+	Authors []model.Actor `json:"authors,omitempty"`
+	// Proposal is set once the import has needed approval.
+	Proposal *Proposal `json:"proposal,omitempty"`
 	// CopiedFrom is set on the retry of a promotion, to the namespace that its rows came from.
 	CopiedFrom *model.Name `json:"copiedFrom,omitempty"`
 	// Fingerprint tells a repeated request from another one under the same key.
@@ -87,8 +88,8 @@ func (r *Result) Withdraw() {
 // Published reports whether the import's changes became visible.
 func (i *Import) Published() bool { return i.Status == events.Success || i.Status == events.Partial }
 
-// AuthorName returns who wrote the import's rows.
-func (i *Import) AuthorName() string { return cmp.Or(i.Author, i.Actor.Name) }
+// Undecided reports whether the import is a plan that waits for a person: a preview or a proposal.
+func (i *Import) Undecided() bool { return i.Status == events.Previewed || i.Status == events.Proposed }
 
 // Source returns the namespace that the import's rows were copied from, or nil.
 func (i *Import) Source() *model.Name {
@@ -106,11 +107,12 @@ func (i *Import) sender() string {
 	return digest("operator", i.Actor.Name)
 }
 
-const selectImports = `SELECT seq, id, kind, status, phase, operator, spec, result, batches, epoch,
+const selectImports = `SELECT seq, id, kind, status, phase, operator, actor, spec, result, batches, epoch,
 	created_at, phase_at, finished_at, {now} FROM imports `
 
 func importFields(i *Import) []any {
-	return []any{&i.Seq, &i.ID, &i.Kind, &i.Status, &i.Phase, &i.Actor.Name, jsonColumn{&i.Spec}, jsonColumn{&i.Result},
+	return []any{&i.Seq, &i.ID, &i.Kind, &i.Status, &i.Phase, &i.Actor.Name, actorColumn{&i.Actor},
+		jsonColumn{&i.Spec}, jsonColumn{&i.Result},
 		&i.Batches, &i.epoch, timeColumn{&i.CreatedAt}, timeColumn{&i.PhaseAt}, timeColumn{&i.FinishedAt}, timeColumn{&i.now}}
 }
 
@@ -152,7 +154,10 @@ func (s *Store) Imports(ctx context.Context, f ImportFilter, limit int) ([]Impor
 	return list(ctx, s.conn, importFields, q.text.String(), q.args...)
 }
 
-const unsettled = "phase IN ('validating', 'waiting', 'planning', 'staging', 'sweeping')"
+const (
+	unsettled = "phase IN ('validating', 'waiting', 'planning', 'staging', 'sweeping')"
+	undecided = "status IN ('PREVIEWED', 'PROPOSED')"
+)
 
 // Accept records a new import, due for validation. One that already has an
 // ErrorMessage is recorded as failed. If onceKey has been used before, nothing is
@@ -188,10 +193,10 @@ func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err erro
 	imp.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
 	imp.PhaseAt, imp.now = imp.CreatedAt, imp.CreatedAt
 	imp.Seq, err = c.insert(ctx, `INSERT INTO imports
-		(id, kind, status, phase, operator, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, CASE WHEN NOT ? THEN {now} END)`,
-		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Actor.Name, imp.sender(), once, imp.Options.DryRun, imp.Input.Large,
-		jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli(), imp.Deferred)
+		(id, kind, status, phase, operator, actor, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {now}, CASE WHEN NOT ? THEN {now} END)`,
+		imp.ID, imp.Kind, imp.Status, imp.Phase, imp.Actor.Name, actorText(imp.Actor), imp.sender(), once,
+		imp.Options.DryRun, imp.Input.Large, jsonText(imp.Spec), jsonText(imp.Result), imp.CreatedAt.UnixMilli(), imp.Deferred)
 	return err
 }
 

@@ -38,10 +38,10 @@ func (t *tx) startOver(ctx context.Context, imp *Import, lease string) error {
 	if err := t.freeAll(ctx, imp); err != nil {
 		return err
 	}
-	// An applied preview keeps its members, which say what revisions its plan is for.
-	if imp.Plan == "" {
+	// An applied preview keeps its members, which say what revisions its plan is for, and so does a proposal.
+	if imp.Plan == "" && imp.Proposal == nil {
 		imp.Scoped = false
-		if err := t.exec(ctx, "DELETE FROM import_namespaces WHERE import_seq = ?", imp.Seq); err != nil {
+		if err := t.dropMembers(ctx, imp); err != nil {
 			return err
 		}
 	}

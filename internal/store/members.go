@@ -34,6 +34,8 @@ func (c conn) members(ctx context.Context, imp *Import, tail string) ([]Member, 
 type Standing struct {
 	// Named are the first of the namespaces that its rows name.
 	Named []Member
+	// NamedCount is how many there are in all.
+	NamedCount int
 	// BlockedBy is the id of the import that it waits for, if any.
 	BlockedBy string
 	// Accounted counts its batches in the ledger, while it is staged or swept.
@@ -49,6 +51,13 @@ func (c conn) standing(ctx context.Context, imp *Import) (standing Standing, err
 	standing.Named, err = c.members(ctx, imp, "AND m.named ORDER BY n.app, n.env LIMIT "+strconv.Itoa(events.Shown))
 	if err != nil {
 		return standing, err
+	}
+	standing.NamedCount = len(standing.Named)
+	if standing.NamedCount == events.Shown {
+		err := c.row(ctx, "SELECT COUNT(*) FROM import_namespaces WHERE import_seq = ? AND named", imp.Seq).Scan(&standing.NamedCount)
+		if err != nil {
+			return standing, err
+		}
 	}
 	switch imp.Phase {
 	case events.PhaseWaiting:

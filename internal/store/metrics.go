@@ -14,6 +14,7 @@ import (
 type metrics struct {
 	transactions, phases   *prometheus.HistogramVec
 	retries, imports, rows *prometheus.CounterVec
+	emergencies            prometheus.Counter
 }
 
 func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
@@ -37,16 +38,20 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 			Name: "sluice_imports_total", Help: "Imports that settled, by kind and status.",
 		}, []string{"kind", "status"}),
 		rows: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "sluice_import_rows_total", Help: "Rows of settled imports, previews aside, by outcome.",
+			Name: "sluice_import_rows_total", Help: "Rows of settled imports, previews and proposals aside, by outcome.",
 		}, []string{"outcome"}),
+		emergencies: with.NewCounter(prometheus.CounterOpts{
+			Name: "sluice_emergency_approvals_total", Help: "Proposals that an admin passed without their approvals.",
+		}),
 	}
 	// A series that starts at 1 hides its first rise.
 	for _, cause := range []string{causeDeadlock, "lock_wait", "connection", "server", "other"} {
 		m.retries.WithLabelValues(cause)
 	}
 	kinds := []events.Kind{events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion}
+	statuses := []events.Status{events.Previewed, events.Proposed, events.Success, events.Partial, events.Failed, events.Cancelled}
 	for _, kind := range kinds {
-		for _, status := range []events.Status{events.Previewed, events.Success, events.Partial, events.Failed, events.Cancelled} {
+		for _, status := range statuses {
 			m.imports.WithLabelValues(string(kind), string(status))
 		}
 	}
@@ -61,7 +66,7 @@ func (s *Store) CountRetry(err error) {
 
 func (m *metrics) settled(imp *Import) {
 	m.imports.WithLabelValues(string(imp.Kind), string(imp.Status)).Inc()
-	if imp.Status != events.Previewed {
+	if !imp.Undecided() {
 		m.countRows(imp.Counts)
 	}
 }

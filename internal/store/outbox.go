@@ -80,6 +80,9 @@ func (t *tx) complete(ctx context.Context, c Completion, ref, traceParent, callb
 	return t.exec(ctx, "INSERT INTO callbacks (ref, url, payload, due_at) VALUES (?, ?, ?, {now})", ref, callbackURL, c.Payload)
 }
 
+// ProposalHook stands for the URL of a callback that announces a proposal. Only the notifier knows it, if there is one.
+const ProposalHook = "proposals"
+
 // Callback is a completion event that is waiting to be posted.
 type Callback struct{ Ref, URL, Payload string }
 

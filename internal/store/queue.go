@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,6 +51,12 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []M
 }
 
 func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) error {
+	// A proposal keeps those of its last plan until it has a new one, so that the same people can see it meanwhile.
+	if imp.Proposal != nil && len(members) > 0 {
+		if err := t.dropMembers(ctx, imp); err != nil {
+			return err
+		}
+	}
 	for chunk := range slices.Chunk(members, 1000) {
 		rows := make([]string, len(chunk))
 		for i, m := range chunk {
@@ -60,6 +67,10 @@ func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) e
 		}
 	}
 	return nil
+}
+
+func (t *tx) dropMembers(ctx context.Context, imp *Import) error {
+	return t.exec(ctx, "DELETE FROM import_namespaces WHERE import_seq = ?", imp.Seq)
 }
 
 func (t *tx) enqueue(ctx context.Context, imp *Import) error {
@@ -90,9 +101,14 @@ func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
 			columns+blocker+" IS NOT NULL FROM imports i WHERE i.phase = 'waiting' ORDER BY 2")
 }
 
-// Apply queues a preview to run under the same id. partial, if not nil, replaces
-// that option. It returns ErrMovedOn if the import is not a preview.
-func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, partial *bool) error {
+// Amendments replace a preview's own options, unless they are zero.
+type Amendments struct {
+	Partial *bool
+	Reason  string
+}
+
+// Apply queues a preview to run under the same id. It returns ErrMovedOn if the import is not a preview.
+func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amendments) error {
 	return s.write(ctx, "apply", func(t *tx) error {
 		imp, err := t.guard(ctx, seq, events.PhaseDone)
 		if err != nil {
@@ -115,16 +131,20 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, partial *b
 			return err
 		}
 		imp.Options.DryRun = false
-		if partial != nil {
-			imp.Options.Partial = *partial
+		if amend.Partial != nil {
+			imp.Options.Partial = *amend.Partial
 		}
+		imp.Options.Reason = cmp.Or(amend.Reason, imp.Options.Reason)
 		// Whoever applies a preview is the one who changes the configuration.
+		if !by.Equal(imp.Actor) {
+			imp.Authors = imp.Hands()
+		}
 		if by.Name != imp.Actor.Name {
-			imp.Author = imp.AuthorName()
 			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Actor.Name)
-			if err := t.exec(ctx, "UPDATE imports SET operator = ? WHERE seq = ?", by.Name, seq); err != nil {
-				return err
-			}
+		}
+		// Even under the same name, the caller may have other claims by now.
+		if err := t.setActor(ctx, seq, by); err != nil {
+			return err
 		}
 		if err := t.enqueue(ctx, imp); err != nil {
 			return err

@@ -22,7 +22,10 @@ type Completion struct{ Topic, Key, Payload string }
 // Reason is why the store ends an import without publishing all of it. One field is set.
 type Reason struct {
 	CancelledBy *model.Actor
-	// ExpiredAfter is how long a preview went unapplied.
+	// RejectedBy may come with a Comment.
+	RejectedBy *model.Actor
+	Comment    string
+	// ExpiredAfter is how long a preview or a proposal went undecided.
 	ExpiredAfter *time.Duration
 	// Stale is true of an applied preview whose namespaces have moved.
 	Stale bool

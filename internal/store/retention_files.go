@@ -8,21 +8,22 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// OldPreviews lists previews that have gone unapplied for age.
+// OldPreviews lists the previews and proposals that have gone undecided for age.
 func (s *Store) OldPreviews(ctx context.Context, age time.Duration, limit int) ([]int64, error) {
 	return list(ctx, s.conn, scalar[int64],
-		"SELECT seq FROM imports WHERE status = ? AND finished_at <= {now} - ? ORDER BY finished_at LIMIT ?",
-		events.Previewed, age.Milliseconds(), limit)
+		"SELECT seq FROM imports WHERE "+undecided+" AND finished_at <= {now} - ? ORDER BY finished_at LIMIT ?",
+		age.Milliseconds(), limit)
 }
 
-// ExpirePreview cancels a preview. It returns ErrMovedOn if someone has applied or cancelled it.
+// ExpirePreview cancels a preview or a proposal. It returns ErrMovedOn if someone has acted on it.
 func (s *Store) ExpirePreview(ctx context.Context, seq int64, age time.Duration) error {
 	return s.write(ctx, "expire_preview", func(t *tx) error {
 		imp, err := t.guard(ctx, seq, events.PhaseDone)
 		if err != nil {
 			return err
 		}
-		if imp.Status != events.Previewed {
+		// It may have become a proposal just now.
+		if !imp.Undecided() || imp.now.Sub(imp.FinishedAt) < age {
 			return ErrMovedOn
 		}
 		t.explain(imp, Reason{ExpiredAfter: &age})
@@ -31,22 +32,24 @@ func (s *Store) ExpirePreview(ctx context.Context, seq int64, age time.Duration)
 }
 
 // Recent returns those of ids, of imports or of tasks, that can still run or that
-// settled less than age ago. A preview can still run.
+// settled less than age ago. A preview or a proposal can still run.
 func (s *Store) Recent(ctx context.Context, of Work, ids []string, age time.Duration) ([]string, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	args := []any{events.Previewed, age.Milliseconds()}
+	args := []any{age.Milliseconds()}
 	for _, id := range ids {
 		args = append(args, id)
 	}
 	return list(ctx, s.conn, scalar[string], "SELECT id FROM "+string(of)+
-		" WHERE (finished_at IS NULL OR status = ? OR finished_at > {now} - ?) AND id IN ("+marks("?", len(ids))+")", args...)
+		" WHERE (finished_at IS NULL OR "+undecided+" OR finished_at > {now} - ?) AND id IN ("+marks("?", len(ids))+")", args...)
 }
 
-// InputsInUse returns the inputs of the imports that have not settled. A retry's is an earlier import's.
+// InputsInUse returns the inputs of the imports that may yet read another's: a retry's input is an earlier import's,
+// and it is read again when a proposal is approved.
 func (s *Store) InputsInUse(ctx context.Context) ([]Input, error) {
-	specs, err := list(ctx, s.conn, func(spec *Spec) []any { return []any{jsonColumn{spec}} }, "SELECT spec FROM imports WHERE "+unsettled)
+	specs, err := list(ctx, s.conn, func(spec *Spec) []any { return []any{jsonColumn{spec}} },
+		"SELECT spec FROM imports WHERE "+unsettled+" UNION ALL SELECT spec FROM imports WHERE "+undecided+" AND kind = ?", events.KindRetry)
 	inputs := make([]Input, len(specs))
 	for i := range specs {
 		inputs[i] = specs[i].Input

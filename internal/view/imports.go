@@ -17,8 +17,11 @@ func Import(imp *store.Import, standing store.Standing) events.Import {
 		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
 		Namespaces: []events.NamespaceRef{}, Errors: imp.Errors, Warnings: imp.Warnings, ErrorMessage: imp.ErrorMessage,
 		Request: imp.Request, CreatedAt: imp.CreatedAt,
+		NamespaceCount: standing.NamedCount, Reason: imp.Options.Reason, Author: imp.AuthorName(),
+		Approvers: imp.Approvers(), Proposal: proposal(imp.Proposal),
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
+	shown.Options.Reason = ""      // it stands once, beside the author
 	for _, m := range standing.Named {
 		if m.Published {
 			m.Revision++
@@ -29,6 +32,18 @@ func Import(imp *store.Import, standing store.Standing) events.Import {
 		shown.FinishedAt = &imp.FinishedAt
 	}
 	return boundedImport(shown)
+}
+
+func proposal(p *store.Proposal) *events.Proposal {
+	if p == nil {
+		return nil
+	}
+	shown := &events.Proposal{Round: p.Round, Needed: p.Needed, Approvals: []events.Approval{}}
+	for _, a := range p.Approvals {
+		shown.Approvals = append(shown.Approvals,
+			events.Approval{Approver: a.Actor.Name, Comment: a.Comment, Emergency: a.Emergency, Time: a.At})
+	}
+	return shown
 }
 
 // Progress is how far an import has come, in percent.

@@ -21,7 +21,7 @@ const (
 
 // Limits in bytes of JSON.
 const (
-	maxErrorsBytes   = 256 << 10
+	maxErrorsBytes   = 224 << 10
 	maxWarningsBytes = 64 << 10
 )
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/protect"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -39,7 +40,11 @@ func requireForms(t *testing.T, c store.Completion, kept ...string) {
 func TestTheLargestImportEvent(t *testing.T) {
 	imp := &store.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone}
 	imp.Actor.Name, imp.FileName, imp.Request = huge[:256], huge, longestRequest
-	imp.Options = events.ImportOptions{App: huge, Env: huge, Sheet: huge, Encoding: huge}
+	imp.Options = events.ImportOptions{App: huge, Env: huge, Sheet: huge, Encoding: huge, Format: huge, Profiles: huge, Reason: huge[:1000]}
+	imp.Proposal = &store.Proposal{Round: 1, Needed: protect.MaxApprovals}
+	for i := range protect.MaxApprovals {
+		imp.Proposal.Approvals = append(imp.Proposal.Approvals, store.Approval{Actor: model.Actor{Name: huge[:256-i]}, Comment: huge[:1000]})
+	}
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}
 	imp.Result = store.Result{
 		Counts: events.Counts{Total: 7, Failed: 7}, ErrorMessage: huge,

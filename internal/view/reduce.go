@@ -20,7 +20,7 @@ func Reduce(payload []byte) (bounded, bare []byte, err error) {
 		return nil, nil, errNoCompletion
 	}
 	switch event.Type {
-	case events.Type(events.TopicImportCompleted):
+	case events.Type(events.TopicImportCompleted), events.Type(events.TopicImportProposed):
 		return reduce(event, boundedImport, bareImport)
 	case events.Type(events.TopicExportCompleted):
 		return reduce(event, boundedTask, bareTask)
@@ -50,6 +50,8 @@ func withData(event events.Envelope, data any) (_ []byte, err error) {
 func bareImport(imp events.Import) events.Import {
 	imp.Namespaces, imp.Errors = []events.NamespaceRef{}, []events.RowError{}
 	imp.ErrorMessage = new(cutter).text(imp.ErrorMessage, maxBareText)
+	imp.Reason = new(cutter).text(imp.Reason, maxBareText)
+	imp.Proposal, imp.Approvers = nil, nil
 	imp.Warnings = []string{"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/" + imp.ID}
 	return imp
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
@@ -12,19 +13,22 @@ import (
 // Reporter is the store's Reporter.
 type Reporter struct{}
 
-// ImportCompleted returns an import's import-completed event.
+// ImportCompleted returns an import's import-completed event, or a proposal's import-proposed.
 func (Reporter) ImportCompleted(imp *store.Import, standing store.Standing) (store.Completion, error) {
 	// A preview settles a second time when it is applied or cancelled.
-	id := imp.ID
-	if imp.Status == events.Previewed {
+	topic, id := events.TopicImportCompleted, imp.ID
+	switch imp.Status {
+	case events.Previewed:
 		id += ".preview"
+	case events.Proposed:
+		topic, id = events.TopicImportProposed, fmt.Sprintf("%s.proposal.%d", id, imp.Proposal.Round)
 	}
-	event, err := events.New(events.TopicImportCompleted, events.Source, id, imp.FinishedAt, Import(imp, standing))
+	event, err := events.New(topic, events.Source, id, imp.FinishedAt, Import(imp, standing))
 	if err != nil {
 		return store.Completion{}, err
 	}
 	event.Subject, event.TraceParent = imp.ID, imp.TraceParent
-	return completion(events.TopicImportCompleted, event, imp.Actor, imp.Request)
+	return completion(topic, event, imp.Actor, imp.Request)
 }
 
 // TaskCompleted returns a task's export-completed event.
@@ -52,6 +56,11 @@ func (Reporter) Explain(imp *store.Import, why store.Reason) string {
 	switch {
 	case why.CancelledBy != nil:
 		return "cancelled by " + why.CancelledBy.Name + "; nothing was published"
+	case why.RejectedBy != nil:
+		return strings.TrimSuffix("rejected by "+why.RejectedBy.Name+", so nothing was published: "+why.Comment, ": ")
+	case why.ExpiredAfter != nil && imp.Status == events.Proposed:
+		return fmt.Sprintf("the proposal was not approved within %s (retention.previews), so nothing was published; propose it again",
+			*why.ExpiredAfter)
 	case why.ExpiredAfter != nil:
 		return fmt.Sprintf("the preview was not applied within %s (retention.previews), so nothing was published; preview again",
 			*why.ExpiredAfter)

@@ -25,6 +25,8 @@ type Client struct {
 	HTTP *http.Client
 
 	base, token string
+	tokens      *tokenSource
+	reason      string
 }
 
 // New returns a client for a server's URL, such as https://sluice.example.com.
@@ -40,6 +42,13 @@ func New(server, token string) (*Client, error) {
 		base:  strings.TrimRight(server, "/"),
 		token: strings.TrimSpace(token),
 	}, nil
+}
+
+// WithReason returns a client that gives a reason with every change that it asks for.
+func (c *Client) WithReason(reason string) *Client {
+	copied := *c
+	copied.reason = reason
+	return &copied
 }
 
 // ErrNotModified means that a namespace has no revision after the one given.
@@ -114,7 +123,11 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Authorization", "Bearer "+c.token)
+	token, err := c.currentToken(ctx)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "Bearer "+token)
 	if body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
@@ -161,18 +174,23 @@ func callWithHeader[T any](ctx context.Context, c *Client, r request) (*T, http.
 		return nil, nil, err
 	}
 	defer response.Body.Close()
+	answer, err := decode[T](response)
+	return answer, response.Header, err
+}
+
+func decode[T any](response *http.Response) (*T, error) {
 	text, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the server's answer: %w", err)
+		return nil, fmt.Errorf("read the server's answer: %w", err)
 	}
 	answer := new(T)
 	if err := json.Unmarshal(text, answer); err != nil {
-		return nil, nil, fmt.Errorf("the answer is not Sluice's (%w); check the server's URL", err)
+		return nil, fmt.Errorf("the answer is not Sluice's (%w); check the server's URL", err)
 	}
 	if response.Header.Get(events.HeaderStale) == "true" {
 		markStale(answer)
 	}
-	return answer, response.Header, nil
+	return answer, nil
 }
 
 func markStale(answer any) {

@@ -51,7 +51,7 @@ func (c *Client) History(ctx context.Context, app, env, key string, reveal bool,
 // AnyVersion makes an edit whatever the item's version. Version 0 means that the item must not exist.
 const AnyVersion = -1
 
-// Set publishes one item, if it is at version.
+// Set publishes one item, if it is at version. In a protected namespace, the error is a *ProposedError.
 func (c *Client) Set(ctx context.Context, app, env, key string, edit events.Edit, version int64) (*events.Item, error) {
 	// Encoding as JSON would silently replace the invalid bytes.
 	if !utf8.ValidString(edit.Value) || (edit.Description != nil && !utf8.ValidString(*edit.Description)) {
@@ -60,7 +60,7 @@ func (c *Client) Set(ctx context.Context, app, env, key string, edit events.Edit
 	return c.edit(ctx, request{method: http.MethodPut, body: edit}, app, env, key, version)
 }
 
-// Delete removes one item, if it is at version.
+// Delete removes one item, if it is at version. In a protected namespace, the error is a *ProposedError.
 func (c *Client) Delete(ctx context.Context, app, env, key string, version int64) (*events.Item, error) {
 	return c.edit(ctx, request{method: http.MethodDelete}, app, env, key, version)
 }
@@ -70,5 +70,18 @@ func (c *Client) edit(ctx context.Context, r request, app, env, key string, vers
 	if version != AnyVersion {
 		r.header = map[string]string{"If-Match": fmt.Sprintf(`"%d"`, version)}
 	}
-	return call[events.Item](ctx, c, r)
+	r.query = params{"reason": c.reason}
+	response, err := c.send(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusAccepted {
+		return decode[events.Item](response)
+	}
+	imp, err := decode[events.Import](response)
+	if err != nil {
+		return nil, err
+	}
+	return nil, &ProposedError{imp}
 }

@@ -53,7 +53,7 @@ func (c *Client) Import(ctx context.Context, u Upload) (*events.Import, error) {
 		query: params{
 			"partial": o.Partial, "dryRun": o.DryRun, "prune": o.Prune, "onExisting": o.OnExisting, "force": o.Force,
 			"app": o.App, "env": o.Env, "sheet": o.Sheet, "encoding": o.Encoding, "callbackUrl": o.CallbackURL,
-			"format": o.Format, "profiles": o.Profiles,
+			"format": o.Format, "profiles": o.Profiles, "reason": cmp.Or(o.Reason, c.reason),
 		},
 	})
 }
@@ -115,10 +115,10 @@ func (c *Client) Template(ctx context.Context, w io.Writer) error {
 
 // Apply runs a preview under the same id.
 func (c *Client) Apply(ctx context.Context, id string) (*events.Import, error) {
-	return c.act(ctx, id, "apply", nil)
+	return c.act(ctx, id, "apply", params{"reason": c.reason})
 }
 
-// Cancel stops an import or discards a preview.
+// Cancel stops an import, or discards a preview or a proposal.
 func (c *Client) Cancel(ctx context.Context, id string) (*events.Import, error) {
 	return c.act(ctx, id, "cancel", nil)
 }
@@ -132,17 +132,17 @@ func (f FollowUp) params() params {
 
 // Retry starts a new import of the rows that an import did not apply.
 func (c *Client) Retry(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
-	return c.act(ctx, id, "retry", f.params())
+	return c.act(ctx, id, "retry", f.params().with("reason", c.reason))
 }
 
 // Rollback starts a new import that undoes an import.
 func (c *Client) Rollback(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
-	return c.act(ctx, id, "rollback", f.params())
+	return c.act(ctx, id, "rollback", f.params().with("reason", c.reason))
 }
 
 // Promote starts a preview of copying an app from one env to another.
 func (c *Client) Promote(ctx context.Context, p events.Promotion) (*events.Import, error) {
-	return call[events.Import](ctx, c, request{method: http.MethodPost, path: "/promotions", body: p})
+	return call[events.Import](ctx, c, request{method: http.MethodPost, path: "/promotions", query: params{"reason": c.reason}, body: p})
 }
 
 func (c *Client) act(ctx context.Context, id, action string, query params) (*events.Import, error) {

@@ -6,7 +6,7 @@ import "time"
 type AuditRecord struct {
 	Time      time.Time `json:"time"`
 	Principal string    `json:"principal" doc:"Empty on a record of the settings"`
-	Action    string    `json:"action" doc:"change, apply, cancel, reveal, export, download, refusal or settings. More may be added"`
+	Action    string    `json:"action" doc:"Such as change, approve, reveal or refusal. More may be added"`
 	App       string    `json:"app"`
 	Env       string    `json:"env"`
 	Key       string    `json:"key"`

@@ -51,6 +51,9 @@ type Version struct {
 	Item
 	Operator  string    `json:"operator"`
 	CreatedAt time.Time `json:"createdAt"`
+	Author    string    `json:"author,omitempty" doc:"Who wrote the change. The operator is who asked to publish it"`
+	Approvers []string  `json:"approvers,omitempty"`
+	Reason    string    `json:"reason,omitempty"`
 }
 
 // Edit sets one item. A nil attribute stays as stored.

@@ -16,6 +16,7 @@ const (
 	TopicImportRequested = "import-requested"
 	TopicConfigChanged   = "config-changed"
 	TopicImportCompleted = "import-completed"
+	TopicImportProposed  = "import-proposed"
 	TopicExportRequested = "export-requested"
 	TopicExportCompleted = "export-completed"
 	TopicDeadLetters     = "dead-letters"

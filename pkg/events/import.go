@@ -5,11 +5,12 @@ import "time"
 // Status is the state of an import or of an export task.
 type Status string
 
-// The statuses. Only imports are ever Previewed or Partial.
+// The statuses. Only imports are ever Previewed, Proposed or Partial.
 const (
 	Pending   Status = "PENDING"
 	Running   Status = "RUNNING"
 	Previewed Status = "PREVIEWED"
+	Proposed  Status = "PROPOSED"
 	Success   Status = "SUCCESS"
 	Partial   Status = "PARTIAL"
 	Failed    Status = "FAILED"
@@ -66,6 +67,7 @@ type ImportOptions struct {
 	CallbackURL string `json:"callbackUrl,omitempty" query:"callbackUrl" doc:"Receives the completion event"`
 	Format      string `json:"format,omitempty" query:"format" doc:"xlsx, csv, yaml, properties, json, env, spring, apollo, nacos or consul"`
 	Profiles    string `json:"profiles,omitempty" query:"profiles" doc:"Spring profiles that end files' names, with commas between them"`
+	Reason      string `json:"reason,omitempty" query:"reason" doc:"Why the change is made, in at most 1,000 characters"`
 }
 
 // Counts give every row exactly one outcome: all but Pruned add up to Total.
@@ -102,7 +104,7 @@ type RowError struct {
 const Shown = 100
 
 // Import is one recorded attempt to change configuration. It is also the data
-// of an import-completed event.
+// of an import-completed and of an import-proposed event.
 type Import struct {
 	ID           string         `json:"id"`
 	Kind         Kind           `json:"kind"`
@@ -122,6 +124,12 @@ type Import struct {
 	Request      *Request       `json:"request,omitempty"`
 	CreatedAt    time.Time      `json:"createdAt"`
 	FinishedAt   *time.Time     `json:"finishedAt,omitempty"`
+
+	NamespaceCount int       `json:"namespaceCount,omitempty" doc:"How many namespaces the rows name"`
+	Reason         string    `json:"reason,omitempty"`
+	Author         string    `json:"author,omitempty" doc:"Who wrote the rows. The operator is who asked to publish them"`
+	Approvers      []string  `json:"approvers,omitempty"`
+	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
 }
 
 // Diff is one change that an import made or would make.

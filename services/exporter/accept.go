@@ -75,7 +75,7 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	plan := &report.Plan{}
 	refusal := errors.New("the event's source maps to no principal; add it to a principal's sources in the settings file")
 	if sender := s.Principals.BySource(event.Source); sender != nil {
-		plan, refusal = s.registry.Check(event.Data, sender, s.Callbacks.Check)
+		plan, refusal = s.catalog.Load().Check(event.Data, sender, s.Callbacks.Check)
 		if want := events.Type(events.TopicExportRequested); event.Type != want {
 			refusal = model.InvalidRequest(model.Fault{Field: "type", Message: "must be " + want})
 		}

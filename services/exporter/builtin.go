@@ -2,6 +2,7 @@ package exporter
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/store"
@@ -44,6 +45,10 @@ func itemName() fields {
 	}
 }
 
+func credits() fields {
+	return fields{{Name: "author", TitleZh: "作者"}, {Name: "approvers", TitleZh: "审批人"}, {Name: "reason", TitleZh: "变更原因"}}
+}
+
 func moment(name, column, title, titleZh string, optional bool) *report.Field {
 	return &report.Field{Name: name, Column: column, Title: title, TitleZh: titleZh, Type: "datetime", Stored: "unixMillis",
 		Sortable: true, Optional: optional}
@@ -83,7 +88,7 @@ func configChanges() *report.Report {
 		Code: "CONFIG_CHANGES", Title: "Configuration changes", TitleZh: "配置变更记录",
 		Description: "Every published change, with its old and new value, newest first.",
 		Secrets:     true, OrderBy: []string{"changedAt:desc", "app", "env", "version:desc", "key"},
-		Fields: append(itemName(), fields{
+		Fields: slices.Concat(itemName(), fields{
 			{Name: "version", TitleZh: "版本", Type: "integer", Sortable: true},
 			{Name: "outcome", TitleZh: "变更类型"},
 			{Name: "oldValue", Column: "old_value", Title: "old value", TitleZh: "旧值"},
@@ -96,7 +101,7 @@ func configChanges() *report.Report {
 			evidence("oldSecret", "old_secret", "boolean"),
 			evidence("secret", "new_secret", "boolean"),
 			evidence("secretNow", "secret_now", "boolean"),
-		}...),
+		}, credits()),
 		Evidence: []string{"app", "env", "key", "outcome", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow"},
 		Filters: append(lists("app", "env", "operator", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},
@@ -125,8 +130,8 @@ func imports() *report.Report {
 		Filters: append(lists("operator"), filters{
 			{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry,
 				events.KindRollback, events.KindPromotion)},
-			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Success,
-				events.Partial, events.Failed, events.Cancelled)},
+			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Proposed,
+				events.Success, events.Partial, events.Failed, events.Cancelled)},
 			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
 		}...),
 	}
@@ -138,6 +143,7 @@ func imports() *report.Report {
 		r.Fields = append(r.Fields, &report.Field{Name: count[0], Title: count[1], TitleZh: count[2], Type: "integer", Sortable: true})
 	}
 	r.Fields = append(r.Fields, &report.Field{Name: "errorMessage", Title: "error", TitleZh: "错误信息"})
+	r.Fields = append(r.Fields, credits()...)
 	return r
 }
 

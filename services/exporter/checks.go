@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/services/exporter/internal/source"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -36,10 +34,11 @@ func CheckReports(ctx context.Context, cfg settings.Export) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	sources, err := source.Open(registry.Sources, 2, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	pools := source.NewPools(2, slog.New(slog.DiscardHandler))
+	defer pools.Close()
+	sources, err := pools.Open(registry.Sources)
 	if err != nil {
 		return 0, err
 	}
-	defer sources.Close()
 	return len(registry.Reports), errors.Join(tryReports(ctx, registry, sources))
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -37,32 +38,45 @@ func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) 
 	shown.DownloadExpiresAt = new(task.Now.Add(r.Export.URLLifetime).Truncate(time.Second))
 	expires := strconv.FormatInt(shown.DownloadExpiresAt.Unix(), 10)
 	shown.DownloadURL = fmt.Sprintf("%s%s%s/%s/file?expires=%s&signature=%s", base, httpapi.Prefix, tasksPath, task.ID, expires,
-		sign(task, expires, call.Name))
+		sign(task, expires, otherHolder(task, call.Actor())))
 	return shown, nil
 }
 
-// sign returns the signature of a URL that is given to holder. A holder who is not the operator is named
-// inside it, because released clients pass on no other parameter.
-func sign(task *store.Task, expires, holder string) string {
+// otherHolder encodes whoever is given a URL, unless that is the task's operator.
+func otherHolder(task *store.Task, holder model.Actor) string {
+	if holder.Name == task.Actor.Name {
+		return ""
+	}
+	text, _ := json.Marshal(holder) // it has only strings
+	return base64.RawURLEncoding.EncodeToString(text)
+}
+
+// sign returns the signature of a URL. The result of otherHolder goes inside it, because released clients pass on no other parameter.
+func sign(task *store.Task, expires, other string) string {
 	mac := hmac.New(sha256.New, []byte(task.SigningKey))
 	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)
-	if holder == task.Actor.Name {
+	if other == "" {
 		return fmt.Sprintf("%x", mac.Sum(nil))
 	}
-	fmt.Fprintf(mac, "\n%s", holder)
-	return fmt.Sprintf("%x.%s", mac.Sum(nil), base64.RawURLEncoding.EncodeToString([]byte(holder)))
+	fmt.Fprintf(mac, "\n%s", other)
+	return fmt.Sprintf("%x.%s", mac.Sum(nil), other)
 }
 
 // holderOf returns who was given a URL, if it is genuine.
-func holderOf(task *store.Task, expires, signature string) (holder string, genuine bool) {
-	holder = task.Actor.Name
-	if _, encoded, named := strings.Cut(signature, "."); named {
-		name, _ := base64.RawURLEncoding.DecodeString(encoded) // a damaged name fails the comparison
-		holder = string(name)
-	}
+func holderOf(task *store.Task, expires, signature string) (holder model.Actor, genuine bool) {
+	_, other, _ := strings.Cut(signature, ".")
 	// A line break in expires could pass for the one before the holder.
-	wellFormed := task.Blob != "" && !strings.Contains(expires, "\n")
-	return holder, wellFormed && hmac.Equal([]byte(signature), []byte(sign(task, expires, holder)))
+	if task.Blob == "" || strings.Contains(expires, "\n") || !hmac.Equal([]byte(signature), []byte(sign(task, expires, other))) {
+		return holder, false
+	}
+	if other == "" {
+		return task.Actor, true
+	}
+	text, err := base64.RawURLEncoding.DecodeString(other)
+	if err == nil {
+		err = json.Unmarshal(text, &holder)
+	}
+	return holder, err == nil
 }
 
 type downloadInput struct {
@@ -80,19 +94,20 @@ func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*store.Ta
 	} else if err != nil {
 		return nil, model.Actor{}, err
 	}
-	name, genuine := holderOf(task, in.Expires, in.Signature)
+	given, genuine := holderOf(task, in.Expires, in.Signature)
 	if !genuine {
 		return nil, model.Actor{}, invalid
 	}
-	holder := r.Principals.ByName(name)
+	holder := r.Principals.ByActor(given)
 	expires, _ := strconv.ParseInt(in.Expires, 10, 64) // it was signed
 	var reason string
 	switch {
 	case task.Now.Unix() >= expires:
 		reason = fmt.Sprintf("this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE",
 			task.ID)
-	case name != task.Actor.Name && !holder.Admin:
-		reason = fmt.Sprintf("this download URL was given to %s, who is no longer an admin; ask the task's operator for the file", name)
+	case given.Name != task.Actor.Name && !holder.Admin:
+		reason = fmt.Sprintf("this download URL was given to %s, who is no longer an admin; ask the task's operator for the file",
+			given.Name)
 	default:
 		reason, err = r.withdrawn(ctx, task)
 	}

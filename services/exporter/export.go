@@ -16,12 +16,14 @@ import (
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
+	"github.com/sluice/sluice/services/exporter/internal/source"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
 // job is one attempt to write a plan's file.
 type job struct {
 	*report.Plan
+	sources source.Set
 	// id is the task's, and is empty for a sync export.
 	id string
 	// limit and tooMany are those of the plan, unless the mode allows fewer rows.
@@ -33,8 +35,9 @@ type job struct {
 	covered map[model.Name]bool
 }
 
-func newJob(p *report.Plan, id string) *job {
-	j := &job{Plan: p, id: id, viewer: secret.ViewerFor(p.Caller, p.Reveal), covered: map[model.Name]bool{}}
+// newJob takes a plan that c has made.
+func (c *Catalog) newJob(p *report.Plan, id string) *job {
+	j := &job{Plan: p, sources: c.sources, id: id, viewer: secret.ViewerFor(p.Caller, p.Reveal), covered: map[model.Name]bool{}}
 	j.limit, j.tooMany = p.Limit()
 	return j
 }
@@ -99,7 +102,7 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 			s.pdfs.Release(1)
 		}
 	}()
-	f.Truncated, err = s.sources.Read(ctx, j.label(), j.Plan, j.limit, func(page *table.Page) error {
+	f.Truncated, err = j.sources.Read(ctx, j.label(), j.Plan, j.limit, func(page *table.Page) error {
 		// The turn is taken at the first page, so that a slow query holds no other PDF up.
 		if j.Format == events.FormatPDF && !hasTurn {
 			if err := s.pdfs.Acquire(ctx, 1); err != nil {

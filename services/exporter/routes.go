@@ -58,7 +58,7 @@ func (r routes) listReports(_ context.Context, call *httpapi.Call, in *httpapi.P
 	if err := httpapi.ReadCursor(in.Cursor, &from); err != nil || from < 0 {
 		return nil, httpapi.ErrCursor
 	}
-	all := r.registry.Describe(call.Principal)
+	all := r.catalog.Load().Describe(call.Principal)
 	page := events.Page[events.Report]{Items: all[min(from, len(all)):]}
 	if len(page.Items) > in.Limit {
 		page.Items, page.NextCursor = page.Items[:in.Limit], httpapi.Cursor(from+in.Limit)

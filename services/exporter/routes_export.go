@@ -37,12 +37,12 @@ type exportInput struct {
 	Encoding string `query:"encoding" enum:"base64" doc:"Wrap the file in JSON"`
 }
 
-func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []byte, error) {
+func (r routes) readRequest(call *httpapi.Call, catalog *Catalog, mode string) (*report.Plan, []byte, error) {
 	body, err := io.ReadAll(io.LimitReader(call.Request.Body, report.MaxRequestBytes+1))
 	if err != nil {
 		return nil, nil, httpapi.Invalid("body", "was cut short; send it again")
 	}
-	plan, err := r.registry.Check(body, call.Principal, r.Callbacks.Check)
+	plan, err := catalog.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
 		r.metrics.count(mode, outcomeRefused)
 		return nil, nil, httpapi.Refuse(err, model.AuditRecord{Detail: refused(plan, err)})
@@ -51,7 +51,7 @@ func (r routes) readRequest(call *httpapi.Call, mode string) (*report.Plan, []by
 }
 
 func (r routes) exportLater(ctx context.Context, call *httpapi.Call, in *Once) (*taskOutput, error) {
-	plan, body, err := r.readRequest(call, modeAsync)
+	plan, body, err := r.readRequest(call, r.catalog.Load(), modeAsync)
 	if err != nil {
 		return nil, err
 	}
@@ -86,11 +86,12 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 }
 
 func (r routes) exportNow(ctx context.Context, call *httpapi.Call, in *exportInput) (*huma.StreamResponse, error) {
-	plan, body, err := r.readRequest(call, modeSync)
+	catalog := r.catalog.Load()
+	plan, body, err := r.readRequest(call, catalog, modeSync)
 	if err != nil {
 		return nil, err
 	}
-	f, err := r.trySync(ctx, plan)
+	f, err := r.trySync(ctx, catalog, plan)
 	if err != nil {
 		return nil, err
 	}
@@ -112,12 +113,12 @@ func (r routes) exportNow(ctx context.Context, call *httpapi.Call, in *exportInp
 }
 
 // trySync writes a plan's file while the caller waits. It returns neither a file nor an error if the export is to be a task.
-func (s *Service) trySync(ctx context.Context, plan *report.Plan) (*file, error) {
+func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Plan) (*file, error) {
 	forced := plan.Async != nil
 	if plan.CallbackURL != "" || forced && *plan.Async {
 		return nil, nil
 	}
-	j := newJob(plan, "")
+	j := catalog.newJob(plan, "")
 	if forced && (j.limit > events.MaxSyncRows || plan.MaxRows == 0 && j.limit == events.MaxSyncRows) {
 		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async",
 			`more than 100,000 rows match, which is too many for "async": false; remove it and set maxRows, or narrow the filters`)
@@ -162,7 +163,7 @@ func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bo
 	}
 	counting, cancel := context.WithTimeout(ctx, countTime)
 	defer cancel()
-	switch n, err := s.sources.Count(counting, j.label(), j.Plan, bound+1); {
+	switch n, err := j.sources.Count(counting, j.label(), j.Plan, bound+1); {
 	case err != nil && counting.Err() != nil:
 		return !forced, ctx.Err()
 	case err != nil:

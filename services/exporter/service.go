@@ -3,11 +3,9 @@ package exporter
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -50,10 +48,11 @@ const spareWorkers = 1
 // Service is the exporter.
 type Service struct {
 	Config
-	registry *report.Registry
-	sources  source.Set
-	fonts    func() (*table.Fonts, error)
-	metrics  *metrics
+	catalog atomic.Pointer[Catalog]
+	home    *report.Source
+	pools   *source.Pools
+	fonts   func() (*table.Fonts, error)
+	metrics *metrics
 	// Two lanes keep a caller who is waiting for a file from queuing behind long tasks.
 	tasks, direct *fair.Lane
 	// pdfs lets one PDF at a time be built, as each is held in memory.
@@ -61,14 +60,13 @@ type Service struct {
 	workers sync.WaitGroup
 }
 
-// New loads the reports and tries their queries. A bad definition is an error that
-// gives its file and line; a source that is out of reach is only a warning. The
-// service does nothing until Run, and must be closed.
+// New returns a service that must be given a catalog with Use. It does nothing until Run, and must be closed.
 func New(ctx context.Context, cfg Config) (*Service, error) {
 	s := &Service{
 		Config: cfg, metrics: newMetrics(cfg.Metrics), pdfs: semaphore.NewWeighted(1),
 		fonts: sync.OnceValues(func() (*table.Fonts, error) { return table.LoadFonts(cfg.Export.PDFFonts) }),
 		tasks: fair.NewLane(cfg.Export.Workers, spareWorkers), direct: fair.NewLane(cfg.Export.Workers, spareWorkers),
+		home: &report.Source{}, pools: source.NewPools(2*(cfg.Export.Workers+spareWorkers), cfg.Log),
 	}
 	var err error
 	if len(cfg.Export.PDFFonts) > 0 {
@@ -76,51 +74,10 @@ func New(ctx context.Context, cfg Config) (*Service, error) {
 			return nil, err
 		}
 	}
-	if s.registry, err = loadReports(cfg.Store, cfg.Export); err != nil {
+	if s.home.MySQLDSN, s.home.SQLite, err = cfg.Store.Location(ctx); err != nil {
 		return nil, err
-	}
-	home := &report.Source{}
-	if home.MySQLDSN, home.SQLite, err = cfg.Store.Location(ctx); err != nil {
-		return nil, err
-	}
-	s.registry.Sources[report.Home] = home
-	if s.sources, err = source.Open(s.registry.Sources, 2*(cfg.Export.Workers+spareWorkers), cfg.Log, cfg.Metrics); err != nil {
-		return nil, err
-	}
-	bad, untried := tryReports(ctx, s.registry, s.sources)
-	if bad != nil {
-		return nil, errors.Join(bad, s.Close())
-	}
-	if untried != nil {
-		s.Log.Warn("some reports could not be tried, and may fail when they are exported", "error", untried)
 	}
 	return s, nil
-}
-
-func loadReports(db *store.Store, cfg settings.Export) (*report.Registry, error) {
-	registry, err := report.Load(builtIn(db, cfg.TimeZone), cfg.Reports, os.Getenv)
-	if err != nil {
-		return nil, fmt.Errorf("the report definitions are not valid:\n%w", err)
-	}
-	return registry, nil
-}
-
-// tryReports tries the SQL of the registered reports, for a few seconds at most.
-func tryReports(ctx context.Context, registry *report.Registry, sources source.Set) (bad, untried error) {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	bads, untrieds := make([]error, len(registry.Reports)), make([]error, len(registry.Reports))
-	var tries sync.WaitGroup
-	for i, r := range registry.Reports {
-		if r.Build == nil {
-			tries.Go(func() { bads[i], untrieds[i] = sources.Try(ctx, r) })
-		}
-	}
-	tries.Wait()
-	if bad = errors.Join(bads...); bad != nil {
-		bad = fmt.Errorf("the report definitions are not valid:\n%w", bad)
-	}
-	return bad, errors.Join(untrieds...)
 }
 
 // Run works on tasks, and consumes export-requested, until ctx ends.
@@ -136,13 +93,8 @@ func (s *Service) Run(ctx context.Context) error {
 	return g.Wait()
 }
 
-// Definitions returns the site's own reports, for the audit log. Their sources are left out, as a DSN holds a password.
-func (s *Service) Definitions() any {
-	return slices.DeleteFunc(slices.Clone(s.registry.Reports), func(r *report.Report) bool { return r.Build != nil })
-}
-
 // Close closes the connections to the reports' sources.
-func (s *Service) Close() error { return s.sources.Close() }
+func (s *Service) Close() error { return s.pools.Close() }
 
 // dispatch starts a worker on one task, of the principal whose turn it is.
 func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {

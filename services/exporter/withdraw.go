@@ -58,7 +58,7 @@ func (j *job) needs() store.ExportNeeds {
 
 // withdrawn says why a task's file may not be downloaded, or returns "" if it may.
 func (s *Service) withdrawn(ctx context.Context, task *store.Task) (string, error) {
-	operator := s.Principals.ByName(task.Actor.Name)
+	operator := s.Principals.ByActor(task.Actor)
 	if operator.Admin {
 		return "", nil
 	}
@@ -67,7 +67,7 @@ func (s *Service) withdrawn(ctx context.Context, task *store.Task) (string, erro
 	if errors.Is(err, store.ErrNotFound) {
 		lost, err = s.lostByRequest(ctx, task, operator)
 	} else if err == nil {
-		lost = lostGrant(s.registry, task.ReportCode, operator, needs)
+		lost = lostGrant(s.catalog.Load().Registry, task.ReportCode, operator, needs)
 	}
 	if lost == "" {
 		return "", err
@@ -122,7 +122,7 @@ func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.P
 	if err != nil {
 		return "", err
 	}
-	plan, err := s.registry.Check(request, p, func(string) error { return nil })
+	plan, err := s.catalog.Load().Check(request, p, func(string) error { return nil })
 	_, granted := p.Export(task.ReportCode)
 	if forbidden(err) || (plan.Report == nil && !granted) {
 		return "the grants that its request needs", nil

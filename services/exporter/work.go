@@ -83,7 +83,8 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 		return err
 	}
 	// The grants and the definition may have changed while the task waited. The notifier checks the callback.
-	plan, err := s.registry.Check(request, s.Principals.ByName(task.Actor.Name), func(string) error { return nil })
+	catalog := s.catalog.Load()
+	plan, err := catalog.Check(request, s.Principals.ByActor(task.Actor), func(string) error { return nil })
 	if forbidden(err) {
 		s.Audit.Refused(ctx, model.AuditRecord{Actor: task.Actor, Ref: task.ID, Detail: "task: " + refused(plan, err)})
 	}
@@ -94,7 +95,7 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 		return err
 	}
 	s.Log.Info("task started", "task", task.ID, "report", task.ReportCode, "attempt", lease.Attempts, "reveal", plan.Reveal)
-	j := newJob(plan, task.ID)
+	j := catalog.newJob(plan, task.ID)
 	defer s.followProgress(ctx, lease, j)()
 	f, err := s.export(ctx, j, modeAsync)
 	if err != nil {
@@ -143,7 +144,7 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 		}
 		counting, cancel := context.WithTimeout(watching, progressCountTime)
 		defer cancel()
-		if n, err := s.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {
+		if n, err := j.sources.Count(counting, j.label(), j.Plan, j.limit); err == nil {
 			total.Store(int64(max(n, 1)))
 		}
 	})

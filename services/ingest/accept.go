@@ -60,6 +60,7 @@ func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	if len(o.Profiles) > 255 {
 		add("profiles", errors.New("is longer than 255 bytes; list only the profiles that end a file's name"))
 	}
+	faults = append(faults, remarkFaults("reason", o.Reason)...)
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
 	}
@@ -106,6 +107,9 @@ func (s *Service) storeInput(ctx context.Context, imp *store.Import, content io.
 		[]string{o.OnExisting, o.App, o.Env, o.Sheet, o.Encoding, o.CallbackURL})
 	if o.Format != "" || o.Profiles != "" { // stored fingerprints of uploads that have neither must still match
 		fmt.Fprintf(hash, " %q %q", o.Format, o.Profiles)
+	}
+	if o.Reason != "" {
+		fmt.Fprintf(hash, " reason=%q", o.Reason)
 	}
 	return key, fmt.Sprintf("%x", hash.Sum(nil)), err
 }

@@ -20,7 +20,8 @@ import (
 // input again when its turn comes.
 func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	imp := a.imp
-	table, err := a.read(ctx, imp, model.NewAllowance(a.lane.memory))
+	table := &plan.Table{Policy: a.policy, Options: imp.Options, Operator: a.operator, Memory: model.NewAllowance(a.lane.memory)}
+	err := a.read(ctx, imp, table)
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +31,8 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 		if members, err = a.bindToLatest(ctx, table); err != nil {
 			return nil, err
 		}
-		// A preview, or an import that can no longer publish, needs no lock.
-		if verdict(imp, 1, table.Denied) == events.Running {
+		// A preview, or an import that cannot publish now, needs no lock.
+		if verdict(imp, 1, table.Denied) == events.Running && a.mightPass(members) {
 			if taken, err := a.enqueue(ctx, members); err != nil || !taken {
 				return nil, err
 			}
@@ -57,10 +58,13 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := a.warnOfGate(ctx, table, file, members); err != nil {
+		return nil, err
+	}
 	imp.Counts, imp.Errors = table.Counts(), view.FirstRowErrors(contents.Failures)
 	imp.Warnings, imp.Linked, imp.Same = table.Warnings, table.Linked, table.SameCount()
 	if table.Denied {
-		a.recordDenied(ctx, imp, contents.Failures)
+		a.recordDenied(ctx, imp, a.operator, contents.Failures)
 		imp.ErrorMessage = imp.Actor.Name + " may not write to every namespace in this import, so nothing was published"
 	}
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
@@ -137,6 +141,9 @@ func verdict(imp *store.Import, batches int, denied bool) events.Status {
 func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status events.Status, members []store.Member) (*batch.File, error) {
 	imp := a.imp
 	if status == events.Running {
+		if passed, err := a.passGate(ctx, file, members); !passed || err != nil {
+			return nil, err
+		}
 		return file, a.Store.StartStaging(ctx, a.lease, imp.Result, file.Batches)
 	}
 	if status == events.Failed && imp.ErrorMessage == "" {

@@ -24,12 +24,11 @@ func need(call *httpapi.Call, action auth.Action, name model.Name) error {
 
 // recordDenied records that an import has rows outside its operator's grants. It names only namespaces that
 // exist, because a row whose cells have slipped may have a value where its app should be.
-func (s *Service) recordDenied(ctx context.Context, imp *store.Import, failures []plan.PlacedRow) {
-	operator := s.Principals.ByName(imp.Actor.Name)
+func (s *Service) recordDenied(ctx context.Context, imp *store.Import, operator *auth.Principal, failures []plan.PlacedRow) {
 	var outside []model.Name
 	for _, row := range failures {
 		name := row.Namespace.Name
-		if len(outside) < deniedNamespaces && !operator.Can(auth.Write, name.App, name.Env) && !slices.Contains(outside, name) {
+		if len(outside) < deniedNamespaces && !operator.Can(auth.Propose, name.App, name.Env) && !slices.Contains(outside, name) {
 			outside = append(outside, name)
 		}
 	}

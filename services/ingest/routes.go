@@ -32,12 +32,14 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, op("getFixIt", "GET /imports/{id}/fixit", "Download the unapplied rows, with reasons, as a workbook"), r.fixIt)
 	httpapi.Route(api, accepted(op("applyImport", "POST /imports/{id}/apply", "Run a preview")), r.apply)
 	httpapi.Route(api, accepted(op("cancelImport", "POST /imports/{id}/cancel", "Stop an import or discard a preview")), r.cancel)
+	httpapi.Route(api, accepted(op("approveImport", "POST /imports/{id}/approve", "Approve a proposal")), r.approve)
+	httpapi.Route(api, accepted(op("rejectImport", "POST /imports/{id}/reject", "Turn a proposal down")), r.reject)
 	httpapi.Route(api, accepted(op("retryImport", "POST /imports/{id}/retry", "Import the rows that were not applied")), r.retry)
 	httpapi.Route(api, accepted(op("rollBackImport", "POST /imports/{id}/rollback", "Undo an import")), r.rollback)
 	httpapi.Route(api, accepted(op("createPromotion", "POST /promotions", "Preview copying an app to another env")), r.promote)
 
-	httpapi.Route(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item"), r.setItem)
-	httpapi.Route(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item"), r.deleteItem)
+	httpapi.Route(api, describeEdit(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item")), r.setItem)
+	httpapi.Route(api, describeEdit(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item")), r.deleteItem)
 
 	httpapi.Route(api, op("listAudit", "GET /audit", "List audit records, newest first"), r.listAudit)
 	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,9 +20,13 @@ func conflict(imp *store.Import, advice string) error {
 func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	ImportPath
 	Partial string `query:"partial" enum:"true,false" doc:"Replaces the preview's own option"`
+	ReasonQuery
 }) (*importReply, error) {
-	imp, err := r.importFor(ctx, call, auth.Write, in.ID)
+	imp, err := r.importFor(ctx, call, auth.Propose, in.ID)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.needGate(ctx, call, imp); err != nil {
 		return nil, err
 	}
 	if err := r.checkRoom(ctx, call.Principal); err != nil {
@@ -30,18 +35,24 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := r.checkApply(ctx, call, imp); err != nil {
 		return nil, err
 	}
-	var partial *bool
+	amend := store.Amendments{Reason: in.Reason}
 	if in.Partial != "" {
-		partial = new(in.Partial == "true")
+		amend.Partial = new(in.Partial == "true")
 	}
-	err = r.Store.Apply(ctx, imp.Seq, call.Actor(), partial)
+	err = r.Store.Apply(ctx, imp.Seq, call.Actor(), amend)
 	return r.afterAction(ctx, call, imp, err, action{"apply", "only a PREVIEWED import can be applied"})
 }
 
 func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) (*importReply, error) {
-	imp, err := r.importFor(ctx, call, auth.Write, in.ID)
+	imp, err := r.importFor(ctx, call, auth.Propose, in.ID)
 	if err != nil {
 		return nil, err
+	}
+	// Whoever may only propose may withdraw only their own work.
+	if !slices.ContainsFunc(imp.Hands(), func(a model.Actor) bool { return a.Name == call.Name }) {
+		if err := r.needAll(ctx, call, auth.Write, imp); err != nil {
+			return nil, err
+		}
 	}
 	err = r.Store.Cancel(ctx, imp.Seq, call.Actor())
 	return r.afterAction(ctx, call, imp, err, action{"cancel", "it is too late to cancel it, but what it published can be rolled back"})
@@ -72,10 +83,11 @@ type FollowUp struct {
 	Partial bool `query:"partial" doc:"Publish the valid rows even if others fail"`
 	DryRun  bool `query:"dryRun" doc:"Preview only"`
 	Force   bool `query:"force" doc:"Change items that have changed since"`
+	ReasonQuery
 }
 
 func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*importReply, error) {
-	parent, err := r.importFor(ctx, call, auth.Write, in.ID)
+	parent, err := r.importFor(ctx, call, auth.Propose, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -90,9 +102,10 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	options.DryRun = options.DryRun || in.DryRun
 	options.Force = options.Force || in.Force
 	options.Partial, options.CallbackURL = in.Partial, ""
+	options.Reason = cmp.Or(in.Reason, options.Reason)
 	imp := newImport(events.KindRetry, call.Actor(), call.TraceParent, options)
 	imp.ParentID, imp.FileName, imp.Input = parent.ID, parent.FileName, parent.Input
-	imp.Author, imp.CopiedFrom = parent.AuthorName(), parent.Source()
+	imp.Authors, imp.CopiedFrom = parent.Hands(), parent.Source()
 	if parent.Plan != "" {
 		// What the plan would have pruned is among its rows, and the rest must stay.
 		imp.Options.Prune = false
@@ -107,7 +120,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 }
 
 func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) (*importReply, error) {
-	parent, err := r.importFor(ctx, call, auth.Write, in.ID)
+	parent, err := r.importFor(ctx, call, auth.Propose, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +128,7 @@ func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) 
 	if !parent.Published() || changes == 0 {
 		return nil, conflict(parent, "it has published no change, so there is nothing to roll back")
 	}
-	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force}
+	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force, Reason: in.Reason}
 	imp := newImport(events.KindRollback, call.Actor(), call.TraceParent, options)
 	imp.ParentID = parent.ID
 	imp.Input = store.Input{RollbackOf: parent.ID, Large: changes > largeRows}
@@ -131,17 +144,20 @@ func (r routes) start(ctx context.Context, call *httpapi.Call, imp *store.Import
 	return r.reply(ctx, imp, err)
 }
 
-func (r routes) promote(ctx context.Context, call *httpapi.Call, in *httpapi.Body[events.Promotion]) (*importReply, error) {
+func (r routes) promote(ctx context.Context, call *httpapi.Call, in *struct {
+	ReasonQuery
+	Body events.Promotion
+}) (*importReply, error) {
 	p := in.Body
 	p.App, p.From, p.To = model.Canonical(p.App), model.Canonical(p.From), model.Canonical(p.To)
-	options := events.ImportOptions{DryRun: true, OnExisting: p.OnExisting}
+	options := events.ImportOptions{DryRun: true, OnExisting: p.OnExisting, Reason: in.Reason}
 	faults := slices.Concat(nameFaults("app", model.FieldApp, p.App),
 		nameFaults("from", model.FieldEnv, p.From), nameFaults("to", model.FieldEnv, p.To), r.checkOptions(options))
 	if p.From == p.To {
 		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
 	}
 	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
-	if err := errors.Join(model.InvalidRequest(faults...), need(call, auth.Write, to), need(call, auth.Read, from)); err != nil {
+	if err := errors.Join(model.InvalidRequest(faults...), needPropose(call, to), need(call, auth.Read, from)); err != nil {
 		return nil, err
 	}
 	if _, err := r.Store.Namespace(ctx, from); errors.Is(err, store.ErrNotFound) {

@@ -22,21 +22,24 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 	Outcome string `query:"outcome" enum:"added,updated,deleted" doc:"Only such changes; deleted includes pruned"`
 }) (*httpapi.Body[events.Page[events.Diff]], error) {
 	page := httpapi.NewPage[events.Diff]()
-	imp, err := r.importFor(ctx, call, in.Action(), in.ID)
+	imp, err := r.importToReview(ctx, call, in.RevealQuery, in.ID)
 	var from position
 	if err := errors.Join(err, httpapi.ReadCursor(in.Cursor, &from)); err != nil {
 		return nil, err
 	}
 	walk := r.published
 	if !imp.Published() {
-		if err := needSource(call, imp); err != nil || imp.Plan == "" {
-			return httpapi.Reply(page, err)
+		if imp.Plan == "" {
+			return httpapi.Reply(page, nil)
 		}
 		walk = r.planned
 	}
 	var diffs []diff
 	bytes := 0
 	err = walk(ctx, imp, selection{from, strings.ToLower(in.Query), in.Outcome}, func(d diff) bool {
+		if !call.Can(in.Action(), d.in.App, d.in.Env) {
+			return true
+		}
 		if len(diffs) == in.Limit || bytes > httpapi.PageBytes {
 			page.NextCursor = httpapi.Cursor(diffs[len(diffs)-1].after)
 			return false
@@ -64,6 +67,21 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 		page.Items, diffs = append(page.Items, shown...), diffs[n:]
 	}
 	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Ref: imp.ID, Detail: "changes"}))
+}
+
+// importToReview returns an import if the caller may list its changes. An approver may, in the namespaces that they can read.
+func (s *Service) importToReview(ctx context.Context, call *httpapi.Call, q httpapi.RevealQuery, id string) (*store.Import, error) {
+	imp, err := s.visibleImport(ctx, call, id)
+	if err != nil {
+		return nil, err
+	}
+	if ok, err := s.isApprover(ctx, call.Principal, imp); (ok && !q.Reveal) || err != nil {
+		return imp, err
+	}
+	if err := s.needAll(ctx, call, q.Action(), imp); err != nil || imp.Published() {
+		return imp, err
+	}
+	return imp, needSource(call, imp)
 }
 
 // showDiffs returns diffs of one namespace as a viewer is shown them.

@@ -1,14 +1,20 @@
 package ingest
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/sluice/sluice/internal/auth"
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/input/items"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -17,39 +23,61 @@ import (
 type EditPath struct {
 	httpapi.ItemPath
 	IfMatch string `header:"If-Match" doc:"The version that the item must have; 0 if it must not exist"`
+	ReasonQuery
+}
+
+// editReply has the item, or else with 202 the import that proposes the edit.
+type editReply struct {
+	Status int
+	ETag   string `header:"ETag"`
+	Body   any
+}
+
+func describeEdit(api *httpapi.API, op huma.Operation) huma.Operation {
+	op.Responses = map[string]*huma.Response{
+		"200":     {Description: "OK", Content: api.JSON(events.Item{})},
+		"202":     {Description: "The namespace is protected, so the edit is proposed", Content: api.JSON(events.Import{})},
+		"default": {Description: "Error", Content: api.JSON(events.Error{})},
+	}
+	return op
 }
 
 func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
 	EditPath
 	Body events.Edit
-}) (*httpapi.ItemReply, error) {
-	return r.edit(ctx, call, in.IfMatch, &model.Change{
+}) (*editReply, error) {
+	return r.edit(ctx, call, in.EditPath, &model.Change{
 		Name: in.Name(), Key: in.Key, Value: model.ParseValue(in.Body.Value), Description: model.Maybe(in.Body.Description),
 		HotReload: model.Maybe(in.Body.HotReload), Secret: model.Maybe(in.Body.Secret),
 	})
 }
 
-func (r routes) deleteItem(ctx context.Context, call *httpapi.Call, in *EditPath) (*httpapi.ItemReply, error) {
-	return r.edit(ctx, call, in.IfMatch, &model.Change{Name: in.Name(), Key: in.Key, Delete: true})
+func (r routes) deleteItem(ctx context.Context, call *httpapi.Call, in *EditPath) (*editReply, error) {
+	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true})
 }
 
-// edit runs one change through the same checks as a file's, and publishes it at once.
-func (r routes) edit(ctx context.Context, call *httpapi.Call, header string, change *model.Change) (*httpapi.ItemReply, error) {
-	if err := call.Need(auth.Write, change.Name); err != nil {
+// edit runs one change through the same checks as a file's, and publishes it at once unless it needs approval.
+func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change) (*editReply, error) {
+	if err := needPropose(call, change.Name); err != nil {
 		return nil, err
 	}
-	precondition, err := parseIfMatch(header)
+	policy := r.Policy()
+	gate := policy.Gate(call.Principal, []model.Namespace{{Name: change.Name}})
+	if len(gate.Barred) > 0 {
+		return nil, barred(call.Name, change.Name)
+	}
+	precondition, err := parseIfMatch(in.IfMatch)
 	if err != nil {
 		return nil, err
 	}
-	edit, err := plan.NewEdit(r.Policy, call.Principal, change)
+	edit, err := plan.NewEdit(policy, call.Principal, change)
 	if err != nil {
 		return nil, err
 	}
 	if edit.Row.Outcome == plan.Failed {
 		return nil, model.InvalidRequest(edit.Row.Faults()...)
 	}
-	imp := newImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{})
+	imp := newImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason})
 	var row plan.Row
 	item, err := r.Store.Edit(ctx, imp, change.Name, edit.Row.Key, func(stored model.Item) (*model.Item, error) {
 		if err := precondition.check(stored); err != nil {
@@ -59,6 +87,8 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, header string, cha
 		switch {
 		case row.Outcome == plan.Failed:
 			return nil, model.InvalidRequest(row.Faults()...)
+		case row.Outcome.Writes() && !gate.Clear():
+			return nil, errNeedsApproval
 		case row.Outcome.Writes() && !row.Marks.Has(plan.Same):
 			return new(row.Item(0)), nil
 		case row.Delete:
@@ -66,12 +96,44 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, header string, cha
 		}
 		return nil, nil
 	})
-	if err != nil {
+	if errors.Is(err, errNeedsApproval) {
+		change.Version = precondition.exactly()
+		return r.proposeEdit(ctx, call, imp, change)
+	} else if err != nil {
 		return nil, err
 	}
 	shown := view.Masked(item)
 	shown.Warning = row.Overruled()
-	return httpapi.ReplyItem(shown), nil
+	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
+}
+
+var errNeedsApproval = errors.New("the edit needs approval")
+
+// proposeEdit makes an edit an import of one item, which meets the gate as any other does. It waits a little for that.
+func (r routes) proposeEdit(ctx context.Context, call *httpapi.Call, imp *store.Import, change *model.Change) (*editReply, error) {
+	if err := r.checkRoom(ctx, call.Principal); err != nil {
+		return nil, err
+	}
+	input, err := items.Encode(change)
+	if err != nil {
+		return nil, err
+	}
+	if imp.Input.Items, _, err = r.storeInput(ctx, imp, bytes.NewReader(input)); err != nil {
+		return nil, err
+	}
+	if imp, err = r.accept(ctx, imp); err != nil {
+		return nil, err
+	}
+	// The import has been accepted, so the answer is the same if this wait fails.
+	_ = r.api.Wait(ctx, "5s", &r.Store.Changed, func() (bool, error) {
+		now, err := r.Store.ImportBySeq(ctx, imp.Seq)
+		if err == nil {
+			imp = now
+		}
+		return imp.Status.Settled(), err
+	})
+	shown, err := r.describe(ctx, imp)
+	return &editReply{Status: http.StatusAccepted, Body: shown}, err
 }
 
 // ifMatch is an edit's precondition.
@@ -89,6 +151,11 @@ func parseIfMatch(header string) (ifMatch, error) {
 		return ifMatch{}, httpapi.Invalid("If-Match", `must be the item's version, such as "3"`)
 	}
 	return ifMatch{header, int64(version)}, nil
+}
+
+// exactly returns the one version that the precondition allows, if it names one.
+func (m ifMatch) exactly() model.Optional[int64] {
+	return model.Optional[int64]{Value: m.version, Given: m.header != "" && m.header != "*"}
 }
 
 func (m ifMatch) check(stored model.Item) error {

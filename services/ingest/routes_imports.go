@@ -36,7 +36,7 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*importReply, error) {
 	var imp *store.Import
 	err := r.api.Wait(ctx, in.Wait, &r.Store.Changed, func() (done bool, err error) {
-		imp, err = r.importFor(ctx, call, auth.Read, in.ID)
+		imp, err = r.visibleImport(ctx, call, in.ID)
 		return err == nil && imp.Status.Settled(), err
 	})
 	return r.reply(ctx, imp, err)
@@ -44,11 +44,11 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 
 func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.Paging
-	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,SUCCESS,PARTIAL,FAILED,CANCELLED"`
+	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,PROPOSED,SUCCESS,PARTIAL,FAILED,CANCELLED"`
 	Operator string `query:"operator"`
 }) (*httpapi.Body[events.Page[events.Import]], error) {
 	filter := store.ImportFilter{
-		Audience: store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)},
+		Audience: store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read), Approvable: call.Patterns(auth.Approve)},
 		Status:   events.Status(in.Status), Operator: in.Operator, Before: math.MaxInt64,
 	}
 	if err := httpapi.ReadCursor(in.Cursor, &filter.Before); err != nil {

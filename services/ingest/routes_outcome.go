@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/plan"
@@ -24,7 +23,7 @@ func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.Paging
 }) (*httpapi.Body[events.Page[events.RowError]], error) {
 	page := httpapi.NewPage[events.RowError]()
-	imp, err := r.importFor(ctx, call, auth.Read, in.ID)
+	imp, err := r.visibleImport(ctx, call, in.ID)
 	var from position // Piece counts failed pieces, and Row the errors within one
 	if err := errors.Join(err, httpapi.ReadCursor(in.Cursor, &from)); err != nil {
 		return nil, err

@@ -27,9 +27,10 @@ type Config struct {
 	Bus        bus.Bus
 	Audit      *audit.Log
 	Principals *auth.Directory
-	Policy     plan.Policy
-	Callbacks  callback.Config
-	Import     settings.Import
+	// Policy returns the one in force.
+	Policy    func() plan.Policy
+	Callbacks callback.Config
+	Import    settings.Import
 	// MaxQueued bounds one principal's unsettled imports.
 	MaxQueued int
 	SpoolDir  string

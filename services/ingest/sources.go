@@ -18,9 +18,7 @@ import (
 )
 
 // read loads and validates an import's rows, wherever they come from.
-func (s *Service) read(ctx context.Context, imp *store.Import, memory *model.Allowance) (*plan.Table, error) {
-	t := &plan.Table{Policy: s.Policy, Options: imp.Options, Operator: s.Principals.ByName(imp.Actor.Name), Memory: memory}
-	var err error
+func (s *Service) read(ctx context.Context, imp *store.Import, t *plan.Table) (err error) {
 	switch in := imp.Input; {
 	case in.File != "":
 		err = s.readFile(ctx, in.File, imp.FileName, t)
@@ -34,9 +32,9 @@ func (s *Service) read(ctx context.Context, imp *store.Import, memory *model.All
 		err = s.readPromotion(ctx, *in.Promotion, t)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return t, t.Close()
+	return t.Close()
 }
 
 // copyInput writes out what storeInput stored.

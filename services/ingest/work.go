@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -29,6 +31,9 @@ type attempt struct {
 	// leave gives up the attempt's place in its lane.
 	leave func()
 	imp   *store.Import
+	// The policy and the operator's grants are those from when the attempt began, whatever is reloaded meanwhile.
+	policy   plan.Policy
+	operator *auth.Principal
 }
 
 // work takes a leased import as far as it can go.
@@ -40,7 +45,7 @@ func (s *Service) work(ctx context.Context, a *attempt) {
 		if err != nil {
 			return err
 		}
-		a.imp = imp
+		a.imp, a.policy, a.operator = imp, s.Policy(), s.Principals.ByActor(imp.Actor)
 		return a.endIfHopeless(ctx, loop.Catching(func() error { return a.runPhase(ctx) })())
 	})
 	if err == nil || errors.Is(err, store.ErrMovedOn) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -38,7 +39,10 @@ func TestAPanicFailsItsImportAndNotTheProcess(t *testing.T) {
 	require.NoError(t, err)
 	principals, err := auth.NewDirectory("token", nil)
 	require.NoError(t, err)
-	s := New(Config{Store: db, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log})
+	s := New(Config{
+		Store: db, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log,
+		Policy: func() plan.Policy { return plan.Policy{} },
+	})
 
 	imp := newImport(events.KindFile, model.Actor{Name: auth.AdminName}, "", events.ImportOptions{})
 	imp.Input.File, _, err = s.storeInput(ctx, imp, strings.NewReader("app,env,key,value\nshop,prod,a,1\n"))

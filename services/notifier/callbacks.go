@@ -51,12 +51,19 @@ func (s *Service) call(ctx context.Context, lease store.Lease) (err error) {
 	if err != nil {
 		return err
 	}
+	isProposal := c.URL == store.ProposalHook
+	if isProposal {
+		c.URL = s.Callbacks.ProposalURL
+	}
+	if c.URL == "" {
+		return s.Store.DropCallback(ctx, lease)
+	}
 	event, failure := storedEvent(c)
 	log := s.Log.With("import", c.Ref)
 	if event.Type == events.Type(events.TopicExportCompleted) {
 		log = s.Log.With("task", c.Ref)
 	}
-	if failure == nil {
+	if failure == nil && !isProposal {
 		failure = s.Callbacks.Check(c.URL) // the settings may have changed since the request was accepted
 	}
 	possible := failure == nil

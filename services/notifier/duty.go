@@ -21,7 +21,7 @@ const (
 	maxFailures = 3
 )
 
-var topics = []string{events.TopicConfigChanged, events.TopicImportCompleted, events.TopicExportCompleted}
+var topics = []string{events.TopicConfigChanged, events.TopicImportCompleted, events.TopicImportProposed, events.TopicExportCompleted}
 
 // holdOutbox relays for as long as it keeps the duty. Two relays of one topic would reorder events.
 func (s *Service) holdOutbox(ctx context.Context) (time.Duration, error) {

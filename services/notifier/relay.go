@@ -130,6 +130,8 @@ func (s *Service) announced(n store.Notice) {
 		s.Log.Debug("revision announced", subject(n)...)
 	case store.TopicRefresh:
 		s.Log.Debug("refresh sent", subject(n)...)
+	case events.TopicImportProposed:
+		s.Log.Info("proposal announced", subject(n)...)
 	default:
 		s.Log.Info("completion announced", subject(n)...)
 	}
@@ -140,7 +142,7 @@ func subject(n store.Notice) []any {
 	switch n.Topic {
 	case events.TopicConfigChanged:
 		return []any{"import", n.Ref, "namespace", n.Namespace.String(), "revision", n.Namespace.Revision}
-	case events.TopicImportCompleted:
+	case events.TopicImportCompleted, events.TopicImportProposed:
 		return []any{"import", n.Ref}
 	case store.TopicRefresh:
 		return []any{"import", n.Ref, "app", n.Key}

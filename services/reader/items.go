@@ -87,14 +87,20 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	credits, err := r.Store.Credits(ctx, versions)
+	if err != nil {
+		return nil, err
+	}
 	page, viewer := httpapi.NewPage[events.Version](), in.Viewer(call)
 	if more {
 		page.NextCursor = httpapi.Cursor(versions[len(versions)-1].Version - 1)
 	}
 	for _, v := range versions {
 		hide := v.Deleted || viewer.Hides(ns.Name, secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]})
+		c := credits[v.ImportID]
 		page.Items = append(page.Items, events.Version{
 			Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt,
+			Author: c.Author, Approvers: c.Approvers, Reason: c.Reason,
 		})
 	}
 	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Key: key, Detail: "history"}))

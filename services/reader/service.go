@@ -44,10 +44,8 @@ type Config struct {
 	Kafka     *bus.Kafka
 	Audit     *audit.Log
 	Instances *instances.Tracker
-	// Stopping ends when the process starts to shut down, and so do the waits.
-	Stopping context.Context
-	Log      *slog.Logger
-	Metrics  prometheus.Registerer
+	Log       *slog.Logger
+	Metrics   prometheus.Registerer
 }
 
 // Service is the reader.

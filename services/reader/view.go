@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
@@ -64,7 +65,10 @@ func (s *Service) look(
 	var reading counter.Reading
 	var err error
 	if wait > 0 {
-		reading, err = s.counters.Wait(ctx, names, wait, s.Stopping.Done(), moved)
+		err = httpapi.Await(ctx, func(over context.Context) (err error) {
+			reading, err = s.counters.Wait(ctx, names, wait, over.Done(), moved)
+			return err
+		})
 	} else {
 		reading, err = s.counters.Read(ctx, names)
 	}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -18,8 +17,8 @@ import (
 type rule struct {
 	status      int
 	query, body string
-	// signed marks a route that takes a signature in place of a token.
-	signed bool
+	// open marks a route that takes no token: it takes a signature, or is how a token is got.
+	open bool
 }
 
 const exportItems = `{"reportCode":"CONFIG_ITEMS","format":"csv"}`
@@ -33,6 +32,8 @@ var rulesByRoute = map[string]rule{
 	"GET /imports/{id}/fixit":                 {status: 404},
 	"GET /imports/{id}/instances":             {status: 404},
 	"POST /imports/{id}/apply":                {status: 404},
+	"POST /imports/{id}/approve":              {status: 404},
+	"POST /imports/{id}/reject":               {status: 404},
 	"POST /imports/{id}/cancel":               {status: 404},
 	"POST /imports/{id}/retry":                {status: 404},
 	"POST /imports/{id}/rollback":             {status: 404},
@@ -48,13 +49,17 @@ var rulesByRoute = map[string]rule{
 	"GET /resolved/{app}/{envs}":              {status: 403, query: "?wait=1s"},
 	"GET /instances":                          {status: 403, query: "?app=shop&env=prod"},
 	"GET /me":                                 {status: 200},
+	"GET /sign-in":                            {status: 200, open: true},
+	"POST /sign-in/start":                     {status: 400, open: true, body: `{}`},
+	"POST /sign-in/finish":                    {status: 400, open: true, body: `{}`},
+	"POST /sign-in/refresh":                   {status: 400, open: true, body: `{}`},
 	"GET /template":                           {status: 200},
 	"GET /reports":                            {status: 200},
 	"POST /reports/export":                    {status: 200, body: `{"reportCode":"CONFIG_CHANGES","format":"csv"}`},
 	"POST /reports/export/async":              {status: 202, body: exportItems},
 	"GET /reports/export/tasks":               {status: 200},
 	"GET /reports/export/tasks/{taskId}":      {status: 404},
-	"GET /reports/export/tasks/{taskId}/file": {status: 403, signed: true, query: "?expires=9999999999&signature=00"},
+	"GET /reports/export/tasks/{taskId}/file": {status: 403, open: true, query: "?expires=9999999999&signature=00"},
 	"DELETE /reports/export/tasks/{taskId}":   {status: 404},
 }
 
@@ -68,31 +73,22 @@ func TestEveryRouteNeedsATokenAndAGrant(t *testing.T) {
 	fill := strings.NewReplacer("{id}", imp.ID, "{app}", "shop", "{env}", "prod", "{envs}", "prod",
 		"{key}", "a", "{taskId}", task.TaskID)
 
-	response, err := http.Get(r.URL + "/openapi.json")
-	require.NoError(t, err)
-	defer response.Body.Close()
-	var document struct{ Paths map[string]map[string]any }
-	require.NoError(t, json.NewDecoder(response.Body).Decode(&document))
-	walked := 0
-	for path, methods := range document.Paths {
-		for method := range methods {
-			route := strings.ToUpper(method) + " " + strings.TrimPrefix(path, "/api/v1")
-			rule, known := rulesByRoute[route]
-			require.True(t, known, "%s needs a rule in this test", route)
-			for token, want := range map[string]int{"": 401, "wrong": 401, "stranger": rule.status} {
-				if rule.signed {
-					want = rule.status
-				}
-				status, body := r.raw(token, fill.Replace(route)+rule.query, rule.body)
-				require.Equal(t, want, status, "%s as %q: %s", route, token, body)
-				for _, private := range []string{"shop", imp.ID, task.TaskID} {
-					require.False(t, status == 200 && strings.Contains(body, private), "%s shows %s", route, private)
-				}
+	routes := r.routes()
+	for _, route := range routes {
+		rule, known := rulesByRoute[route]
+		require.True(t, known, "%s needs a rule in this test", route)
+		for token, want := range map[string]int{"": 401, "wrong": 401, "stranger": rule.status} {
+			if rule.open {
+				want = rule.status
 			}
-			walked++
+			status, body := r.raw(token, fill.Replace(route)+rule.query, rule.body)
+			require.Equal(t, want, status, "%s as %q: %s", route, token, body)
+			for _, private := range []string{"shop", imp.ID, task.TaskID} {
+				require.False(t, status == 200 && strings.Contains(body, private), "%s shows %s", route, private)
+			}
 		}
 	}
-	require.Len(t, rulesByRoute, walked)
+	require.Len(t, rulesByRoute, len(routes))
 	require.Equal(t, map[string]string{"a": "1"}, r.values("shop", "prod"))
 }
 

@@ -68,7 +68,7 @@ func TestTheAuditLogSaysWhoDidWhat(t *testing.T) {
 		"admin reveal shop/prod@3",
 	}, r.audited(r.As("auditor-shop"), client.AuditQuery{Paging: client.Paging{Limit: 2}}))
 	all := r.audited(r.As("auditor-*"), client.AuditQuery{})
-	require.Len(t, all, 7+1+3, "with bank's change, and the settings")
+	require.Len(t, all, 7+1+5, "with bank's change, and the settings")
 	require.NotContains(t, strings.Join(all, "\n"), "marked")
 	require.Len(t, r.audited(r.As("auditor-**"), client.AuditQuery{}), 7+1, "no pattern but */* has the records with no namespace")
 
@@ -179,8 +179,8 @@ func TestSettingsAreRecordedWhenTheyDiffer(t *testing.T) {
 		}
 		return parts
 	}
-	require.Equal(t, []string{"principals", "reports", "rules"}, startWith(rules.Spec{Type: "int", Location: "line 1"}))
-	require.Len(t, startWith(rules.Spec{Type: "int", Location: "line 2"}), 3)
-	require.Equal(t, []string{"rules"}, startWith()[3:])
-	require.Equal(t, []string{"rules", "rules"}, startWith(rules.Spec{Type: "int"})[3:])
+	require.Equal(t, []string{"oidc", "principals", "protect", "reports", "rules"}, startWith(rules.Spec{Type: "int", Location: "line 1"}))
+	require.Len(t, startWith(rules.Spec{Type: "int", Location: "line 2"}), 5)
+	require.Equal(t, []string{"rules"}, startWith()[5:])
+	require.Equal(t, []string{"rules", "rules"}, startWith(rules.Spec{Type: "int"})[5:])
 }

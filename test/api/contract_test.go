@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -32,12 +34,25 @@ func schemaOf(t *testing.T, topic string) *jsonschema.Schema {
 	channel := document.Channels[topic]
 	require.Equal(t, "sluice."+topic, channel.Address)
 	require.Equal(t, events.Type(topic), channel.Messages.Event.Name)
-	text := must(os.ReadFile("../../api/" + channel.Messages.Event.Payload["$ref"]))(t)
-	schema := must(jsonschema.UnmarshalJSON(bytes.NewReader(text)))(t)
-	closeObjects(schema)
 	compiler := jsonschema.NewCompiler()
-	require.NoError(t, compiler.AddResource("schema.json", schema))
-	return must(compiler.Compile("schema.json"))(t)
+	for _, path := range must(filepath.Glob("../../api/schemas/*.json"))(t) {
+		schema := must(jsonschema.UnmarshalJSON(bytes.NewReader(must(os.ReadFile(path))(t))))(t)
+		closeObjects(schema)
+		require.NoError(t, compiler.AddResource(path, schema))
+	}
+	return must(compiler.Compile("../../api/" + channel.Messages.Event.Payload["$ref"]))(t)
+}
+
+// receivedTopics lists the events that Sluice acts on.
+func receivedTopics(t *testing.T) (topics []string) {
+	var document struct{ Operations map[string]any }
+	require.NoError(t, yaml.Unmarshal(must(os.ReadFile("../../api/asyncapi.yaml"))(t), &document))
+	for name := range document.Operations {
+		if topic, received := strings.CutPrefix(name, "receive-"); received {
+			topics = append(topics, topic)
+		}
+	}
+	return topics
 }
 
 func closeObjects(node any) {

@@ -125,6 +125,26 @@ func (r *rig) raw(token, route, body string, headers ...string) (int, string) {
 	return response.StatusCode, string(must(io.ReadAll(response.Body))(r.t))
 }
 
+// get returns a page that needs no token.
+func (r *rig) get(path string) string {
+	response, err := http.Get(r.URL + path)
+	require.NoError(r.t, err)
+	defer response.Body.Close()
+	return string(must(io.ReadAll(response.Body))(r.t))
+}
+
+// routes lists the API's routes, such as "GET /imports".
+func (r *rig) routes() (routes []string) {
+	var document struct{ Paths map[string]map[string]any }
+	require.NoError(r.t, json.Unmarshal([]byte(r.get("/openapi.json")), &document))
+	for path, methods := range document.Paths {
+		for method := range methods {
+			routes = append(routes, strings.ToUpper(method)+" "+strings.TrimPrefix(path, "/api/v1"))
+		}
+	}
+	return routes
+}
+
 func (r *rig) eventually(what string, condition func() bool) {
 	r.t.Helper()
 	for deadline := time.Now().Add(nodetest.Patience); !condition(); time.Sleep(5 * time.Millisecond) {

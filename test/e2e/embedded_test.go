@@ -22,6 +22,8 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
+var newCluster = cluster.Embedded
+
 func TestAReaderSeesNoneOrAllOfAnEmbeddedImport(t *testing.T) {
 	c := cluster.Embedded(t)
 	server := c.Start("")

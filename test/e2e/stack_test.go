@@ -22,6 +22,8 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
+var newCluster = cluster.New
+
 // startServices runs ingest, two appliers and the notifier, and points commands at ingest.
 func startServices(t *testing.T, c *cluster.Cluster) []*cluster.Process {
 	c.Configure("principals: [{name: erp, sources: ['urn:example:erp'], grants: [{app: billing, env: prod, allow: [write]}]}]")

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +29,7 @@ type Keys []key
 
 type key struct {
 	secret string
-	owner  *auth.Principal
+	owner  string
 }
 
 // LoadKeys reads each principal's apolloSecrets from the variables and files that they name.
@@ -47,44 +46,32 @@ func LoadKeys(principals []auth.Principal) (Keys, error) {
 				faults = append(faults, fmt.Errorf("principals[%d] (%s): apolloSecrets[%d] %w", i, p.Name, n, err))
 				continue
 			}
-			keys = append(keys, key{secret, &principals[i]})
+			keys = append(keys, key{secret, p.Name})
 		}
 	}
 	return keys, errors.Join(faults...)
 }
 
-func readSecret(source string) (secret string, err error) {
-	switch kind, name, _ := strings.Cut(source, ":"); kind {
-	case "env":
-		secret = os.Getenv(name)
-	case "file":
-		content, err := os.ReadFile(name)
-		if err != nil {
-			return "", fmt.Errorf("cannot be read: %w", err)
-		}
-		secret = string(content)
-	default:
-		return "", errors.New("must be env:NAME or file:PATH, never the secret itself")
+func readSecret(source string) (string, error) {
+	secret, err := auth.ReadSecret(source)
+	if err == nil && len(secret) < minSecret {
+		err = fmt.Errorf("names %s, which is under %d characters; `openssl rand -hex 16` makes a secret", source, minSecret)
 	}
-	secret = strings.TrimSpace(secret)
-	if len(secret) < minSecret {
-		return "", fmt.Errorf("names %s, which is unset or under %d characters; `openssl rand -hex 16` makes a secret", source, minSecret)
-	}
-	return secret, nil
+	return secret, err
 }
 
-// signer returns the principal whose secret signed a request. The app that the header
+// signer returns the name of the principal whose secret signed a request. The app that the header
 // names is not signed, so it is ignored: grants alone say what a principal may read.
-func (keys Keys) signer(r *http.Request, now time.Time) (*auth.Principal, error) {
+func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
 	credentials, isApollo := strings.CutPrefix(r.Header.Get("Authorization"), "Apollo ")
 	timestamp := r.Header.Get("Timestamp")
 	millis, err := strconv.ParseInt(timestamp, 10, 64)
 	if !isApollo || err != nil {
-		return nil, httpapi.Errorf(events.CodeUnauthenticated,
+		return "", httpapi.Errorf(events.CodeUnauthenticated,
 			"the request is not signed; set apollo.access-key.secret to one of a principal's apolloSecrets")
 	}
 	if now.Sub(time.UnixMilli(millis)).Abs() > maxSkew {
-		return nil, httpapi.Errorf(events.CodeUnauthenticated,
+		return "", httpapi.Errorf(events.CodeUnauthenticated,
 			"the request's Timestamp is over a minute from this server's clock; set both clocks right")
 	}
 	given, signed := credentials[strings.LastIndex(credentials, ":")+1:], timestamp+"\n"+r.URL.RequestURI()
@@ -95,6 +82,6 @@ func (keys Keys) signer(r *http.Request, now time.Time) (*auth.Principal, error)
 			return k.owner, nil
 		}
 	}
-	return nil, httpapi.Errorf(events.CodeUnauthenticated,
+	return "", httpapi.Errorf(events.CodeUnauthenticated,
 		"the signature fits no principal's apolloSecrets; check the secret, and that no proxy rewrites the path")
 }

@@ -8,25 +8,29 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 )
 
 // Adapter serves Apollo's routes.
 type Adapter struct {
-	Reader *reader.Service
-	Keys   Keys
+	Reader     *reader.Service
+	Principals *auth.Directory
+	// Keys returns those that are in effect.
+	Keys func() Keys
 }
 
 // Routes registers them, under /apollo/{env}.
 func (a Adapter) Routes(api *httpapi.API) {
 	const namespace = "/{appId}/{cluster}/{namespace}"
 	httpapi.Open(api, op("apolloServices", "/services/config"), discover)
-	httpapi.Open(api, op("apolloConfig", "/configs"+namespace), signed(a.Keys, a.config(asConfig)))
-	httpapi.Open(api, op("apolloProperties", "/configfiles"+namespace), signed(a.Keys, a.config(asProperties)))
-	httpapi.Open(api, op("apolloJSON", "/configfiles/json"+namespace), signed(a.Keys, a.config(asJSON)))
-	httpapi.Open(api, op("apolloRaw", "/configfiles/raw"+namespace), signed(a.Keys, a.config(asRaw)))
-	httpapi.Open(api, op("apolloNotifications", "/notifications/v2"), signed(a.Keys, a.notifications))
+	httpapi.Open(api, op("apolloConfig", "/configs"+namespace), signed(a, a.config(asConfig)))
+	httpapi.Open(api, op("apolloProperties", "/configfiles"+namespace), signed(a, a.config(asProperties)))
+	httpapi.Open(api, op("apolloJSON", "/configfiles/json"+namespace), signed(a, a.config(asJSON)))
+	httpapi.Open(api, op("apolloRaw", "/configfiles/raw"+namespace), signed(a, a.config(asRaw)))
+	httpapi.Open(api, op("apolloNotifications", "/notifications/v2"), signed(a, a.notifications))
 }
 
 // op lets unknown parameters pass, because each of Apollo's clients adds some of its own.
@@ -38,14 +42,17 @@ func op(id, path string) huma.Operation {
 
 // signed gives a handler the principal who signed the request, or refuses it.
 func signed[I, O any](
-	keys Keys, handle func(context.Context, *httpapi.Call, *I) (*O, error),
+	a Adapter, handle func(context.Context, *httpapi.Call, *I) (*O, error),
 ) func(context.Context, *httpapi.Call, *I) (*O, error) {
 	return func(ctx context.Context, call *httpapi.Call, in *I) (*O, error) {
-		principal, err := keys.signer(call.Request, time.Now())
+		name, err := a.Keys().signer(call.Request, time.Now())
 		if err != nil {
 			return nil, err
 		}
-		call.Principal = principal
+		call.Principal = a.Principals.ByName(name)
+		if call.Principal == nil {
+			return nil, httpapi.Errorf(events.CodeUnauthenticated, "the principal %s has expired; ask an administrator to extend it", name)
+		}
 		return handle(ctx, call, in)
 	}
 }

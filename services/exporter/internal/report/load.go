@@ -34,7 +34,7 @@ func Load(builtIn []*Report, paths []string, getenv func(string) string) (*Regis
 	for _, r := range builtIn {
 		places[r] = place{file: "built in", faults: &faults}
 	}
-	files, err := listFiles(paths)
+	files, err := ListFiles(paths)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,8 @@ func Load(builtIn []*Report, paths []string, getenv func(string) string) (*Regis
 	return registry, errors.Join(faults...)
 }
 
-func listFiles(paths []string) (files []string, err error) {
+// ListFiles returns the definition files among paths, and in those that are folders.
+func ListFiles(paths []string) (files []string, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {

@@ -1,18 +1,14 @@
 package source
 
 import (
-	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/url"
 	"path/filepath"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
 
 	"github.com/sluice/sluice/internal/store"
@@ -26,28 +22,6 @@ type database struct {
 	name                     string
 	sqlite                   bool
 	cursors, lookups, counts *sql.DB
-}
-
-// Open prepares read-only pools for each source. It does not connect yet.
-// connections is the size of a pool whose source does not state one.
-func Open(sources map[string]*report.Source, connections int, log *slog.Logger, reg prometheus.Registerer) (Set, error) {
-	set := Set{}
-	for name, spec := range sources {
-		d := &database{name: name, sqlite: spec.MySQLDSN == ""}
-		set[name] = d
-		for use, pool := range map[string]**sql.DB{"cursors": &d.cursors, "lookups": &d.lookups, "counts": &d.counts} {
-			db, err := openPool(spec, log)
-			if err != nil {
-				return nil, errors.Join(fmt.Errorf("%s: %w", spec.Location, err), set.Close())
-			}
-			db.SetMaxOpenConns(cmp.Or(spec.Connections, connections))
-			db.SetMaxIdleConns(2)
-			db.SetConnMaxIdleTime(10 * time.Second)
-			*pool = db
-			prometheus.WrapRegistererWithPrefix("sluice_", reg).MustRegister(collectors.NewDBStatsCollector(db, "report_"+name+"_"+use))
-		}
-	}
-	return set, nil
 }
 
 func openPool(spec *report.Source, log *slog.Logger) (*sql.DB, error) {
@@ -85,16 +59,4 @@ var readOnly = []string{
 	"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
 	// The server drops a cursor that it cannot write to for this long, as during a slow lookup.
 	"SET net_write_timeout = 600",
-}
-
-// Close closes every pool.
-func (s Set) Close() (err error) {
-	for _, d := range s {
-		for _, db := range []*sql.DB{d.cursors, d.lookups, d.counts} {
-			if db != nil {
-				err = errors.Join(err, db.Close())
-			}
-		}
-	}
-	return err
 }

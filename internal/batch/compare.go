@@ -1,0 +1,97 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+)
+
+// Written returns the namespaces in which a plan writes, in name order.
+func (f *File) Written(ctx context.Context) (written []model.Namespace, err error) {
+	for piece := range f.Batches {
+		b, err := f.Piece(ctx, piece)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range b.Groups {
+			if len(written) == 0 || written[len(written)-1].Name != g.Namespace.Name {
+				written = append(written, g.Namespace)
+			}
+		}
+	}
+	return written, nil
+}
+
+// Differences visits, in order, each key that two plans do not change alike: one
+// leaves it alone, or they write different items, or over different versions.
+func Differences(ctx context.Context, a, b *File, visit func(model.Name, string)) error {
+	left, right := &cursor{file: a}, &cursor{file: b}
+	for {
+		l, err := left.peek(ctx)
+		if err != nil {
+			return err
+		}
+		r, err := right.peek(ctx)
+		if err != nil || (l == nil && r == nil) {
+			return err
+		}
+		switch order := compareWrites(l, r); {
+		case order < 0:
+			visit(l.Namespace.Name, l.Key)
+			left.skip()
+		case order > 0:
+			visit(r.Namespace.Name, r.Key)
+			right.skip()
+		default:
+			if l.Item(0) != r.Item(0) || l.Replaces != r.Replaces {
+				visit(l.Namespace.Name, l.Key)
+			}
+			left.skip()
+			right.skip()
+		}
+	}
+}
+
+// compareWrites puts nil, which is the end of a plan, last.
+func compareWrites(a, b *plan.PlacedRow) int {
+	switch {
+	case a == nil:
+		return 1
+	case b == nil:
+		return -1
+	}
+	return cmp.Or(a.Namespace.Compare(b.Namespace.Name), strings.Compare(a.Key, b.Key))
+}
+
+// cursor goes through a plan's writes, holding one batch at a time.
+type cursor struct {
+	file *File
+	// rows are what is left of the batch before the next one.
+	rows []plan.PlacedRow
+	next int
+}
+
+// peek returns the current write, or nil at the end.
+func (c *cursor) peek(ctx context.Context) (*plan.PlacedRow, error) {
+	for len(c.rows) == 0 {
+		if c.next == c.file.Batches {
+			return nil, nil
+		}
+		b, err := c.file.Piece(ctx, c.next)
+		if err != nil {
+			return nil, err
+		}
+		c.next++
+		for _, g := range b.Groups {
+			for i := range g.Rows {
+				c.rows = append(c.rows, plan.PlacedRow{Namespace: &g.Namespace, Row: &g.Rows[i]})
+			}
+		}
+	}
+	return &c.rows[0], nil
+}
+
+func (c *cursor) skip() { c.rows = c.rows[1:] }

@@ -1,0 +1,97 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+
+	"github.com/danielgtaylor/huma/v2"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/signin"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+const (
+	// maxExchanges bounds the requests that callers with no token can have one process make to providers at once.
+	maxExchanges  = 16
+	maxSignInBody = 64 << 10
+)
+
+type signInRoutes struct {
+	*API
+	exchanges *semaphore.Weighted
+}
+
+// SignInRoutes registers the routes by which people get a token.
+func (a *API) SignInRoutes() {
+	r := signInRoutes{a, semaphore.NewWeighted(maxExchanges)}
+	step := func(id, route, summary string) huma.Operation {
+		op := Op(id, route, summary)
+		op.MaxBodyBytes = maxSignInBody
+		return op
+	}
+	Open(a, Op("listSignIns", "GET /sign-in", "List the providers that people can sign in with"), r.choices)
+	Open(a, step("startSignIn", "POST /sign-in/start", "Begin a sign-in by the code flow with PKCE"), r.start)
+	Open(a, step("finishSignIn", "POST /sign-in/finish", "Trade a provider's code for a token"), r.finish)
+	Open(a, step("refreshSignIn", "POST /sign-in/refresh", "Trade a refresh token for a new token"), r.refresh)
+}
+
+func (r signInRoutes) choices(context.Context, *Call, *struct{}) (*Body[events.SignInChoices], error) {
+	return Reply(events.SignInChoices{Issuers: r.Providers().ForPeople()}, nil)
+}
+
+func (r signInRoutes) start(ctx context.Context, _ *Call, in *Body[events.SignInRequest]) (*Body[*events.SignInAttempt], error) {
+	attempt, err := r.Providers().Start(ctx, in.Body)
+	if err != nil {
+		return nil, r.explainSignIn(err)
+	}
+	return Reply(attempt, nil)
+}
+
+func (r signInRoutes) finish(ctx context.Context, _ *Call, in *Body[events.SignInProof]) (*Body[events.SignIn], error) {
+	return r.exchange(func() (*signin.Grant, error) { return r.Providers().Finish(ctx, in.Body) })
+}
+
+func (r signInRoutes) refresh(ctx context.Context, _ *Call, in *Body[events.SignInRenewal]) (*Body[events.SignIn], error) {
+	return r.exchange(func() (*signin.Grant, error) { return r.Providers().Refresh(ctx, in.Body) })
+}
+
+func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.SignIn], error) {
+	if !r.exchanges.TryAcquire(1) {
+		return nil, Errorf(events.CodeTooMany, "too many sign-ins are in progress; try again")
+	}
+	defer r.exchanges.Release(1)
+	grant, err := ask()
+	if err != nil {
+		return nil, r.explainSignIn(err)
+	}
+	caller, refusal := r.callerOf(grant.Identity)
+	if refusal != nil {
+		return nil, Refuse(refusal, model.AuditRecord{Actor: caller.Actor()})
+	}
+	return Reply(events.SignIn{
+		Issuer: grant.Issuer, Name: caller.Name, Token: grant.Token, Expires: grant.Expires.UTC(), RefreshToken: grant.RefreshToken,
+	}, nil)
+}
+
+// callerOf refuses someone whom no principal's claims select: some issuers sign for anyone in the world.
+func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *events.Error) {
+	caller := a.Principals.ByClaims(identity.Issuer, identity.Claims)
+	caller.EndBy(identity.Expires)
+	if len(caller.Actor().Principals) == 0 {
+		return caller, Errorf(events.CodeForbidden,
+			"%s has signed in, but no principal's claims select them; ask an administrator for access", caller.Name)
+	}
+	return caller, nil
+}
+
+// explainSignIn keeps the cause of an outage for the log, as the caller is not known yet.
+func (a *API) explainSignIn(err error) *events.Error {
+	if down, ok := errors.AsType[*signin.UnreachableError](err); ok {
+		a.providerWarnings.Do(func() { a.Log.Warn("sign-in is failing", "error", down) })
+		return Errorf(events.CodeUnavailable, "the OpenID provider is out of reach; try again, or use a static token")
+	}
+	return Errorf(events.CodeUnauthenticated, "%s", err)
+}

@@ -1,0 +1,66 @@
+package node
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/signin"
+	"github.com/sluice/sluice/services/exporter"
+	"github.com/sluice/sluice/services/reader/apollo"
+)
+
+// live is the part of the settings that can change while a process runs, checked and ready to use.
+type live struct {
+	principals *auth.Directory
+	providers  signin.Providers
+	policy     plan.Policy
+	apolloKeys apollo.Keys
+	// catalog is nil in a process that has no exporter.
+	catalog *exporter.Catalog
+	audited audited
+}
+
+// loadLive checks and prepares what this process's services take from s. It changes nothing.
+func (w *wiring) loadLive(ctx context.Context, s *settings.Settings) (*live, error) {
+	l := &live{
+		policy:  plan.Policy{Protect: s.Protect, SecretKeys: w.Settings.Import.SecretKeyPatterns()},
+		audited: audited{"principals": s.Principals, "oidc": s.OIDC},
+	}
+	var principalsErr, providersErr, rulesErr, keysErr, reportsErr error
+	l.principals, principalsErr = auth.NewDirectory(w.Settings.AdminToken, s.Principals, s.OIDC...)
+	l.providers, providersErr = signin.Load(s.OIDC, w.live.Load().providers)
+	l.policy.Rules, rulesErr = rules.Compile(s.Rules)
+	if w.runs(Ingest) {
+		l.audited["rules"], l.audited["protect"] = s.Rules, s.Protect
+	}
+	if w.runs(Reader) {
+		l.apolloKeys, keysErr = apollo.LoadKeys(s.Principals)
+	}
+	if w.exporter != nil {
+		if l.catalog, reportsErr = w.exporter.LoadCatalog(ctx, s.Export.Reports); reportsErr == nil {
+			l.audited["reports"] = l.catalog.Definitions()
+		}
+	}
+	if err := errors.Join(principalsErr, providersErr, rulesErr, keysErr, reportsErr); err != nil {
+		return nil, err
+	}
+	if !l.principals.HasTokens() {
+		return nil, errors.New("no token is configured; set SLUICE_ADMIN_TOKEN (`sluice token` makes one), " +
+			"or give a principal a token in the settings file")
+	}
+	return l, nil
+}
+
+// use puts l into effect. Protection goes first, so that a new writer cannot slip in ahead of the rule that came with them.
+func (w *wiring) use(l *live) {
+	w.live.Store(l)
+	w.principals.Replace(l.principals)
+	if l.catalog != nil {
+		w.exporter.Use(l.catalog)
+	}
+	w.settingsChanged.Fire()
+}

@@ -1,0 +1,137 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"os"
+	"reflect"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/sluice/sluice/internal/settings"
+)
+
+const (
+	lookEvery = time.Second
+	// recordTime bounds how long the audit log can hold up new settings.
+	recordTime = 2 * time.Second
+)
+
+// Reloader keeps a server's principals, issuers, rules, protection and reports as its settings file has them.
+// A reload takes all of them or none.
+type Reloader struct {
+	*wiring
+	source SettingsSource
+	// started are the settings that the process began with, and current the last that it took.
+	started, current settings.Settings
+	// seen is the digest at the last look, and tried that of the last reload.
+	seen, tried string
+	// unrecorded are settings that took effect while the audit log was out of reach, oldest first.
+	unrecorded []audited
+	refused    prometheus.Gauge
+}
+
+// Follow has the server reload its settings when their files change, and at each signal, once it is at work. started
+// are the settings that source gave before. It must come before Work.
+func (s *Server) Follow(source SettingsSource, started settings.Settings, signals <-chan os.Signal) {
+	r := s.NewReloader(source, started)
+	s.workers = append(s.workers, func(ctx context.Context) error {
+		ticker := time.NewTicker(lookEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				r.Look(ctx)
+			case <-signals:
+				r.Reload(ctx)
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+}
+
+// NewReloader returns a Reloader that acts only when it is called. A server can have one.
+func (s *Server) NewReloader(source SettingsSource, started settings.Settings) *Reloader {
+	refused := promauto.With(s.Metrics).NewGauge(prometheus.GaugeOpts{
+		Name: "sluice_settings_refused", Help: "1 while the settings file is not valid, so that the process runs on its earlier settings.",
+	})
+	return &Reloader{wiring: s.wiring, source: source, started: started, current: started, refused: refused}
+}
+
+// Look reloads if the files have changed and then stayed the same for two looks, so that it does not take half of a write.
+func (r *Reloader) Look(ctx context.Context) {
+	r.catchUp(ctx)
+	if !r.source.rereadable() {
+		return
+	}
+	now := r.source.read()
+	if now.digest == r.seen && now.digest != r.tried {
+		// The first reload is for a change made while the process started, and usually finds none.
+		r.reload(ctx, now, r.tried != "")
+	}
+	r.seen = now.digest
+}
+
+// Reload reloads at once.
+func (r *Reloader) Reload(ctx context.Context) {
+	if !r.source.rereadable() {
+		r.Log.Warn("the settings came from a pipe, so they cannot be reloaded; restart the process, or put them in a file")
+		return
+	}
+	r.reload(ctx, r.source.read(), true)
+}
+
+func (r *Reloader) reload(ctx context.Context, from reading, announce bool) {
+	r.tried = from.digest
+	next, err := r.check(ctx, from)
+	if ctx.Err() != nil {
+		return
+	}
+	if err != nil {
+		r.refused.Set(1)
+		r.Log.Error("the changed settings were refused, and the earlier ones stay in effect", "error", err)
+		return
+	}
+	// Withdrawing someone's access cannot wait for the database. Nothing can be written or revealed until it is back.
+	r.unrecorded = append(r.unrecorded, next.audited)
+	r.catchUp(ctx)
+	r.use(next)
+	r.current = from.settings
+	r.refused.Set(0)
+	if announce {
+		r.Log.Info("reloaded the settings")
+	}
+	if keys := r.started.NeedRestart(from.settings); len(keys) > 0 {
+		r.Log.Warn("some changed settings take effect only at a restart", "keys", keys)
+	}
+}
+
+func (r *Reloader) check(ctx context.Context, from reading) (*live, error) {
+	if from.err != nil {
+		return nil, from.err
+	}
+	// It is more likely to be a failed write than a wish to drop every principal and all protection.
+	if from.empty && !reflect.DeepEqual(from.settings, r.current) {
+		return nil, errors.New("the settings file is empty; to run with no settings, write {} in it")
+	}
+	if err := from.settings.Validate(); err != nil {
+		return nil, err
+	}
+	return r.loadLive(ctx, &from.settings)
+}
+
+// catchUp records what it can of the settings that the audit log lacks.
+func (r *Reloader) catchUp(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, recordTime)
+	defer cancel()
+	for len(r.unrecorded) > 0 {
+		if err := r.recordSettings(ctx, r.unrecorded[0]); err != nil {
+			r.Log.Warn("new settings are not in the audit log yet", "error", err)
+			return
+		}
+		r.unrecorded = r.unrecorded[1:]
+	}
+}

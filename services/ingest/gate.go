@@ -1,0 +1,122 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// movedKeysNamed is how many keys a proposal names when it needs approving again.
+const movedKeysNamed = 10
+
+func named(members []store.Member) (namespaces []model.Namespace) {
+	for _, m := range members {
+		if m.Named {
+			namespaces = append(namespaces, m.Namespace)
+		}
+	}
+	return namespaces
+}
+
+// mightPass is false of an import that the gate will stop whatever it turns out to write.
+func (a *attempt) mightPass(members []store.Member) bool {
+	return a.imp.Proposal != nil || a.policy.Gate(a.operator, named(members)).Open
+}
+
+// passGate is the last step before any plan is staged, so it keeps the guarantee Approved: it lets a plan write to a
+// protected namespace only if the same changes have been approved. Otherwise it sets the import aside, or fails it.
+func (a *attempt) passGate(ctx context.Context, file *batch.File, members []store.Member) (passed bool, err error) {
+	imp := a.imp
+	gate, err := a.gateOf(ctx, file, members)
+	switch {
+	case err != nil:
+		return false, err
+	case len(gate.Barred) > 0:
+		a.Audit.Refused(ctx, model.AuditRecord{
+			Actor: imp.Actor, Ref: imp.ID, Name: gate.Barred[0], Detail: "import: the operator has no write grant",
+		})
+		imp.ErrorMessage = barred(imp.Actor.Name, gate.Barred[0]).Error()
+		return false, a.Store.Conclude(ctx, a.lease, events.Failed, imp.Result, file.Batches, members)
+	case gate.Clear():
+		return true, nil
+	}
+	next := store.Proposal{Needed: gate.Approvals}
+	if imp.Proposal != nil {
+		if next.Approvals, imp.ErrorMessage, err = a.stillApproved(ctx, file, gate); err != nil {
+			return false, err
+		}
+	}
+	if next.Approved() {
+		imp.ErrorMessage = ""
+		return true, nil
+	}
+	return false, a.Store.Propose(ctx, a.lease, store.Proposed{
+		Result: imp.Result, Batches: file.Batches, Members: members, Protected: gate.Protected, Needed: next.Needed, Kept: next.Approvals,
+	})
+}
+
+// gateOf judges the namespaces that a plan writes. It reads the plan only if those that the rows name are not all clear.
+func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []store.Member) (gate plan.Gate, err error) {
+	if len(members) == 0 {
+		if members, err = a.Store.Members(ctx, a.imp); err != nil {
+			return gate, err
+		}
+	}
+	if gate = a.policy.Gate(a.operator, named(members)); gate.Clear() {
+		return gate, nil
+	}
+	written, err := file.Written(ctx)
+	return a.policy.Gate(a.operator, written), err
+}
+
+// warnOfGate makes a preview say that applying it will not publish it at once.
+func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch.File, members []store.Member) error {
+	if !a.imp.Options.DryRun || len(a.policy.Protect) == 0 {
+		return nil
+	}
+	gate, err := a.gateOf(ctx, file, members)
+	if len(gate.Protected) > 0 {
+		table.Warnings = append(table.Warnings, fmt.Sprintf("%s is protected, so this change needs approval", gate.Protected[0].Name))
+	}
+	return err
+}
+
+// stillApproved returns the approvals that count for a proposal's new plan, and what to say if they are too few.
+func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate plan.Gate) (kept []store.Approval, why string, err error) {
+	approved, err := a.plans.Open(ctx, a.imp.Proposal.Plan)
+	if err != nil {
+		return nil, "", err
+	}
+	var first []string
+	moved := 0
+	err = batch.Differences(ctx, approved, file, func(name model.Name, key string) {
+		moved++
+		if moved <= movedKeysNamed {
+			first = append(first, name.String()+" "+key)
+		}
+	})
+	if moved > len(first) {
+		first = append(first, fmt.Sprintf("and %d more", moved-len(first)))
+	}
+	if moved > 0 || err != nil {
+		return nil, "it needs approving again, because these keys have changed since it was proposed: " + strings.Join(first, ", "), err
+	}
+	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval store.Approval) bool {
+		approver := a.Principals.ByActor(approval.Actor)
+		return !gate.Admits(approver) || (approval.Emergency && !approver.Admin)
+	})
+	return kept, "it needs more approvals, because protect or an approver's grants have changed since it was proposed", nil
+}
+
+// barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
+func barred(operator string, name model.Name) error {
+	return model.RefuseRequest(model.Forbidden, "%s has no write grant on %s, and it is not protected, so nothing is proposed there; "+
+		"make a preview, and ask someone who has the grant to apply it", operator, name)
+}
