@@ -1,7 +1,7 @@
 /** The API's objects, as pkg/events and /openapi.json define them. Only the type checker reads this file. */
 declare namespace Api {
-  type Status = "PENDING" | "RUNNING" | "PREVIEWED" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
-  type Action = "read" | "write" | "reveal" | "audit";
+  type Status = "PENDING" | "RUNNING" | "PREVIEWED" | "PROPOSED" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
+  type Action = "read" | "propose" | "write" | "approve" | "reveal" | "audit";
 
   interface Page<T> {
     items: T[];
@@ -12,6 +12,22 @@ declare namespace Api {
     admin: boolean;
     grants: { app: string; env: string; allow: Action[] | null }[];
     exports: { report: string; reveal: boolean }[];
+  }
+  interface SignIn {
+    issuer: string;
+    token: string;
+    expires: string;
+    refreshToken?: string;
+  }
+  interface Credits {
+    author?: string;
+    approvers?: string[];
+    reason?: string;
+  }
+  interface Proposal {
+    round: number;
+    needed: number;
+    approvals: { approver: string; comment?: string; emergency?: boolean; time: string }[];
   }
   interface Detail {
     field: string;
@@ -45,7 +61,7 @@ declare namespace Api {
     version: number;
     importId: string;
   }
-  interface Version extends Item {
+  interface Version extends Item, Credits {
     operator: string;
     createdAt: string;
   }
@@ -61,7 +77,7 @@ declare namespace Api {
     old?: Item;
     new?: Item;
   }
-  interface Import {
+  interface Import extends Credits {
     id: string;
     kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion";
     status: Status;
@@ -80,6 +96,7 @@ declare namespace Api {
     errors: RowError[];
     warnings: string[];
     errorMessage?: string;
+    proposal?: Proposal;
     request?: { source: string; id: string };
     createdAt: string;
     finishedAt?: string;

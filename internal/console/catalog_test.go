@@ -157,8 +157,8 @@ func TestEveryRowErrorCodeIsTranslated(t *testing.T) {
 func TestTranslatedServerMessagesStillExist(t *testing.T) {
 	var said strings.Builder
 	packages := []string{
-		"internal/httpapi", "internal/input", "internal/input/*", "internal/model", "internal/plan", "internal/store", "internal/view",
-		"services/*", "services/exporter/internal/*",
+		"internal/httpapi", "internal/input", "internal/input/*", "internal/model", "internal/plan", "internal/signin", "internal/store",
+		"internal/view", "services/*", "services/exporter/internal/*",
 	}
 	inspect(t, packages, func(node ast.Node) {
 		if e, ok := node.(ast.Expr); ok {

@@ -1,9 +1,11 @@
 // Signs in, draws the top bar, and shows the screen that the URL names.
-import { call } from "./lib/api.js";
+import { call, Code, hasCode } from "./lib/api.js";
 import { byId, fill, h } from "./lib/dom.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { go, here, links } from "./lib/links.js";
-import { borrowToken, can, canExport, forget, me, setPrincipal, setToken, signOut, token, tokenSendable } from "./lib/session.js";
+import { borrowToken, can, canExport, forget, me, setPrincipal, setToken } from "./lib/session.js";
+import { signIn, signOut, token, tokenSendable } from "./lib/session.js";
+import { finishSignIn, returning } from "./lib/sign-in.js";
 import { watch } from "./lib/watch.js";
 import { compareScreen } from "./screens/compare.js";
 import { exportFormScreen } from "./screens/export-form.js";
@@ -16,7 +18,7 @@ import { namespacesScreen } from "./screens/namespaces.js";
 import { signInScreen } from "./screens/sign-in.js";
 import { uploadScreen } from "./screens/upload.js";
 import { button } from "./ui/controls.js";
-import { empty, failure, loading } from "./ui/feedback.js";
+import { empty, errorText, failure, loading } from "./ui/feedback.js";
 
 /** @import {Child} from "./lib/dom.js" */
 /** @import {Visit} from "./lib/links.js" */
@@ -36,16 +38,18 @@ const screens = [
 
 const main = byId("screen");
 let visit = new AbortController();
-let refused = false;
+let refusal = "";
 
 function refuse() {
+  refusal = signIn()
+    ? t("Your sign-in has ended. Sign in again.")
+    : t("The server does not accept this token. Check it, or ask for a new one.");
   forget();
-  refused = true;
 }
 
 function sections() {
   return [
-    { href: links.upload, name: t("New import"), allowed: can("write") },
+    { href: links.upload, name: t("New import"), allowed: can("propose") },
     { href: links.imports, name: t("Imports"), allowed: can("read") },
     { href: links.namespaces, name: t("Configuration"), allowed: can("read") },
     { href: links.exports, name: t("Exports"), allowed: canExport() },
@@ -70,11 +74,24 @@ function drawBar() {
 }
 
 /** @param {AbortSignal} signal */
+async function identify(signal) {
+  try {
+    setPrincipal(await call("GET", "/me", { signal }));
+  } catch (error) {
+    // The token is good, but no principal selects its holder.
+    if (!hasCode(error, Code.forbidden)) throw error;
+    refusal = errorText(error);
+    forget();
+  }
+}
+
+/** @param {AbortSignal} signal */
 async function content(signal) {
-  if (token() && !me) setPrincipal(await call("GET", "/me", { signal }));
+  if (returning()) await finishSignIn().catch((error) => (refusal = errorText(error)));
+  if (token() && !me) await identify(signal);
   if (me && here().route.length <= 2) history.replaceState(null, "", sections()[0]?.href ?? "#/");
   drawBar();
-  if (!me) return signInScreen(refused);
+  if (!me) return signInScreen(refusal, signal);
   if (sections().length === 0) return empty(t("This token has no grants"), t("Ask an administrator for access."));
   const { route, query } = here();
   for (const [pattern, screen] of screens) {
@@ -119,7 +136,7 @@ for (const type of ["dragover", "drop"]) {
 }
 
 drawBar();
-if (token() || location.hash.startsWith("#token=")) {
+if (token() || returning() || location.hash.startsWith("#token=")) {
   show();
 } else {
   borrowToken(show);

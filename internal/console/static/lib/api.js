@@ -1,11 +1,11 @@
 import { t } from "./i18n.js";
 import { serverText } from "./messages.js";
-import { token } from "./session.js";
+import { shareRenewal, signIn, token } from "./session.js";
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Query */
 /** @typedef {{query?: Query, body?: unknown, headers?: Record<string, string>, signal?: AbortSignal}} Options */
 
-export const Code = { unauthenticated: 40101, conflict: 40901, stale: 40903, versionMismatch: 41201 };
+export const Code = { unauthenticated: 40101, forbidden: 40301, conflict: 40901, stale: 40903, versionMismatch: 41201 };
 
 /** A failed call, with a message that is ready to show. Code 0 means that no answer came. */
 export class ApiError extends Error {
@@ -63,9 +63,10 @@ function unreachable() {
 /**
  * @param {number} status
  * @param {string} text
+ * @param {boolean} [signingIn] whether the call was a step of a sign-in, and so no test of the token
  */
-function refusal(status, text) {
-  if (status === 401) dispatchEvent(new Event("unauthenticated"));
+function refusal(status, text, signingIn) {
+  if (status === 401 && !signingIn) dispatchEvent(new Event("unauthenticated"));
   try {
     const { code, message, details } = JSON.parse(text);
     if (typeof code === "number") return new ApiError(code, serverText(message), details ?? []);
@@ -73,6 +74,21 @@ function refusal(status, text) {
     // Not JSON, so a proxy answered.
   }
   return new ApiError(status * 100, t("A proxy or the server answered with HTTP status {status}.", { status }));
+}
+
+const RENEW_BEFORE_MS = 30_000;
+
+/** @type {Promise<void> | undefined} */
+let renewing;
+
+/** Renews a sign-in that is about to expire. If that fails, the old token is tried, and the server decides. */
+async function renew() {
+  const { issuer, refreshToken, expires = "" } = signIn() ?? {};
+  if (!refreshToken || Date.parse(expires) - Date.now() > RENEW_BEFORE_MS) return;
+  renewing ??= call("POST", "/sign-in/refresh", { body: { issuer, refreshToken } })
+    .then(shareRenewal, () => undefined)
+    .finally(() => (renewing = undefined));
+  await renewing;
 }
 
 /**
@@ -83,6 +99,8 @@ function refusal(status, text) {
  * @param {(response: Response) => Promise<T>} read
  */
 async function send(method, route, { query, body, headers, signal }, read) {
+  const signingIn = route.startsWith("/sign-in");
+  if (!signingIn) await renew();
   try {
     const response = await fetch(`api/v1${route}${queryString(query)}`, {
       method,
@@ -90,7 +108,7 @@ async function send(method, route, { query, body, headers, signal }, read) {
       headers: { Authorization: `Bearer ${token()}`, ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
       body: body ? JSON.stringify(body) : undefined,
     });
-    if (!response.ok) throw refusal(response.status, await response.text());
+    if (!response.ok) throw refusal(response.status, await response.text(), signingIn);
     return await read(response);
   } catch (error) {
     throw error instanceof ApiError || signal?.aborted ? error : unreachable();
@@ -135,7 +153,9 @@ export function save(url, name) {
  * @param {AbortSignal} signal
  * @returns {Promise<Api.Import>}
  */
-export function upload(file, query, progress, signal) {
+export async function upload(file, query, progress, signal) {
+  await renew();
+  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", `api/v1/imports${queryString(query)}`);

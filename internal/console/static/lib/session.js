@@ -1,6 +1,7 @@
 // The token lives in this tab's session storage. A new tab borrows it from an open one, so that it is
 // never kept once every tab is closed.
 const KEY = "sluice.token";
+const SIGN_IN_KEY = "sluice.sign-in";
 const tabs = new BroadcastChannel("sluice");
 
 /** @type {Api.Principal | undefined} */
@@ -17,6 +18,27 @@ export function token() {
 export function setToken(value) {
   me = undefined;
   sessionStorage.setItem(KEY, value);
+  sessionStorage.removeItem(SIGN_IN_KEY);
+}
+
+/** @returns {Api.SignIn | null} the sign-in that the token came from, if it came from a provider */
+export function signIn() {
+  return JSON.parse(sessionStorage.getItem(SIGN_IN_KEY) ?? "null");
+}
+
+/** @param {Api.SignIn} value */
+export function setSignIn(value) {
+  sessionStorage.setItem(KEY, value.token);
+  sessionStorage.setItem(SIGN_IN_KEY, JSON.stringify(value));
+}
+
+/**
+ * Gives a new token to every tab that had the old one, because a refresh token may be good only once.
+ * @param {Api.SignIn} renewed
+ */
+export function shareRenewal(renewed) {
+  tabs.postMessage({ type: "renewed", old: token(), renewed });
+  setSignIn(renewed);
 }
 
 /** Whether the token can go in a header at all. */
@@ -51,13 +73,15 @@ export function borrowToken(borrowed) {
     if (data.type !== "token" || token()) return;
     tabs.onmessage = null;
     setToken(data.token);
+    if (data.signIn) setSignIn(data.signIn);
     borrowed();
   };
   tabs.postMessage({ type: "ask" });
 }
 
 tabs.addEventListener("message", ({ data }) => {
-  if (data.type === "ask" && me) tabs.postMessage({ type: "token", token: token() });
+  if (data.type === "ask" && me) tabs.postMessage({ type: "token", token: token(), signIn: signIn() });
+  if (data.type === "renewed" && data.old === token()) setSignIn(data.renewed);
   if (data.type === "sign-out") {
     forget();
     location.reload();
@@ -72,8 +96,9 @@ tabs.addEventListener("message", ({ data }) => {
  */
 export function can(action, name) {
   if (!me || me.admin) return Boolean(me);
-  // Every action but audit includes read.
-  const includes = (/** @type {Api.Action} */ allowed) => allowed === action || (action === "read" && allowed !== "audit");
+  // Every action but audit includes read, and write includes propose.
+  const includes = (/** @type {Api.Action} */ allowed) =>
+    allowed === action || (action === "read" && allowed !== "audit") || (action === "propose" && allowed === "write");
   return me.grants.some(
     (grant) => grant.allow?.some(includes) && (!name || (fits(grant.app, name.app) && fits(grant.env, name.env))),
   );

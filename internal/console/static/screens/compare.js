@@ -71,7 +71,7 @@ export async function compareScreen({ params: [app, env], query, signal }) {
   const envs = items.map((namespace) => namespace.env);
   const others = envs.filter((other) => other !== env);
   const to = query.with ?? others[0];
-  const promotable = to ? can("write", { app, env: to }) : can("write");
+  const promotable = to ? can("propose", { app, env: to }) : can("propose");
   const top = heading(t("Compare envs of {app}", { app }), {
     trail: [
       [t("Configuration"), links.namespaces],

@@ -2,9 +2,10 @@
 import { call, Code, hasCode, path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime, t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
 import { choice } from "../ui/controls.js";
 import { callout, notice } from "../ui/feedback.js";
-import { dialog, field, text } from "../ui/forms.js";
+import { dialog, field, remarkField, text } from "../ui/forms.js";
 import { nameOf } from "../ui/status.js";
 import { valueOf } from "../ui/values.js";
 
@@ -30,11 +31,11 @@ function guardedWriter(name, item, advice) {
   const conflict = h("div");
   let known = { key: item?.key, version: item?.version ?? 0 };
 
-  /** @type {(method: string, key: string, body?: object) => Promise<boolean>} */
-  const write = async (method, key, body) => {
+  /** @type {(method: string, key: string, reason: string, body?: object) => Promise<Api.Import | Api.Item | undefined>} */
+  const write = async (method, key, reason, body) => {
     try {
-      await call(method, itemRoute(name, key), { body, headers: { "If-Match": `"${known.key === key ? known.version : 0}"` } });
-      return true;
+      const headers = { "If-Match": `"${known.key === key ? known.version : 0}"` };
+      return await call(method, itemRoute(name, key), { body, headers, query: { reason } });
     } catch (error) {
       if (!hasCode(error, Code.versionMismatch)) throw error;
     }
@@ -56,9 +57,21 @@ function guardedWriter(name, item, advice) {
         h("p", {}, advice),
       ),
     );
-    return false;
+    return undefined;
   };
   return { conflict, write };
+}
+
+/**
+ * Shows the proposal that a write to a protected namespace has become. Any other write is done.
+ * @param {Api.Import | Api.Item} answer
+ * @param {string} published what to say if it is done
+ * @param {() => unknown} done
+ */
+function conclude(answer, published, done) {
+  if ("status" in answer) return go(links.import(answer.id));
+  notice(published);
+  done();
 }
 
 /**
@@ -107,10 +120,9 @@ export function editItem(name, item, done, draft = item) {
       hotReload: ifChanged(values.has("hotReload"), item?.hotReload ?? false),
       secret: ifChanged(values.has("secret"), item?.secret ?? false),
     };
-    if (!(await write("PUT", key, body))) return false;
-    notice(t("{key} is published.", { key }));
-    done(key);
-    return true;
+    const answer = await write("PUT", key, text(values, "reason"), body);
+    if (answer) conclude(answer, t("{key} is published.", { key }), () => done(key));
+    return Boolean(answer);
   }
 
   const keyInput = h("input", {
@@ -124,13 +136,14 @@ export function editItem(name, item, done, draft = item) {
   dialog({
     title: draft ? t("Edit {key}", { key: draft.key }) : t("Add a key"),
     content: [
-      h("p", "about", t("This goes live in {name} at once.", { name: nameOf(name) })),
+      h("p", "about", t("This goes live in {name} at once, unless it needs approval.", { name: nameOf(name) })),
       conflict,
       !draft && field("key", t("Key"), keyInput),
       field("value", t("Value"), value, draft?.masked ? t("Leave it empty to keep the stored secret.") : undefined),
       field("description", t("Description"), description),
       flag("hotReload", t("Hot reload"), t("Services can take the new value without a restart.")),
       flag("secret", t("Secret"), t("Hidden from everyone who lacks the reveal grant.")),
+      remarkField("reason", t("Reason")),
     ],
     confirm: t("Publish"),
     submit,
@@ -147,14 +160,21 @@ export function deleteItem(name, item, done) {
   const { key } = item;
   dialog({
     title: t("Delete {key}?", { key }),
-    content: [h("p", {}, t("It leaves {name} at once. You can roll this back from Imports.", { name: nameOf(name) })), conflict],
+    content: [
+      h(
+        "p",
+        {},
+        t("It leaves {name} at once, unless it needs approval. You can roll this back from Imports.", { name: nameOf(name) }),
+      ),
+      conflict,
+      remarkField("reason", t("Reason")),
+    ],
     confirm: t("Delete"),
     danger: true,
-    submit: async () => {
-      if (!(await write("DELETE", key))) return false;
-      notice(t("{key} is deleted.", { key }));
-      done(key);
-      return true;
+    submit: async (values) => {
+      const answer = await write("DELETE", key, text(values, "reason"));
+      if (answer) conclude(answer, t("{key} is deleted.", { key }), () => done(key));
+      return Boolean(answer);
     },
   });
 }

@@ -29,14 +29,20 @@ export function historyScreen({ params: [app, env], query: { key }, signal }) {
   /** @type {(version: Api.Version, before?: Api.Version) => HTMLElement} */
   const versionRow = (version, before) => {
     const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, version);
-    const restorable = version.version < latest.version && version.value !== undefined && can("write", name);
+    const restorable = version.version < latest.version && version.value !== undefined && can("propose", name);
     return row(
       [
         h("a", { href: links.namespace(name, { revision: version.version }) }, `r${version.version}`),
         version === latest && !version.deleted && [" ", badge("good", t("Current"))],
       ],
       version.deleted ? badge("warn", t("Deleted")) : sideOf(version, before?.deleted ? undefined : before),
-      [version.operator, h("small", {}, time(version.createdAt))],
+      [
+        version.operator,
+        h("small", {}, time(version.createdAt)),
+        version.author && version.author !== version.operator && h("small", {}, t("Written by {name}", { name: version.author })),
+        version.approvers && h("small", {}, t("Approved by {name}", { name: version.approvers.join(", ") })),
+        version.reason && h("small", "reason", version.reason),
+      ],
       h(
         "div",
         "row-actions",

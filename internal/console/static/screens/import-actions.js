@@ -7,11 +7,13 @@ import { can } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { button, linkButton } from "../ui/controls.js";
 import { errorText, notice } from "../ui/feedback.js";
-import { dialog } from "../ui/forms.js";
+import { dialog, remarkField, text } from "../ui/forms.js";
 import { changeCount, settled } from "../ui/status.js";
+import { decisionButtons } from "./proposal.js";
 import { redoLink } from "./upload.js";
 
 /** @import {Query} from "../lib/api.js" */
+/** @import {Child} from "../lib/dom.js" */
 
 /**
  * Acts on an import, and shows the import that does the work.
@@ -52,14 +54,50 @@ function explainStale({ id, kind, parentId, options, namespaces }) {
   });
 }
 
+/** How the server's warning on a preview of a protected namespace ends. It only decides the button's words. */
+const NEEDS_APPROVAL = "needs approval";
+
+/** @param {Child[]} cautions */
+function cautionList(cautions) {
+  return (
+    cautions.length > 0 &&
+    h(
+      "ul",
+      {},
+      cautions.map((caution) => h("li", {}, caution)),
+    )
+  );
+}
+
+/**
+ * @param {Api.Import} imp
+ * @param {Child} cautions
+ * @param {(reason: string) => unknown} submit
+ */
+function proposeButton(imp, cautions, submit) {
+  const n = changeCount(imp);
+  const confirm = () =>
+    dialog({
+      title: t("Propose {n} change?|Propose {n} changes?", { n }),
+      content: [
+        cautions,
+        h("p", {}, t("Nothing is published until someone else approves it.")),
+        !imp.reason && remarkField("reason", t("Reason")),
+      ],
+      confirm: t("Propose"),
+      submit: (values) => submit(text(values, "reason")),
+    });
+  return button(t("Propose {n} change|Propose {n} changes", { n }), confirm, "primary");
+}
+
 /** @param {Api.Import} imp */
 function applyButton(imp) {
   const { failed, deleted, pruned } = imp.counts;
   const n = changeCount(imp);
   const undo = imp.kind === "rollback";
   // With no failed row the import is atomic, though its preview was partial.
-  const submit = () =>
-    act(imp.id, "apply", { partial: String(failed > 0) }).catch((error) => {
+  const submit = (reason = "") =>
+    act(imp.id, "apply", { partial: String(failed > 0), reason }).catch((error) => {
       if (!hasCode(error, Code.stale)) throw error;
       explainStale(imp);
     });
@@ -73,21 +111,18 @@ function applyButton(imp) {
     failed > 0 && t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed }),
     imp.options.force && t("Changes that were made later will be overwritten."),
   ].filter(Boolean);
-  if (!undo && cautions.length === 0) return button(label, submit, "primary");
+  if (imp.warnings.some((warning) => warning.endsWith(NEEDS_APPROVAL))) return proposeButton(imp, cautionList(cautions), submit);
+  if (!undo && cautions.length === 0) return button(label, () => submit(), "primary");
   const confirm = () =>
     dialog({
       title: t("Publish {n} change?|Publish {n} changes?", { n }),
       content: [
-        cautions.length > 0 &&
-          h(
-            "ul",
-            {},
-            cautions.map((caution) => h("li", {}, caution)),
-          ),
+        cautionList(cautions),
         h("p", {}, t("Running services are told at once. You can roll this back afterwards.")),
+        !imp.reason && remarkField("reason", t("Reason")),
       ],
       confirm: undo ? t("Roll back") : t("Publish"),
-      submit,
+      submit: (values) => submit(text(values, "reason")),
     });
   return button(label, confirm, "primary");
 }
@@ -111,7 +146,9 @@ export function importActions(imp) {
   const unapplied = counts.failed + counts.notApplied > 0;
   const fixIt = () => download(path`/imports/${id}/fixit`, `fixit-${id}.xlsx`);
   const workbook = settled(status) && counts.failed > 0 && button(t("Download the fix-it workbook"), fixIt);
-  if (!can("write") || !imp.namespaces.every((name) => can("write", name))) return [workbook];
+  const mayChange = can("propose") && imp.namespaces.every((name) => can("propose", name));
+  if (status === "PROPOSED") return [workbook, mayChange && cancelButton(imp), decisionButtons(imp)];
+  if (!mayChange) return [workbook];
   if (!settled(status)) return [imp.phase !== "sweeping" && cancelButton(imp)];
 
   const published = status === "SUCCESS" || status === "PARTIAL";

@@ -7,7 +7,7 @@ import { can } from "../lib/session.js";
 import { choice, searchBox, select } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
-import { badge, changeCount, nameOf } from "../ui/status.js";
+import { badge, changeCount, nameOf, undecided } from "../ui/status.js";
 import { flagsOf, sideOf } from "../ui/values.js";
 
 /** @param {Api.RowError} error */
@@ -118,8 +118,11 @@ export function changesCard(imp, signal) {
   ]);
   outcome.ariaLabel = t("Change");
   outcome.onchange = () => narrow({ outcome: outcome.value });
-  const title =
-    imp.status === "PREVIEWED" ? t("What will change") : changeCount(imp) > 0 ? t("What changed") : t("What was not applied");
+  const title = undecided(imp.status)
+    ? t("What will change")
+    : changeCount(imp) > 0
+      ? t("What changed")
+      : t("What was not applied");
   const search = searchBox(t("Search keys"), "", (q) => narrow({ q }));
   return h(
     "section",

@@ -8,9 +8,10 @@ import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
 import { callout, failure, progressBar } from "../ui/feedback.js";
-import { changeCount, importTitle, nameOf, settled, statusBadge, tone } from "../ui/status.js";
+import { changeCount, importTitle, nameOf, settled, statusBadge, tone, undecided } from "../ui/status.js";
 import { importActions } from "./import-actions.js";
 import { changesCard, errorsCard } from "./import-rows.js";
+import { credits } from "./proposal.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -29,6 +30,14 @@ function verdict(imp) {
       return [
         t("{n} change is ready to apply|{n} changes are ready to apply", { n }),
         sentences(t("Nothing is published yet."), failed ? leftOut : t("All of it goes live at once when you apply.")),
+      ];
+    case "PROPOSED":
+      return [
+        t("{n} change is waiting for approval|{n} changes are waiting for approval", { n }),
+        sentences(
+          t("Nothing is published yet."),
+          t("Approvals: {given} of {needed}.", { given: imp.proposal?.approvals.length ?? 0, needed: imp.proposal?.needed ?? 1 }),
+        ),
       ];
     case "SUCCESS":
       return n
@@ -92,7 +101,7 @@ function namespaceLinks({ namespaces, status }) {
   const published = status === "SUCCESS" || status === "PARTIAL";
   const chips = namespaces.map((name) => {
     // A namespace at revision 0 does not exist, and a misspelt env is the usual way to make one.
-    if (name.revision === 0) return h("span", "chip", nameOf(name), status === "PREVIEWED" && h("em", {}, t("new")));
+    if (name.revision === 0) return h("span", "chip", nameOf(name), undecided(status) && h("em", {}, t("new")));
     return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), published && h("small", {}, `r${name.revision}`));
   });
   return (
@@ -146,7 +155,10 @@ export async function importScreen({ params: [id], signal }) {
   function draw() {
     const done = settled(imp.status);
     if (done || imp.operator === me?.name) seen("import", id, imp.status);
-    fill(meter, done ? imp.counts.total > 0 && [tiles(imp), namespaceLinks(imp)] : progressBar(imp.progress, t("Progress")));
+    fill(
+      meter,
+      done ? imp.counts.total > 0 && [tiles(imp), namespaceLinks(imp), credits(imp)] : progressBar(imp.progress, t("Progress")),
+    );
     const state = [imp.status, imp.phase, imp.blockedBy].join();
     if (state === drawn) return;
     drawn = state;
@@ -158,6 +170,7 @@ export async function importScreen({ params: [id], signal }) {
     if (!done) return;
     fill(
       below,
+      imp.status === "PROPOSED" && imp.errorMessage && callout("warn", serverText(imp.errorMessage)),
       imp.warnings.length > 0 &&
         callout(
           "warn",

@@ -45,7 +45,7 @@ function importRow(imp) {
 /** @param {Visit} visit */
 export function importsScreen({ query, signal }) {
   const filter = { status: query.status, operator: query.operator };
-  const start = () => can("write") && linkButton(t("New import"), links.upload, "primary");
+  const start = () => can("propose") && linkButton(t("New import"), links.upload, "primary");
   const list = pagedList({
     route: "/imports",
     query: () => filter,

@@ -54,7 +54,7 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
   /** @type {Api.Namespace} */
   const name = await call("GET", route, { query: { limit: 1 }, signal });
   const past = query.revision && Number(query.revision) !== name.revision ? query.revision : undefined;
-  const writable = !past && can("write", name);
+  const writable = !past && can("propose", name);
   let q = query.q;
   const picker = h("div", "revisions");
   const showRevision = (/** @type {number} */ shown) => {

@@ -41,7 +41,7 @@ export function namespacesScreen({ query, signal }) {
         : empty(
             t("No configuration yet"),
             t("A namespace appears here once something is published in it."),
-            can("write") && linkButton(t("Import a spreadsheet"), links.upload, "primary"),
+            can("propose") && linkButton(t("Import a spreadsheet"), links.upload, "primary"),
           ),
   });
   const search = searchBox(t("Search apps and envs"), q, (text) => {

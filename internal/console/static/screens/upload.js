@@ -7,7 +7,7 @@ import { can } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { button, choice, heading, select } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
-import { field, form, text } from "../ui/forms.js";
+import { field, form, remarkField, text } from "../ui/forms.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -62,6 +62,7 @@ function optionFields(options) {
     ["nacos", "Nacos"],
     ["consul", "Consul"],
   ];
+  const reason = remarkField("reason", t("Reason"), { value: options.reason });
   return [
     h(
       "div",
@@ -69,6 +70,7 @@ function optionFields(options) {
       field("encoding", t("Encoding"), select("encoding", encodings, options.encoding), t("For text files.")),
       field("onExisting", t("If a key already exists"), select("onExisting", onExisting, options.onExisting)),
     ),
+    reason,
     h(
       "details",
       { open: ["app", "env", "sheet", "format", "profiles", "prune", "force"].some((name) => options[name]) },
@@ -140,7 +142,7 @@ async function sendable(file) {
 
 /** @param {Visit} visit */
 export function uploadScreen({ query, signal }) {
-  if (!can("write")) return empty(t("This token may not import"), t("Ask an administrator for access."));
+  if (!can("propose")) return empty(t("This token may not import"), t("Ask an administrator for access."));
   const redo = last?.id === query.redo ? last : undefined;
   const zone = dropZone(redo?.file);
   const status = h("div", "grow");

@@ -33,6 +33,17 @@ export function field(name, label, control, hint) {
 }
 
 /**
+ * A field for a reason or a comment.
+ * @param {string} name
+ * @param {string} label
+ * @param {{required?: boolean, value?: string}} [options]
+ */
+export function remarkField(name, label, { required, value } = {}) {
+  const input = h("input", { name, required, value, maxlength: 1000, autocomplete: "off" });
+  return field(name, label, input, required ? undefined : t("Optional. It is kept with the change."));
+}
+
+/**
  * Puts each fault beside the field with the longest name that it starts with, and the rest in summary.
  * @param {HTMLFormElement} element
  * @param {HTMLElement} summary

@@ -9,6 +9,7 @@ const statuses = {
   PENDING: [t("Queued"), "info"],
   RUNNING: [t("Running"), "info"],
   PREVIEWED: [t("Preview ready"), "info"],
+  PROPOSED: [t("Awaiting approval"), "warn"],
   SUCCESS: [t("Published"), "good"],
   PARTIAL: [t("Partly published"), "warn"],
   FAILED: [t("Failed"), "bad"],
@@ -20,6 +21,14 @@ export const allStatuses = /** @type {Api.Status[]} */ (Object.keys(statuses));
 /** @param {Api.Status} status */
 export function settled(status) {
   return status !== "PENDING" && status !== "RUNNING";
+}
+
+/**
+ * Whether an import's changes have yet to be applied or approved.
+ * @param {Api.Status} status
+ */
+export function undecided(status) {
+  return status === "PREVIEWED" || status === "PROPOSED";
 }
 
 /**
