@@ -169,3 +169,18 @@ groups:
         annotations:
           summary: A revision went backwards, so caches may hold values that are gone
           runbook: docs/runbook.md#sluicerevisionwentback
+
+      - alert: SluiceEmergencyApproval
+        expr: sum by (namespace) (increase(sluice_emergency_approvals_total[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: An admin published to a protected namespace without approval
+          runbook: docs/runbook.md#sluiceemergencyapproval
+
+      - alert: SluiceSettingsRefused
+        expr: max by (namespace) (sluice_settings_refused) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The settings file is not valid, so earlier settings are in effect
+          runbook: docs/runbook.md#sluicesettingsrefused

@@ -313,3 +313,31 @@ tests:
             exp_annotations:
               summary: A revision went backwards, so caches may hold values that are gone
               runbook: docs/runbook.md#sluicerevisionwentback
+
+  - name: an admin passes a proposal
+    interval: 1m
+    input_series:
+      - {series: 'sluice_emergency_approvals_total', values: 0x5 1x10}
+    alert_rule_test:
+      - {alertname: SluiceEmergencyApproval, eval_time: 4m}
+      - alertname: SluiceEmergencyApproval
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: An admin published to a protected namespace without approval
+              runbook: docs/runbook.md#sluiceemergencyapproval
+
+  - name: a slip in the settings is corrected, and another is not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_settings_refused', values: 1x2 0x5 1x10}
+    alert_rule_test:
+      - {alertname: SluiceSettingsRefused, eval_time: 7m}
+      - alertname: SluiceSettingsRefused
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The settings file is not valid, so earlier settings are in effect
+              runbook: docs/runbook.md#sluicesettingsrefused
