@@ -125,11 +125,15 @@ func (a *app) printVersions(versions []events.Version) {
 	rows := [][]string{{"VERSION", "WHEN", "OPERATOR", "IMPORT", "FLAGS", "VALUE", "AUTHOR", "APPROVERS", "REASON"}}
 	credited := false
 	for _, v := range versions {
+		approvers := ""
+		if v.Approvers != nil {
+			approvers = strings.Join(*v.Approvers, ", ")
+		}
 		rows = append(rows, []string{
 			strconv.FormatInt(v.Version, 10), timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item),
-			v.Author, strings.Join(v.Approvers, ", "), v.Reason,
+			v.Author, approvers, v.Reason,
 		})
-		credited = credited || (v.Author != "" && v.Author != v.Operator) || len(v.Approvers) > 0 || v.Reason != ""
+		credited = credited || (v.Author != "" && v.Author != v.Operator) || approvers != "" || v.Reason != ""
 	}
 	for i := 0; i < len(rows) && !credited; i++ {
 		rows[i] = rows[i][:usualColumns]

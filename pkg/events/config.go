@@ -52,8 +52,9 @@ type Version struct {
 	Operator  string    `json:"operator"`
 	CreatedAt time.Time `json:"createdAt"`
 	Author    string    `json:"author,omitempty" doc:"Who wrote the change. The operator is who asked to publish it"`
-	Approvers []string  `json:"approvers,omitempty"`
 	Reason    string    `json:"reason,omitempty"`
+	// Approvers is nil if there are none. It is a pointer so that Versions can be compared with ==.
+	Approvers *[]string `json:"approvers,omitempty"`
 }
 
 // Edit sets one item. A nil attribute stays as stored.

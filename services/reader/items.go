@@ -98,10 +98,13 @@ func (r routes) history(ctx context.Context, call *httpapi.Call, in *struct {
 	for _, v := range versions {
 		hide := v.Deleted || viewer.Hides(ns.Name, secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]})
 		c := credits[v.ImportID]
-		page.Items = append(page.Items, events.Version{
-			Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt,
-			Author: c.Author, Approvers: c.Approvers, Reason: c.Reason,
-		})
+		shown := events.Version{
+			Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt, Author: c.Author, Reason: c.Reason,
+		}
+		if len(c.Approvers) > 0 {
+			shown.Approvers = &c.Approvers
+		}
+		page.Items = append(page.Items, shown)
 	}
 	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Key: key, Detail: "history"}))
 }

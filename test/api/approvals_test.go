@@ -203,7 +203,7 @@ func TestHistoryAndReportsShowTheAuthorTheApproversAndTheReason(t *testing.T) {
 
 	v := must(r.Admin.History(r.ctx, "shop", "live", "a", false, client.Paging{}))(t).Items[0]
 	want := []any{"ann", "checker", []string{"bob", "cy"}, "=双十一"}
-	require.Equal(t, want, []any{v.Operator, v.Author, v.Approvers, v.Reason})
+	require.Equal(t, want, []any{v.Operator, v.Author, *v.Approvers, v.Reason})
 	require.Equal(t, want, []any{imp.Operator, imp.Author, imp.Approvers, imp.Reason})
 	for _, report := range []string{"CONFIG_CHANGES", "IMPORTS"} {
 		var file bytes.Buffer
