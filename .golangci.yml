@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [stack, browser, crashpoints, bench, pin]
+  build-tags: [stack, browser, crashpoints, bench, pin, samples]
   allow-parallel-runners: true
 linters:
   default: standard

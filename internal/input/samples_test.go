@@ -1,7 +1,10 @@
+//go:build samples
+
 package input
 
 import (
 	"encoding/json"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,18 +17,16 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// sharedData finds the sample files that are kept beside the repository.
-func sharedData(t *testing.T, name string) string {
+var samples = flag.String("samples", "", "a folder of sample files, which are not part of the project")
+
+func sample(t *testing.T, name string) string {
 	t.Helper()
-	path := filepath.Join("../../../shared/data", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skip("no sample data beside the repository")
-	}
-	return path
+	require.NotEmpty(t, *samples, "give -samples")
+	return filepath.Join(*samples, name)
 }
 
-func TestSharedOrdinaryFiles(t *testing.T) {
-	data, err := os.ReadFile(sharedData(t, "ordinary/expected.json"))
+func TestSampleOrdinaryFiles(t *testing.T) {
+	data, err := os.ReadFile(sample(t, "ordinary/expected.json"))
 	require.NoError(t, err)
 	var cases map[string]map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(data, &cases))
@@ -44,7 +45,7 @@ func TestSharedOrdinaryFiles(t *testing.T) {
 	}
 	for name, want := range cases {
 		t.Run(name, func(t *testing.T) {
-			path := sharedData(t, "ordinary/"+name)
+			path := sample(t, "ordinary/"+name)
 			got := readPath(t, path, sheet.Options{})
 			switch {
 			case want["withEncodingGbk"] != nil:
@@ -69,10 +70,10 @@ func TestSharedOrdinaryFiles(t *testing.T) {
 	}
 }
 
-func TestSharedWorkbookAndCSVAgree(t *testing.T) {
-	csv := readPath(t, sharedData(t, "spring-boot.csv"), sheet.Options{}).clean(t)
+func TestSampleWorkbookAndCSVAgree(t *testing.T) {
+	csv := readPath(t, sample(t, "spring-boot.csv"), sheet.Options{}).clean(t)
 	require.Len(t, csv, 471)
-	assert.Equal(t, csv, readPath(t, sharedData(t, "spring-boot.xlsx"), sheet.Options{}).clean(t))
+	assert.Equal(t, csv, readPath(t, sample(t, "spring-boot.xlsx"), sheet.Options{}).clean(t))
 }
 
 func asJSON(t *testing.T, v any) string {
