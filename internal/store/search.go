@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
+)
+
+// Search picks the published items whose key, or whose value if it is not hidden, holds a text in any case.
+type Search struct {
+	Text string
+	// Within says which namespaces to search. It is where the caller's grants are checked.
+	Within func(model.Name) bool
+	// Viewer decides which secrets are compared with the text, and afterwards knows where any were.
+	Viewer *secret.Viewer
+	// After is where an earlier search stopped, if one did.
+	After SearchPosition
+}
+
+// SearchPosition is an item's place in a search's order.
+type SearchPosition struct {
+	model.Name
+	Key string
+}
+
+// Search visits the items that a search picks, by namespace and then by key, until visit returns false. They include
+// secrets whose key holds the text, with their values: showing those is still for the Viewer to decide.
+//
+// A namespace's items are all of the revision that visit is given, but namespaces are not read at one instant.
+// Search holds no connection while visit runs. If it returns an error, what was visited may be incomplete.
+func (s *Store) Search(ctx context.Context, search Search, visit func(model.Namespace, *model.PublishedItem) bool) error {
+	r := &searcher{Store: s, Search: search, lowerText: strings.ToLower(search.Text), visit: visit, width: firstScanWidth}
+	// The namespace that was left part-way comes first, and Namespaces starts after it.
+	if search.After != (SearchPosition{}) && search.Within(search.After.Name) {
+		left, err := s.Counters(ctx, []model.Name{search.After.Name})
+		if err != nil {
+			return err
+		}
+		if err := r.finish(ctx, left[search.After.Name], search.After.Key); err != nil {
+			return err
+		}
+	}
+	for after := search.After.Name; !r.stopped; {
+		namespaces, err := s.Namespaces(ctx, after, 4*maxScanWidth)
+		if err != nil || len(namespaces) == 0 {
+			return err
+		}
+		after = namespaces[len(namespaces)-1].Name
+		namespaces = slices.DeleteFunc(namespaces, func(ns model.Namespace) bool { return !search.Within(ns.Name) })
+		for len(namespaces) > 0 && !r.stopped {
+			namespaces, err = r.advance(ctx, namespaces)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// searcher is a search under way.
+type searcher struct {
+	*Store
+	Search
+	lowerText string
+	visit     func(model.Namespace, *model.PublishedItem) bool
+	// width is how many namespaces the next scan covers.
+	width   int
+	stopped bool
+}
+
+// advance searches the first of some namespaces, and returns the rest.
+func (r *searcher) advance(ctx context.Context, namespaces []model.Namespace) (rest []model.Namespace, err error) {
+	covered := min(len(namespaces), scansAtOnce*r.width)
+	candidates, more, err := r.scanSideBySide(ctx, namespaces[:covered])
+	if err != nil {
+		return nil, err
+	}
+	for i := range candidates {
+		if !r.offer(candidates[i].in, &candidates[i].item) {
+			return nil, nil
+		}
+	}
+	if !more {
+		r.width = min(2*r.width, maxScanWidth)
+		return namespaces[covered:], nil
+	}
+	// A scan sorts all that it finds, so where there is much to find, it is cheaper to read in key order.
+	r.width = firstScanWidth
+	last := candidates[len(candidates)-1]
+	at := slices.IndexFunc(namespaces, func(ns model.Namespace) bool { return ns.ID == last.in.ID })
+	return namespaces[at+1:], r.finish(ctx, last.in, last.item.Key)
+}
+
+// finish searches what is left of one namespace after a key.
+func (r *searcher) finish(ctx context.Context, ns model.Namespace, after string) error {
+	if ns.Revision == 0 {
+		return nil
+	}
+	return r.Items(ctx, ns, after, func(item *model.PublishedItem) bool { return r.offer(ns, item) })
+}
+
+// offer visits an item if the search picks it, and reports whether to go on.
+func (r *searcher) offer(ns model.Namespace, item *model.PublishedItem) bool {
+	picked := r.holdsText(item.Key)
+	if !picked && !r.Viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) {
+		picked = r.holdsText(item.Value)
+	}
+	if picked {
+		r.stopped = !r.visit(ns, item)
+	}
+	return !r.stopped
+}
+
+func (r *searcher) holdsText(text string) bool {
+	return strings.Contains(strings.ToLower(text), r.lowerText)
+}
