@@ -68,16 +68,3 @@ func (a *app) followUp(use, short string, start startFollowUp) *cobra.Command {
 	cmd.Flags().BoolVar(&options.Force, "force", false, "also change keys that someone has changed since")
 	return a.withReason(cmd)
 }
-
-func (a *app) promoteCommand() *cobra.Command {
-	var onExisting string
-	cmd := &cobra.Command{
-		Use: "promote APP FROM TO", Short: "Preview copying an app from one env to another, without its secrets", Args: takes(3),
-		PreRunE: func(*cobra.Command, []string) error { return checkOnExisting(onExisting) },
-		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			return a.follow(ctx, c)(c.Promote(ctx, events.Promotion{App: args[0], From: args[1], To: args[2], OnExisting: onExisting}))
-		}),
-	}
-	cmd.Flags().StringVar(&onExisting, "on-existing", "", onExistingHelp)
-	return a.withReason(cmd)
-}

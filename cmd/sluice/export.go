@@ -45,7 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write; its extension gives the format")
 	flags.StringVar(&f.request.Format, "format", "", "xlsx, csv or pdf, whatever the file is called")
 	flags.StringSliceVar(&f.request.Fields, "fields", nil, "the columns, as `a,b`; \"sluice reports REPORT\" lists them")
-	flags.StringArrayVar(&f.filters, "filter", nil, "`NAME=VALUE`, NAME=A,B for a list, or NAME=START..END for days; may be repeated")
+	flags.StringArrayVar(&f.filters, "filter", nil, "`NAME=VALUE`, NAME=A,B for a list, or NAME=START..END for a range; may be repeated")
 	flags.StringVar(&f.sort, "sort", "", "`FIELD` or FIELD:desc")
 	flags.IntVar(&f.request.MaxRows, "max-rows", 0,
 		"cut the file at this many rows, at most 1000000; without it, more than 100000 is an error")
@@ -103,14 +103,16 @@ func (f *exportFlags) addFilters(ctx context.Context, c *client.Client) error {
 		name, value, _ := strings.Cut(filter, "=")
 		values, _ := filters[name].([]string)
 		switch types[name] {
-		case events.FilterDateRange:
+		case events.FilterDateRange, events.FilterTimeRange, events.FilterNumberRange:
 			start, end, isRange := strings.Cut(value, "..")
 			if filters[name] != nil {
 				return usagef("--filter %s is given twice; write %s=START..END", name, name)
+			} else if !isRange && types[name] == events.FilterTimeRange {
+				return usagef("--filter %s needs two dots; write %s=START..END, of which either may be left out", name, name)
 			} else if !isRange {
 				end = start
 			}
-			filters[name] = events.DateRange{Start: start, End: end}
+			filters[name] = events.Range{Start: start, End: end}
 		case events.FilterList, events.FilterEnum:
 			// CSV's quotes let a value hold a comma.
 			records, err := csv.NewReader(strings.NewReader(value)).ReadAll()

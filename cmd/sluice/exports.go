@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,7 @@ func (a *app) exportsCommand() *cobra.Command {
 }
 
 func taskRows(tasks ...events.Task) [][]string {
-	rows := [][]string{{"ID", "STATUS", "REPORT", "FORMAT", "OPERATOR", "CREATED", "ROWS"}}
+	rows := [][]string{{"ID", "STATUS", "REPORT", "FORMAT", "OPERATOR", "CREATED", "ROWS", "FILTERS"}}
 	for _, t := range tasks {
 		count := strconv.Itoa(t.Rows)
 		if t.Truncated {
@@ -55,9 +56,35 @@ func taskRows(tasks ...events.Task) [][]string {
 		} else if t.Status == events.Running {
 			count += fmt.Sprintf(" (%d%%)", t.Progress)
 		}
-		rows = append(rows, []string{t.TaskID, string(t.Status), t.ReportCode, t.Format, t.Operator, timeText(t.CreatedAt), count})
+		if t.Unmasked {
+			count += " (unmasked)"
+		}
+		rows = append(rows, []string{
+			t.TaskID, string(t.Status), t.ReportCode, t.Format, t.Operator, timeText(t.CreatedAt), count, filtersText(t.Filters),
+		})
 	}
 	return rows
+}
+
+// filtersText writes a task's filters as --filter takes them.
+func filtersText(filters *events.Filters) string {
+	if filters == nil {
+		return ""
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(*filters)) {
+		text := fmt.Sprint((*filters)[name])
+		switch value := (*filters)[name].(type) {
+		case map[string]any:
+			start, _ := value["start"].(string)
+			end, _ := value["end"].(string)
+			text = start + ".." + end
+		case []any:
+			text = strings.TrimSuffix(fmt.Sprintf(strings.Repeat("%v,", len(value)), value...), ",")
+		}
+		parts = append(parts, name+"="+text)
+	}
+	return strings.Join(parts, " ")
 }
 
 func (a *app) listTasks(ctx context.Context, c *client.Client, paging client.Paging) error {
@@ -145,9 +172,12 @@ func (a *app) printReport(r events.Report) {
 	rows = [][]string{{}, {"FILTER", "TAKES", "NOTES"}}
 	for _, f := range r.Filters {
 		takes := map[string]string{
-			events.FilterEquals:    "one value",
-			events.FilterList:      "A,B,...",
-			events.FilterDateRange: "2025-01-01..2025-01-31",
+			events.FilterEquals:      "one value",
+			events.FilterList:        "A,B,...",
+			events.FilterDateRange:   "2025-01-01..2025-01-31",
+			events.FilterTimeRange:   "2025-01-31T09:00..2025-01-31T10:00, or 2h..",
+			events.FilterNumberRange: "10..99.5",
+			events.FilterContains:    "a part of the text",
 		}[f.Type]
 		for _, v := range f.Values {
 			takes += ", " + v.Value

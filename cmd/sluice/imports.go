@@ -14,7 +14,7 @@ import (
 
 type importsFlags struct {
 	query                         client.ImportQuery
-	status, fixIt                 string
+	status, kind, fixIt           string
 	changes, errors, wait, reveal bool
 	instances                     bool
 }
@@ -41,6 +41,11 @@ func (a *app) importsCommand() *cobra.Command {
 	flags.StringVar(&f.query.Cursor, "cursor", "", "list the page after the one that printed this")
 	flags.StringVar(&f.status, "status", "", "list only imports with this status")
 	flags.StringVar(&f.query.Operator, "operator", "", "list only this principal's imports")
+	flags.StringVar(&f.query.Author, "author", "", "list only imports whose rows this principal wrote")
+	flags.StringVar(&f.kind, "kind", "", "list only imports of this kind, such as file, edit or rollback")
+	flags.Var(timeFlag{&f.query.Since}, "since", "list only imports that ended from this time on: RFC 3339, or an age such as 2h")
+	flags.Var(timeFlag{&f.query.Until}, "until", "list only imports that ended before this time")
+	patternFlags(cmd, &f.query.App, &f.query.Env)
 	flags.BoolVar(&f.changes, "changes", false, "print every change, with old and new values")
 	flags.BoolVar(&f.errors, "errors", false, "print every row error")
 	flags.BoolVar(&f.instances, "instances", false, "list the running applications that have picked it up, and those that have not")
@@ -52,7 +57,7 @@ func (a *app) importsCommand() *cobra.Command {
 }
 
 func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags) error {
-	f.query.Status = events.Status(strings.ToUpper(f.status))
+	f.query.Status, f.query.Kind = events.Status(strings.ToUpper(f.status)), events.Kind(strings.ToLower(f.kind))
 	page, err := c.Imports(ctx, f.query)
 	if err != nil {
 		return err
@@ -60,8 +65,12 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 	return a.show(page, func() {
 		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "FILE"}}
 		for _, imp := range page.Items {
+			counts := countsText(imp.Counts)
+			if imp.RolledBackBy != "" {
+				counts += " (rolled back)"
+			}
 			rows = append(rows, []string{
-				imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), countsText(imp.Counts), imp.FileName,
+				imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, imp.FileName,
 			})
 		}
 		a.table("", rows)
@@ -77,8 +86,6 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 		return everyPage(a, a.printChanges, func(p client.Paging) (*events.Page[events.Diff], error) {
 			return c.Changes(ctx, id, f.reveal, p)
 		})
-	case f.errors:
-		return everyPage(a, a.printErrors, func(p client.Paging) (*events.Page[events.RowError], error) { return c.Errors(ctx, id, p) })
 	case f.instances:
 		return a.listImportInstances(ctx, c, id)
 	case f.wait:
@@ -87,6 +94,10 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 	imp, err := c.GetImport(ctx, id, 0)
 	if err != nil {
 		return err
+	}
+	if f.errors {
+		printPage := func(page []events.RowError) { a.printErrors(imp, page) }
+		return everyPage(a, printPage, func(p client.Paging) (*events.Page[events.RowError], error) { return c.Errors(ctx, id, p) })
 	}
 	if f.fixIt == "" {
 		err := a.printOutcome(ctx, c, imp)

@@ -101,8 +101,10 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 		}
 	}
 	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.approveCommand(), a.rejectCommand(),
-		a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.promoteCommand(), a.templateCommand())
-	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.watchCommand())
+		a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.templateCommand())
+	group("Previews of wider changes", a.promoteCommand(), a.restoreCommand(), a.replaceCommand(), a.retireCommand())
+	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.searchCommand(),
+		a.diffCommand(), a.watchCommand())
 	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
 	group("Reports", a.exportCommands()...)
 	group("Signing in", a.loginCommand(), a.logoutCommand())

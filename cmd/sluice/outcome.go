@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,9 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	if !imp.Status.Settled() {
 		a.say("%d%%, %s", imp.Progress, phaseText(imp))
 	}
+	if imp.RolledBackBy != "" {
+		a.say("Rolled back by import %s", imp.RolledBackBy)
+	}
 	a.printCredits(imp)
 	if imp.Counts.Total > 0 {
 		a.say("%s: %s", plural(imp.Counts.Total, "row"), countsText(imp.Counts))
@@ -101,7 +105,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	}
 	if len(imp.Errors) > 0 {
 		a.say("")
-		a.printErrors(imp.Errors)
+		a.printErrors(imp, imp.Errors)
 		if len(imp.Errors) == events.Shown {
 			a.say("These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
 		}
@@ -171,7 +175,12 @@ func diffRow(d events.Diff) []string {
 	return []string{"~ " + d.Key, text}
 }
 
-func (a *app) printErrors(all []events.RowError) {
+// fromStore reports whether an import's rows were made from what is stored, so that their numbers mean nothing to anyone.
+func fromStore(imp *events.Import) bool {
+	return !slices.Contains([]events.Kind{events.KindFile, events.KindEvent, events.KindRetry}, imp.Kind)
+}
+
+func (a *app) printErrors(imp *events.Import, all []events.RowError) {
 	rows := make([][]string, len(all))
 	for i, e := range all {
 		place := "file"
@@ -188,6 +197,9 @@ func (a *app) printErrors(all []events.RowError) {
 			message = fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)
 		}
 		rows[i] = []string{place, message}
+		if fromStore(imp) {
+			rows[i] = rows[i][1:]
+		}
 	}
 	a.table("  ", rows)
 }
@@ -203,14 +215,14 @@ func nextSteps(imp *events.Import) (steps [][2]string) {
 	switch {
 	case !imp.Status.Settled():
 		add("stop it", "cancel", imp.ID)
-	case imp.Status == events.Previewed && changed:
+	case imp.Status == events.Previewed && (changed || imp.Kind == events.KindRetirement):
 		add("publish it", "apply", imp.ID)
 	case imp.Status == events.Proposed:
 		add("someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
 		add("withdraw it", "cancel", imp.ID)
 	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
 		add("take the valid rows", "retry", imp.ID, "--partial")
-	case changed && len(imp.Namespaces) > 0:
+	case changed && len(imp.Namespaces) > 0 && imp.RolledBackBy == "":
 		add("read the result", "get", imp.Namespaces[0].App, imp.Namespaces[0].Env)
 		add("undo this import", "rollback", imp.ID)
 		if imp.Kind == events.KindFile {

@@ -40,3 +40,11 @@ func (c *Call) Need(action auth.Action, name model.Name) error {
 	return model.RefuseRequest(model.Forbidden, "%s has no %s grant on %s; ask an administrator for one",
 		c.Name, action, fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
 }
+
+// NeedToReveal refuses a caller who asks for secrets across namespaces, and may see none anywhere.
+func (c *Call) NeedToReveal(asks bool) error {
+	if asks && !c.CanSomewhere(auth.Reveal) {
+		return model.RefuseRequest(model.Forbidden, "%s has no reveal grant; leave reveal out, or ask an administrator for one", c.Name)
+	}
+	return nil
+}

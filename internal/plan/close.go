@@ -99,6 +99,8 @@ func (t *Table) Bind(namespaces map[model.Name]model.Namespace) error {
 		switch {
 		case !ok:
 			return model.RefuseInput("input_changed", "the grants or settings changed while the import waited; import it again")
+		case t.pinned[name].ID != 0 && t.pinned[name].Revision != ns.Revision:
+			return fmt.Errorf("%s has changed since the import's rows were made from it", name)
 		case t.HasRowsIn(name):
 			t.groups[name].Namespace = ns
 		default:

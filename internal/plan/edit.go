@@ -23,6 +23,13 @@ func NewEdit(policy Policy, operator *auth.Principal, c *model.Change) (*Edit, e
 	return e, nil
 }
 
+// SetValue replaces the row's value with one that is known to be valid.
+func (e *Edit) SetValue(value model.Optional[string]) {
+	e.Row.Value = value.Value
+	e.Row.Given &^= 1 << model.FieldValue
+	e.Row.Given.AddIf(value.Given, model.FieldValue)
+}
+
 // Decide returns the row with its outcome against a stored item. It may be called again with another.
 func (e *Edit) Decide(stored model.Item) Row {
 	row := e.Row

@@ -39,8 +39,8 @@ func (t *Table) Failures() (rows []PlacedRow) {
 // Fields returns the fields that any row had.
 func (t *Table) Fields() model.Fields { return t.fields }
 
-// Scoped reports whether every row lies in one of the table's namespaces.
-func (t *Table) Scoped() bool { return len(t.strays) == 0 }
+// Scoped reports whether the table has namespaces, and every row lies in one.
+func (t *Table) Scoped() bool { return len(t.groups) > 0 && len(t.strays) == 0 }
 
 // Counts returns the outcomes so far. Undecided rows count as not applied.
 func (t *Table) Counts() (counts events.Counts) {

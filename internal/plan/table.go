@@ -50,6 +50,8 @@ type Table struct {
 	groups map[model.Name]*Group
 	// needed are the namespaces that rows only depend on.
 	needed map[model.Name]model.Namespace
+	// pinned are the revisions that rows were made from.
+	pinned map[model.Name]model.Namespace
 	// strays are failed rows whose namespace is unreadable or not permitted.
 	strays []Group
 	// last is the group of the latest row. Its name has been checked.
@@ -94,6 +96,24 @@ func (t *Table) Add(c *model.Change) error {
 	t.last.Rows = append(t.last.Rows, row)
 	return nil
 }
+
+// AddNext is Add for a change that comes from the store, and so has no place in a file.
+func (t *Table) AddNext(c *model.Change) error {
+	c.Origin.Line = int(t.rows) + 1
+	return t.Add(c)
+}
+
+// Pin says that a namespace's rows, if it has any, are right only for one revision of it. The caller checks the grant.
+func (t *Table) Pin(ns model.Namespace) error {
+	if t.pinned == nil {
+		t.pinned = map[model.Name]model.Namespace{}
+	}
+	t.pinned[ns.Name] = ns
+	return t.enter(ns.Name)
+}
+
+// Pinned returns the namespaces that were given to Pin.
+func (t *Table) Pinned() map[model.Name]model.Namespace { return t.pinned }
 
 // place finds a change's namespace, and fails the row if that is not one where the operator may at least propose.
 func (t *Table) place(row *Row, c *model.Change) (name model.Name, placed bool) {

@@ -70,15 +70,32 @@ func (s *Store) importText(column, path string) string {
 	return "JSON_UNQUOTE(JSON_EXTRACT(i." + column + ", '$." + path + "'))"
 }
 
-// visibleImports adds a test that the audience may read every namespace of the import i. One
-// whose namespaces are not all known is its operator's alone, unless they may read everything.
-// A proposal is also visible to its approvers.
+// authorName selects the author of the import i.
+func (s *Store) authorName() string {
+	return "COALESCE(" + s.importText("spec", "authors[0].name") + ", i.operator)"
+}
+
+// openTo is Import.OpenTo for the import i. It takes the name once.
+func (s *Store) openTo() string {
+	return "(? IN (i.operator, " + s.authorName() + ") OR i.status IN ('SUCCESS', 'PARTIAL') OR " +
+		s.importText("result", "scoped") + " IS NOT NULL)"
+}
+
+// OpenTo reports whether grants on an import's namespaces are enough for someone to see it. Until those are known, or
+// if some rows lie outside them, it is its operator's and its author's alone. But a team must see what was published to it.
+func (i *Import) OpenTo(name string) bool { return i.Scoped || i.Published() || i.IsOwn(name) }
+
+// IsOwn reports whether someone is an import's operator or its author.
+func (i *Import) IsOwn(name string) bool { return name == i.Actor.Name || name == i.AuthorName() }
+
+// visibleImports adds a test that the audience may read everything, or else that the import i is open
+// to them and they may read each of its namespaces. A proposal is also visible to its approvers.
 func (s *Store) visibleImports(q *statement, a Audience) *statement {
 	if slices.Contains(a.Readable, Everyone.Readable[0]) {
 		return q.add("1 = 1")
 	}
 	q.add("(NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT ")
-	q.fits(a.Readable).add(") AND (i.operator = ? OR "+s.importText("result", "scoped")+" IS NOT NULL)", a.Operator)
+	q.fits(a.Readable).add(") AND "+s.openTo(), a.Operator)
 	if len(a.Approvable) > 0 {
 		q.add(" OR (SELECT MIN(").fits(a.Approvable)
 		q.add(") FROM proposal_namespaces p JOIN namespaces n ON n.id = p.ns WHERE p.import_seq = i.seq) = 1")

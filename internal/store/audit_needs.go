@@ -36,5 +36,5 @@ func (s *Store) NeededToSee(ctx context.Context, operator string, seqs []int64) 
 		"SELECT n.app, n.env FROM import_namespaces m {then} namespaces n ON n.id = m.ns"+
 			" WHERE m.named AND m.import_seq IN ("+numbers(seqs)+")"+
 			" UNION SELECT '', '' FROM imports i WHERE i.seq IN ("+numbers(seqs)+")"+
-			" AND i.operator <> ? AND "+s.importText("result", "scoped")+" IS NULL", operator)
+			" AND NOT "+s.openTo(), operator)
 }

@@ -24,7 +24,8 @@ func (s *Store) Edit(
 	var newest *model.PublishedItem
 	err = s.write(ctx, "edit", func(t *tx) error {
 		var holder sql.NullInt64
-		err := t.row(ctx, "SELECT revision, holder FROM namespaces WHERE id = ? {for update}", ns.ID).Scan(&ns.Revision, &holder)
+		err := t.row(ctx, "SELECT revision, holder, {now} FROM namespaces WHERE id = ? {for update}", ns.ID).
+			Scan(&ns.Revision, &holder, timeColumn{&imp.now})
 		if err != nil {
 			return err
 		}

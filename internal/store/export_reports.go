@@ -55,9 +55,10 @@ func (s *Store) ChangesQuery(a Audience) (query string, args []any) {
 		CASE WHEN o.deleted = 0 THEN o.value END AS old_value, CASE WHEN NOT v.deleted THEN v.value END AS new_value,
 		COALESCE(o.sealed, 0) * v.ns AS old_value_sealed_in, v.sealed * v.ns AS new_value_sealed_in,
 		COALESCE(o.secret AND NOT o.deleted, 0) AS old_secret, v.secret AS new_secret, ` + secretNow + ` AS secret_now,
-		COALESCE(ic.author, r.operator) AS author, ` + approversList + `, ic.reason
+		COALESCE(ic.author, r.operator) AS author, ` + approversList + `, ic.reason, i.kind
 		FROM namespaces n
 		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision
+		LEFT JOIN imports i ON i.id = r.import_id
 		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev
 		LEFT JOIN import_credits ic ON ic.import_id = r.import_id
 		LEFT JOIN versions o {by id} ON o.ns = v.ns AND o.rev = v.replaces AND o.k = v.k
@@ -72,7 +73,7 @@ func (s *Store) ImportsQuery(a Audience) (query string, args []any) {
 		q.add(", " + s.importText("result", "counts."+count) + " + 0 AS " + count)
 	}
 	// An import has credits only once it has settled.
-	q.add(", COALESCE(" + s.importText("spec", "authors[0].name") + ", i.operator) AS author, " + approversList)
+	q.add(", " + s.authorName() + " AS author, " + approversList)
 	q.add(", " + s.importText("spec", "options.reason") + " AS reason")
 	return s.finish(s.visibleImports(q.add(" FROM imports i LEFT JOIN import_credits ic ON ic.import_id = i.id WHERE "), a))
 }

@@ -36,6 +36,9 @@ type TaskSpec struct {
 	CallbackURL string          `json:"callbackUrl,omitempty"`
 	Request     *events.Request `json:"request,omitempty"`
 	TraceParent string          `json:"traceparent,omitempty"`
+	// Filters are the request's, as the audit log has them.
+	Filters  events.Filters `json:"filters,omitempty"`
+	Unmasked bool           `json:"unmasked,omitempty"`
 	// SigningKey signs the task's download URLs, so that processes need share no setting.
 	SigningKey string `json:"signingKey"`
 }

@@ -91,6 +91,12 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 	if err := t.saveCredits(ctx, imp); err != nil {
 		return err
 	}
+	if err := t.recordRollback(ctx, imp); err != nil {
+		return err
+	}
+	if err := t.recordRetirement(ctx, imp); err != nil {
+		return err
+	}
 	standing, err := t.standing(ctx, imp)
 	if err != nil {
 		return err

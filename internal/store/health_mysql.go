@@ -31,8 +31,8 @@ func (s *Store) Server(ctx context.Context) (*Server, error) {
 // Tables names Sluice's tables.
 var Tables = []string{
 	"audit", "callbacks", "data_keys", "duties", "export_needs", "heads", "import_credits", "import_namespaces", "imports",
-	"instances", "ledger", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recovery", "revisions",
-	"sealing_queue", "tasks", "trackers", "trims", "versions", "watermarks",
+	"instances", "ledger", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recovery", "retirements",
+	"revisions", "rollbacks", "sealing_queue", "tasks", "trackers", "trims", "versions", "watermarks",
 }
 
 // Engines returns the storage engine of each table in the database that the account can see.

@@ -21,18 +21,29 @@ func unicodeLower(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value,
 
 var likeText = strings.NewReplacer("%", "!%", "_", "!_", "!", "!!")
 
-// holds adds a test that a column holds a text, in any case. No character of the text is special.
-func (s *Store) holds(q *statement, column, text string) *statement {
-	ascii := !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
-	pattern := "%" + likeText.Replace(text) + "%"
+// Holds returns a test that a column holds a text, in any case, and its one argument. No character of the text is special.
+func Holds(sqlite bool, column, text string) (test, arg string) {
 	switch {
-	case s.mysql == nil && ascii:
-		return q.add("INSTR(LOWER("+column+"), LOWER(?)) > 0", text)
-	case s.mysql == nil:
-		return q.add("INSTR(unicode_lower("+column+"), unicode_lower(?)) > 0", text)
-	case ascii:
-		// Read as single bytes, UTF-8 is searched several times faster, and no ASCII byte is part of another character.
-		return q.add("CONVERT(CAST("+column+" AS BINARY) USING latin1) COLLATE latin1_general_ci LIKE ? ESCAPE '!'", pattern)
+	case sqlite && isASCII(text):
+		return "INSTR(LOWER(" + column + "), LOWER(?)) > 0", text
+	case sqlite:
+		return "INSTR(unicode_lower(" + column + "), unicode_lower(?)) > 0", text
 	}
-	return q.add("LOWER(CONVERT("+column+" USING utf8mb4)) COLLATE utf8mb4_bin LIKE LOWER(?) ESCAPE '!'", pattern)
+	return "LOWER(CONVERT(" + column + " USING utf8mb4)) COLLATE utf8mb4_bin LIKE LOWER(?) ESCAPE '!'", containing(text)
+}
+
+func containing(text string) string { return "%" + likeText.Replace(text) + "%" }
+
+// holds adds the test of Holds for one of Sluice's own columns, which are all UTF-8.
+func (s *Store) holds(q *statement, column, text string) *statement {
+	if s.mysql != nil && isASCII(text) {
+		// Read as single bytes, UTF-8 is searched several times faster, and no ASCII byte is part of another character.
+		return q.add("CONVERT(CAST("+column+" AS BINARY) USING latin1) COLLATE latin1_general_ci LIKE ? ESCAPE '!'", containing(text))
+	}
+	test, arg := Holds(s.mysql == nil, column, text)
+	return q.add(test, arg)
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -44,17 +45,22 @@ type Spec struct {
 	Proposal *Proposal `json:"proposal,omitempty"`
 	// CopiedFrom is set on the retry of a promotion, to the namespace that its rows came from.
 	CopiedFrom *model.Name `json:"copiedFrom,omitempty"`
+	// RetriesRollbackOf is set on the retry of a rollback, to the import that it undoes.
+	RetriesRollbackOf string `json:"retriesRollbackOf,omitempty"`
 	// Fingerprint tells a repeated request from another one under the same key.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }
 
-// Input says where an import's rows are. One of the first five fields is set.
+// Input says where an import's rows are. One field is set, apart from Large.
 type Input struct {
-	File        string            `json:"file,omitempty"`  // the blob of a spreadsheet
-	Items       string            `json:"items,omitempty"` // the blob of an event's items
-	UnappliedOf string            `json:"unappliedOf,omitempty"`
-	RollbackOf  string            `json:"rollbackOf,omitempty"`
-	Promotion   *events.Promotion `json:"promotion,omitempty"`
+	File        string               `json:"file,omitempty"`  // the blob of a spreadsheet
+	Items       string               `json:"items,omitempty"` // the blob of an event's items
+	UnappliedOf string               `json:"unappliedOf,omitempty"`
+	RollbackOf  string               `json:"rollbackOf,omitempty"`
+	Promotion   *events.KeyPromotion `json:"promotion,omitempty"`
+	Restoration *events.Restoration  `json:"restoration,omitempty"` // its time is never an age
+	Replacement string               `json:"replacement,omitempty"` // the blob of the request, whose texts may be secrets
+	Retirement  *events.Retirement   `json:"retirement,omitempty"`
 	// Large inputs wait their turn for memory.
 	Large bool `json:"large,omitempty"`
 }
@@ -131,11 +137,16 @@ func (s *Store) ImportByKey(ctx context.Context, onceKey ...string) (*Import, er
 	return one(ctx, s.conn, importFields, selectImports+"WHERE once_key = ?", digest(onceKey...))
 }
 
-// ImportFilter picks imports. An empty Status or Operator picks any.
+// ImportFilter picks imports. An empty field picks any, apart from Audience and Before.
 type ImportFilter struct {
-	Audience Audience
-	Status   events.Status
-	Operator string
+	Audience         Audience
+	Status           events.Status
+	Kind             events.Kind
+	Operator, Author string
+	// Namespace is a pattern that one of the import's must fit.
+	Namespace model.Name
+	// Since and Until bound when an import ended or, until it has, when it began.
+	Since, Until time.Time
 	// Before is a sequence number.
 	Before int64
 }
@@ -144,11 +155,22 @@ type ImportFilter struct {
 func (s *Store) Imports(ctx context.Context, f ImportFilter, limit int) ([]Import, error) {
 	q := new(statement).add(selectImports+"i WHERE seq < ? AND ", f.Before)
 	s.visibleImports(q, f.Audience)
-	if f.Status != "" {
-		q.add(" AND status = ?", f.Status)
+	for _, test := range [][2]string{
+		{"status", string(f.Status)}, {"kind", string(f.Kind)}, {"operator", f.Operator}, {s.authorName(), f.Author},
+	} {
+		if test[1] != "" {
+			q.add(" AND "+test[0]+" = ?", test[1])
+		}
 	}
-	if f.Operator != "" {
-		q.add(" AND operator = ?", f.Operator)
+	if !f.Since.IsZero() {
+		q.add(" AND COALESCE(finished_at, created_at) >= ?", f.Since.UnixMilli())
+	}
+	if !f.Until.IsZero() {
+		q.add(" AND COALESCE(finished_at, created_at) < ?", f.Until.UnixMilli())
+	}
+	if f.Namespace != (model.Name{}) {
+		q.add(" AND EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND ")
+		q.fits([]model.Name{f.Namespace}).add(")")
 	}
 	q.add(" ORDER BY seq DESC LIMIT ?", limit)
 	return list(ctx, s.conn, importFields, q.text.String(), q.args...)
@@ -190,7 +212,7 @@ func (s *Store) Accept(ctx context.Context, imp *Import, onceKey ...string) (*Im
 
 func (c conn) insertImport(ctx context.Context, imp *Import, once any) (err error) {
 	imp.Status, imp.Phase = events.Pending, events.PhaseValidating
-	imp.CreatedAt = time.Now().UTC().Truncate(time.Millisecond)
+	imp.CreatedAt = cmp.Or(imp.now, time.Now().UTC().Truncate(time.Millisecond))
 	imp.PhaseAt, imp.now = imp.CreatedAt, imp.CreatedAt
 	imp.Seq, err = c.insert(ctx, `INSERT INTO imports
 		(id, kind, status, phase, operator, actor, sender, once_key, dry_run, large, spec, result, created_at, phase_at, due_at)

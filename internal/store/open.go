@@ -40,6 +40,7 @@ var (
 		"{by id}", "FORCE INDEX (PRIMARY)",
 		"{by key}", "FORCE INDEX (versions_by_key)",
 		"{by operator}", "FORCE INDEX (imports_by_operator)",
+		"{by time}", "FORCE INDEX (revisions_by_time)",
 		"{by due}", "FORCE INDEX (tasks_by_due)",
 		"{then}", "STRAIGHT_JOIN",
 		"{keep existing}", "ON DUPLICATE KEY UPDATE id = id")
@@ -50,6 +51,7 @@ var (
 		"{by id}", "",
 		"{by key}", "INDEXED BY versions_by_key",
 		"{by operator}", "INDEXED BY imports_by_operator",
+		"{by time}", "INDEXED BY revisions_by_time",
 		"{by due}", "INDEXED BY tasks_by_due",
 		"{then}", "CROSS JOIN",
 		"{keep existing}", "ON CONFLICT DO NOTHING")

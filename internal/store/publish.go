@@ -102,8 +102,9 @@ func (t *tx) announce(ctx context.Context, imp *Import, ids []int64, key string)
 		return err
 	}
 	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"
-	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, {now}"+from, imp.ID,
-		imp.Actor.Name)
+	// The time is the import's finishedAt, so that a restore to that moment keeps the import.
+	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, ?"+from,
+		imp.ID, imp.Actor.Name, imp.now.UnixMilli())
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ const (
 
 // Limits in bytes of JSON.
 const (
+	maxFiltersBytes  = 128 << 10
 	maxErrorsBytes   = 224 << 10
 	maxWarningsBytes = 64 << 10
 )
@@ -92,5 +93,8 @@ func boundedTask(task events.Task) events.Task {
 		*name = c.text(*name, maxName)
 	}
 	task.ErrorMessage = c.text(task.ErrorMessage, maxLongText)
+	if filters, _ := json.Marshal(task.Filters); len(filters) > maxFiltersBytes {
+		task.Filters = nil
+	}
 	return task
 }

@@ -58,6 +58,7 @@ func bareImport(imp events.Import) events.Import {
 
 func bareTask(task events.Task) events.Task {
 	c := &cutter{}
+	task.Filters = nil
 	task.ErrorMessage = c.text(task.ErrorMessage, maxBareText)
 	if c.cut {
 		task.ErrorMessage += " (the rest is at /api/v1/reports/export/tasks/" + task.TaskID + ")"

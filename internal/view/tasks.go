@@ -10,7 +10,10 @@ func Task(t *store.Task) events.Task {
 	shown := events.Task{
 		TaskID: t.ID, ReportCode: t.ReportCode, Format: t.Format, Operator: t.Actor.Name, Status: t.Status,
 		Progress: t.Progress, Rows: t.Rows, Truncated: t.Truncated, Attempts: t.Attempts, FileName: t.FileName,
-		Bytes: t.Bytes, ErrorMessage: t.ErrorMessage, Request: t.Request, CreatedAt: t.CreatedAt,
+		Bytes: t.Bytes, ErrorMessage: t.ErrorMessage, Request: t.Request, CreatedAt: t.CreatedAt, Unmasked: t.Unmasked,
+	}
+	if len(t.Filters) > 0 {
+		shown.Filters = &t.Filters
 	}
 	if t.Status.Settled() {
 		shown.FinishedAt = new(t.FinishedAt)

@@ -18,10 +18,5 @@ type AuditQuery struct {
 // Audit lists the audit records that the caller may see, newest first.
 func (c *Client) Audit(ctx context.Context, q AuditQuery) (*events.Page[events.AuditRecord], error) {
 	query := q.params().with("principal", q.Principal).with("action", q.Action).with("app", q.App).with("env", q.Env)
-	for name, at := range map[string]time.Time{"since": q.Since, "until": q.Until} {
-		if !at.IsZero() {
-			query[name] = at.UTC().Format(time.RFC3339Nano)
-		}
-	}
-	return get[events.Page[events.AuditRecord]](ctx, c, "/audit", query)
+	return get[events.Page[events.AuditRecord]](ctx, c, "/audit", query.with("since", q.Since).with("until", q.Until))
 }

@@ -15,6 +15,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -81,11 +82,21 @@ func (p params) with(name string, value any) params {
 func (p params) encode() string {
 	query := url.Values{}
 	for name, value := range p {
+		if at, isTime := value.(time.Time); isTime {
+			value = timeText(at)
+		}
 		if value != "" && value != false && value != 0 && value != int64(0) {
 			query.Set(name, fmt.Sprint(value))
 		}
 	}
 	return query.Encode()
+}
+
+func timeText(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339Nano)
 }
 
 // route joins a path from segments, any of which may be users' text.

@@ -86,11 +86,20 @@ type ImportQuery struct {
 	Paging
 	Status   events.Status
 	Operator string
+	Author   string
+	Kind     events.Kind
+	// App and Env are patterns, in which * stands for any text.
+	App, Env string
+	// Since and Until bound when an import ended or, until it has, when it began. Until is not included.
+	Since, Until time.Time
 }
 
 // Imports lists imports, newest first.
 func (c *Client) Imports(ctx context.Context, q ImportQuery) (*events.Page[events.Import], error) {
-	return get[events.Page[events.Import]](ctx, c, "/imports", q.params().with("status", string(q.Status)).with("operator", q.Operator))
+	return get[events.Page[events.Import]](ctx, c, "/imports", params{
+		"limit": q.Limit, "cursor": q.Cursor, "status": string(q.Status), "operator": q.Operator, "author": q.Author,
+		"kind": string(q.Kind), "app": q.App, "env": q.Env, "since": q.Since, "until": q.Until,
+	})
 }
 
 // Changes lists the old and new values of what an import changed, or would change.
@@ -138,11 +147,6 @@ func (c *Client) Retry(ctx context.Context, id string, f FollowUp) (*events.Impo
 // Rollback starts a new import that undoes an import.
 func (c *Client) Rollback(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
 	return c.act(ctx, id, "rollback", f.params().with("reason", c.reason))
-}
-
-// Promote starts a preview of copying an app from one env to another.
-func (c *Client) Promote(ctx context.Context, p events.Promotion) (*events.Import, error) {
-	return call[events.Import](ctx, c, request{method: http.MethodPost, path: "/promotions", query: params{"reason": c.reason}, body: p})
 }
 
 func (c *Client) act(ctx context.Context, id, action string, query params) (*events.Import, error) {

@@ -41,7 +41,7 @@ type Item struct {
 	Version     int64   `json:"version" doc:"The revision that last changed the item"`
 	ImportID    string  `json:"importId"`
 	// Warning is set only in the answer to an edit.
-	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why"`
+	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why; or that it made a namespace"`
 	// Stale is set by the client, from HeaderStale, on an item that was read by itself.
 	Stale bool `json:"-"`
 }
@@ -82,10 +82,17 @@ type Change struct {
 	HotReload bool    `json:"hotReload"`
 }
 
-// Comparison is one key in two envs of an app. A side that lacks the key is nil.
+// Match is an item that a search found.
+type Match struct {
+	App string `json:"app"`
+	Env string `json:"env"`
+	Item
+}
+
+// Comparison is one key in two envs or revisions of an app. A side that lacks the key is nil.
 type Comparison struct {
 	Key   string `json:"key"`
 	Left  *Item  `json:"left,omitempty"`
 	Right *Item  `json:"right,omitempty"`
-	Same  bool   `json:"same" doc:"Never true of a secret"`
+	Same  bool   `json:"same" doc:"Never true of a secret, unless both sides are one version"`
 }

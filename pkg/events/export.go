@@ -87,7 +87,16 @@ type Task struct {
 	Request           *Request   `json:"request,omitempty"`
 	CreatedAt         time.Time  `json:"createdAt"`
 	FinishedAt        *time.Time `json:"finishedAt,omitempty"`
+
+	Filters  *Filters `json:"filters,omitempty" doc:"By filter name. A long list is cut, and a filter on a masked field is ******"`
+	Unmasked bool     `json:"unmasked,omitempty" doc:"The request had reveal"`
 }
+
+// Filters are an export's filters by name: each a list of values, a Range, or Mask.
+type Filters map[string]any
+
+// Range is the value of a FilterTimeRange or a FilterNumberRange. Either end may be empty.
+type Range = DateRange
 
 // ExportedFile describes the file of a synchronous export. With ?encoding=base64
 // it is the response, and holds the file.
@@ -130,6 +139,10 @@ const (
 	FilterList      = "list"      // one value or a list
 	FilterEnum      = "enum"      // one or a list of Values
 	FilterDateRange = "dateRange" // a DateRange
+
+	FilterTimeRange   = "timeRange"   // a Range of RFC 3339 times, times of the report's zone, or ages; the end is not included
+	FilterNumberRange = "numberRange" // a Range of numbers, both included
+	FilterContains    = "contains"    // a text
 )
 
 // ReportFilter is a filter of a report.
@@ -137,7 +150,7 @@ type ReportFilter struct {
 	Name     string `json:"name"`
 	Title    string `json:"title"`
 	TitleZh  string `json:"titleZh,omitempty"`
-	Type     string `json:"type" enum:"equals,list,enum,dateRange"`
+	Type     string `json:"type" enum:"equals,list,enum,dateRange,timeRange,numberRange,contains"`
 	Field    string `json:"field"`
 	Required bool   `json:"required"`
 	Masked   bool   `json:"masked" doc:"Usable only when the request has reveal"`

@@ -31,6 +31,10 @@ const (
 	KindRetry     Kind = "retry"
 	KindRollback  Kind = "rollback"
 	KindPromotion Kind = "promotion"
+
+	KindRestoration Kind = "restoration"
+	KindReplacement Kind = "replacement"
+	KindRetirement  Kind = "retirement"
 )
 
 // Phase is how far along the pipeline an import is.
@@ -130,6 +134,7 @@ type Import struct {
 	Author         string    `json:"author,omitempty" doc:"Who wrote the rows. The operator is who asked to publish them"`
 	Approvers      []string  `json:"approvers,omitempty"`
 	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
+	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
 }
 
 // Diff is one change that an import made or would make.

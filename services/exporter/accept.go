@@ -27,6 +27,7 @@ func newTask(p *report.Plan, traceParent string) store.Task {
 	}
 	if p.Report != nil {
 		task.ReportCode, task.Summary = p.Report.Code, p.Summary()
+		task.Filters, task.Unmasked = p.Filters(), p.Reveal
 	}
 	return task
 }

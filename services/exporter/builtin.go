@@ -61,6 +61,15 @@ func lists(names ...string) (all filters) {
 	return all
 }
 
+func timeRange(field string) *report.Filter {
+	return &report.Filter{Name: "timeRange", Field: field, Title: "time", TitleZh: "时间段", Type: events.FilterTimeRange}
+}
+
+func kinds() *report.Filter {
+	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit,
+		events.KindRetry, events.KindRollback, events.KindPromotion, events.KindRestoration, events.KindReplacement, events.KindRetirement)}
+}
+
 // The titles of configItems' own fields are, in both languages, the columns of an import file.
 func configItems() *report.Report {
 	return &report.Report{
@@ -79,7 +88,10 @@ func configItems() *report.Report {
 			evidence("valueSealedIn", "value_sealed_in", "integer"),
 		}...),
 		Evidence: []string{"app", "env", "key", "secret", "valueSealedIn"},
-		Filters:  lists("app", "env"),
+		Filters: append(lists("app", "env"), filters{
+			{Name: "key", Type: events.FilterEquals},
+			{Name: "keyContains", Field: "key", Title: "key contains", TitleZh: "配置键包含", Type: events.FilterContains},
+		}...),
 	}
 }
 
@@ -96,6 +108,7 @@ func configChanges() *report.Report {
 			{Name: "operator", TitleZh: "操作人", Sortable: true},
 			{Name: "importId", Column: "import_id", Title: "import", TitleZh: "导入编号"},
 			moment("changedAt", "created_at", "changed at", "变更时间", false),
+			{Name: "kind", TitleZh: "类型", Optional: true},
 			evidence("oldValueSealedIn", "old_value_sealed_in", "integer"),
 			evidence("newValueSealedIn", "new_value_sealed_in", "integer"),
 			evidence("oldSecret", "old_secret", "boolean"),
@@ -103,10 +116,11 @@ func configChanges() *report.Report {
 			evidence("secretNow", "secret_now", "boolean"),
 		}, credits()),
 		Evidence: []string{"app", "env", "key", "outcome", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow"},
-		Filters: append(lists("app", "env", "operator", "importId"), filters{
+		Filters: append(lists("app", "env", "operator", "author", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "outcome", Type: events.FilterEnum, Values: []string{"added", "updated", "deleted"}},
 			{Name: "dateRange", Field: "changedAt", Type: events.FilterDateRange},
+			timeRange("changedAt"), kinds(),
 		}...),
 	}
 }
@@ -127,12 +141,12 @@ func imports() *report.Report {
 			moment("createdAt", "created_at", "created at", "创建时间", false),
 			moment("finishedAt", "finished_at", "finished at", "完成时间", false),
 		},
-		Filters: append(lists("operator"), filters{
-			{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry,
-				events.KindRollback, events.KindPromotion)},
+		Filters: append(lists("operator", "author"), filters{
+			kinds(),
 			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Proposed,
 				events.Success, events.Partial, events.Failed, events.Cancelled)},
 			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
+			timeRange("createdAt"),
 		}...),
 	}
 	for _, count := range [][3]string{

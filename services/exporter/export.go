@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync/atomic"
@@ -68,10 +67,8 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 		return nil, err
 	}
 	_ = os.Remove(spool.Name()) // so that a crash leaves nothing behind
-	f := &file{spool: spool, ExportedFile: events.ExportedFile{
-		FileName:    fmt.Sprintf("%s-%s.%s", j.Report.Code, j.Report.Now().Format("20060102-150405"), j.Format),
-		ContentType: table.MediaTypes[j.Format],
-	}}
+	f := &file{spool: spool, ExportedFile: events.ExportedFile{ContentType: table.MediaTypes[j.Format]}}
+	name := j.Report.Code + j.Report.Now().Format("-20060102-150405")
 	timedOut := httpapi.Errorf(50401, "the export took longer than %s; narrow its filters, index its query, or raise export.timeout",
 		s.Export.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)
@@ -83,6 +80,10 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 		}
 		return nil, err
 	}
+	if f.Truncated {
+		name += "-truncated"
+	}
+	f.FileName = name + "." + j.Format
 	s.metrics.rows.WithLabelValues(j.Report.Code).Add(float64(f.Rows))
 	s.metrics.seconds.WithLabelValues(j.Format).Observe(time.Since(start).Seconds())
 	return f, nil

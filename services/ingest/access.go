@@ -37,14 +37,12 @@ func (s *Service) needGate(ctx context.Context, call *httpapi.Call, imp *store.I
 	return err
 }
 
-// may reports whether p may do action in every namespace that an import names.
-// Until those are known, or if some rows lie outside them, the import is its
-// operator's alone.
+// may reports whether an import is open to p, and p may do action in every namespace that it names.
 func (s *Service) may(ctx context.Context, p *auth.Principal, action auth.Action, imp *store.Import) (bool, error) {
 	if p.CanEverywhere(action) {
 		return true, nil
 	}
-	if !imp.Scoped && imp.Actor.Name != p.Name {
+	if !imp.OpenTo(p.Name) {
 		return false, nil
 	}
 	members, err := s.Store.Members(ctx, imp)

@@ -22,6 +22,21 @@ type diff struct {
 	after  position
 }
 
+func (d diff) valueBytes() int {
+	if d.old == nil {
+		return len(d.item.Value)
+	}
+	return len(d.item.Value) + len(d.old.Value)
+}
+
+func keysOfDiffs(diffs []diff) []string {
+	keys := make([]string, len(diffs))
+	for i := range diffs {
+		keys[i] = diffs[i].item.Key
+	}
+	return keys
+}
+
 // selection picks from an import's changes. The zero value picks them all.
 type selection struct {
 	from position
@@ -43,12 +58,8 @@ func (s *Service) withOld(ctx context.Context, diffs []diff, pick selection, vis
 	if len(diffs) == 0 {
 		return true, nil
 	}
-	keys := make([]string, len(diffs))
-	for i := range diffs {
-		keys[i] = diffs[i].item.Key
-	}
 	more = true
-	err = s.Store.LookupEach(ctx, diffs[0].in, keys, func(at int, before *model.PublishedItem) bool {
+	err = s.Store.LookupEach(ctx, diffs[0].in, keysOfDiffs(diffs), func(at int, before *model.PublishedItem) bool {
 		c := diffs[at]
 		if before != nil && before.Live() {
 			c.old = before

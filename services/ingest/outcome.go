@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // outcome reads what became of an import's rows, from its plan and its ledger.
@@ -77,10 +78,10 @@ func (o *outcome) failedPieces() (pieces []int) {
 	return pieces
 }
 
-// unapplied visits the failed rows, and then the changes of an import that published nothing.
+// unapplied visits the failed rows, and then the changes of a preview, or of an import that published nothing.
 func (o *outcome) unapplied(ctx context.Context, visit func(*plan.Group) error) error {
 	pieces := o.failedPieces()
-	withdrawn := !o.imp.Published() && o.imp.Counts.Changed()+o.imp.Counts.Pruned == 0
+	withdrawn := o.imp.Status == events.Previewed || (!o.imp.Published() && o.imp.Counts.Changed()+o.imp.Counts.Pruned == 0)
 	for piece := range o.Batches {
 		if _, refused := o.refused[piece]; !refused && withdrawn {
 			pieces = append(pieces, piece)

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sluice/sluice/internal/batch"
@@ -100,6 +101,7 @@ func (a *attempt) bindToLatest(ctx context.Context, table *plan.Table) (members 
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(namespaces, table.Pinned())
 	for name, ns := range namespaces {
 		members = append(members, store.Member{Namespace: ns, Named: table.HasRowsIn(name)})
 	}

@@ -37,6 +37,9 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, accepted(op("retryImport", "POST /imports/{id}/retry", "Import the rows that were not applied")), r.retry)
 	httpapi.Route(api, accepted(op("rollBackImport", "POST /imports/{id}/rollback", "Undo an import")), r.rollback)
 	httpapi.Route(api, accepted(op("createPromotion", "POST /promotions", "Preview copying an app to another env")), r.promote)
+	httpapi.Route(api, accepted(op("createRestoration", "POST /restorations", "Preview going back to a moment or a revision")), r.restoreTo)
+	httpapi.Route(api, accepted(op("createReplacement", "POST /replacements", "Preview changing a text in every value")), r.replace)
+	httpapi.Route(api, accepted(op("createRetirement", "POST /retirements", "Preview deleting an app or a namespace")), r.retire)
 
 	httpapi.Route(api, describeEdit(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item")), r.setItem)
 	httpapi.Route(api, describeEdit(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item")), r.deleteItem)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -49,7 +48,7 @@ func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) 
 		return nil, err
 	}
 	// Whoever may only propose may withdraw only their own work.
-	if !slices.ContainsFunc(imp.Hands(), func(a model.Actor) bool { return a.Name == call.Name }) {
+	if !imp.IsOwn(call.Name) {
 		if err := r.needAll(ctx, call, auth.Write, imp); err != nil {
 			return nil, err
 		}
@@ -74,7 +73,7 @@ func (r routes) afterAction(ctx context.Context, call *httpapi.Call, imp *store.
 		return nil, conflict(imp, a.tooLate)
 	}
 	r.Log.Info("import acted on", "import", imp.ID, "action", a.name, "operator", call.Name)
-	return r.reply(ctx, imp, nil)
+	return r.reply(ctx, call, imp, nil)
 }
 
 // FollowUp is the input of the actions that make a new import from an old one.
@@ -94,7 +93,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	if !slices.Contains([]events.Status{events.Failed, events.Partial, events.Cancelled}, parent.Status) {
 		return nil, conflict(parent, "only a FAILED, PARTIAL or CANCELLED import can be retried")
 	}
-	if err := needSource(call, parent); err != nil {
+	if err := needRows(call, parent); err != nil {
 		return nil, err
 	}
 	// The retry of a preview is a preview: nobody has agreed to publish it yet.
@@ -105,7 +104,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	options.Reason = cmp.Or(in.Reason, options.Reason)
 	imp := newImport(events.KindRetry, call.Actor(), call.TraceParent, options)
 	imp.ParentID, imp.FileName, imp.Input = parent.ID, parent.FileName, parent.Input
-	imp.Authors, imp.CopiedFrom = parent.Hands(), parent.Source()
+	imp.Authors, imp.CopiedFrom, imp.RetriesRollbackOf = parent.Hands(), parent.Source(), parent.Undoes()
 	if parent.Plan != "" {
 		// What the plan would have pruned is among its rows, and the rest must stay.
 		imp.Options.Prune = false
@@ -113,7 +112,8 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 		if parent.Counts.Failed+parent.Counts.NotApplied == 0 && parent.Batches == 0 {
 			return nil, conflict(parent, "it has no rows left to apply")
 		}
-	} else if imp.Input == (store.Input{}) {
+	} else if imp.Input.Replacement != "" || imp.Input.Retirement != nil || imp.Input == (store.Input{}) {
+		// A replacement's texts are its author's alone, and only a retirement itself takes namespaces off the lists.
 		return nil, conflict(parent, "its request was refused before any rows were stored, so send a new one")
 	}
 	return r.start(ctx, call, imp)
@@ -141,31 +141,5 @@ func (r routes) start(ctx context.Context, call *httpapi.Call, imp *store.Import
 		return nil, err
 	}
 	imp, err := r.accept(ctx, imp)
-	return r.reply(ctx, imp, err)
-}
-
-func (r routes) promote(ctx context.Context, call *httpapi.Call, in *struct {
-	ReasonQuery
-	Body events.Promotion
-}) (*importReply, error) {
-	p := in.Body
-	p.App, p.From, p.To = model.Canonical(p.App), model.Canonical(p.From), model.Canonical(p.To)
-	options := events.ImportOptions{DryRun: true, OnExisting: p.OnExisting, Reason: in.Reason}
-	faults := slices.Concat(nameFaults("app", model.FieldApp, p.App),
-		nameFaults("from", model.FieldEnv, p.From), nameFaults("to", model.FieldEnv, p.To), r.checkOptions(options))
-	if p.From == p.To {
-		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
-	}
-	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
-	if err := errors.Join(model.InvalidRequest(faults...), needPropose(call, to), need(call, auth.Read, from)); err != nil {
-		return nil, err
-	}
-	if _, err := r.Store.Namespace(ctx, from); errors.Is(err, store.ErrNotFound) {
-		return nil, httpapi.NoSuchNamespace(from)
-	} else if err != nil {
-		return nil, err
-	}
-	imp := newImport(events.KindPromotion, call.Actor(), call.TraceParent, options)
-	imp.Input = store.Input{Promotion: &p}
-	return r.start(ctx, call, imp)
+	return r.reply(ctx, call, imp, err)
 }

@@ -4,20 +4,17 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/moment"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 type auditInput struct {
 	httpapi.Paging
-	Since     string `query:"since" doc:"From this time on: RFC 3339, or an age such as 2h or 7d"`
-	Until     string `query:"until" doc:"Before this time"`
+	Period
 	Principal string `query:"principal"`
 	Action    string `query:"action"`
 	App       string `query:"app"`
@@ -60,18 +57,10 @@ func (in *auditInput) permit(call *httpapi.Call) error {
 }
 
 func (in *auditInput) filter(p *auth.Principal) (store.AuditFilter, error) {
-	var faults []model.Fault
-	now := time.Now()
-	parse := func(field, text string) time.Time {
-		at, err := moment.Parse(text, now)
-		if err != nil && text != "" {
-			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
-		}
-		return at
-	}
+	since, until, faults := in.parse()
 	filter := store.AuditFilter{
 		Audience: store.Audience{Readable: p.Patterns(auth.Audit)},
-		Since:    parse("since", in.Since), Until: parse("until", in.Until),
+		Since:    since, Until: until,
 		Principal: in.Principal, Action: model.AuditAction(in.Action),
 	}
 	if in.App != "" {

@@ -45,10 +45,7 @@ func (r routes) listChanges(ctx context.Context, call *httpapi.Call, in *struct 
 			return false
 		}
 		diffs = append(diffs, d)
-		bytes += len(d.item.Value)
-		if d.old != nil {
-			bytes += len(d.old.Value)
-		}
+		bytes += d.valueBytes()
 		return true
 	})
 	if err != nil {
@@ -86,11 +83,7 @@ func (s *Service) importToReview(ctx context.Context, call *httpapi.Call, q http
 
 // showDiffs returns diffs of one namespace as a viewer is shown them.
 func (s *Service) showDiffs(ctx context.Context, viewer *secret.Viewer, imp *store.Import, diffs []diff) ([]events.Diff, error) {
-	keys := make([]string, len(diffs))
-	for i := range diffs {
-		keys[i] = diffs[i].item.Key
-	}
-	hides, err := s.masking(ctx, viewer, imp, diffs[0].in.Name, keys, !imp.Published())
+	hides, err := s.masking(ctx, viewer, imp, diffs[0].in.Name, keysOfDiffs(diffs), !imp.Published())
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -42,22 +43,34 @@ func describeEdit(api *httpapi.API, op huma.Operation) huma.Operation {
 	return op
 }
 
+// Edit is events.Edit, in which the value may be absent too.
+type Edit struct {
+	Value       *string `json:"value,omitempty" doc:"Needed only for a new key"`
+	Description *string `json:"description,omitempty"`
+	HotReload   *bool   `json:"hotReload,omitempty"`
+	Secret      *bool   `json:"secret,omitempty"`
+}
+
 func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
 	EditPath
-	Body events.Edit
+	Body Edit
 }) (*editReply, error) {
-	return r.edit(ctx, call, in.EditPath, &model.Change{
-		Name: in.Name(), Key: in.Key, Value: model.ParseValue(in.Body.Value), Description: model.Maybe(in.Body.Description),
+	change := &model.Change{
+		Name: in.Name(), Key: in.Key, Description: model.Maybe(in.Body.Description),
 		HotReload: model.Maybe(in.Body.HotReload), Secret: model.Maybe(in.Body.Secret),
-	})
+	}
+	if in.Body.Value != nil {
+		change.Value = model.ParseValue(*in.Body.Value)
+	}
+	return r.edit(ctx, call, in.EditPath, change, in.Body.Value == nil)
 }
 
 func (r routes) deleteItem(ctx context.Context, call *httpapi.Call, in *EditPath) (*editReply, error) {
-	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true})
+	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true}, false)
 }
 
 // edit runs one change through the same checks as a file's, and publishes it at once unless it needs approval.
-func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change) (*editReply, error) {
+func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change, keepValue bool) (*editReply, error) {
 	if err := needPropose(call, change.Name); err != nil {
 		return nil, err
 	}
@@ -83,6 +96,11 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 		if err := precondition.check(stored); err != nil {
 			return nil, err
 		}
+		if keepValue {
+			if err := keep(edit, change, stored); err != nil {
+				return nil, err
+			}
+		}
 		row = edit.Decide(stored)
 		switch {
 		case row.Outcome == plan.Failed:
@@ -97,14 +115,31 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 		return nil, nil
 	})
 	if errors.Is(err, errNeedsApproval) {
-		change.Version = precondition.exactly()
+		change.Version = cmp.Or(change.Version, precondition.exactly())
 		return r.proposeEdit(ctx, call, imp, change)
 	} else if err != nil {
 		return nil, err
 	}
 	shown := view.Masked(item)
 	shown.Warning = row.Overruled()
+	if item.Version == 1 && item.ImportID == imp.ID {
+		shown.Warning = strings.TrimPrefix(shown.Warning+"; "+r.newNamespaceWarning(ctx, call.Principal, change.Name), "; ")
+	}
 	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
+}
+
+// keep gives an edit that has no value the stored one. If it is proposed, it holds only for that version.
+func keep(edit *plan.Edit, change *model.Change, stored model.Item) error {
+	if !stored.Live() {
+		return httpapi.Invalid("value", "is needed, because the key does not exist yet")
+	}
+	// A change with no value keeps a secret by itself.
+	change.Value, change.Version = model.Optional[string]{}, model.Some(stored.Version)
+	if !stored.Secret {
+		change.Value = model.Some(stored.Value)
+	}
+	edit.SetValue(change.Value)
+	return nil
 }
 
 var errNeedsApproval = errors.New("the edit needs approval")
@@ -132,7 +167,7 @@ func (r routes) proposeEdit(ctx context.Context, call *httpapi.Call, imp *store.
 		}
 		return imp.Status.Settled(), err
 	})
-	shown, err := r.describe(ctx, imp)
+	shown, err := r.describe(ctx, call.Principal, imp)
 	return &editReply{Status: http.StatusAccepted, Body: shown}, err
 }
 

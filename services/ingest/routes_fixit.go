@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -23,7 +24,7 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	if err := needSource(call, imp); err != nil {
+	if err := needRows(call, imp); err != nil {
 		return nil, err
 	}
 	if !imp.Status.Settled() || imp.Plan == "" {
@@ -71,6 +72,15 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 	})
 }
 
+// workbookAdvice replaces advice on a text file's syntax. In a cell, its quotes and commas would become part of the value.
+var workbookAdvice = map[string]string{
+	"extra_cells": "the row had more cells than the header, so the extra ones are joined to the value; " +
+		"make each cell just what should be stored, with no quotes around it, and remove #FIX",
+	"stray_quote": "the cell had text after its closing quote; " +
+		"make it just what should be stored, with no quotes around it and none doubled, and remove #FIX",
+	"short_row": "the row ended before the value column; fill in its cells and remove #FIX, or delete the row",
+}
+
 // fixItRow returns a row as the workbook shows it, and the reason why it was not applied.
 func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, string) {
 	change := row.Change(name)
@@ -82,7 +92,7 @@ func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, string)
 	if row.Outcome == plan.Failed {
 		reasons = nil
 		for _, f := range row.Faults() {
-			reasons = append(reasons, f.Message)
+			reasons = append(reasons, cmp.Or(workbookAdvice[f.Code], f.Message))
 		}
 	}
 	switch {

@@ -2,10 +2,13 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -18,16 +21,25 @@ type ImportPath struct {
 	ID string `path:"id"`
 }
 
-func (r routes) reply(ctx context.Context, imp *store.Import, err error) (*importReply, error) {
+func (r routes) reply(ctx context.Context, call *httpapi.Call, imp *store.Import, err error) (*importReply, error) {
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.Reply(r.describe(ctx, imp))
+	shown, err := r.describe(ctx, call.Principal, imp)
+	return httpapi.Reply(shown, err)
 }
 
-func (s *Service) describe(ctx context.Context, imp *store.Import) (events.Import, error) {
+// describe returns an import as a caller is shown it.
+func (s *Service) describe(ctx context.Context, p *auth.Principal, imp *store.Import) (events.Import, error) {
 	standing, err := s.Store.Standing(ctx, imp)
-	return view.Import(imp, standing), err
+	if err != nil {
+		return events.Import{}, err
+	}
+	shown := view.Import(imp, standing)
+	if shown.RolledBackBy, err = s.Store.RolledBackBy(ctx, imp); err != nil {
+		return shown, err
+	}
+	return shown, s.showErrors(ctx, p, imp, shown.Errors)
 }
 
 func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
@@ -39,19 +51,37 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 		imp, err = r.visibleImport(ctx, call, in.ID)
 		return err == nil && imp.Status.Settled(), err
 	})
-	return r.reply(ctx, imp, err)
+	return r.reply(ctx, call, imp, err)
 }
 
-func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *struct {
+type importsInput struct {
 	httpapi.Paging
+	Period
 	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,PROPOSED,SUCCESS,PARTIAL,FAILED,CANCELLED"`
+	Kind     string `query:"kind" enum:"file,event,edit,retry,rollback,promotion,restoration,replacement,retirement"`
 	Operator string `query:"operator"`
-}) (*httpapi.Body[events.Page[events.Import]], error) {
+	Author   string `query:"author"`
+	App      string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text, that one of the namespaces must fit"`
+	Env      string `query:"env" maxLength:"256" doc:"The same, for that namespace's env"`
+}
+
+func (in *importsInput) filter(p *auth.Principal) (store.ImportFilter, error) {
 	filter := store.ImportFilter{
-		Audience: store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read), Approvable: call.Patterns(auth.Approve)},
-		Status:   events.Status(in.Status), Operator: in.Operator, Before: math.MaxInt64,
+		Audience: store.Audience{Operator: p.Name, Readable: p.Patterns(auth.Read), Approvable: p.Patterns(auth.Approve)},
+		Status:   events.Status(in.Status), Kind: events.Kind(in.Kind), Operator: in.Operator, Author: in.Author, Before: math.MaxInt64,
 	}
-	if err := httpapi.ReadCursor(in.Cursor, &filter.Before); err != nil {
+	if in.App != "" || in.Env != "" {
+		filter.Namespace = model.Name(pattern.Choose(in.App, in.Env))
+	}
+	var faults []model.Fault
+	filter.Since, filter.Until, faults = in.parse()
+	err := errors.Join(model.InvalidRequest(faults...), httpapi.ReadCursor(in.Cursor, &filter.Before))
+	return filter, err
+}
+
+func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *importsInput) (*httpapi.Body[events.Page[events.Import]], error) {
+	filter, err := in.filter(call.Principal)
+	if err != nil {
 		return nil, err
 	}
 	imports, err := r.Store.Imports(ctx, filter, in.Limit+1)
@@ -64,7 +94,7 @@ func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *struct 
 		page.NextCursor = httpapi.Cursor(imports[in.Limit-1].Seq)
 	}
 	for i := range imports {
-		shown, err := r.describe(ctx, &imports[i])
+		shown, err := r.describe(ctx, call.Principal, &imports[i])
 		if err != nil {
 			return nil, err
 		}

@@ -40,7 +40,7 @@ func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	if imp.Plan == "" || (imp.Counts.Failed == 0 && len(imp.Errors) == 0) {
 		add(0, imp.Errors)
-		return httpapi.Reply(page, nil)
+		return httpapi.Reply(page, r.showErrors(ctx, call.Principal, imp, page.Items))
 	}
 	o, err := r.openOutcome(ctx, imp)
 	if err != nil {
@@ -57,5 +57,8 @@ func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 		})
 		add(i, all)
 	}
-	return httpapi.Reply(page, err)
+	if err != nil {
+		return nil, err
+	}
+	return httpapi.Reply(page, r.showErrors(ctx, call.Principal, imp, page.Items))
 }

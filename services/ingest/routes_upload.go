@@ -60,7 +60,7 @@ func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput)
 	if err == nil && recorded.ID != imp.ID {
 		err = r.checkRepeat(recorded, fingerprint)
 	}
-	return r.reply(ctx, recorded, err)
+	return r.reply(ctx, call, recorded, err)
 }
 
 const fingerprintPurpose = "fingerprint"

@@ -24,6 +24,15 @@ func needSource(call *httpapi.Call, imp *store.Import) error {
 	return nil
 }
 
+// needRows refuses a caller who may see an import, but not all of its unapplied rows.
+func needRows(call *httpapi.Call, imp *store.Import) error {
+	if !imp.Scoped && !imp.IsOwn(call.Name) && !call.CanEverywhere(auth.Read) {
+		return model.RefuseRequest(model.Forbidden,
+			"some of this import's rows have no readable app or env, so its unapplied rows are for %s to correct", imp.AuthorName())
+	}
+	return needSource(call, imp)
+}
+
 // secretAtSource returns which of keys are now secrets in the namespace that an import's rows were copied from, if any.
 func (s *Service) secretAtSource(ctx context.Context, imp *store.Import, keys []string) (map[string]bool, error) {
 	if source := imp.Source(); source != nil {

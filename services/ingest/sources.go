@@ -4,17 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
 	"github.com/sluice/sluice/internal/input"
 	"github.com/sluice/sluice/internal/input/items"
 	"github.com/sluice/sluice/internal/input/sheet"
-	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
 )
 
 // read loads and validates an import's rows, wherever they come from.
@@ -30,6 +27,12 @@ func (s *Service) read(ctx context.Context, imp *store.Import, t *plan.Table) (e
 		err = s.readRollback(ctx, in.RollbackOf, t)
 	case in.Promotion != nil:
 		err = s.readPromotion(ctx, *in.Promotion, t)
+	case in.Restoration != nil:
+		err = s.readRestoration(ctx, imp, *in.Restoration, t)
+	case in.Replacement != "":
+		err = s.readReplacement(ctx, imp, t)
+	case in.Retirement != nil:
+		err = s.readRetirement(ctx, imp, *in.Retirement, t)
 	}
 	if err != nil {
 		return err
@@ -65,6 +68,7 @@ func (s *Service) readFile(ctx context.Context, key, fileName string, t *plan.Ta
 		Path: spool.Name(), FileName: fileName, Format: o.Format, App: o.App, Env: o.Env, Profiles: input.SplitProfiles(o.Profiles),
 		Options: sheet.Options{
 			Sheet: o.Sheet, Encoding: o.Encoding, DefaultEncoding: s.Import.DefaultEncoding, TempDir: s.SpoolDir, Memory: t.Memory,
+			Prune: o.Prune,
 		},
 		StoredKeys: func(ctx context.Context, variables []string) (map[string][]string, error) {
 			return s.keysOfVariables(ctx, t, variables)
@@ -112,59 +116,4 @@ func (s *Service) readUnapplied(ctx context.Context, id string, t *plan.Table) e
 		}
 		return nil
 	})
-}
-
-// readRollback makes a row for each key that an import changed. The row's version
-// is the one that the import wrote, so a key changed since is a conflict.
-func (s *Service) readRollback(ctx context.Context, id string, t *plan.Table) error {
-	parent, err := s.Store.Import(ctx, id)
-	if err != nil {
-		return err
-	}
-	number := 0
-	var failure error
-	err = s.published(ctx, parent, selection{}, func(c diff) bool {
-		before := model.Item{Key: c.item.Key}
-		if c.old != nil {
-			before = c.old.Item
-		}
-		number++
-		change := model.Restore(c.in.Name, &before)
-		change.Origin.Line, change.Version = number, model.Some(c.item.Version)
-		failure = t.Add(change)
-		return failure == nil
-	})
-	if errors.Is(err, model.ErrBelowFloor) {
-		return model.RefuseInput("below_floor",
-			"retention has removed the values from before import %s, so it cannot be rolled back; import them from a file", id)
-	}
-	return errors.Join(err, failure)
-}
-
-func (s *Service) readPromotion(ctx context.Context, p events.Promotion, t *plan.Table) error {
-	from, err := s.Store.Namespace(ctx, model.Name{App: p.App, Env: p.From})
-	if err != nil {
-		return err
-	}
-	t.SkipSecrets = true
-	rows, secrets := 0, 0
-	var failure error
-	err = s.Store.Items(ctx, *from, "", func(item *model.PublishedItem) bool {
-		if item.Secret {
-			secrets++
-			return true
-		}
-		rows++
-		change := model.Restore(model.Name{App: p.App, Env: p.To}, &item.Item)
-		change.Origin.Line = rows
-		failure = t.Add(change)
-		return failure == nil
-	})
-	if secrets > 0 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("secrets are not promoted (%d left out); set them in %s yourself", secrets, p.To))
-	}
-	if err == nil && rows == 0 {
-		return model.RefuseInput("no_rows", "%s has nothing to promote: secrets are left out", from.Name)
-	}
-	return errors.Join(err, failure)
 }

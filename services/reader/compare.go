@@ -17,9 +17,11 @@ import (
 func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.NamespacePath
 	httpapi.Paging
-	With  string `query:"with" required:"true" doc:"The other env, which need not exist yet"`
-	All   bool   `query:"all" doc:"Include the keys that are the same in both"`
-	Query string `query:"q" doc:"Only keys that hold this text"`
+	RevisionQuery
+	With         string `query:"with" required:"true" doc:"The other env, which need not exist yet"`
+	WithRevision int64  `query:"withRevision" minimum:"1" doc:"An earlier revision of the other env, which may be the same one"`
+	All          bool   `query:"all" doc:"Include the keys that are the same in both"`
+	Query        string `query:"q" doc:"Only keys that hold this text"`
 }) (*httpapi.Body[events.Page[events.Comparison]], error) {
 	left, leftErr := r.namespaceFor(ctx, call, auth.Read, in.Name())
 	right, rightErr := r.namespaceFor(ctx, call, auth.Read, httpapi.NamespacePath{App: in.App, Env: in.With}.Name())
@@ -30,15 +32,13 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := errors.Join(leftErr, rightErr, httpapi.ReadCursor(in.Cursor, &after)); err != nil {
 		return nil, err
 	}
-	pull := func(ns model.Namespace, err *error) (func() (*model.PublishedItem, bool), func()) {
-		return iter.Pull(func(yield func(*model.PublishedItem) bool) {
-			if ns.Revision > 0 {
-				*err = r.Store.Items(ctx, ns, after, yield)
-			}
-		})
+	leftItems, leftErr := r.sideOf(ctx, left, in.Revision, after)
+	rightItems, rightErr := r.sideOf(ctx, right, in.WithRevision, after)
+	if err := errors.Join(leftErr, rightErr); err != nil {
+		return nil, err
 	}
-	nextLeft, stopLeft := pull(left, &leftErr)
-	nextRight, stopRight := pull(right, &rightErr)
+	nextLeft, stopLeft := iter.Pull(func(yield func(*model.PublishedItem) bool) { leftErr = leftItems(yield) })
+	nextRight, stopRight := iter.Pull(func(yield func(*model.PublishedItem) bool) { rightErr = rightItems(yield) })
 	page, query := httpapi.NewPage[events.Comparison](), strings.ToLower(in.Query)
 	bytes := 0
 	a, _ := nextLeft()
@@ -46,7 +46,7 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	for (a != nil || b != nil) && page.NextCursor == "" {
 		var c events.Comparison
 		takeLeft, takeRight := a != nil && (b == nil || a.Key <= b.Key), b != nil && (a == nil || b.Key <= a.Key)
-		c.Same = takeLeft && takeRight && same(&a.Item, &b.Item)
+		c.Same = takeLeft && takeRight && (same(&a.Item, &b.Item) || (left.ID == right.ID && a.Version == b.Version))
 		if takeLeft {
 			c.Key, c.Left = a.Key, new(view.Masked(a))
 			a, _ = nextLeft()
@@ -69,7 +69,52 @@ func (r routes) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	return httpapi.Reply(page, errors.Join(leftErr, rightErr))
 }
 
+// items visits items in key order until visit returns false.
+type items func(visit func(*model.PublishedItem) bool) error
+
+// sideOf returns the items after a key of a namespace at a revision, 0 being the published one.
+func (r routes) sideOf(ctx context.Context, ns model.Namespace, revision int64, after string) (items, error) {
+	switch {
+	case revision > ns.Revision:
+		return nil, httpapi.Errorf(events.CodeNotFound, "there is no revision %d to compare; the env's latest is %d", revision, ns.Revision)
+	case ns.Revision == 0:
+		return func(func(*model.PublishedItem) bool) error { return nil }, nil
+	case revision == 0 || revision == ns.Revision:
+		return func(visit func(*model.PublishedItem) bool) error { return r.Store.Items(ctx, ns, after, visit) }, nil
+	}
+	return func(visit func(*model.PublishedItem) bool) error {
+		return r.pastItems(ctx, ns.At(revision), after, visit)
+	}, nil
+}
+
+// pastItems flags the items whose keys have become secrets since.
+func (r routes) pastItems(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
+	for {
+		var group []model.PublishedItem
+		var keys []string
+		bytes := 0
+		err := r.Store.Items(ctx, ns, after, func(item *model.PublishedItem) bool {
+			group, keys, bytes = append(group, *item), append(keys, item.Key), bytes+len(item.Value)
+			return len(group) < groupItems && bytes < groupBytes
+		})
+		if err != nil || len(group) == 0 {
+			return err
+		}
+		secretNow, err := r.Store.SecretKeys(ctx, ns.Name, keys)
+		if err != nil {
+			return err
+		}
+		for i := range group {
+			after = group[i].Key
+			group[i].Secret = group[i].Secret || secretNow[after]
+			if !visit(&group[i]) {
+				return nil
+			}
+		}
+	}
+}
+
 // same is never true of secrets: saying that two are equal would tell about them.
 func same(a, b *model.Item) bool {
-	return !a.Secret && !b.Secret && a.Value == b.Value && a.Description == b.Description && a.HotReload == b.HotReload
+	return !a.Secret && a.SameAs(b)
 }

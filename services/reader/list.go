@@ -12,8 +12,9 @@ import (
 
 func (r routes) listNamespaces(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.Paging
-	App   string `query:"app" doc:"Only this app"`
-	Query string `query:"q" doc:"Only namespaces whose app/env holds this text"`
+	App     string `query:"app" doc:"Only this app"`
+	Query   string `query:"q" doc:"Only namespaces whose app/env holds this text"`
+	Retired bool   `query:"retired" doc:"Include those that are retired"`
 }) (*httpapi.Body[events.Page[events.NamespaceRef]], error) {
 	page, app, query := httpapi.NewPage[events.NamespaceRef](), model.Canonical(in.App), model.Canonical(in.Query)
 	after := model.Name{App: app}
@@ -25,12 +26,16 @@ func (r routes) listNamespaces(ctx context.Context, call *httpapi.Call, in *stru
 		if err != nil || len(chunk) == 0 {
 			return httpapi.Reply(page, err)
 		}
+		retired, err := r.Store.Retired(ctx, chunk)
+		if err != nil {
+			return nil, err
+		}
 		for _, ns := range chunk {
 			if app != "" && ns.App != app {
 				return httpapi.Reply(page, nil)
 			}
 			after = ns.Name
-			if !call.Can(auth.Read, ns.App, ns.Env) || !httpapi.Holds(ns.String(), query) {
+			if !call.Can(auth.Read, ns.App, ns.Env) || !httpapi.Holds(ns.String(), query) || (retired[ns.ID] && !in.Retired) {
 				continue
 			}
 			if len(page.Items) == in.Limit {

@@ -38,6 +38,10 @@ var rulesByRoute = map[string]rule{
 	"POST /imports/{id}/retry":                {status: 404},
 	"POST /imports/{id}/rollback":             {status: 404},
 	"POST /promotions":                        {status: 403, body: `{"app":"shop","from":"prod","to":"dev"}`},
+	"POST /restorations":                      {status: 403, body: `{"app":"shop","env":"prod","revision":1}`},
+	"POST /replacements":                      {status: 202, body: `{"old":"1","new":"2"}`}, // it will find nothing
+	"POST /retirements":                       {status: 404, body: `{"app":"shop"}`},
+	"GET /search":                             {status: 200, query: "?q=a"},
 	"GET /configs":                            {status: 200},
 	"GET /configs/{app}/{env}":                {status: 403, query: "?after=0&wait=1s"},
 	"GET /configs/{app}/{env}/compare":        {status: 403, query: "?with=dev"},

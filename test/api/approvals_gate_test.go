@@ -48,6 +48,15 @@ var waysToWrite = map[string]way{
 		r.set(app, "dev", "a", "2")
 		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Promote(r.ctx, events.Promotion{App: app, From: "dev", To: "prod"})).ID)
 	},
+	"POST /restorations": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
+		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Restore(r.ctx, events.Restoration{To: "1h", App: app})).ID)
+	},
+	"POST /replacements": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
+		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Replace(r.ctx, events.Replacement{Old: "1", New: "2", App: app})).ID)
+	},
+	"POST /retirements": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
+		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Retire(r.ctx, events.Retirement{App: app})).ID)
+	},
 	bus.ImportRequested: func(r *rig, app string, _ *events.Import) (*events.Import, error) {
 		r.request(erp, "1", `{"items":[{"app":"`+app+`","env":"prod","key":"a","value":"2"}]}`)
 		var page *events.Page[events.Import]

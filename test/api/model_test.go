@@ -54,6 +54,8 @@ type walk struct {
 	before map[string]state
 	// deletedSecrets are the "app key"s that were secrets when last deleted, and askedSecret those that the latest file calls secret.
 	deletedSecrets, askedSecret map[string]bool
+	// moments are those after each import that changed something.
+	moments []past
 	// happened counts what the walk has really exercised.
 	happened map[string]int
 }
@@ -69,7 +71,7 @@ func TestRandomWorkMatchesAModel(t *testing.T) {
 	r := start(t, func(s *settings.Settings) { s.Import.BatchRows = 2 })
 	w := &walk{rig: r, Rand: rand.New(rand.NewPCG(max(seed, 1), 0)), model: model{}, apps: []string{"x", "y", "z"}, happened: map[string]int{}, deletedSecrets: map[string]bool{}}
 	for range modelSteps {
-		pick(w, w.importFile, w.importFile, w.importFile, w.edit, w.rollback)()
+		pick(w, w.importFile, w.importFile, w.importFile, w.edit, w.rollback, pick(w, w.restore, w.replace, w.retire, w.promote))()
 		for _, app := range w.apps {
 			w.check(app, 0)
 		}
@@ -80,7 +82,8 @@ func TestRandomWorkMatchesAModel(t *testing.T) {
 		}
 	}
 	w.checkChanges()
-	for _, what := range []string{"SUCCESS", "PARTIAL", "FAILED", "CANCELLED", "prune", "edit", "rollback"} {
+	w.restoreEveryMoment()
+	for _, what := range strings.Fields("SUCCESS PARTIAL FAILED CANCELLED prune edit rollback restore replace retire promote") {
 		require.Positive(t, w.happened[what], what)
 	}
 }
@@ -120,7 +123,7 @@ func (w *walk) checkChanges() {
 	}
 	var file bytes.Buffer
 	must(w.Admin.Export(w.ctx, events.ExportRequest{ReportCode: "CONFIG_CHANGES", Format: "csv", Reveal: true,
-		Fields: []string{"app", "version", "key", "outcome", "oldValue", "newValue"}}, &file))(w.t)
+		Filters: map[string]any{"env": "prod"}, Fields: []string{"app", "version", "key", "outcome", "oldValue", "newValue"}}, &file))(w.t)
 	require.ElementsMatch(w.t, want, must(csv.NewReader(strings.NewReader(strings.TrimPrefix(file.String(), "\ufeff"))).ReadAll())(w.t))
 }
 
@@ -137,6 +140,7 @@ func (w *walk) commit(id string, next map[string]state) {
 	w.model.publish(next)
 	if len(before) > 0 {
 		w.last, w.before = id, before
+		w.remember(id)
 	}
 }
 

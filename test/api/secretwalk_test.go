@@ -74,7 +74,7 @@ func (w *secretWalk) step() {
 	token, env := w.one(nodetest.AdminToken, "writer"), w.one(walkedEnvs...)
 	c, followUp := w.As(token), client.FollowUp{Partial: w.IntN(2) == 0, DryRun: w.IntN(3) == 0, Force: w.IntN(2) == 0}
 	action := w.one("import", "import", "import", "event", "set", "set", "delete", "retry", "retry", "rollback",
-		"apply", "cancel", "promote")
+		"apply", "cancel", "promote", "restore", "replace")
 	// A preview soon goes stale.
 	if preview := w.latest[events.Previewed]; preview == w.imports[len(w.imports)-1] && w.IntN(2) == 0 {
 		action = "apply"
@@ -103,6 +103,11 @@ func (w *secretWalk) step() {
 		imp, err = c.Cancel(w.ctx, w.earlier(events.Previewed))
 	case "promote":
 		imp, err = c.Promote(w.ctx, events.Promotion{App: "shop", From: env, To: map[string]string{"dev": "prod", "prod": "dev"}[env]})
+	case "restore":
+		imp, err = c.Restore(w.ctx, events.Restoration{App: "shop", Env: env, Revision: 1 + w.Int64N(1+int64(len(w.imports))/8)})
+	case "replace":
+		// It lengthens values, so each still holds the text that it was written as.
+		imp, err = c.Replace(w.ctx, events.Replacement{Old: "MARKED", New: "+MARKED", Env: env, Reveal: w.IntN(2) == 0})
 	}
 	switch {
 	case err != nil:
@@ -155,10 +160,11 @@ func (w *secretWalk) learn() (hidden []string) {
 
 // look asks, without the reveal grant, for everything that could hold a value.
 func (w *secretWalk) look(hidden []string) {
-	routes := []string{"/imports", "/configs/shop/dev/compare?with=prod&all=true"}
+	routes := []string{"/imports", "/configs/shop/dev/compare?with=prod&all=true", "/search?q=" + w.one("a", "-", "MARKED")}
 	for _, env := range walkedEnvs {
 		ns, revision := "/configs/shop/"+env, fmt.Sprint("revision=", 1+w.IntN(1+len(w.imports)/4))
-		routes = append(routes, ns, ns+"?"+revision, ns+"?reveal=true", ns+"?after=1&changes=true", "/resolved/shop/"+env)
+		routes = append(routes, ns, ns+"?"+revision, ns+"?reveal=true", ns+"?after=1&changes=true", "/resolved/shop/"+env,
+			ns+"/compare?all=true&with="+env+"&"+revision)
 		for _, key := range walkedKeys {
 			routes = append(routes, ns+"/items/"+key+"?"+revision, ns+"/history?key="+key)
 		}
@@ -234,7 +240,7 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 			w.look(hidden)
 		}
 	}
-	require.Len(t, w.happened, 9, "every kind of action went through: %v", w.happened)
+	require.Len(t, w.happened, 11, "every kind of action went through: %v", w.happened)
 	w.eventually("every event is sent", func() bool { return must(w.Store.Drained(w.ctx))(t) })
 	for _, e := range changes.await(1) {
 		w.requireUnmarked("config-changed", e.body, nil)

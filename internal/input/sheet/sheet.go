@@ -50,6 +50,8 @@ type Options struct {
 	DefaultEncoding string
 	// HasApp and HasEnv say that the caller can fill that column, so it may be absent.
 	HasApp, HasEnv bool
+	// Prune says that the keys which the file lacks will be deleted.
+	Prune bool
 	// TempDir holds a workbook's rows while it is read. Empty means the system's.
 	TempDir string
 	Limits  Limits

@@ -57,6 +57,10 @@ func (t *Table) Add(rec *Record) error {
 			row.Cells[c] = unescape(cell, runnable)
 		}
 	}
+	if h.fixIt && t.reading.Prune {
+		return model.RefuseInput("fixit_prune", "a fix-it workbook holds only some of a namespace's keys, "+
+			"so pruning would delete the rest; import it without --prune")
+	}
 	if h.fixIt {
 		row.readMarks()
 	}

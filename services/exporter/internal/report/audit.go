@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -13,34 +12,30 @@ import (
 // summaryValues bounds the values of one filter in a summary, so that a long list cannot push the other filters out.
 const summaryValues = 20
 
-// Summary describes a plan for the audit log. It leaves out the values of filters on masked fields.
-func (p *Plan) Summary() string {
-	filters := map[string]any{}
+// Filters describes a plan's filters. It leaves out the values of those on masked fields.
+func (p *Plan) Filters() events.Filters {
+	filters := events.Filters{}
 	for _, c := range p.where {
 		switch {
 		case c.filter == "":
 		case p.Report.masks(c.field.Column):
 			filters[c.filter] = model.Mask
-		case c.values == nil:
-			filters[c.filter] = events.DateRange{Start: dayText(c.first), End: dayText(c.last)}
 		default:
-			filters[c.filter] = abridged(c.values)
+			filters[c.filter] = c.shown
 		}
 	}
-	text, _ := json.Marshal(filters) // strings
+	return filters
+}
+
+// Summary describes a plan for the audit log.
+func (p *Plan) Summary() string {
+	text, _ := json.Marshal(p.Filters()) // strings
 	return fmt.Sprintf("report=%s format=%s unmasked=%t filters=%s", p.Report.Code, p.Format, p.Reveal, text)
 }
 
 // masks reports whether any field masks a column. A filter may reach the same column through a hidden field.
 func (r *Report) masks(column string) bool {
 	return slices.ContainsFunc(r.Fields, func(f *Field) bool { return f.Column == column && f.Mask != "" })
-}
-
-func dayText(day time.Time) string {
-	if day.IsZero() {
-		return ""
-	}
-	return day.Format(time.DateOnly)
 }
 
 func abridged(values []string) (short []string) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -95,6 +94,12 @@ func (c *checker) filters(value any) {
 		case value == nil || !c.needUnmasked(path, f.field):
 		case f.Type == events.FilterDateRange:
 			c.dateRange(path, f, value)
+		case f.Type == events.FilterTimeRange:
+			c.timeRange(path, f, value)
+		case f.Type == events.FilterNumberRange:
+			c.numberRange(path, f, value)
+		case f.Type == events.FilterContains:
+			c.contains(path, f, value)
 		default:
 			c.match(path, f, value)
 		}
@@ -128,6 +133,7 @@ func (c *checker) match(path string, f *Filter, value any) {
 		}
 		limit.values = append(limit.values, text)
 	}
+	limit.shown = abridged(limit.values)
 	c.plan.where = append(c.plan.where, limit)
 }
 
@@ -143,29 +149,15 @@ func scalar(value any) (string, bool) {
 	return "", false
 }
 
-const aDay = "a day such as 2025-01-31"
+const maxContained = 1000
 
-func (c *checker) dateRange(path string, f *Filter, value any) {
-	ends := c.object(path, value, `{"start": "2025-01-01", "end": "2025-01-31"}`, "start", "end")
-	faults := len(c.details)
-	day := func(end string) time.Time {
-		if ends[end] == nil || ends[end] == "" {
-			return time.Time{}
-		}
-		text, _ := ends[end].(string)
-		day, err := time.Parse(time.DateOnly, text)
-		if err != nil || day.Year() < 1001 {
-			c.fail(path+"."+end, "must be %s, after the year 1000", aDay)
-			return time.Time{}
-		}
-		return day
+func (c *checker) contains(path string, f *Filter, value any) {
+	if list, isList := value.([]any); isList && len(list) == 1 {
+		value = list[0]
 	}
-	limit := condition{filter: f.Name, field: f.field, first: day("start"), last: day("end")}
-	switch {
-	case ends != nil && len(c.details) == faults && limit.first.IsZero() && limit.last.IsZero():
-		c.fail(path, "needs a start, an end or both")
-	case !limit.last.IsZero() && limit.first.After(limit.last):
-		c.fail(path+".start", "may not be later than the end")
+	text, _ := scalar(value)
+	if text == "" || len(text) > maxContained {
+		c.fail(path, "takes one text of 1 to %d bytes; leave the filter out to match every row", maxContained)
 	}
-	c.plan.where = append(c.plan.where, limit)
+	c.plan.where = append(c.plan.where, condition{filter: f.Name, field: f.field, contained: text, shown: abridged([]string{text})})
 }

@@ -161,10 +161,20 @@ func (r *Report) defineFilter(f *Filter, at place) {
 	case events.FilterDateRange:
 		at.key("field").check(f.field.Lookup == "" && (f.field.kind == table.Date || f.field.kind == table.DateTime),
 			"a dateRange filter needs a date or datetime field of the report's own query")
+	case events.FilterTimeRange:
+		at.key("field").check(f.field.Lookup == "" && f.field.kind == table.DateTime,
+			"a timeRange filter needs a datetime field of the report's own query")
+	case events.FilterNumberRange:
+		numeric := f.field.kind == table.Integer || f.field.kind == table.Decimal || f.field.kind == table.Float
+		at.key("field").check(f.field.Lookup == "" && numeric,
+			"a numberRange filter needs an integer, decimal or float field of the report's own query")
+	case events.FilterContains:
+		at.key("field").check(f.field.Lookup == "" && f.field.kind == table.Text,
+			"a contains filter needs a text field of the report's own query")
 	case events.FilterEquals, events.FilterList, events.FilterEnum:
 		at.key("field").check(f.field.matchable(), "the filter needs %s", matchableRule)
 	default:
-		at.key("type").fail("type must be equals, list, enum or dateRange")
+		at.key("type").fail("type must be equals, list, enum, contains, numberRange, dateRange or timeRange")
 	}
 	if f.Type == events.FilterEnum && f.Values == nil {
 		f.Values = slices.Sorted(maps.Keys(f.field.Labels))

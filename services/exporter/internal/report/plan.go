@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/pkg/events"
@@ -38,13 +37,25 @@ type Join struct {
 	Fills []int
 }
 
-// condition asks for one of values or, if there are none, for a range of days.
+// condition asks for one of values, for a value within bounds, or for one that holds a text.
 type condition struct {
-	filter      string // its name, or empty for a scope
-	field       *Field
-	values      []string
-	first, last time.Time // zero is open
+	filter    string // its name, or empty for a scope
+	field     *Field
+	values    []string
+	bounds    []bound
+	contained string
+	// shown is the filter as a task and the audit log have it.
+	shown any
 }
+
+// bound is one end of a range, as an SQL operator and what it compares with.
+type bound struct {
+	operator string
+	value    any
+}
+
+// number is a decimal's text.
+type number string
 
 // show sets the plan's columns, and the lookups that they need.
 func (p *Plan) show(fields []*Field) {
@@ -88,7 +99,7 @@ func FullPlan(r *Report) *Plan {
 // Values returns values that a field is limited to, or nil if it is not limited.
 func (p *Plan) Values(field string) []string {
 	for _, c := range p.where {
-		if c.field.Name == field {
+		if c.field.Name == field && c.values != nil {
 			return c.values
 		}
 	}

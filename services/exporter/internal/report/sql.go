@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
@@ -85,14 +86,13 @@ func (p *Plan) matching(sqlite bool) Statement {
 		for _, value := range c.values {
 			args = append(args, c.field.bind(sqlite, value))
 		}
-		if !c.first.IsZero() {
-			tests = append(tests, name+" >= ?")
-			args = append(args, c.field.startOf(c.first))
+		for _, b := range c.bounds {
+			test, arg := b.test(sqlite, name)
+			tests, args = append(tests, test), append(args, arg)
 		}
-		// The last day ends where the next begins. None comes after 9999-12-31.
-		if next := c.last.AddDate(0, 0, 1); !c.last.IsZero() && next.Year() <= 9999 {
-			tests = append(tests, name+" < ?")
-			args = append(args, c.field.startOf(next))
+		if c.contained != "" {
+			test, arg := store.Holds(sqlite, name, c.contained)
+			tests, args = append(tests, test), append(args, arg)
 		}
 	}
 	if tests == nil {
@@ -110,10 +110,32 @@ func (f *Field) startOf(day time.Time) any {
 	if start.Day() != day.Day() { // the clocks skipped midnight
 		_, start = start.ZoneBounds()
 	}
-	if f.unit != 0 {
-		return start.Unix() * int64(time.Second/f.unit)
+	return f.instant(start)
+}
+
+// instant returns a time as the database stores it, rounded up to what it can tell apart.
+func (f *Field) instant(at time.Time) any {
+	step := max(f.unit, time.Millisecond)
+	at = at.Add(step - 1).Truncate(step)
+	switch {
+	case f.unit != 0:
+		return at.UnixMilli() / int64(f.unit/time.Millisecond)
+	case at.Nanosecond() == 0:
+		return at.In(f.stored).Format(time.DateTime)
 	}
-	return start.In(f.stored).Format(time.DateTime)
+	return at.In(f.stored).Format(time.DateTime + ".000")
+}
+
+// test casts a number, which MySQL would otherwise compare as a double, and SQLite perhaps as text.
+func (b bound) test(sqlite bool, column string) (test string, arg any) {
+	n, isNumber := b.value.(number)
+	switch {
+	case !isNumber:
+		return column + " " + b.operator + " ?", b.value
+	case sqlite:
+		return "CAST(" + column + " AS NUMERIC) " + b.operator + " CAST(? AS NUMERIC)", string(n)
+	}
+	return column + " " + b.operator + " CAST(? AS DECIMAL(65, 30))", string(n)
 }
 
 // Select returns the statement for the rows that have one of keys: the key, then a column for each of Fills.

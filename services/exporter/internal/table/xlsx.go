@@ -109,7 +109,12 @@ func (w *xlsxWriter) flush() error {
 	return err
 }
 
-func (w *xlsxWriter) Close(bool) error {
+func (w *xlsxWriter) Close(truncated bool) error {
+	if truncated {
+		if err := w.frame.markTruncated(w.Title, w.rows); err != nil {
+			return err
+		}
+	}
 	parts, _, tail, err := w.frame.render(w.rows)
 	if err != nil {
 		return err

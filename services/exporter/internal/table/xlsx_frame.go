@@ -67,6 +67,15 @@ func newFrame(layout Layout, sample *Page) (*frame, error) {
 	return f, errors.Join(faults...)
 }
 
+// markTruncated says on the sheet's tab that it is cut. A row or a second sheet would be taken for data.
+func (f *frame) markTruncated(title string, rows int) error {
+	old := f.name
+	f.name = sheetName("TRUNCATED 已截断 " + title)
+	return errors.Join(f.file.SetSheetName(old, f.name), f.file.SetDocProps(&excelize.DocProperties{
+		Title: title + " (truncated)", Creator: "Sluice", Description: fmt.Sprintf("Truncated at %d rows; more matched.", rows),
+	}))
+}
+
 // render returns the workbook's parts, and its sheet's XML before and after that many data rows.
 func (f *frame) render(rows int) (parts *zip.Reader, head, tail []byte, err error) {
 	corner, _ := excelize.CoordinatesToCellName(f.columns, rows+1)

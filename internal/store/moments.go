@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Stretch is a namespace at its published revision, and an earlier revision of it, which may be 0.
+type Stretch struct {
+	model.Namespace
+	From int64
+}
+
+// ChangedSince returns, in name order, the namespaces that have a revision from after a moment, each with the revision that it had
+// then. An import's revisions all have one time and are read here by one statement, so a moment never falls inside an import.
+func (s *Store) ChangedSince(ctx context.Context, moment time.Time) ([]Stretch, error) {
+	return list(ctx, s.conn, func(s *Stretch) []any { return append(namespaceFields(&s.Namespace), &s.From) },
+		`SELECT n.id, n.app, n.env, n.revision, COALESCE((
+			SELECT p.rev FROM revisions p WHERE p.ns = c.ns AND p.rev < c.rev ORDER BY p.ns DESC, p.rev DESC LIMIT 1), 0)
+		FROM (SELECT ns, MIN(rev) rev FROM revisions {by time} WHERE created_at > ? GROUP BY ns) c
+		{then} namespaces n ON n.id = c.ns ORDER BY n.app, n.env`, moment.UnixMilli())
+}
+
+// KeysWritten visits, in no order, each key that was written in a stretch. visit must not wait for
+// anything, because a statement is open while it runs. It fails if the stretch starts where history is gone.
+func (s *Store) KeysWritten(ctx context.Context, in Stretch, visit func(key string) error) error {
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		var key string
+		if err := rows.Scan(&key); err != nil {
+			return err
+		}
+		return visit(key)
+	}, "SELECT DISTINCT k FROM versions {by id} WHERE ns = ? AND rev > ? AND rev <= ?", in.ID, in.From, in.Revision)
+	// It needs no history to know that a namespace was empty before its first revision.
+	if err != nil || in.From == 0 {
+		return err
+	}
+	return s.checkFloor(ctx, in.At(in.From))
+}
+
+// Straddlers counts the imports that published in some of a set of namespaces, and also outside it, after a moment.
+func (s *Store) Straddlers(ctx context.Context, moment time.Time, ids []int64) (n int, err error) {
+	inside := "ns IN (" + numbers(ids) + ")"
+	err = s.row(ctx, `SELECT COUNT(*) FROM (SELECT import_id FROM revisions {by time} WHERE created_at > ?
+		GROUP BY import_id HAVING MIN(`+inside+`) < MAX(`+inside+`)) c {then} imports i ON i.id = c.import_id`, moment.UnixMilli()).Scan(&n)
+	return n, err
+}

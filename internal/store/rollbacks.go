@@ -1,0 +1,42 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+)
+
+// Undoes returns the id of the import that this one rolls back, or "".
+func (i *Import) Undoes() string { return cmp.Or(i.Input.RollbackOf, i.RetriesRollbackOf) }
+
+func (t *tx) recordRollback(ctx context.Context, imp *Import) error {
+	if imp.Undoes() == "" || !imp.Published() {
+		return nil
+	}
+	return t.exec(ctx, "REPLACE INTO rollbacks (import_id, rollback_seq) VALUES (?, ?)", imp.Undoes(), imp.Seq)
+}
+
+// maxRedoings bounds how far RolledBackBy follows rollbacks of rollbacks.
+const maxRedoings = 100
+
+// RolledBackBy returns the id of an import's rollback, or "" if it has none, or that has itself been undone.
+func (s *Store) RolledBackBy(ctx context.Context, imp *Import) (string, error) {
+	if !imp.Published() {
+		return "", nil
+	}
+	var chain []string
+	for id := imp.ID; len(chain) < maxRedoings; {
+		next, err := one(ctx, s.conn, scalar[string],
+			"SELECT i.id FROM rollbacks b {then} imports i ON i.seq = b.rollback_seq WHERE b.import_id = ?", id)
+		if errors.Is(err, ErrNotFound) {
+			break
+		} else if err != nil {
+			return "", err
+		}
+		id, chain = *next, append(chain, *next)
+	}
+	if len(chain)%2 == 0 {
+		return "", nil
+	}
+	return chain[0], nil
+}

@@ -1,0 +1,36 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+)
+
+const (
+	// A swap of two letters counts as two slips.
+	maxSlips = 2
+	// maxNamesCompared bounds the search for a near name.
+	maxNamesCompared = 20_000
+)
+
+// newNamespaceWarning tells someone that their edit has made a namespace, which a misspelt name is the usual way to do.
+func (s *Service) newNamespaceWarning(ctx context.Context, p *auth.Principal, made model.Name) string {
+	warning := fmt.Sprintf("%s is a new namespace", made)
+	// The edit has been published, so a failure here costs only the suggestion.
+	all, _ := s.Store.Namespaces(ctx, model.Name{}, maxNamesCompared)
+	nearest, least := "", maxSlips+1
+	for _, ns := range all {
+		slips := levenshtein.ComputeDistance(ns.String(), made.String())
+		if slips > 0 && slips < least && p.Can(auth.Read, ns.App, ns.Env) {
+			nearest, least = ns.String(), slips
+		}
+	}
+	if nearest == "" {
+		return warning
+	}
+	return fmt.Sprintf("%s; did you mean %s? If so, remove this one with: sluice retire %s %s", warning, nearest, made.App, made.Env)
+}

@@ -1,0 +1,28 @@
+package ingest
+
+import (
+	"time"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/moment"
+)
+
+// Period narrows a list to some time.
+type Period struct {
+	Since string `query:"since" doc:"From this time on: RFC 3339, or an age such as 2h or 7d"`
+	Until string `query:"until" doc:"Before this time"`
+}
+
+// parse returns the zero time for an end that is open.
+func (p Period) parse() (since, until time.Time, faults []model.Fault) {
+	now := time.Now()
+	parse := func(field, text string) time.Time {
+		at, err := moment.Parse(text, now)
+		if err != nil && text != "" {
+			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
+		}
+		return at
+	}
+	since, until = parse("since", p.Since), parse("until", p.Until)
+	return since, until, faults
+}

@@ -1,0 +1,168 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/moment"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// previewInput asks for a preview whose rows come from the store.
+type previewInput[T any] struct {
+	ReasonQuery
+	Body T
+}
+
+func (in *previewInput[T]) newImport(call *httpapi.Call, kind events.Kind, options events.ImportOptions) *store.Import {
+	options.DryRun, options.Reason = true, in.Reason
+	return newImport(kind, call.Actor(), call.TraceParent, options)
+}
+
+func (r routes) promote(ctx context.Context, call *httpapi.Call, in *previewInput[events.KeyPromotion]) (*importReply, error) {
+	p := in.Body
+	p.App, p.From, p.To = model.Canonical(p.App), model.Canonical(p.From), model.Canonical(p.To)
+	imp := in.newImport(call, events.KindPromotion, events.ImportOptions{OnExisting: p.OnExisting})
+	faults := slices.Concat(nameFaults("app", model.FieldApp, p.App),
+		nameFaults("from", model.FieldEnv, p.From), nameFaults("to", model.FieldEnv, p.To), r.checkOptions(imp.Options))
+	if p.From == p.To {
+		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
+	}
+	for i := range p.Keys {
+		p.Keys[i] = strings.TrimSpace(p.Keys[i])
+	}
+	if slices.ContainsFunc(p.Keys, func(key string) bool { return key == "" || len(key) > 4*plan.MaxKey }) {
+		faults = append(faults, model.Fault{Field: "keys", Message: "has an empty key, or one that is longer than any key can be"})
+	}
+	p.Keys = slices.Compact(slices.Sorted(slices.Values(p.Keys)))
+	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
+	if err := errors.Join(model.InvalidRequest(faults...), needPropose(call, to), need(call, auth.Read, from)); err != nil {
+		return nil, err
+	}
+	if _, err := r.existing(ctx, from); err != nil {
+		return nil, err
+	}
+	imp.Input = store.Input{Promotion: &p}
+	return r.start(ctx, call, imp)
+}
+
+func (r routes) existing(ctx context.Context, name model.Name) (*model.Namespace, error) {
+	ns, err := r.Store.Namespace(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, httpapi.NoSuchNamespace(name)
+	}
+	return ns, err
+}
+
+// patternFaults lists what is wrong with a choice of apps and envs.
+func patternFaults(app, env string) (faults []model.Fault) {
+	if app != "" {
+		faults = nameFaults("app", model.FieldApp, app)
+	}
+	if env != "" {
+		faults = append(faults, nameFaults("env", model.FieldEnv, env)...)
+	}
+	return faults
+}
+
+func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewInput[events.Restoration]) (*importReply, error) {
+	asked := in.Body
+	if err := errors.Join(model.InvalidRequest(patternFaults(asked.App, asked.Env)...), needSomeWrite(call.Principal)); err != nil {
+		return nil, err
+	}
+	asked.App, asked.Env = model.Canonical(asked.App), model.Canonical(asked.Env)
+	var err error
+	switch {
+	case (asked.To == "") == (asked.Revision == 0):
+		err = httpapi.Invalid("to", "is needed, or else a revision, and not both")
+	case asked.To != "":
+		asked.To, err = pastMoment(asked.To)
+	default:
+		err = r.checkRevision(ctx, call, asked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	imp := in.newImport(call, events.KindRestoration, events.ImportOptions{Partial: asked.Partial})
+	imp.Input = store.Input{Restoration: &asked}
+	return r.start(ctx, call, imp)
+}
+
+// pastMoment turns an age into a time, so that it means the same when a proposal is planned again.
+func pastMoment(text string) (string, error) {
+	now := time.Now()
+	at, err := moment.Parse(text, now)
+	switch {
+	case err != nil:
+		return "", httpapi.Invalid("to", err.Error())
+	case at.After(now.Add(time.Minute)):
+		return "", httpapi.Invalid("to", "is in the future; check its time zone")
+	}
+	return at.UTC().Format(time.RFC3339Nano), nil
+}
+
+func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked events.Restoration) error {
+	name := model.Name{App: asked.App, Env: asked.Env}
+	if name.App == "" || name.Env == "" {
+		return httpapi.Invalid("revision", "belongs to one namespace; give its app and env")
+	}
+	if err := needPropose(call, name); err != nil {
+		return err
+	}
+	ns, err := r.existing(ctx, name)
+	if err == nil && asked.Revision > ns.Revision {
+		return httpapi.Errorf(events.CodeNotFound, "%s has no revision %d; its latest is %d", name, asked.Revision, ns.Revision)
+	}
+	return err
+}
+
+func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInput[events.Replacement]) (*importReply, error) {
+	asked := in.Body
+	faults := patternFaults(asked.App, asked.Env)
+	if asked.Old == asked.New {
+		faults = append(faults, model.Fault{Field: "new", Message: "must differ from the old text"})
+	}
+	err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(call.Principal), call.NeedToReveal(asked.Reveal))
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkRoom(ctx, call.Principal); err != nil {
+		return nil, err
+	}
+	imp := in.newImport(call, events.KindReplacement, events.ImportOptions{Partial: asked.Partial})
+	request, _ := json.Marshal(asked) // strings and booleans
+	if imp.Input.Replacement, _, err = r.storeInput(ctx, imp, bytes.NewReader(request)); err != nil {
+		return nil, err
+	}
+	imp, err = r.accept(ctx, imp)
+	return r.reply(ctx, call, imp, err)
+}
+
+func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput[events.Retirement]) (*importReply, error) {
+	faults := slices.Concat(nameFaults("app", model.FieldApp, in.Body.App), patternFaults("", in.Body.Env))
+	if err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(call.Principal)); err != nil {
+		return nil, err
+	}
+	asked := events.Retirement{App: model.Canonical(in.Body.App), Env: model.Canonical(in.Body.Env)}
+	namespaces, err := r.toRetire(ctx, call.Principal, asked)
+	if err != nil {
+		return nil, err
+	}
+	if len(namespaces) == 0 {
+		return nil, httpapi.Errorf(events.CodeNotFound, "there is no %s that %s may read; `sluice get` lists the namespaces",
+			strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), call.Name)
+	}
+	imp := in.newImport(call, events.KindRetirement, events.ImportOptions{})
+	imp.Input = store.Input{Retirement: &asked}
+	return r.start(ctx, call, imp)
+}

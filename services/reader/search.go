@@ -1,0 +1,52 @@
+package reader
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/pattern"
+	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+func (r routes) search(ctx context.Context, call *httpapi.Call, in *struct {
+	httpapi.Paging
+	httpapi.RevealQuery
+	Query string `query:"q" required:"true" minLength:"1" maxLength:"4096" doc:"A text that the key or a visible value holds, in any case"`
+	App   string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
+	Env   string `query:"env" maxLength:"256" doc:"The same, for envs"`
+}) (*httpapi.Body[events.Page[events.Match]], error) {
+	chosen, viewer := pattern.Choose(in.App, in.Env), in.Viewer(call)
+	search := store.Search{Text: in.Query, Viewer: viewer, Within: func(name model.Name) bool {
+		return chosen.Has(name) && call.Can(auth.Read, name.App, name.Env)
+	}}
+	if err := errors.Join(call.NeedToReveal(in.Reveal), httpapi.ReadCursor(in.Cursor, &search.After)); err != nil {
+		return nil, err
+	}
+	done, err := r.streams.Take(ctx, call.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	page, bytes := httpapi.NewPage[events.Match](), 0
+	var last store.SearchPosition
+	err = r.Store.Search(ctx, search, func(ns model.Namespace, item *model.PublishedItem) bool {
+		if len(page.Items) == in.Limit || bytes > httpapi.PageBytes {
+			page.NextCursor = httpapi.Cursor(last)
+			return false
+		}
+		hide := viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret})
+		page.Items = append(page.Items, events.Match{App: ns.App, Env: ns.Env, Item: view.Item(&item.Item, item.ImportID, hide)})
+		last, bytes = store.SearchPosition{Name: ns.Name, Key: item.Key}, bytes+len(item.Value)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return httpapi.Reply(page, r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Detail: "search"}))
+}
