@@ -79,7 +79,7 @@ declare namespace Api {
   }
   interface Import extends Credits {
     id: string;
-    kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion";
+    kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion" | "restoration" | "replacement" | "retirement";
     status: Status;
     phase: "validating" | "waiting" | "planning" | "staging" | "sweeping" | "done";
     operator: string;
@@ -88,6 +88,7 @@ declare namespace Api {
     progress: number;
     blockedBy?: string;
     parentId?: string;
+    rolledBackBy?: string;
     counts: Record<
       "total" | "added" | "updated" | "deleted" | "unchanged" | "skipped" | "notApplied" | "failed" | "pruned",
       number
@@ -110,6 +111,8 @@ declare namespace Api {
     progress: number;
     rows: number;
     truncated: boolean;
+    unmasked?: boolean;
+    filters?: Record<string, string | string[] | { start?: string; end?: string }>;
     fileName?: string;
     bytes?: number;
     downloadUrl?: string;
@@ -137,7 +140,7 @@ declare namespace Api {
   }
   interface Filter extends Titled {
     name: string;
-    type: "equals" | "list" | "enum" | "dateRange";
+    type: "equals" | "list" | "enum" | "contains" | "numberRange" | "dateRange" | "timeRange";
     required: boolean;
     masked: boolean;
     values?: { value: string; label?: string }[];

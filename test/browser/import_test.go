@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // correct types into cells of a workbook's first sheet.
@@ -203,4 +204,30 @@ func TestOneHundredThousandRowsComeAPageAtATime(t *testing.T) {
 	p.sees("The export has too many rows: more than 10,000 rows match")
 	p.click("中文")
 	p.sees("匹配的行超过 PDF 的上限")
+}
+
+func TestARollbacksConflictsAreToldPlainlyAndItsImportIsMarked(t *testing.T) {
+	t.Parallel()
+	n := site(t)
+	imp := n.Import("app,env,key,value\nbilling,prod,pool.size,41\nbilling,prod,tax.rate,0.07\n", events.ImportOptions{})
+	set(t, n, "pool.size", "42")
+	p := signIn(t, n, admin)
+	p.open("#/imports/" + imp.ID)
+	p.click("Preview a rollback")
+	p.sees(`admin set it to "42" at `)
+	assert.NotContains(t, p.text("#errors"), "Version")
+	p.look("conflict")
+	p.click("Overwrite later changes")
+	p.click("Roll back 2 changes")
+	p.click("Roll back")
+	p.sees("2 changes are published")
+	p.click("The original import")
+	p.sees("Rolled back", "Its rollback")
+
+	p.open("#/exports/new?report=CONFIG_CHANGES")
+	p.choose("filters.timeRange.start", "2020-01-31T09:00")
+	p.look("time-range")
+	p.click("Start the export")
+	p.sees("timeRange: 2020-01-31T09:00:00Z –")
+	p.look("task-filters")
 }

@@ -37,7 +37,7 @@ const options = {
 };
 
 /**
- * Drops the advice that is meant for the command line.
+ * Drops the advice that is meant for the command line. It leaves alone the value that a conflict quotes.
  * @param {string} message
  */
 function plainEnglish(message) {
@@ -47,7 +47,10 @@ function plainEnglish(message) {
     .replace(/^(the export has too many rows)\s+\w+:/, "$1:")
     .replace("maxRows (--max-rows)", "the row limit")
     .replace(/run: sluice retry .*$/, "retry")
-    .replace(/(?<=\s|^)--(encoding|sheet|app|env|format|profiles|force)\b/g, (_, flag) => `the “${options[flag]}” option`);
+    .replace(
+      /(?<=\s|^)--(encoding|sheet|app|env|format|profiles|force)\b(?!.*" at )/g,
+      (_, flag) => `the “${options[flag]}” option`,
+    );
   return text.replace(
     /^(the|this|import|task|a|an|it|no|nothing|there|must|may|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled)\b/,
     capital,

@@ -14,6 +14,23 @@ import { badge } from "../ui/status.js";
 /** @import {Visit} from "../lib/links.js" */
 
 /**
+ * The two ends of a range, of which either may be empty.
+ * @param {string} name
+ * @param {Record<string, string>} attributes
+ * @param {string} startLabel
+ * @param {string} endLabel
+ */
+function range(name, attributes, startLabel, endLabel) {
+  const input = (/** @type {string} */ end, /** @type {string} */ label) =>
+    h("input", { ...attributes, name: `${name}.${end}`, "aria-label": label });
+  const read = (/** @type {FormData} */ values) => {
+    const [start, end] = [text(values, `${name}.start`) || undefined, text(values, `${name}.end`) || undefined];
+    return start || end ? { start, end } : undefined;
+  };
+  return { control: h("div", "range", input("start", startLabel), "–", input("end", endLabel)), read };
+}
+
+/**
  * A filter's control, and how to read it. An empty control reads as undefined.
  * @param {Api.Filter} filter
  * @param {string} zone
@@ -32,14 +49,19 @@ function filterField(filter, zone) {
       return { element: field(name, label, h("div", "choices", boxes), hint), read: (values) => orNothing(values.getAll(name)) };
     }
     case "dateRange": {
-      const day = (/** @type {string} */ end, /** @type {string} */ title) =>
-        h("input", { type: "date", name: `${name}.${end}`, "aria-label": title });
-      const range = h("div", "range", day("start", t("First day")), "–", day("end", t("Last day")));
-      const read = (/** @type {FormData} */ values) => {
-        const [start, end] = [text(values, `${name}.start`) || undefined, text(values, `${name}.end`) || undefined];
-        return start || end ? { start, end } : undefined;
+      const { control, read } = range(name, { type: "date" }, t("First day"), t("Last day"));
+      return { element: field(name, label, control, t("Both days are included, in the {zone} time zone.", { zone })), read };
+    }
+    case "timeRange": {
+      const { control, read } = range(name, { type: "datetime-local" }, t("From"), t("Until"));
+      return {
+        element: field(name, label, control, t("The end is not included. Times are in the {zone} time zone.", { zone })),
+        read,
       };
-      return { element: field(name, label, range, t("Both days are included, in the {zone} time zone.", { zone })), read };
+    }
+    case "numberRange": {
+      const { control, read } = range(name, { inputmode: "decimal" }, t("At least"), t("At most"));
+      return { element: field(name, label, control, masked ?? t("Both numbers are included.")), read };
     }
     case "list": {
       const read = () => orNothing(input.value.split(/[,，、]/).flatMap((part) => part.trim() || []));

@@ -39,6 +39,15 @@ function result({ status, progress, rows, bytes, truncated, errorMessage }) {
   return [`${count} · ${size(bytes ?? 0)}`, truncated && h("small", "warn", t("Cut at the row limit: more rows matched."))];
 }
 
+/** @param {Api.Task} task */
+function scope({ filters = {}, unmasked }) {
+  const chosen = Object.entries(filters).map(([name, value]) => {
+    if (typeof value === "string" || Array.isArray(value)) return `${name}: ${[value].flat().join(", ")}`;
+    return `${name}: ${value.start ?? ""} – ${value.end ?? ""}`;
+  });
+  return [chosen.length > 0 && h("small", "reason", chosen.join(" · ")), unmasked && h("small", "warn", t("Unmasked"))];
+}
+
 /** @param {Visit} visit */
 export async function exportsScreen({ signal }) {
   const titles = await reportTitles(signal);
@@ -48,7 +57,11 @@ export async function exportsScreen({ signal }) {
   const taskRow = (task) => {
     if (task.operator === me?.name) seen("export", task.taskId, task.status);
     return row(
-      [h("strong", {}, titles.get(task.reportCode) ?? task.reportCode), h("small", {}, task.fileName ?? task.format)],
+      [
+        h("strong", {}, titles.get(task.reportCode) ?? task.reportCode),
+        h("small", {}, task.fileName ?? task.format),
+        scope(task),
+      ],
       statusBadge(task.status, true),
       result(task),
       [task.operator, h("small", {}, time(task.createdAt))],

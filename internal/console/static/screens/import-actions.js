@@ -42,6 +42,12 @@ function explainStale({ id, kind, parentId, options, namespaces }) {
     if (parentId) return act(parentId, kind === "rollback" ? kind : "retry", { ...preview, force: options.force });
     return go(kind === "promotion" ? links.compare(namespaces[0]) : (redoLink(id) ?? links.upload));
   };
+  // The console does not know what these were asked for with.
+  if (["restoration", "replacement", "retirement"].includes(kind)) {
+    return notice(t("The configuration has changed since this preview, so nothing was applied. Make a new one."), {
+      tone: "bad",
+    });
+  }
   dialog({
     title: t("This preview is out of date"),
     content: h(

@@ -10,14 +10,22 @@ import { pagedList, row, table } from "../ui/list.js";
 import { badge, changeCount, nameOf, undecided } from "../ui/status.js";
 import { flagsOf, sideOf } from "../ui/values.js";
 
-/** @param {Api.RowError} error */
-function errorRow(error) {
-  return row(
-    [error.row > 0 ? String(error.row) : "—", error.sheet && h("small", {}, error.sheet)],
-    [error.key && h("code", {}, error.key), (error.app || error.env) && h("small", {}, nameOf(error))],
-    columnName(error.field),
-    h("span", { title: language !== "en" && error.message }, faultText(error)),
-  );
+/**
+ * Rows that were made from what is stored have no number or column that anyone would know.
+ * @param {Api.Import} imp
+ * @param {Api.RowError[]} errors
+ */
+function errorsTable({ kind }, errors) {
+  const typed = ["file", "event", "retry"].includes(kind);
+  const errorRow = (/** @type {Api.RowError} */ error) => {
+    const key = [error.key && h("code", {}, error.key), (error.app || error.env) && h("small", {}, nameOf(error))];
+    const problem = h("span", { title: language !== "en" && error.message }, faultText(error));
+    const place = [error.row > 0 ? String(error.row) : "—", error.sheet && h("small", {}, error.sheet)];
+    return typed ? row(place, key, columnName(error.field), problem) : row(key, problem);
+  };
+  return typed
+    ? table("errors", [t("Row"), t("Key"), t("Column"), t("Problem")], errors.map(errorRow))
+    : table("conflicts", [t("Key"), t("Problem")], errors.map(errorRow));
 }
 
 // For a config file, an error's sheet is the file's name.
@@ -48,8 +56,7 @@ export function errorsCard(imp, signal) {
     route: path`/imports/${imp.id}/errors`,
     limit: changeCount(imp) > 0 ? 5 : 50,
     signal,
-    draw: (/** @type {Api.RowError[]} */ errors) =>
-      table("errors", [t("Row"), t("Key"), t("Column"), t("Problem")], errors.map(errorRow)),
+    draw: (/** @type {Api.RowError[]} */ errors) => errorsTable(imp, errors),
     none: () => empty(t("No errors")),
   });
   return card(t("Rows with errors"), list.element);

@@ -8,7 +8,7 @@ import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
 import { callout, failure, progressBar } from "../ui/feedback.js";
-import { changeCount, importTitle, nameOf, settled, statusBadge, tone, undecided } from "../ui/status.js";
+import { changeCount, importTitle, nameOf, settled, importBadge, tone, undecided } from "../ui/status.js";
 import { importActions } from "./import-actions.js";
 import { changesCard, errorsCard } from "./import-rows.js";
 import { credits } from "./proposal.js";
@@ -122,12 +122,13 @@ function top(imp) {
     force && t("Overwrite later changes"),
     onExisting === "skip" && t("Keep the stored value"),
     imp.parentId && h("a", { href: links.import(imp.parentId) }, t("The original import")),
+    imp.rolledBackBy && h("a", { href: links.import(imp.rolledBackBy) }, t("Its rollback")),
     h("code", {}, imp.id),
   ];
   return {
     header: heading(importTitle(imp), {
       trail: [[t("Imports"), links.imports]],
-      badge: statusBadge(imp.status),
+      badge: importBadge(imp),
       about: about.map((part) => part && h("span", "part", part)),
     }),
     words: [

@@ -6,7 +6,7 @@ import { seen } from "../lib/watch.js";
 import { heading, linkButton, searchBox, select, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
-import { allStatuses, importTitle, nameOf, settled, statusBadge, statusName } from "../ui/status.js";
+import { allStatuses, importTitle, nameOf, settled, importBadge, statusName } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -35,7 +35,7 @@ function importRow(imp) {
     imp.namespaces.length > 2 ? ` +${number(imp.namespaces.length - 2)}${imp.namespaces.length === 100 ? "…" : ""}` : "";
   return row(
     [h("a", { href: links.import(imp.id) }, importTitle(imp)), !importTitle(imp).endsWith(names) && h("small", {}, names + more)],
-    statusBadge(imp.status),
+    importBadge(imp),
     outcome(imp),
     imp.operator,
     time(imp.createdAt),

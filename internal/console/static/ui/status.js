@@ -60,6 +60,11 @@ export function statusBadge(status, ofExport) {
   return badge(tone(status), statusName(status, ofExport));
 }
 
+/** @param {Api.Import} imp */
+export function importBadge({ status, rolledBackBy }) {
+  return rolledBackBy ? badge("plain", t("Rolled back")) : statusBadge(status);
+}
+
 /** @param {Api.Name} name */
 export function nameOf({ app, env }) {
   return `${app || "?"}/${env || "?"}`;
@@ -75,6 +80,9 @@ export function importTitle({ kind, fileName, namespaces, request }) {
     retry: fileName ? t("Retry of {name}", { name: fileName }) : t("Retry"),
     rollback: t("Rollback"),
     promotion: name ? t("Promotion to {name}", { name }) : t("Promotion"),
+    restoration: t("Restore"),
+    replacement: t("Search and replace"),
+    retirement: namespaces.length > 0 ? t("Retirement of {name}", { name: namespaces[0].app }) : t("Retirement"),
   }[kind];
 }
 
