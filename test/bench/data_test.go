@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"iter"
 	"math/rand/v2"
@@ -25,6 +26,8 @@ type table struct {
 	edition uint64
 	// oneNamespace puts every row in one namespace.
 	oneNamespace bool
+	// perNamespace, unless it is 0, replaces the usual size of a namespace.
+	perNamespace int
 }
 
 type row struct {
@@ -37,7 +40,7 @@ func (d table) all() iter.Seq[row] {
 		random := rand.New(rand.NewPCG(d.edition, 0))
 		for i := range d.rows {
 			r := row{
-				namespace: i / perNamespace,
+				namespace: i / cmp.Or(d.perNamespace, perNamespace),
 				key:       fmt.Sprintf("service.module%05d.setting.%02d", i/100, i%100),
 				value:     fmt.Sprintf("https://host-%05d.internal.example:8443/api/%016x?ttl=30", random.IntN(100000), random.Uint64()),
 				note:      fmt.Sprintf("Endpoint number %07d of module", i),
