@@ -72,7 +72,7 @@ func TestFromSpreadsheetToPublishedChangeAndBack(t *testing.T) {
 	// The edit came after the release, so undoing all of the release takes a further choice.
 	p.open(releaseLink)
 	p.click("Preview a rollback")
-	p.sees("3 changes are ready to apply", "The item changed at version 3")
+	p.sees("3 changes are ready to apply", `admin set it to "50" at `)
 	p.click("Overwrite later changes")
 	p.click("Roll back 4 changes")
 	assert.Equal(t, "50", stored(t, n, "billing", "prod")["pool.size"], "a rollback waits to be confirmed")
