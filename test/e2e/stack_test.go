@@ -138,6 +138,8 @@ func TestAnOperatorCanActWhileKafkaIsDown(t *testing.T) {
 
 	require.Equal(t, events.Cancelled, run[events.Import](t, c, "cancel", id).Status)
 	edit := run[events.Item](t, c, "set shop prod urgent yes")
+	require.Equal(t, "shop/prod is a new namespace", edit.Warning)
+	edit.Warning = ""
 	require.Equal(t, []events.Item{edit}, run[events.Namespace](t, c, "get shop prod").Items)
 	ready, err := http.Get(ingest.URL + "/readyz")
 	require.NoError(t, err)
