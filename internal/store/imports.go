@@ -10,6 +10,12 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
+// Kinds are all the kinds of import.
+var Kinds = []events.Kind{
+	events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion,
+	events.KindRestoration, events.KindReplacement, events.KindRetirement,
+}
+
 // Import is an import's record.
 type Import struct {
 	// Seq is the order in which imports were accepted.

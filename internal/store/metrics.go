@@ -48,9 +48,8 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 	for _, cause := range []string{causeDeadlock, "lock_wait", "connection", "server", "other"} {
 		m.retries.WithLabelValues(cause)
 	}
-	kinds := []events.Kind{events.KindFile, events.KindEvent, events.KindEdit, events.KindRetry, events.KindRollback, events.KindPromotion}
 	statuses := []events.Status{events.Previewed, events.Proposed, events.Success, events.Partial, events.Failed, events.Cancelled}
-	for _, kind := range kinds {
+	for _, kind := range Kinds {
 		for _, status := range statuses {
 			m.imports.WithLabelValues(string(kind), string(status))
 		}

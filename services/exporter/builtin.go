@@ -66,8 +66,7 @@ func timeRange(field string) *report.Filter {
 }
 
 func kinds() *report.Filter {
-	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(events.KindFile, events.KindEvent, events.KindEdit,
-		events.KindRetry, events.KindRollback, events.KindPromotion, events.KindRestoration, events.KindReplacement, events.KindRetirement)}
+	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(store.Kinds...)}
 }
 
 // The titles of configItems' own fields are, in both languages, the columns of an import file.
