@@ -32,5 +32,5 @@ func (s *Service) newNamespaceWarning(ctx context.Context, p *auth.Principal, ma
 	if nearest == "" {
 		return warning
 	}
-	return fmt.Sprintf("%s; did you mean %s? If so, remove this one with: sluice retire %s %s", warning, nearest, made.App, made.Env)
+	return fmt.Sprintf("%s; did you mean %s? If so, `sluice retire` removes the new one", warning, nearest)
 }
