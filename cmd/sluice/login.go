@@ -41,15 +41,11 @@ func (a *app) loginCommand() *cobra.Command {
 Later commands use the sign-in, and renew it, unless SLUICE_TOKEN or SLUICE_TOKEN_FILE is set.
 Over SSH, give --port and forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			s, err := a.settings()
+			server, kept, err := a.keptSignIn()
 			if err != nil {
 				return err
 			}
-			kept, err := signInFor(s.Server)
-			if err != nil {
-				return err
-			}
-			return reach(s.Server, "", func(c *client.Client) error {
+			return reach(server, "", func(c *client.Client) error {
 				signIn, err := a.login(cmd.Context(), c, flags)
 				if err != nil {
 					return err
@@ -58,7 +54,7 @@ Over SSH, give --port and forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
 					return err
 				}
 				who := map[string]string{"name": signIn.Name, "issuer": signIn.Issuer}
-				return a.show(who, func() { a.say("Signed in to %s as %s.", s.Server, signIn.Name) })
+				return a.show(who, func() { a.say("Signed in to %s as %s.", server, signIn.Name) })
 			})
 		},
 	}
@@ -72,20 +68,26 @@ func (a *app) logoutCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "logout", Short: "Forget the sign-in to SLUICE_SERVER", Args: takes(0),
 		RunE: func(*cobra.Command, []string) error {
-			s, err := a.settings()
-			if err != nil {
-				return err
-			}
-			kept, err := signInFor(s.Server)
+			server, kept, err := a.keptSignIn()
 			if err != nil {
 				return err
 			}
 			if err := kept.forget(); err != nil {
 				return err
 			}
-			return a.show(struct{}{}, func() { a.say("Signed out of %s.", s.Server) })
+			return a.show(struct{}{}, func() { a.say("Signed out of %s.", server) })
 		},
 	}
+}
+
+// keptSignIn returns the server that commands call, and where the sign-in to it is kept.
+func (a *app) keptSignIn() (server string, kept signInFile, err error) {
+	s, err := a.settings()
+	if err != nil {
+		return "", "", err
+	}
+	kept, err = signInFor(s.Server)
+	return s.Server, kept, err
 }
 
 func (a *app) login(ctx context.Context, c *client.Client, flags loginFlags) (*events.SignIn, error) {

@@ -82,6 +82,12 @@ func (p *Principal) CanEverywhere(action Action) bool {
 	return p.has(action, func(g Grant) bool { return g.App == "*" && g.Env == "*" })
 }
 
+// ReadableAmong returns a test for the namespaces that fit two patterns, and that p may read. An empty pattern fits all.
+func (p *Principal) ReadableAmong(app, env string) func(model.Name) bool {
+	chosen := pattern.Choose(app, env)
+	return func(name model.Name) bool { return chosen.Has(name) && p.Can(Read, name.App, name.Env) }
+}
+
 func (p *Principal) has(action Action, fits func(Grant) bool) bool {
 	return p.Admin || slices.ContainsFunc(p.Grants, func(g Grant) bool {
 		return g.allows(action) && fits(g)

@@ -19,9 +19,9 @@ const (
 	recordTime = 2 * time.Second
 )
 
-// Reloader keeps a server's principals, issuers, rules, protection and reports as its settings file has them.
+// reloader keeps a server's principals, issuers, rules, protection and reports as its settings file has them.
 // A reload takes all of them or none.
-type Reloader struct {
+type reloader struct {
 	*wiring
 	source SettingsSource
 	// started are the settings that the process began with, and current the last that it took.
@@ -36,16 +36,19 @@ type Reloader struct {
 // Follow has the server reload its settings when their files change, and at each signal, once it is at work. started
 // are the settings that source gave before. It must come before Work.
 func (s *Server) Follow(source SettingsSource, started settings.Settings, signals <-chan os.Signal) {
-	r := s.NewReloader(source, started)
+	refused := promauto.With(s.Metrics).NewGauge(prometheus.GaugeOpts{
+		Name: "sluice_settings_refused", Help: "1 while the settings file is not valid, so that the process runs on its earlier settings.",
+	})
+	r := &reloader{wiring: s.wiring, source: source, started: started, current: started, refused: refused}
 	s.workers = append(s.workers, func(ctx context.Context) error {
 		ticker := time.NewTicker(lookEvery)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-ticker.C:
-				r.Look(ctx)
+				r.look(ctx)
 			case <-signals:
-				r.Reload(ctx)
+				r.reloadNow(ctx)
 			case <-ctx.Done():
 				return nil
 			}
@@ -53,16 +56,8 @@ func (s *Server) Follow(source SettingsSource, started settings.Settings, signal
 	})
 }
 
-// NewReloader returns a Reloader that acts only when it is called. A server can have one.
-func (s *Server) NewReloader(source SettingsSource, started settings.Settings) *Reloader {
-	refused := promauto.With(s.Metrics).NewGauge(prometheus.GaugeOpts{
-		Name: "sluice_settings_refused", Help: "1 while the settings file is not valid, so that the process runs on its earlier settings.",
-	})
-	return &Reloader{wiring: s.wiring, source: source, started: started, current: started, refused: refused}
-}
-
-// Look reloads if the files have changed and then stayed the same for two looks, so that it does not take half of a write.
-func (r *Reloader) Look(ctx context.Context) {
+// look reloads if the files have changed and then stayed the same for two looks, so that it does not take half of a write.
+func (r *reloader) look(ctx context.Context) {
 	r.catchUp(ctx)
 	if !r.source.rereadable() {
 		return
@@ -75,8 +70,8 @@ func (r *Reloader) Look(ctx context.Context) {
 	r.seen = now.digest
 }
 
-// Reload reloads at once.
-func (r *Reloader) Reload(ctx context.Context) {
+// reloadNow reloads at once.
+func (r *reloader) reloadNow(ctx context.Context) {
 	if !r.source.rereadable() {
 		r.Log.Warn("the settings came from a pipe, so they cannot be reloaded; restart the process, or put them in a file")
 		return
@@ -84,7 +79,7 @@ func (r *Reloader) Reload(ctx context.Context) {
 	r.reload(ctx, r.source.read(), true)
 }
 
-func (r *Reloader) reload(ctx context.Context, from reading, announce bool) {
+func (r *reloader) reload(ctx context.Context, from reading, announce bool) {
 	r.tried = from.digest
 	next, err := r.check(ctx, from)
 	if ctx.Err() != nil {
@@ -109,7 +104,7 @@ func (r *Reloader) reload(ctx context.Context, from reading, announce bool) {
 	}
 }
 
-func (r *Reloader) check(ctx context.Context, from reading) (*live, error) {
+func (r *reloader) check(ctx context.Context, from reading) (*live, error) {
 	if from.err != nil {
 		return nil, from.err
 	}
@@ -124,7 +119,7 @@ func (r *Reloader) check(ctx context.Context, from reading) (*live, error) {
 }
 
 // catchUp records what it can of the settings that the audit log lacks.
-func (r *Reloader) catchUp(ctx context.Context) {
+func (r *reloader) catchUp(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, recordTime)
 	defer cancel()
 	for len(r.unrecorded) > 0 {

@@ -10,6 +10,14 @@ import (
 
 func namespaceFields(n *model.Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
 
+func idsOf(namespaces []model.Namespace) []int64 {
+	ids := make([]int64, len(namespaces))
+	for i, ns := range namespaces {
+		ids[i] = ns.ID
+	}
+	return ids
+}
+
 const selectNamespaces = "SELECT id, app, env, revision FROM namespaces "
 
 // Namespace returns a namespace at its published revision, or ErrNotFound if it has none.

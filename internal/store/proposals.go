@@ -93,10 +93,7 @@ func (t *tx) recordProtected(ctx context.Context, imp *Import, protected []model
 	if err := t.exec(ctx, "DELETE FROM proposal_namespaces WHERE import_seq = ?", imp.Seq); err != nil {
 		return err
 	}
-	ids := make([]int64, len(protected))
-	for i, ns := range protected {
-		ids[i] = ns.ID
-	}
+	ids := idsOf(protected)
 	return t.exec(ctx, "INSERT INTO proposal_namespaces (import_seq, ns) SELECT ?, id FROM namespaces WHERE id IN ("+numbers(ids)+")",
 		imp.Seq)
 }

@@ -18,10 +18,7 @@ func (t *tx) recordRetirement(ctx context.Context, imp *Import) error {
 
 // Retired returns the ids of those namespaces that are retired. A recovery moves their counters, and leaves them so.
 func (s *Store) Retired(ctx context.Context, namespaces []model.Namespace) (map[int64]bool, error) {
-	ids := make([]int64, len(namespaces))
-	for i, ns := range namespaces {
-		ids[i] = ns.ID
-	}
+	ids := idsOf(namespaces)
 	found, err := list(ctx, s.conn, scalar[int64], `SELECT t.ns FROM retirements t {then} namespaces n ON n.id = t.ns
 		WHERE t.ns IN (`+numbers(ids)+`) AND (
 			SELECT 1 FROM versions v {by id} WHERE v.ns = t.ns AND v.rev > t.revision AND v.rev <= n.revision LIMIT 1) IS NULL`)

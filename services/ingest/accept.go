@@ -44,12 +44,7 @@ func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	if !slices.Contains([]string{"", events.OnExistingOverwrite, events.OnExistingSkip, events.OnExistingFail}, o.OnExisting) {
 		add("onExisting", errors.New("must be overwrite, skip or fail"))
 	}
-	if o.App != "" {
-		faults = append(faults, nameFaults("app", model.FieldApp, o.App)...)
-	}
-	if o.Env != "" {
-		faults = append(faults, nameFaults("env", model.FieldEnv, o.Env)...)
-	}
+	faults = append(faults, optionalNameFaults(o.App, o.Env)...)
 	if len(o.Sheet) > 255 {
 		add("sheet", errors.New("is longer than any sheet's name"))
 	}
@@ -63,6 +58,17 @@ func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	faults = append(faults, remarkFaults("reason", o.Reason)...)
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
+	}
+	return faults
+}
+
+// optionalNameFaults lists what is wrong with an app and an env that may each be left out.
+func optionalNameFaults(app, env string) (faults []model.Fault) {
+	if app != "" {
+		faults = nameFaults("app", model.FieldApp, app)
+	}
+	if env != "" {
+		faults = append(faults, nameFaults("env", model.FieldEnv, env)...)
 	}
 	return faults
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
 )
@@ -14,17 +13,11 @@ import (
 // A restoration, a replacement and a retirement find their own namespaces. One that their operator
 // may not read is not there for them. One that they may read and not change refuses the whole import.
 
-// readableAmong returns a test for the namespaces that fit two patterns, and that p may read.
-func readableAmong(p *auth.Principal, app, env string) func(model.Name) bool {
-	chosen := pattern.Choose(app, env)
-	return func(name model.Name) bool { return chosen.Has(name) && p.Can(auth.Read, name.App, name.Env) }
-}
-
 func (s *Service) needWritable(ctx context.Context, imp *store.Import, name model.Name, t *plan.Table) error {
 	if t.Operator.Can(auth.Propose, name.App, name.Env) {
 		return nil
 	}
-	s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Name: name, Detail: "import: the operator has no write grant"})
+	s.recordUnwritable(ctx, imp, name)
 	return &model.Refusal{Faults: []model.Fault{{
 		Code: "not_writable", Params: []string{"namespace", name.String()},
 		Message: fmt.Sprintf("this would change %s, where %s has no write grant; choose fewer apps or envs, or ask for the grant",

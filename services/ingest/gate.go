@@ -39,9 +39,7 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []stor
 	case err != nil:
 		return false, err
 	case len(gate.Barred) > 0:
-		a.Audit.Refused(ctx, model.AuditRecord{
-			Actor: imp.Actor, Ref: imp.ID, Name: gate.Barred[0], Detail: "import: the operator has no write grant",
-		})
+		a.recordUnwritable(ctx, imp, gate.Barred[0])
 		imp.ErrorMessage = barred(imp.Actor.Name, gate.Barred[0]).Error()
 		return false, a.Store.Conclude(ctx, a.lease, events.Failed, imp.Result, file.Batches, members)
 	case gate.Clear():

@@ -22,6 +22,11 @@ func need(call *httpapi.Call, action auth.Action, name model.Name) error {
 	return nil
 }
 
+// recordUnwritable records that an import was stopped at a namespace that exists.
+func (s *Service) recordUnwritable(ctx context.Context, imp *store.Import, name model.Name) {
+	s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Name: name, Detail: "import: the operator has no write grant"})
+}
+
 // recordDenied records that an import has rows outside its operator's grants. It names only namespaces that
 // exist, because a row whose cells have slipped may have a value where its app should be.
 func (s *Service) recordDenied(ctx context.Context, imp *store.Import, operator *auth.Principal, failures []plan.PlacedRow) {

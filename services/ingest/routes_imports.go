@@ -25,8 +25,7 @@ func (r routes) reply(ctx context.Context, call *httpapi.Call, imp *store.Import
 	if err != nil {
 		return nil, err
 	}
-	shown, err := r.describe(ctx, call.Principal, imp)
-	return httpapi.Reply(shown, err)
+	return httpapi.Reply(r.describe(ctx, call.Principal, imp))
 }
 
 // describe returns an import as a caller is shown it.

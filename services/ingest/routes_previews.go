@@ -64,20 +64,9 @@ func (r routes) existing(ctx context.Context, name model.Name) (*model.Namespace
 	return ns, err
 }
 
-// patternFaults lists what is wrong with a choice of apps and envs.
-func patternFaults(app, env string) (faults []model.Fault) {
-	if app != "" {
-		faults = nameFaults("app", model.FieldApp, app)
-	}
-	if env != "" {
-		faults = append(faults, nameFaults("env", model.FieldEnv, env)...)
-	}
-	return faults
-}
-
 func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewInput[events.Restoration]) (*importReply, error) {
 	asked := in.Body
-	if err := errors.Join(model.InvalidRequest(patternFaults(asked.App, asked.Env)...), needSomeWrite(call.Principal)); err != nil {
+	if err := errors.Join(model.InvalidRequest(optionalNameFaults(asked.App, asked.Env)...), needSomeWrite(call.Principal)); err != nil {
 		return nil, err
 	}
 	asked.App, asked.Env = model.Canonical(asked.App), model.Canonical(asked.Env)
@@ -128,7 +117,7 @@ func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked eve
 
 func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInput[events.Replacement]) (*importReply, error) {
 	asked := in.Body
-	faults := patternFaults(asked.App, asked.Env)
+	faults := optionalNameFaults(asked.App, asked.Env)
 	if asked.Old == asked.New {
 		faults = append(faults, model.Fault{Field: "new", Message: "must differ from the old text"})
 	}
@@ -149,7 +138,7 @@ func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInpu
 }
 
 func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput[events.Retirement]) (*importReply, error) {
-	faults := slices.Concat(nameFaults("app", model.FieldApp, in.Body.App), patternFaults("", in.Body.Env))
+	faults := slices.Concat(nameFaults("app", model.FieldApp, in.Body.App), optionalNameFaults("", in.Body.Env))
 	if err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(call.Principal)); err != nil {
 		return nil, err
 	}

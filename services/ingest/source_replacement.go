@@ -25,7 +25,7 @@ func (s *Service) readReplacement(ctx context.Context, imp *store.Import, t *pla
 		return err
 	}
 	viewer := secret.ViewerFor(t.Operator, r.Reveal)
-	search := store.Search{Text: r.Old, Within: readableAmong(t.Operator, r.App, r.Env), Viewer: viewer}
+	search := store.Search{Text: r.Old, Within: t.Operator.ReadableAmong(r.App, r.Env), Viewer: viewer}
 	found := false
 	var failure error
 	err := s.Store.Search(ctx, search, func(ns model.Namespace, item *model.PublishedItem) bool {

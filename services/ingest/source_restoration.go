@@ -58,7 +58,7 @@ func (s *Service) stretchesOf(ctx context.Context, r events.Restoration, t *plan
 		return nil, err
 	}
 	changed, err := s.Store.ChangedSince(ctx, moment)
-	within := readableAmong(t.Operator, r.App, r.Env)
+	within := t.Operator.ReadableAmong(r.App, r.Env)
 	return slices.DeleteFunc(changed, func(c store.Stretch) bool { return !within(c.Name) }), err
 }
 

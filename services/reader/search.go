@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -21,10 +19,8 @@ func (r routes) search(ctx context.Context, call *httpapi.Call, in *struct {
 	App   string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
 	Env   string `query:"env" maxLength:"256" doc:"The same, for envs"`
 }) (*httpapi.Body[events.Page[events.Match]], error) {
-	chosen, viewer := pattern.Choose(in.App, in.Env), in.Viewer(call)
-	search := store.Search{Text: in.Query, Viewer: viewer, Within: func(name model.Name) bool {
-		return chosen.Has(name) && call.Can(auth.Read, name.App, name.Env)
-	}}
+	viewer := in.Viewer(call)
+	search := store.Search{Text: in.Query, Viewer: viewer, Within: call.ReadableAmong(in.App, in.Env)}
 	if err := errors.Join(call.NeedToReveal(in.Reveal), httpapi.ReadCursor(in.Cursor, &search.After)); err != nil {
 		return nil, err
 	}

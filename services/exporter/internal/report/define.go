@@ -165,8 +165,7 @@ func (r *Report) defineFilter(f *Filter, at place) {
 		at.key("field").check(f.field.Lookup == "" && f.field.kind == table.DateTime,
 			"a timeRange filter needs a datetime field of the report's own query")
 	case events.FilterNumberRange:
-		numeric := f.field.kind == table.Integer || f.field.kind == table.Decimal || f.field.kind == table.Float
-		at.key("field").check(f.field.Lookup == "" && numeric,
+		at.key("field").check(f.field.Lookup == "" && f.field.kind.Numeric(),
 			"a numberRange filter needs an integer, decimal or float field of the report's own query")
 	case events.FilterContains:
 		at.key("field").check(f.field.Lookup == "" && f.field.kind == table.Text,

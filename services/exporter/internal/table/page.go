@@ -15,7 +15,8 @@ const (
 	DateTime      // 2025-01-31 23:59:59, and perhaps a fraction
 )
 
-func (t Type) numeric() bool { return t == Integer || t == Decimal || t == Float }
+// Numeric reports whether the type is a number.
+func (t Type) Numeric() bool { return t == Integer || t == Decimal || t == Float }
 
 // Column is a column of a file.
 type Column struct {

@@ -143,7 +143,7 @@ func (w *pdfWriter) drawRowLines(cells [][]string, from, to int) error {
 	for i, cell := range cells {
 		for n := from; n < min(to, len(cell)); n++ {
 			x := left + padding
-			if w.Columns[i].Type.numeric() {
+			if w.Columns[i].Type.Numeric() {
 				x = left + w.widths[i] - padding - w.measure(cell[n])
 			}
 			if err := w.draw(x, w.y+float64(n-from+1)*lineHeight-1, cell[n]); err != nil {

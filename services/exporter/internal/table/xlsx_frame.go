@@ -118,7 +118,7 @@ func columnWidth(c Column, sample *Page, column int) float64 {
 		widest = max(widest, displayWidth(sample.Cell(row, column)))
 	}
 	switch {
-	case c.Type.numeric():
+	case c.Type.Numeric():
 		widest = max(widest+3, 10)
 	case c.Type == Date:
 		widest = 10
