@@ -35,8 +35,8 @@ func (s suiteSubscriber) Subscribe(ctx context.Context, topic string) (<-chan *m
 
 func (s suiteSubscriber) Close() error { return s.kafka.Close() }
 
+// The suite's deadlines are fixed, so it does not share the processors with the other tests' brokers.
 func TestWatermillSuite(t *testing.T) {
-	t.Parallel()
 	stack := stacktest.Private(t, stacktest.Only(stacktest.KafkaServer)) // the suite restarts it
 	// One partition, because the suite expects order across a whole topic.
 	cfg := bus.KafkaConfig{Brokers: stack.Brokers(), Partitions: 1}

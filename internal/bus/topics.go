@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -97,7 +98,7 @@ func (k *Kafka) ensure(ctx context.Context, topics []string) error {
 				return err
 			}
 			created = true
-		case leaderless == 0 || !created: // an old partition that is offline is no reason to hold up the others
+		case !created || (leaderless == 0 && k.serving(ctx, topics)): // an old partition that is offline is no reason to hold up the others
 			k.warnOnce(reports)
 			return nil
 		}
@@ -106,6 +107,14 @@ func (k *Kafka) ensure(ctx context.Context, topics []string) error {
 		}
 		k.transport.CloseIdleConnections()
 	}
+}
+
+// serving reports whether every partition's leader answers. The metadata names a new partition's leader before it does.
+func (k *Kafka) serving(ctx context.Context, topics []string) bool {
+	return !slices.ContainsFunc(topics, func(topic string) bool {
+		_, err := k.offsets(ctx, topic, kafka.LastOffset)
+		return isAny(err, kafka.NotLeaderForPartition, kafka.LeaderNotAvailable)
+	})
 }
 
 // warnOnce logs the warnings that this process has not logged yet.

@@ -44,6 +44,22 @@ func TestSeveralProcessesEnsureTopicsAtOnce(t *testing.T) {
 	require.NoError(t, r.Ping(t.Context()))
 }
 
+func TestNewTopicsTakeWritesAtOnce(t *testing.T) {
+	t.Parallel()
+	for range 5 {
+		r := newRig(t, 6)
+		require.NoError(t, r.EnsureTopics(t.Context()))
+		for partition := range 6 {
+			response, err := r.admin().Produce(t.Context(), &kafka.ProduceRequest{
+				Topic: r.cfg.TopicPrefix + bus.DeadLetters, Partition: partition, RequiredAcks: kafka.RequireAll,
+				Records: kafka.NewRecordReader(kafka.Record{Value: kafka.NewBytes([]byte("x"))}),
+			})
+			require.NoError(t, err)
+			require.NoError(t, response.Error)
+		}
+	}
+}
+
 func TestWrongTopicIsRefused(t *testing.T) {
 	t.Parallel()
 	for setting, value := range map[string]string{"cleanup.policy": "compact", "max.message.bytes": "100000", "min.insync.replicas": "2"} {
