@@ -66,7 +66,9 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		use := func(c *client.Client) error { return do(cmd.Context(), c.WithReason(a.reason), args) }
+		use := func(c *client.Client) error {
+			return do(cmd.Context(), c.WithReason(a.reason).WithLanguage(string(a.language)), args)
+		}
 		switch {
 		case s.Server != "":
 			return remotely(s, use)

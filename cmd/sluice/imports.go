@@ -65,7 +65,7 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 	return a.show(page, func() {
 		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "FILE"}}
 		for _, imp := range page.Items {
-			counts := countsText(imp.Counts)
+			counts := a.language.Text(countsOf(imp.Counts))
 			if imp.RolledBackBy != "" {
 				counts += " (rolled back)"
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -41,6 +42,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 type app struct {
 	out, err io.Writer
 	json     bool
+	language catalog.Language
 	// exitCode makes a preview that has changes end with exitChanges.
 	exitCode bool
 	// reason goes with every change that the command asks for.
@@ -66,7 +68,7 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit((&app{out: os.Stdout, err: os.Stderr}).execute(ctx, os.Args[1:]))
+	os.Exit((&app{out: os.Stdout, err: os.Stderr, language: localLanguage()}).execute(ctx, os.Args[1:]))
 }
 
 func (a *app) root() *cobra.Command {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rivo/uniseg"
+
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
@@ -75,17 +77,17 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		a.say("%d%%, %s", imp.Progress, phaseText(imp))
 	}
 	if imp.RolledBackBy != "" {
-		a.say("Rolled back by import %s", imp.RolledBackBy)
+		a.tell("outcome.rolled_back", "Rolled back by import %s", imp.RolledBackBy)
 	}
 	a.printCredits(imp)
 	if imp.Counts.Total > 0 {
-		a.say("%s: %s", plural(imp.Counts.Total, "row"), countsText(imp.Counts))
+		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
 	}
 	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
 		a.say("%s", imp.ErrorMessage)
 	}
 	for _, warning := range imp.Warnings {
-		a.say("Warning: %s", warning)
+		a.tell("outcome.warning", "Warning: %s", warning)
 	}
 	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
 		limit := changesShown
@@ -95,11 +97,11 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		// The import has its outcome whether or not this read works.
 		page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit})
 		if err != nil {
-			a.say("The changes cannot be listed: %s", err)
+			a.tell("outcome.unlisted", "The changes cannot be listed: %s", err)
 		} else {
 			a.printChanges(page.Items)
 			if total > len(page.Items) {
-				a.say("… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+				a.tell("outcome.more", "… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
 			}
 		}
 	}
@@ -107,32 +109,42 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		a.say("")
 		a.printErrors(imp, imp.Errors)
 		if len(imp.Errors) == events.Shown {
-			a.say("These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
+			a.tell("outcome.first_errors", "These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
 		}
 	}
 	if steps := nextSteps(imp); len(steps) > 0 {
-		a.say("\nNext:")
+		a.tell("outcome.next", "\nNext:")
 		for _, step := range steps {
-			a.say("  %-22s%s", step[0], step[1])
+			purpose := a.language.Text(step.purpose)
+			a.say("  %s%s%s", purpose, strings.Repeat(" ", max(22-uniseg.StringWidth(purpose), 0)), step.command)
 		}
 	}
 	return nil
 }
 
-func countsText(c events.Counts) string {
-	var parts []string
-	for _, count := range []struct {
-		n    int
-		name string
-	}{
-		{c.Added, "added"}, {c.Updated, "updated"}, {c.Deleted, "deleted"}, {c.Unchanged, "unchanged"},
-		{c.Skipped, "skipped"}, {c.NotApplied, "not applied"}, {c.Failed, "failed"}, {c.Pruned, "pruned"},
-	} {
-		if count.n > 0 {
-			parts = append(parts, strconv.Itoa(count.n)+" "+count.name)
+func rowCount(n int) model.Message {
+	if n == 1 {
+		return model.Say("count.one_row", "1 row")
+	}
+	return model.Say("count.rows", "%d rows", n)
+}
+
+func countsOf(c events.Counts) model.Message {
+	var parts []model.Message
+	add := func(n int, code, format string) {
+		if n > 0 {
+			parts = append(parts, model.Say(code, format, n))
 		}
 	}
-	return strings.Join(parts, ", ")
+	add(c.Added, "count.added", "%d added")
+	add(c.Updated, "count.updated", "%d updated")
+	add(c.Deleted, "count.deleted", "%d deleted")
+	add(c.Unchanged, "count.unchanged", "%d unchanged")
+	add(c.Skipped, "count.skipped", "%d skipped")
+	add(c.NotApplied, "count.not_applied", "%d not applied")
+	add(c.Failed, "count.failed", "%d failed")
+	add(c.Pruned, "count.pruned", "%d pruned")
+	return model.Join(", ", parts...)
 }
 
 func (a *app) printChanges(diffs []events.Diff) {
@@ -183,15 +195,7 @@ func fromStore(imp *events.Import) bool {
 func (a *app) printErrors(imp *events.Import, all []events.RowError) {
 	rows := make([][]string, len(all))
 	for i, e := range all {
-		place := "file"
-		if e.Row > 0 {
-			place = "row " + strconv.Itoa(e.Row)
-		}
-		if model.IsFileName(e.Sheet) {
-			place = model.Origin{Sheet: e.Sheet, Line: e.Row}.String()
-		} else if e.Sheet != "" {
-			place = strings.TrimSuffix(fmt.Sprintf("sheet %s, %s", e.Sheet, place), ", file")
-		}
+		place := a.language.Text(placeOf(e))
 		message := e.Message
 		if e.Key != "" {
 			message = fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)
@@ -204,29 +208,47 @@ func (a *app) printErrors(imp *events.Import, all []events.RowError) {
 	a.table("  ", rows)
 }
 
-func nextSteps(imp *events.Import) (steps [][2]string) {
-	add := func(purpose string, words ...string) {
-		steps = append(steps, [2]string{purpose, commandLine(words...)})
+func placeOf(e events.RowError) model.Message {
+	switch {
+	case e.Sheet == "" && e.Row == 0:
+		return model.Say("place.file", "file")
+	case e.Sheet == "" || model.IsFileName(e.Sheet):
+		return model.Origin{Sheet: e.Sheet, Line: e.Row}.Said()
+	case e.Row == 0:
+		return model.Say("place.sheet", "sheet %s", e.Sheet)
+	}
+	return model.Say("place.sheet_row", "sheet %s, row %d", e.Sheet, e.Row)
+}
+
+// step is something that a person may want to do next.
+type step struct {
+	purpose model.Message
+	command string
+}
+
+func nextSteps(imp *events.Import) (steps []step) {
+	add := func(code, purpose string, words ...string) {
+		steps = append(steps, step{model.Worded(code, purpose), commandLine(words...)})
 	}
 	changed := imp.Counts.Changed()+imp.Counts.Pruned > 0
 	if imp.Status.Settled() && imp.Counts.Failed > 0 && imp.Kind != events.KindRollback {
-		add("get the rows to fix", "imports", imp.ID, "-o", "fixit.xlsx")
+		add("next.fix", "get the rows to fix", "imports", imp.ID, "-o", "fixit.xlsx")
 	}
 	switch {
 	case !imp.Status.Settled():
-		add("stop it", "cancel", imp.ID)
+		add("next.stop", "stop it", "cancel", imp.ID)
 	case imp.Status == events.Previewed && (changed || imp.Kind == events.KindRetirement):
-		add("publish it", "apply", imp.ID)
+		add("next.publish", "publish it", "apply", imp.ID)
 	case imp.Status == events.Proposed:
-		add("someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
-		add("withdraw it", "cancel", imp.ID)
+		add("next.approve", "someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
+		add("next.withdraw", "withdraw it", "cancel", imp.ID)
 	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
-		add("take the valid rows", "retry", imp.ID, "--partial")
+		add("next.partial", "take the valid rows", "retry", imp.ID, "--partial")
 	case changed && len(imp.Namespaces) > 0 && imp.RolledBackBy == "":
-		add("read the result", "get", imp.Namespaces[0].App, imp.Namespaces[0].Env)
-		add("undo this import", "rollback", imp.ID)
+		add("next.read", "read the result", "get", imp.Namespaces[0].App, imp.Namespaces[0].Env)
+		add("next.undo", "undo this import", "rollback", imp.ID)
 		if imp.Kind == events.KindFile {
-			add("list all commands", "--help")
+			add("next.help", "list all commands", "--help")
 		}
 	}
 	return steps

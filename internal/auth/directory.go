@@ -128,6 +128,10 @@ func (d *Directory) ByToken(token string) *Principal {
 	return unlessExpired(d.roster.Load().byHash[Hash(token)])
 }
 
+// UnknownSource is what to say to an event for which BySource returns nil.
+var UnknownSource = model.Say("unknown_source",
+	"the event's source maps to no principal; add it to a principal's sources in the settings file")
+
 // BySource returns the principal that an event source maps to, or nil.
 func (d *Directory) BySource(source string) *Principal {
 	return unlessExpired(d.roster.Load().bySource[source])

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Config is the callbacks section of the settings. The zero value allows none.
@@ -61,7 +63,8 @@ func (c Config) WeakKey() string {
 func (c Config) Check(target string) error {
 	u, ok := parse(target)
 	if !ok {
-		return errors.New("must be an http or https URL of at most 2,048 bytes, with no user name and no . or .. in its path")
+		return model.Say("bad_callback",
+			"must be an http or https URL of at most 2,048 bytes, with no user name and no . or .. in its path")
 	}
 	for _, prefix := range c.AllowedPrefixes {
 		if p, ok := parse(prefix); ok && p.Scheme == u.Scheme && strings.EqualFold(p.Host, u.Host) &&
@@ -69,7 +72,7 @@ func (c Config) Check(target string) error {
 			return nil
 		}
 	}
-	return errors.New("is not allowed; ask an administrator to add its prefix to callbacks.allowedPrefixes")
+	return model.Say("callback_not_allowed", "is not allowed; ask an administrator to add its prefix to callbacks.allowedPrefixes")
 }
 
 func parse(raw string) (*url.URL, bool) {

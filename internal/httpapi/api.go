@@ -74,7 +74,7 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	}, []string{"route", "code"})
 	a.huma.UseMiddleware(a.admit)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, Errorf(events.CodeNotFound,
+		writeError(w, r, Errorf(events.CodeNotFound, "no_route",
 			"this server has no route %s %.200s; /openapi.json lists its routes", r.Method, r.URL.EscapedPath()))
 	})
 	return a
@@ -93,7 +93,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	ctx.SetHeader("Cache-Control", "no-store")
 	ctx.SetHeader("X-Content-Type-Options", "nosniff")
 	if refusal := a.authenticate(ctx.Operation(), call); refusal != nil {
-		status = writeError(w, refusal)
+		status = writeError(w, r, refusal)
 		return
 	}
 	if call.Principal != nil && ctx.Operation().Metadata[selfLimited] == nil {
@@ -101,13 +101,13 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		defer a.count(call.Name, -1)
 		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
-			status = writeError(w, Errorf(events.CodeTooMany,
+			status = writeError(w, r, Errorf(events.CodeTooMany, "too_many_requests",
 				"%s already has %d requests in progress; wait for some to end, or raise limits.waiting", call.Name, a.MaxWaiting))
 			return
 		}
 	}
 	if refusal := checkQuery(ctx.Operation(), r.URL.RawQuery); refusal != nil {
-		status = writeError(w, refusal)
+		status = writeError(w, r, refusal)
 		return
 	}
 	next(huma.WithValue(ctx, callKey{}, call))
@@ -146,13 +146,13 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 		if errors.Is(err, errOutdated) && call.mayRepeat() {
 			call.repeated, call.Principal = true, nil
 			if refusal := a.authenticate(&op, call); refusal != nil {
-				return nil, refusal
+				return nil, answer(refusal, call.Language())
 			}
 			out, err = handle(ctx, call, in)
 		}
 		if err != nil {
 			a.recordRefusal(ctx, call, op.OperationID, err)
-			return nil, a.explain(ctx, op.OperationID, err)
+			return nil, answer(a.explain(ctx, op.OperationID, err), call.Language())
 		}
 		return out, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -24,6 +25,9 @@ type Call struct {
 	repeated bool
 }
 
+// Language is the one in which the caller is to be answered.
+func (c *Call) Language() catalog.Language { return LanguageOf(c.Request) }
+
 // Origin returns the scheme and host by which the caller reached this server.
 func (c *Call) Origin() string {
 	if c.Request.TLS != nil || c.Request.Header.Get("X-Forwarded-Proto") == "https" {
@@ -37,14 +41,15 @@ func (c *Call) Need(action auth.Action, name model.Name) error {
 	if c.Can(action, name.App, name.Env) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "%s has no %s grant on %s; ask an administrator for one",
+	return model.RefuseRequest(model.Forbidden, "no_grant", "%s has no %s grant on %s; ask an administrator for one",
 		c.Name, action, fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
 }
 
 // NeedToReveal refuses a caller who asks for secrets across namespaces, and may see none anywhere.
 func (c *Call) NeedToReveal(asks bool) error {
 	if asks && !c.CanSomewhere(auth.Reveal) {
-		return model.RefuseRequest(model.Forbidden, "%s has no reveal grant; leave reveal out, or ask an administrator for one", c.Name)
+		return model.RefuseRequest(model.Forbidden, "no_grant.reveal",
+			"%s has no reveal grant; leave reveal out, or ask an administrator for one", c.Name)
 	}
 	return nil
 }

@@ -63,12 +63,13 @@ func ReplyItem(item events.Item) *ItemReply {
 
 // NoSuchNamespace is the answer about a namespace that has no revision.
 func NoSuchNamespace(name model.Name) error {
-	return Errorf(events.CodeNotFound, "nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
+	return Errorf(events.CodeNotFound, "no_namespace",
+		"nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
 }
 
 // NoSuchKey is the answer about a key that does not exist.
 func NoSuchKey(name model.Name, key string) error {
-	return Errorf(events.CodeNotFound, "%s has no key %.255q; keys are case-sensitive", name, key)
+	return Errorf(events.CodeNotFound, "no_key", "%s has no key %.255q; keys are case-sensitive", name, key)
 }
 
 // Holds reports whether text holds a search's text, which must be in lower case.

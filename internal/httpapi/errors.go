@@ -5,45 +5,71 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// Errorf returns an API error.
-func Errorf(code int, format string, args ...any) *events.Error {
-	return &events.Error{Code: code, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
+// Errorf returns an API error. status is one of the API's numbers, and code is the message's.
+func Errorf(status int, code, format string, args ...any) *model.Failure {
+	return &model.Failure{Code: status, Message: model.Say(code, format, args...)}
 }
 
 // Invalid returns the refusal of a request that has one fault.
-func Invalid(field, message string) error {
-	return model.InvalidRequest(model.Fault{Field: field, Message: message})
+func Invalid(field, code, format string, args ...any) error {
+	return model.InvalidRequest(model.Say(code, format, args...).In(field))
 }
 
-// huma builds its own errors through this variable.
+// LanguageOf returns the language that a request asks for.
+func LanguageOf(r *http.Request) catalog.Language {
+	return catalog.Accepted(r.Header.Get("Accept-Language"))
+}
+
+// answer returns a failure as the API sends it.
+func answer(f *model.Failure, language catalog.Language) *events.Error {
+	e := &events.Error{Code: f.Code, Message: language.Text(f.Message), MessageCode: f.Message.Gist(), Details: []events.Detail{}}
+	for _, fault := range f.Faults {
+		d := events.Detail{Field: fault.Field, Message: fault.Message, Code: fault.Code, Params: fault.ParamMap()}
+		d.Message, d.Params = language.Fault(d)
+		e.Details = append(e.Details, d)
+	}
+	return e
+}
+
+// huma builds its own errors through these variables.
 func init() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
-		if status == http.StatusUnprocessableEntity {
-			status, message = http.StatusBadRequest, "the request is not valid"
-		}
-		e := Errorf(status*100+1, "%s", message)
-		for _, cause := range causes {
-			// The offending value is left out: it may be a secret.
-			if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-				_, field, nested := strings.Cut(d.Location, ".")
-				if !nested {
-					field = d.Location
-				}
-				e.Details = append(e.Details, events.Detail{Field: field, Message: d.Message})
-			}
-		}
-		return e
+		return answer(humaFailure(status, message, causes), catalog.English)
 	}
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, causes ...error) huma.StatusError {
+		return answer(humaFailure(status, message, causes), catalog.Accepted(ctx.Header("Accept-Language")))
+	}
+}
+
+func humaFailure(status int, message string, causes []error) *model.Failure {
+	f := Errorf(status*100+1, "unreadable_request", "%s", message)
+	if status == http.StatusUnprocessableEntity {
+		f = &model.Failure{Code: events.CodeInvalid, Message: model.NotValid}
+	}
+	for _, cause := range causes {
+		if refusal, ok := errors.AsType[*model.Refusal](cause); ok {
+			f.Faults = append(f.Faults, refusal.Faults...)
+		}
+		// The offending value is left out: it may be a secret.
+		if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			_, field, nested := strings.Cut(d.Location, ".")
+			if !nested {
+				field = d.Location
+			}
+			f.Faults = append(f.Faults, model.Say("against_schema", "%s", d.Message).In(field))
+		}
+	}
+	return f
 }
 
 var refusalCodes = map[model.Grounds]int{
@@ -52,7 +78,7 @@ var refusalCodes = map[model.Grounds]int{
 }
 
 // known returns the answer to an error that is the caller's to deal with, or else nil.
-func known(err error) *events.Error {
+func known(err error) *model.Failure {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, one := range joined.Unwrap() {
 			if e := known(one); e != nil {
@@ -61,26 +87,27 @@ func known(err error) *events.Error {
 		}
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-		e := Errorf(refusalCodes[refusal.Grounds], "%s", cmp.Or(refusal.Message, refusal.Error()))
-		for _, f := range refusal.Faults {
-			e.Details = append(e.Details, events.Detail{Field: f.Field, Message: f.Message, Code: f.Code, Params: f.ParamMap()})
+		if refusal.Message.Text == "" {
+			return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.Said(), Faults: refusal.Faults}
 		}
-		return e
+		return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.Message, Faults: refusal.Faults}
 	}
-	if e, ok := errors.AsType[*events.Error](err); ok {
-		return e
+	if f, ok := errors.AsType[*model.Failure](err); ok {
+		return f
 	}
 	if held, ok := errors.AsType[*model.HeldError](err); ok {
-		return Errorf(events.CodeHeld, "import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s",
+		return Errorf(events.CodeHeld, "namespace_held",
+			"import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s",
 			held.ImportID, held.Operator)
 	}
 	switch {
 	case errors.Is(err, model.ErrStale):
-		return Errorf(events.CodeStale, "%s; preview again", model.ErrStale)
+		return Errorf(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
 	case errors.Is(err, model.ErrSkipped):
-		return Errorf(events.CodeGone, "%s; use the latest revision, or one from an item's history", model.ErrSkipped)
+		return Errorf(events.CodeGone, "revision_skipped", "the revision was skipped when the database was recovered from a backup; "+
+			"use the latest revision, or one from an item's history")
 	case errors.Is(err, model.ErrBelowFloor):
-		return Errorf(events.CodeGone, "%s; use a later revision", model.ErrBelowFloor)
+		return Errorf(events.CodeGone, "revision_removed", "the revision has been removed by retention; use a later revision")
 	}
 	return nil
 }
@@ -93,19 +120,19 @@ type recorded struct {
 
 func (r recorded) Unwrap() error { return r.error }
 
-// Refuse returns answer with the fields of its audit record that the request's token and path do not give.
+// Refuse returns err with the fields of its audit record that the request's token and path do not give.
 // Every 403 is recorded without it, but a 404 that hides something for want of a grant needs it.
-func Refuse(answer error, record model.AuditRecord) error { return recorded{answer, record} }
+func Refuse(err error, record model.AuditRecord) error { return recorded{err, record} }
 
 // recordRefusal records a handler's error, if it refuses a known principal.
 func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err error) {
-	answer := known(err)
-	if answer == nil || a.Refused == nil {
+	failure := known(err)
+	if failure == nil || a.Refused == nil {
 		return
 	}
 	given, marked := errors.AsType[recorded](err)
-	hidden := marked && answer.Code == events.CodeNotFound
-	if answer.GetStatus() != http.StatusForbidden && !hidden {
+	hidden := marked && failure.Code == events.CodeNotFound
+	if failure.Code/100 != http.StatusForbidden && !hidden {
 		return
 	}
 	record, path := given.record, call.Request.PathValue
@@ -121,27 +148,29 @@ func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err e
 	}
 	record.Ref = cmp.Or(record.Ref, path("id"), path("taskId"))
 	// The answer's details are left out, because they may quote the request.
-	record.Detail = route + ": " + cmp.Or(record.Detail, answer.Message)
+	record.Detail = route + ": " + cmp.Or(record.Detail, failure.Message.Text)
 	a.Refused(ctx, record)
 }
 
 // explain turns a handler's error into one that is safe and useful to show.
-func (a *API) explain(ctx context.Context, route string, err error) *events.Error {
+func (a *API) explain(ctx context.Context, route string, err error) *model.Failure {
 	if e := known(err); e != nil {
 		return e
 	}
 	if ctx.Err() != nil {
-		return Errorf(49901, "the caller went away")
+		return Errorf(49901, "caller_gone", "the caller went away")
 	}
 	a.Log.Error("request failed", "route", route, "error", err)
 	if errors.Is(err, model.ErrUnavailable) {
-		return Errorf(events.CodeUnavailable, "the database or the blob store is busy or out of reach; try again, "+
+		return Errorf(events.CodeUnavailable, "unavailable", "the database or the blob store is busy or out of reach; try again, "+
 			"and if this was a write, first check whether it happened")
 	}
-	return Errorf(events.CodeInternal, "the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
+	return Errorf(events.CodeInternal, "internal",
+		"the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
 }
 
-func writeError(w http.ResponseWriter, e *events.Error) (status int) {
+func writeError(w http.ResponseWriter, r *http.Request, f *model.Failure) (status int) {
+	e := answer(f, LanguageOf(r))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(e.GetStatus())
 	_ = json.NewEncoder(w).Encode(e) // the caller has gone

@@ -45,7 +45,7 @@ func Cursor(position any) string {
 }
 
 // ErrCursor is the answer to a cursor that this list did not make.
-var ErrCursor = Invalid("cursor", "must be the nextCursor of this list, unchanged")
+var ErrCursor = Invalid("cursor", "bad_cursor", "must be the nextCursor of this list, unchanged")
 
 // ReadCursor decodes a cursor into position. The empty cursor leaves it alone.
 func ReadCursor(cursor string, position any) error {
@@ -69,7 +69,7 @@ func ParseWait(wait string) (time.Duration, error) {
 	}
 	limit, err := time.ParseDuration(wait)
 	if err != nil || limit < 0 {
-		return 0, Invalid("wait", "must be a duration such as 30s")
+		return 0, Invalid("wait", "bad_duration", "must be a duration such as 30s")
 	}
 	return min(limit, MaxWait), nil
 }

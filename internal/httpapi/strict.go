@@ -11,6 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -24,28 +25,28 @@ var strictJSON = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 
 // checkQuery refuses the queries that would otherwise be read as something else:
 // a bare ?dryRun counts as false, and of two values only the first is seen.
-func checkQuery(op *huma.Operation, raw string) *events.Error {
-	refusal := Errorf(events.CodeInvalid, "the request is not valid")
-	add := func(field, message string) {
-		refusal.Details = append(refusal.Details, events.Detail{Field: field, Message: message})
+func checkQuery(op *huma.Operation, raw string) *model.Failure {
+	var faults []model.Fault
+	add := func(field, code, format string, args ...any) {
+		faults = append(faults, model.Say(code, format, args...).In(field))
 	}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
-		add("query", "cannot be read; separate parameters with & and percent-encode their values")
+		add("query", "bad_query", "cannot be read; separate parameters with & and percent-encode their values")
 	}
 	for _, p := range op.Parameters {
 		switch values := query[p.Name]; {
 		case p.In != "query" || len(values) == 0 || p.Schema.Type == huma.TypeArray:
 		case len(values) > 1:
-			add(p.Name, "is given more than once; give it once")
+			add(p.Name, "repeated_parameter", "is given more than once; give it once")
 		case values[0] == "" && p.Schema.Type == huma.TypeBoolean:
-			add(p.Name, "needs a value; write "+p.Name+"=true or "+p.Name+"=false")
+			add(p.Name, "bare_flag", "needs a value; write %s=true or %[1]s=false", p.Name)
 		}
 	}
-	if len(refusal.Details) == 0 {
+	if len(faults) == 0 {
 		return nil
 	}
-	return refusal
+	return &model.Failure{Code: events.CodeInvalid, Message: model.NotValid, Faults: faults}
 }
 
 // ExactPaths refuses the API paths that a ServeMux would redirect to a tidier one,
@@ -53,7 +54,8 @@ func checkQuery(op *huma.Operation, raw string) *events.Error {
 func ExactPaths(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p := strings.TrimSuffix(r.URL.EscapedPath(), "/"); strings.HasPrefix(p, Prefix) && path.Clean(p) != p {
-			writeError(w, Errorf(events.CodeInvalid, "the path has an empty, . or .. segment; in a key, write / as %%2F and . as %%2E"))
+			writeError(w, r, Errorf(events.CodeInvalid, "bad_path",
+				"the path has an empty, . or .. segment; in a key, write / as %%2F and . as %%2E"))
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -66,7 +68,7 @@ func Once(ready func() bool, next http.Handler) http.Handler {
 		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
 		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
-			writeError(w, Errorf(events.CodeUnavailable, "the server is starting and its database is not ready; try again"))
+			writeError(w, r, Errorf(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -36,7 +37,7 @@ func tokenOf(op *huma.Operation, r *http.Request) (token string, ok bool) {
 }
 
 // authenticate finds the principal of a call, if its route needs one.
-func (a *API) authenticate(op *huma.Operation, call *Call) *events.Error {
+func (a *API) authenticate(op *huma.Operation, call *Call) *model.Failure {
 	if len(op.Security) == 0 {
 		return nil
 	}
@@ -63,11 +64,13 @@ func (a *API) authenticate(op *huma.Operation, call *Call) *events.Error {
 }
 
 // challenge returns the answer to a request that has no good token.
-func challenge(op *huma.Operation, w http.ResponseWriter) *events.Error {
-	scheme, fix := "Bearer", "send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN or run `sluice login`)"
+func challenge(op *huma.Operation, w http.ResponseWriter) *model.Failure {
 	if op.Metadata[takesBasic] != nil {
-		scheme, fix = `Basic realm="Sluice", charset="UTF-8"`, "send it as the Basic password (in Spring, set spring.cloud.config.password)"
+		w.Header().Set("WWW-Authenticate", `Basic realm="Sluice", charset="UTF-8"`)
+		return Errorf(events.CodeUnauthenticated, "bad_token.basic",
+			"the token is missing or wrong; send it as the Basic password (in Spring, set spring.cloud.config.password)")
 	}
-	w.Header().Set("WWW-Authenticate", scheme)
-	return Errorf(events.CodeUnauthenticated, "the token is missing or wrong; %s", fix)
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	return Errorf(events.CodeUnauthenticated, "bad_token",
+		"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN or run `sluice login`)")
 }

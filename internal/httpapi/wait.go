@@ -9,7 +9,7 @@ import (
 )
 
 // errOutdated ends a handler whose grant checks were made on behalf of a principal who has since changed.
-var errOutdated = Errorf(events.CodeUnavailable, "the caller's access changed while this request waited; send it again")
+var errOutdated = Errorf(events.CodeUnavailable, "access_changed", "the caller's access changed while this request waited; send it again")
 
 // Await runs a request's wait, which must end soon after over does. That happens when the process is stopping, or
 // the caller's access has changed. In the second case Await returns an error, which the handler must return

@@ -10,26 +10,36 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-const (
-	saveAs = "save the table as .xlsx or CSV"
-	unpack = "unpack it and upload the .xlsx or CSV file inside"
+var (
+	saveAs      = model.Say("format_fix.save_as", "save the table as .xlsx or CSV")
+	openAndSave = model.Say("format_fix.open", "open it in a spreadsheet and %s", saveAs)
+	unpack      = model.Say("format_fix.unpack", "unpack it and upload the .xlsx or CSV file inside")
+	markup      = model.Say("format.markup", "HTML or XML")
 )
 
 // foreignFormats are those that need more said than their extension.
-var foreignFormats = map[string]struct{ what, fix string }{
-	".xls":  {"an old Excel workbook (.xls)", saveAs},
-	".pdf":  {"a PDF", saveAs},
-	".html": {"HTML or XML", "open it in a spreadsheet and " + saveAs},
-	".xml":  {"HTML or XML", "open it in a spreadsheet and " + saveAs},
-	".json": {"JSON", saveAs + ", or give --format json"},
-	".zip":  {"a zip archive, or a document such as an Apple Numbers file", unpack + ", or " + saveAs},
-	".gz":   {"a gzip archive", unpack},
-	".zst":  {"a zstd archive", unpack},
-	".xz":   {"an xz archive", unpack},
-	".7z":   {"a 7z archive", unpack},
-	".rar":  {"a RAR archive", unpack},
-	"":      {"binary data, or UTF-16 text with no byte-order mark", saveAs + ", or give --encoding utf-16le"},
+var foreignFormats = map[string]struct{ what, fix model.Message }{
+	".xls":  {model.Say("format.xls", "an old Excel workbook (.xls)"), saveAs},
+	".pdf":  {model.Say("format.pdf", "a PDF"), saveAs},
+	".html": {markup, openAndSave},
+	".xml":  {markup, openAndSave},
+	".json": {model.Message{Text: "JSON"}, model.Say("format_fix.json", "%s, or give --format json", saveAs)},
+	".zip": {
+		model.Say("format.zip", "a zip archive, or a document such as an Apple Numbers file"),
+		model.Say("format_fix.either", "%s, or %s", unpack, saveAs),
+	},
+	".gz":  {archiveOf("gzip"), unpack},
+	".zst": {archiveOf("zstd"), unpack},
+	".xz":  {model.Say("format.xz", "an xz archive"), unpack},
+	".7z":  {archiveOf("7z"), unpack},
+	".rar": {archiveOf("RAR"), unpack},
+	"": {
+		model.Say("format.binary", "binary data, or UTF-16 text with no byte-order mark"),
+		model.Say("format_fix.utf16", "%s, or give --encoding utf-16le", saveAs),
+	},
 }
+
+func archiveOf(kind string) model.Message { return model.Say("format.archive", "a %s archive", kind) }
 
 // nameFormat words the refusal of a file that no format recognised. If the file is
 // of a kind that Sluice does read, the format's own refusal says more.
@@ -46,7 +56,7 @@ func nameFormat(file *io.SectionReader, own *model.Refusal) error {
 	}
 	format, listed := foreignFormats[kind.Extension()]
 	if !listed {
-		format.what, format.fix = "a "+kind.Extension()+" file", saveAs
+		format.what, format.fix = model.Say("format.other", "a %s file", kind.Extension()), saveAs
 	}
 	return model.RefuseInput("unsupported_format", "the file is %s, which cannot be imported; %s", format.what, format.fix)
 }

@@ -1,9 +1,10 @@
 package input
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Formats lists what an import's format option may be.
@@ -12,7 +13,7 @@ var Formats = []string{"xlsx", "csv", "yaml", "properties", "json", "env", "spri
 // CheckFormat reports whether there is such a format. The empty name leaves it to the file.
 func CheckFormat(name string) error {
 	if name != "" && !slices.Contains(Formats, name) {
-		return fmt.Errorf("unknown format %.40q; use one of %s", name, strings.Join(Formats, ", "))
+		return model.Say("unknown_format", "unknown format %.40q; use one of %s", name, strings.Join(Formats, ", "))
 	}
 	return nil
 }

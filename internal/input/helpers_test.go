@@ -21,10 +21,11 @@ type result struct {
 
 func readPath(t testing.TB, path string, opts sheet.Options) (r result) {
 	t.Helper()
-	r.warnings, r.err = ReadFile(t.Context(), path, opts, func(change *model.Change) error {
+	warnings, err := ReadFile(t.Context(), path, opts, func(change *model.Change) error {
 		r.rows = append(r.rows, asRow(change))
 		return nil
 	})
+	r.warnings, r.err = model.Texts(warnings), err
 	return r
 }
 

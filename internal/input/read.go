@@ -18,7 +18,7 @@ import (
 // each may be called before a refusal is known, so the caller discards the changes
 // on any error. The error is a *model.Refusal, or one from each or ctx as it was, or
 // else an I/O failure that is worth retrying.
-func ReadFile(ctx context.Context, path string, opts sheet.Options, each func(*model.Change) error) (warnings []string, err error) {
+func ReadFile(ctx context.Context, path string, opts sheet.Options, each func(*model.Change) error) (warnings []model.Message, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ type Upload struct {
 
 // Result is what Read found, besides the changes.
 type Result struct {
-	Warnings []string
+	Warnings []model.Message
 	// ConfigFiles is false for a workbook or a CSV file.
 	ConfigFiles bool
 }
@@ -64,7 +64,8 @@ func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) 
 	}
 	if isNamed && hasRows {
 		warnings = append(warnings,
-			"the file has a table's header, so it is read as a table; if it is not one, give --format "+string(byName))
+			model.Say("read_as_table",
+				"the file has a table's header, so it is read as a table; if it is not one, give --format %s", byName))
 	}
 	return Result{Warnings: warnings}, err
 }
@@ -85,10 +86,10 @@ func (u Upload) readConfig(ctx context.Context, format string, each func(*model.
 }
 
 // readProfiles reads a single file as Spring's, for which the name must tell the syntax.
-func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
+func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) ([]model.Message, error) {
 	if byName, _ := flat.FormatOf(u.FileName); byName != format {
 		if u.App == "" {
-			return nil, model.RefuseInput("namespace_needed",
+			return nil, model.RefuseInput("namespace_needed.app",
 				"the file has documents for profiles, and its name does not tell the app; give --app")
 		}
 		u.FileName = model.SharedApp + "." + string(format)
@@ -96,14 +97,14 @@ func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(
 	return u.readBundle(ctx, bundle.Spring, each)
 }
 
-func (u Upload) readBundle(ctx context.Context, format string, each func(*model.Change) error) (warnings []string, err error) {
+func (u Upload) readBundle(ctx context.Context, format string, each func(*model.Change) error) (warnings []model.Message, err error) {
 	return bundle.Read(ctx, u.Path, bundle.Options{
 		Format: format, FileName: u.FileName, App: u.App, Env: u.Env, Profiles: u.Profiles,
 		Encoding: u.Options.Encoding, DefaultEncoding: u.Options.DefaultEncoding, Memory: u.Options.Memory,
 	}, each)
 }
 
-func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []string, err error) {
+func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []model.Message, err error) {
 	content, err := os.Open(u.Path)
 	if err != nil {
 		return nil, err
@@ -119,7 +120,7 @@ func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*m
 	}
 	r := sheet.NewReading(u.Options, each)
 	if len(u.Profiles) > 0 {
-		r.Warn("", "--profiles is ignored, because the file goes into one namespace")
+		r.Warn("", "profiles_ignored", "--profiles is ignored, because the file goes into one namespace")
 	}
 	err = single.Read(ctx, file, r, each)
 	return r.Warnings, err

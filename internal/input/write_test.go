@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/workbook"
@@ -41,13 +42,14 @@ func fixIt(t *testing.T, rows ...sheet.Row) string {
 	t.Helper()
 	var out strings.Builder
 	dir := t.TempDir()
-	f, err := workbook.NewFixIt(&out, []model.Field{model.FieldApp, model.FieldEnv, model.FieldKey, model.FieldValue, model.FieldDescription}, dir)
+	f, err := workbook.NewFixIt(&out, []model.Field{model.FieldApp, model.FieldEnv, model.FieldKey, model.FieldValue, model.FieldDescription}, dir,
+		catalog.English)
 	require.NoError(t, err)
 	for _, row := range rows {
 		if !row.Has[model.FieldKey] { // the row was written out in the test, and has every column
 			row.Has = [model.NumFields]bool{true, true, true, true, true}
 		}
-		require.NoError(t, f.Add(new(row.Change()), "the reason"))
+		require.NoError(t, f.Add(new(row.Change()), model.Message{Text: "the reason"}))
 	}
 	require.NoError(t, f.Close())
 	left, err := os.ReadDir(dir)
@@ -109,8 +111,8 @@ var errFull = errors.New("no space")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWriteErrorsAreReported(t *testing.T) {
-	assert.ErrorIs(t, workbook.WriteTemplate(fullDisk{}), errFull)
-	_, err := workbook.NewFixIt(fullDisk{}, []model.Field{model.FieldKey, model.FieldValue}, t.TempDir()+"/absent")
+	assert.ErrorIs(t, workbook.WriteTemplate(fullDisk{}, catalog.English), errFull)
+	_, err := workbook.NewFixIt(fullDisk{}, []model.Field{model.FieldKey, model.FieldValue}, t.TempDir()+"/absent", catalog.English)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
@@ -132,7 +134,7 @@ func TestDefusedCSVReadsBackIdentical(t *testing.T) {
 
 func TestTemplate(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, workbook.WriteTemplate(&out))
+	require.NoError(t, workbook.WriteTemplate(&out, catalog.English))
 	assert.Equal(t, []string{"no_rows"}, read(t, out.String(), sheet.Options{}).refusal(t))
 
 	f := open(t, out.String())

@@ -85,7 +85,7 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*httpapi.Body[events.ImportInstances], error) {
 	imp, err := t.Store.VisibleImport(ctx, in.ID, store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)})
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, httpapi.Errorf(events.CodeNotFound,
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_import",
 			"there is no import %.40q that %s may see; `sluice imports` lists them", in.ID, call.Name)
 	} else if err != nil {
 		return nil, err

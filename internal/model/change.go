@@ -32,20 +32,31 @@ type Origin struct {
 	Line int
 }
 
-func (o Origin) String() string {
+func (o Origin) String() string { return o.Said().Text }
+
+// Said words the place, or is empty if none is known.
+func (o Origin) Said() Message {
 	switch {
 	case IsFileName(o.Sheet) && o.Line > 0:
-		return fmt.Sprintf("%.255s, line %d", o.Sheet, o.Line)
+		return Say("place.file_line", "%.255s, line %d", o.Sheet, o.Line)
 	case IsFileName(o.Sheet):
-		return fmt.Sprintf("%.255s", o.Sheet)
+		return Message{Text: fmt.Sprintf("%.255s", o.Sheet)}
 	case o.Sheet != "" && o.Line > 0:
-		return fmt.Sprintf("sheet %.64q, row %d", o.Sheet, o.Line)
+		return Say("place.sheet_row", "sheet %.64q, row %d", o.Sheet, o.Line)
 	case o.Sheet != "":
-		return fmt.Sprintf("sheet %.64q", o.Sheet)
+		return Say("place.sheet", "sheet %.64q", o.Sheet)
 	case o.Line > 0:
-		return fmt.Sprintf("row %d", o.Line)
+		return Say("place.row", "row %d", o.Line)
 	}
-	return ""
+	return Message{}
+}
+
+// Before starts a message with the place, if one is known.
+func (o Origin) Before(m Message) Message {
+	if o == (Origin{}) {
+		return m
+	}
+	return o.Said().Then(m)
 }
 
 // Change is what someone asks to be done to one key. Every input yields Changes, and

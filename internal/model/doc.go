@@ -1,6 +1,6 @@
 // Package model holds the ideas that every layer shares: names, items, changes,
 // actors and faults. It imports nothing else of Sluice's.
 //
-// Nothing here is a stored or a sent form, so any of it may change. Package batch
-// and package events have the forms that may not.
+// Apart from Actor and Message, nothing here is a stored or a sent form. Package batch
+// and package events have those forms.
 package model

@@ -1,9 +1,7 @@
 package model
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // Fault is one thing that is wrong with a row, an input or a request. Its message
@@ -13,25 +11,19 @@ type Fault struct {
 	Origin Origin
 	// Field is empty if the fault lies in no single field.
 	Field string
-	// Code never changes, so that programs and translations can rely on it.
+	// Code, Message and Params are those of a Message. A map for each of a million faults would not fit in memory.
 	Code    string
 	Message string
-	// Params are what Message was built from, as a name, a value, a name and so on.
-	// A map for each of a million faults would not fit in memory.
-	Params []string
+	Params  []string
+}
+
+// Said returns the fault's message. Its translation may name the field.
+func (f *Fault) Said() Message {
+	return Message{f.Code, f.Message, slices.Concat(f.Params, []string{"field", f.Field})}
 }
 
 // ParamMap returns the params by name, or nil if there are none.
-func (f *Fault) ParamMap() map[string]string {
-	if len(f.Params) == 0 {
-		return nil
-	}
-	params := map[string]string{}
-	for pair := range slices.Chunk(f.Params, 2) {
-		params[pair[0]] = pair[len(pair)-1]
-	}
-	return params
-}
+func (f *Fault) ParamMap() map[string]string { return paramMap(f.Params) }
 
 // TextBytes is how much text the fault holds.
 func (f *Fault) TextBytes() int {
@@ -58,26 +50,29 @@ const (
 type Refusal struct {
 	Grounds Grounds
 	// Message is empty when an input is refused, since its faults say it all.
-	Message string
+	Message Message
 	Faults  []Fault
 }
 
 // RefuseInput returns the refusal of an input that has one fault.
 func RefuseInput(code, format string, args ...any) *Refusal {
-	return &Refusal{Faults: []Fault{{Code: code, Message: fmt.Sprintf(format, args...)}}}
+	return &Refusal{Faults: []Fault{Say(code, format, args...).In("")}}
 }
 
 // RefuseRequest returns the refusal of a request.
-func RefuseRequest(grounds Grounds, format string, args ...any) *Refusal {
-	return &Refusal{Grounds: grounds, Message: fmt.Sprintf(format, args...)}
+func RefuseRequest(grounds Grounds, code, format string, args ...any) *Refusal {
+	return &Refusal{Grounds: grounds, Message: Say(code, format, args...)}
 }
+
+// NotValid heads a list of a request's faults.
+var NotValid = Say("invalid_request", "the request is not valid")
 
 // InvalidRequest returns a refusal that lists a request's faults, or nil if there are none.
 func InvalidRequest(faults ...Fault) error {
 	if len(faults) == 0 {
 		return nil
 	}
-	return &Refusal{Grounds: Invalid, Message: "the request is not valid", Faults: faults}
+	return &Refusal{Grounds: Invalid, Message: NotValid, Faults: faults}
 }
 
 // At says where all of the refusal's faults lie.
@@ -88,20 +83,38 @@ func (r *Refusal) At(sheet string, line int) *Refusal {
 	return r
 }
 
-func (r *Refusal) Error() string {
-	if r.Message != "" {
-		lines := []string{r.Message}
-		for _, f := range r.Faults {
-			lines = append(lines, f.Field+": "+f.Message)
-		}
-		return strings.Join(lines, "\n  ")
+func (r *Refusal) Error() string { return r.Said().Text }
+
+// Said returns the refusal with all of its faults.
+func (r *Refusal) Said() Message {
+	if r.Message.Text != "" {
+		return withFaults(r.Message, r.Faults)
 	}
-	sentences := make([]string, len(r.Faults))
+	sentences := make([]Message, len(r.Faults))
 	for i, f := range r.Faults {
-		sentences[i] = f.Message
-		if place := f.Origin.String(); place != "" {
-			sentences[i] = place + ": " + f.Message
-		}
+		sentences[i] = f.Origin.Before(f.Said())
 	}
-	return strings.Join(sentences, "; ")
+	return Join("; ", sentences...)
 }
+
+// withFaults puts each fault on a line of its own under a heading.
+func withFaults(heading Message, faults []Fault) Message {
+	lines := []Message{heading}
+	for _, f := range faults {
+		lines = append(lines, Say("field_fault", "%s: %s", f.Field, f.Said()))
+	}
+	return Join("\n  ", lines...)
+}
+
+// Failure is an error whose answer in the API has been chosen. Only its language is left to the edge.
+type Failure struct {
+	// Code is one of the API's, such as 40401.
+	Code    int
+	Message Message
+	Faults  []Fault
+}
+
+func (f *Failure) Error() string { return f.Said().Text }
+
+// Said returns the failure with all of its faults.
+func (f *Failure) Said() Message { return withFaults(f.Message, f.Faults) }

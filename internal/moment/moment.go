@@ -2,15 +2,16 @@
 package moment
 
 import (
-	"errors"
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 var (
-	errForm = errors.New("must be a time such as 2025-01-31T09:00:00Z, or an age such as 30m, 2h or 7d")
-	age     = regexp.MustCompile(`^(?:(\d{1,5})d)?(\d.*)?$`)
+	errForm error = model.Say("bad_time", "must be a time such as 2025-01-31T09:00:00Z, or an age such as 30m, 2h or 7d")
+	age           = regexp.MustCompile(`^(?:(\d{1,5})d)?(\d.*)?$`)
 )
 
 // Parse reads an RFC 3339 time, or an age such as 2h, 7d or 1d12h, which counts back from now. A day is 24 hours.

@@ -54,6 +54,12 @@ type Node struct {
 // Start starts an embedded node, unless an option says otherwise. It stops when the test ends.
 func Start(t testing.TB, options ...Option) *Node {
 	t.Helper()
+	return StartOnly(t, node.Services, options...)
+}
+
+// StartOnly is Start for some of the services.
+func StartOnly(t testing.TB, services []string, options ...Option) *Node {
+	t.Helper()
 	s := settings.Defaults()
 	s.DataDir, s.Listen, s.AdminToken, s.LogLevel = t.TempDir(), "127.0.0.1:0", AdminToken, slog.LevelWarn
 	for _, option := range options {
@@ -62,7 +68,7 @@ func Start(t testing.TB, options ...Option) *Node {
 	opened, err := node.Open(t.Context(), s, "test", slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: s.LogLevel})))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, opened.Close()) })
-	server, err := opened.Listen(node.Services)
+	server, err := opened.Listen(services)
 	require.NoError(t, err)
 	n := &Node{Node: opened, URL: server.URL, t: t}
 	n.Stop = sync.OnceFunc(func() {

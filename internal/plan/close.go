@@ -69,14 +69,14 @@ func (t *Table) failTwins(twins []Row) error {
 			other = &twins[1]
 		}
 		line := strconv.Itoa(int(other.Line))
-		where := "row " + line
-		if other.Sheet != twins[i].Sheet {
-			where += fmt.Sprintf(" of sheet %q", other.Sheet)
-		}
+		key, before := model.FieldKey.String(), twins[i].Extra
 		twins[i].Hide = hide
-		before := twins[i].Extra
-		twins[i].Fail(model.FieldKey.String(), "duplicate_key", "the key is also on "+where+"; keep one of them",
-			"row", line, "sheet", other.Sheet)
+		if other.Sheet == twins[i].Sheet {
+			twins[i].Fail(key, "duplicate_key", "the key is also on row "+line+"; keep one of them", "row", line, "sheet", other.Sheet)
+		} else {
+			message := fmt.Sprintf("the key is also on row %s of sheet %q; keep one of them", line, other.Sheet)
+			twins[i].Fail(key, "duplicate_key.other_sheet", message, "row", line, "sheet", other.Sheet)
+		}
 		if err := t.account(&t.extras, &twins[i], before); err != nil {
 			return err
 		}

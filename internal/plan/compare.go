@@ -38,7 +38,7 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	if t.ConfigFiles && t.Options.DryRun {
 		t.warnOfGuesses()
 	}
-	t.warnOfLineEnds()
+	t.warnOfUnseen()
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}

@@ -99,6 +99,9 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 		if live && !isGuess && differOnlyInLineEnds(r.Value, newest.Value) {
 			r.Marks |= onlyLineEnds
 		}
+		if live && newest.Description != "" && r.Description == "" {
+			r.Marks |= clearsDescription
+		}
 		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
 	}
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
@@ -13,7 +12,7 @@ import (
 // be a key that was meant to stay, so it protects its namespace.
 func (t *Table) prune(ctx context.Context, stored Stored) error {
 	if len(t.strays) > 0 {
-		t.Warnings = append(t.Warnings, "nothing is pruned, because a failed row's app or env cannot be read")
+		t.Warn("not_pruned.unreadable", "nothing is pruned, because a failed row's app or env cannot be read")
 		return nil
 	}
 	var protected []string
@@ -26,10 +25,10 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 		}
 	}
 	if len(protected) > 0 {
-		t.Warnings = append(t.Warnings,
-			fmt.Sprintf("nothing is pruned in namespaces that have failed rows (%d, the first being %s)", len(protected), protected[0]))
+		t.Warn("not_pruned.failed_rows",
+			"nothing is pruned in namespaces that have failed rows (%d, the first being %s)", len(protected), protected[0])
 	}
-	t.warnOf(spared, "secrets are not pruned, because config files are kept without them (%d, the first being %s)")
+	t.warnOf(spared, "not_pruned.secrets", "secrets are not pruned, because config files are kept without them (%d, the first being %s)")
 	return nil
 }
 

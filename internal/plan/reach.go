@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
@@ -34,10 +33,10 @@ func (t *Table) WarnOfReach(layers, published []model.Name) {
 				apps[name.App] = true
 			}
 		}
-		warning := fmt.Sprintf("%s is a shared layer, which reaches %d apps", layer, len(apps))
 		if len(apps) == 1 {
-			warning = fmt.Sprintf("%s is a shared layer, which reaches 1 app", layer)
+			t.Warn("shared_layer.one", "%s is a shared layer, which reaches 1 app", layer)
+		} else {
+			t.Warn("shared_layer", "%s is a shared layer, which reaches %d apps", layer, len(apps))
 		}
-		t.Warnings = append(t.Warnings, warning)
 	}
 }

@@ -41,6 +41,7 @@ const (
 	overruledByPattern
 	overruledForWantOfReveal
 	onlyLineEnds
+	clearsDescription
 )
 
 // Has reports whether a mark is set.
@@ -70,7 +71,7 @@ type Group struct {
 
 // Fail fails the row. params are pairs of a name and a value.
 func (r *Row) Fail(field, code, message string, params ...string) {
-	r.addFaults(model.Fault{Field: field, Code: code, Message: message, Params: params})
+	r.addFaults(model.Worded(code, message, params...).In(field))
 }
 
 // maxFaults is how many reasons a row keeps. Fixing those and trying again shows any others.

@@ -43,15 +43,19 @@ func (t *Table) hideStrays() {
 	}
 }
 
-// secrecyNotices say what became of rows with a mark. Each takes how many there are, and the first.
-var secrecyNotices = []struct {
-	mark   Marks
-	format string
-}{
-	{keptSecret, "****** keeps the stored secret, so these rows set no new value (%d, the first being %s)"},
-	{madePublic, "secrets are made public (%d, the first being %s)"},
-	{overruledByPattern, "keys that fit import.secretKeys stay secret, although their rows say otherwise (%d, the first being %s)"},
-	{overruledForWantOfReveal, "secrets stay secret, because making one public needs the reveal grant (%d, the first being %s)"},
+// secrecyNotice says what became of rows with a mark. Its format takes how many there are, and the first.
+type secrecyNotice struct {
+	mark         Marks
+	code, format string
+}
+
+var secrecyNotices = []secrecyNotice{
+	{keptSecret, "secrets_kept", "****** keeps the stored secret, so these rows set no new value (%d, the first being %s)"},
+	{madePublic, "secrets_made_public", "secrets are made public (%d, the first being %s)"},
+	{overruledByPattern, "secrets_stay.pattern",
+		"keys that fit import.secretKeys stay secret, although their rows say otherwise (%d, the first being %s)"},
+	{overruledForWantOfReveal, "secrets_stay.grant",
+		"secrets stay secret, because making one public needs the reveal grant (%d, the first being %s)"},
 }
 
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
@@ -73,7 +77,7 @@ func (t *Table) warnOfSecrets() {
 		// An export that is imported again as it is has ****** for every secret, and misleads nobody.
 		harmless := notice.mark == keptSecret && !writes && !t.Options.DryRun
 		if !harmless {
-			t.warnOf(tallies[i], notice.format)
+			t.warnOf(tallies[i], notice.code, notice.format)
 		}
 	}
 }
@@ -87,19 +91,20 @@ func (t *Table) warnOfGuesses() {
 			guesses.add(g, r.Key)
 		}
 	})
-	t.warnOf(guesses, "secrets count as updated, because comparing them needs the reveal grant (%d, the first being %s); "+
-		"leave them out of the file, or write ******")
+	t.warnOf(guesses, "secrets_not_compared",
+		"secrets count as updated, because comparing them needs the reveal grant (%d, the first being %s); "+
+			"leave them out of the file, or write ******")
 }
 
-// Overruled says why a row that asked to be public is a secret, or returns "".
-func (r *Row) Overruled() string {
+// Overruled says why a row that asked to be public is a secret, if it is.
+func (r *Row) Overruled() []model.Message {
 	switch {
 	case r.Marks.Has(overruledByPattern):
-		return "it stays a secret, because its key fits import.secretKeys"
+		return []model.Message{model.Say("stays_secret.pattern", "it stays a secret, because its key fits import.secretKeys")}
 	case r.Marks.Has(overruledForWantOfReveal):
-		return "it stays a secret, because making one public needs the reveal grant"
+		return []model.Message{model.Say("stays_secret.grant", "it stays a secret, because making one public needs the reveal grant")}
 	}
-	return ""
+	return nil
 }
 
 // SameCount counts the updates that will change nothing.

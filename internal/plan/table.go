@@ -41,7 +41,7 @@ type Table struct {
 	Memory *model.Allowance
 
 	// Warnings, Denied and Linked are results.
-	Warnings []string
+	Warnings []model.Message
 	// Denied is true if a row is outside the operator's grants, which fails the whole import.
 	Denied bool
 	// Linked is true if one row depends on another.
@@ -60,6 +60,7 @@ type Table struct {
 	rows      int32
 	textBytes int
 	fields    model.Fields
+	fromStore bool
 }
 
 // Add validates a change by itself and keeps it as a row. It fails only when a limit is passed.
@@ -67,7 +68,7 @@ func (t *Table) Add(c *model.Change) error {
 	t.rows++
 	t.textBytes += c.TextBytes()
 	if t.rows > model.MaxRows || t.textBytes > model.MaxTextBytes {
-		return model.RefuseInput("too_many_rows", "an import may hold 1,000,000 rows and 1 GiB of text; split it")
+		return model.RefuseInput("too_many_rows.import", "an import may hold 1,000,000 rows and 1 GiB of text; split it")
 	}
 	t.fields |= c.Fields()
 
@@ -99,7 +100,7 @@ func (t *Table) Add(c *model.Change) error {
 
 // AddNext is Add for a change that comes from the store, and so has no place in a file.
 func (t *Table) AddNext(c *model.Change) error {
-	c.Origin.Line = int(t.rows) + 1
+	c.Origin.Line, t.fromStore = int(t.rows)+1, true
 	return t.Add(c)
 }
 

@@ -1,6 +1,6 @@
 package plan
 
-import "fmt"
+import "github.com/sluice/sluice/internal/model"
 
 // tally counts the keys that a warning is about, and remembers the first.
 type tally struct {
@@ -15,9 +15,14 @@ func (k *tally) add(g *Group, key string) {
 	}
 }
 
+// Warn adds a warning.
+func (t *Table) Warn(code, format string, args ...any) {
+	t.Warnings = append(t.Warnings, model.Say(code, format, args...))
+}
+
 // warnOf adds a warning if there are any keys. Its format takes how many there are, and the first.
-func (t *Table) warnOf(keys tally, format string) {
+func (t *Table) warnOf(keys tally, code, format string) {
 	if keys.count > 0 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf(format, keys.count, keys.first))
+		t.Warn(code, format, keys.count, keys.first)
 	}
 }

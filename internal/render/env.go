@@ -8,15 +8,16 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // UnfitError says why some keys cannot be environment variables. It quotes no value.
-type UnfitError struct{ reason string }
+type UnfitError struct{ model.Message }
 
-func (e *UnfitError) Error() string { return e.reason }
-
-func unfit(format string, args ...any) error { return &UnfitError{fmt.Sprintf(format, args...)} }
+func unfit(code, format string, args ...any) error {
+	return &UnfitError{model.Say(code, format, args...)}
+}
 
 // Variables returns items as NAME=value, in the same order.
 func Variables(items []events.ResolvedItem) ([]string, error) {
@@ -25,11 +26,13 @@ func Variables(items []events.ResolvedItem) ([]string, error) {
 	for i, item := range items {
 		name := VariableName(item.Key)
 		if other, taken := takenBy[name]; taken {
-			return nil, unfit("the keys %s (%s) and %s (%s) would both be the variable %s; rename or delete one",
+			return nil, unfit("unfit_variable.collision",
+				"the keys %s (%s) and %s (%s) would both be the variable %s; rename or delete one",
 				other.Key, other.From, item.Key, item.From, name)
 		}
 		if strings.ContainsRune(item.Value, 0) {
-			return nil, unfit("the value of %s (%s) holds a NUL character, which a variable cannot; remove it", item.Key, item.From)
+			return nil, unfit("unfit_variable.nul",
+				"the value of %s (%s) holds a NUL character, which a variable cannot; remove it", item.Key, item.From)
 		}
 		takenBy[name] = item
 		variables[i] = name + "=" + item.Value
@@ -60,8 +63,9 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 	}
 	for _, item := range items {
 		if name := VariableName(item.Key); !shellName.MatchString(name) {
-			return unfit("the key %s (%s) would be the variable %s, but in an env file a name is of A to Z, digits and _, "+
-				"and starts with no digit; rename the key, or use another format", item.Key, item.From, name)
+			return unfit("unfit_variable.name",
+				"the key %s (%s) would be the variable %s, but in an env file a name is of A to Z, digits and _, "+
+					"and starts with no digit; rename the key, or use another format", item.Key, item.From, name)
 		}
 	}
 	out := bufio.NewWriter(w) // it keeps its first error for Flush

@@ -45,7 +45,7 @@ func (providers Providers) Finish(ctx context.Context, proof events.SignInProof)
 	}
 	grant, err := p.grant(ctx, answer)
 	if err == nil && grant.nonce != proof.Nonce {
-		return nil, Refusal("the provider's answer belongs to another sign-in; sign in again")
+		return nil, refuse("sign_in_refused.other", "the provider's answer belongs to another sign-in; sign in again")
 	}
 	return grant, err
 }
@@ -66,7 +66,8 @@ func (providers Providers) Refresh(ctx context.Context, renewal events.SignInRen
 func (providers Providers) client(ctx context.Context, issuer string) (*provider, *oauth2.Config, error) {
 	p := providers.find(issuer)
 	if p == nil || p.ClientID == "" {
-		return nil, nil, Refusal("people cannot sign in with this issuer; it needs an entry with a clientId in the oidc setting")
+		return nil, nil, refuse("sign_in_refused.no_client",
+			"people cannot sign in with this issuer; it needs an entry with a clientId in the oidc setting")
 	}
 	found, err := p.discover(ctx)
 	if err != nil {
@@ -98,7 +99,7 @@ func (p *provider) grant(ctx context.Context, answer *oauth2.Token) (*Grant, err
 	token, _ := answer.Extra("id_token").(string)
 	identity, err := Providers{p}.Verify(ctx, token)
 	if errors.Is(err, ErrNotJWT) {
-		return nil, Refusal("the provider gave no ID token; sign in again")
+		return nil, refuse("sign_in_refused.no_token", "the provider gave no ID token; sign in again")
 	} else if err != nil {
 		return nil, err
 	}
@@ -114,9 +115,9 @@ func (p *provider) explain(err error) error {
 	case refused.Response.StatusCode >= http.StatusInternalServerError || refused.ErrorCode == "":
 		return &UnreachableError{p.URL, fmt.Errorf("it answered %s", refused.Response.Status)}
 	case refused.ErrorCode == "invalid_grant":
-		return Refusal("the sign-in has expired or been used; sign in again")
+		return refuse("sign_in_refused.expired", "the sign-in has expired or been used; sign in again")
 	default:
-		return Refusal(fmt.Sprintf("the provider refused Sluice with %.40q; check the issuer's clientId and clientSecret",
-			refused.ErrorCode))
+		return refuse("sign_in_refused.client", "the provider refused Sluice with %.40q; check the issuer's clientId and clientSecret",
+			refused.ErrorCode)
 	}
 }

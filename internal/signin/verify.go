@@ -13,12 +13,13 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Refusal says why a token or a step of a sign-in was refused. It holds no part of a token.
-type Refusal string
+type Refusal struct{ model.Message }
 
-func (r Refusal) Error() string { return string(r) }
+func refuse(code, format string, args ...any) error { return Refusal{model.Say(code, format, args...)} }
 
 // ErrNotJWT means that a token is of some other kind.
 var ErrNotJWT = errors.New("the token is not a JWT")
@@ -40,7 +41,8 @@ func (providers Providers) Verify(ctx context.Context, token string) (*Identity,
 	issuer, _ := claims["iss"].(string)
 	p := providers.find(issuer)
 	if p == nil {
-		return nil, Refusal("the token's issuer is not one that this server trusts; its iss must be an issuer of the oidc setting")
+		return nil, refuse("bad_token.issuer",
+			"the token's issuer is not one that this server trusts; its iss must be an issuer of the oidc setting")
 	}
 	found, err := p.discover(ctx)
 	if err != nil {
@@ -48,15 +50,18 @@ func (providers Providers) Verify(ctx context.Context, token string) (*Identity,
 	}
 	verified, err := found.verifier.Verify(ctx, token)
 	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); expired {
-		return nil, Refusal("the token has expired; sign in again (for commands, run `sluice login`), or give the workload a fresh one")
+		return nil, refuse("bad_token.expired",
+			"the token has expired; sign in again (for commands, run `sluice login`), or give the workload a fresh one")
 	}
 	switch {
 	case err != nil:
-		return nil, Refusal("the token is not signed with a key of its issuer, or is not valid yet; get a new one, and check the clocks")
+		return nil, refuse("bad_token.signature",
+			"the token is not signed with a key of its issuer, or is not valid yet; get a new one, and check the clocks")
 	case !p.isAudience(verified.Audience, claims["azp"]):
-		return nil, Refusal("the token is for another audience; its aud must be the issuer's clientId or audience in the oidc setting")
+		return nil, refuse("bad_token.audience",
+			"the token is for another audience; its aud must be the issuer's clientId or audience in the oidc setting")
 	case verified.Subject == "":
-		return nil, Refusal("the token has no sub, so it names nobody; use an ID token")
+		return nil, refuse("bad_token.subject", "the token has no sub, so it names nobody; use an ID token")
 	}
 	return &Identity{Issuer: issuer, Claims: auth.FlattenClaims(claims), Expires: verified.Expiry, nonce: verified.Nonce}, nil
 }

@@ -1,6 +1,7 @@
 package stacktest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -150,16 +151,21 @@ var portsGiven sync.Map
 // numbers outgoing connections, so none of those can take it while its server restarts.
 func FreePort(t testing.TB) int {
 	t.Helper()
+	port, err := FindPort()
+	require.NoError(t, err)
+	return port
+}
+
+// FindPort is FreePort for a caller that has no test.
+func FindPort() (int, error) {
 	for range 100 {
 		port := 20000 + rand.IntN(12000)
 		if _, given := portsGiven.LoadOrStore(port, true); given {
 			continue
 		}
 		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			require.NoError(t, listener.Close())
-			return port
+			return port, listener.Close()
 		}
 	}
-	t.Fatal("found no free port on loopback")
-	return 0
+	return 0, errors.New("found no free port on loopback")
 }

@@ -33,13 +33,13 @@ func (t *tx) guardOutcome(ctx context.Context, l Lease, result Result, batches i
 }
 
 // Fail gives up on a leased import, sweeping it first if it may have staged rows.
-func (s *Store) Fail(ctx context.Context, l Lease, message string) error {
+func (s *Store) Fail(ctx context.Context, l Lease, why model.Message) error {
 	return s.write(ctx, "fail", func(t *tx) error {
 		imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning, events.PhaseStaging)
 		if err != nil {
 			return err
 		}
-		imp.ErrorMessage = message
+		imp.SetError(why)
 		return t.stop(ctx, imp, events.Failed)
 	})
 }

@@ -45,13 +45,13 @@ type TaskSpec struct {
 
 // TaskResult is what has come of a task so far.
 type TaskResult struct {
-	Progress     int    `json:"progress"`
-	Rows         int    `json:"rows"`
-	Truncated    bool   `json:"truncated,omitempty"`
-	Blob         string `json:"blob,omitempty"`
-	FileName     string `json:"fileName,omitempty"`
-	Bytes        int64  `json:"bytes,omitempty"`
-	ErrorMessage string `json:"errorMessage,omitempty"`
+	Progress  int    `json:"progress"`
+	Rows      int    `json:"rows"`
+	Truncated bool   `json:"truncated,omitempty"`
+	Blob      string `json:"blob,omitempty"`
+	FileName  string `json:"fileName,omitempty"`
+	Bytes     int64  `json:"bytes,omitempty"`
+	Remarks
 }
 
 const selectTasks = "SELECT seq, id, status, operator, actor, spec, result, epoch, attempts, created_at, finished_at, {now} FROM tasks "
@@ -183,7 +183,7 @@ func (s *Store) CancelTask(ctx context.Context, seq int64, by model.Actor) error
 		if err != nil {
 			return err
 		}
-		task.TaskResult = TaskResult{ErrorMessage: "cancelled by " + by.Name}
+		task.TaskResult = TaskResult{Remarks: Failing(model.Say("task_cancelled", "cancelled by %s", by.Name))}
 		return t.settleTask(ctx, task, events.Cancelled)
 	})
 }

@@ -73,10 +73,9 @@ type Input struct {
 
 // Result is what has come of an import so far.
 type Result struct {
-	Counts       events.Counts     `json:"counts"`
-	Errors       []events.RowError `json:"errors,omitempty"`
-	Warnings     []string          `json:"warnings,omitempty"`
-	ErrorMessage string            `json:"errorMessage,omitempty"`
+	Counts events.Counts     `json:"counts"`
+	Errors []events.RowError `json:"errors,omitempty"`
+	Remarks
 	// Plan is the key of the plan's blob, once there is one.
 	Plan string `json:"plan,omitempty"`
 	// Same counts the planned updates that will turn out to change nothing. Nobody is told until they are published.

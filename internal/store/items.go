@@ -25,14 +25,17 @@ func (c conn) publishedFields(a *model.PublishedItem) []any {
 // false. It reads in short queries and holds no connection while visit runs. If it
 // returns an error, what was visited may be incomplete.
 func (s *Store) Items(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
+	return s.newest(ctx, ns, after, func(item *model.PublishedItem) bool { return item.Deleted || visit(item) })
+}
+
+// newest is Items with the tombstones.
+func (s *Store) newest(ctx context.Context, ns model.Namespace, after string, visit func(*model.PublishedItem) bool) error {
 	find, err := s.newFinder(ctx, ns)
 	if err != nil {
 		return err
 	}
 	query := func(after string, limit int) *statement { return find.after(publishedColumns, after, limit) }
-	err = s.inKeyOrder(ctx, s.publishedFields, query, after, func(item *model.PublishedItem) bool {
-		return item.Deleted || visit(item)
-	})
+	err = s.inKeyOrder(ctx, s.publishedFields, query, after, visit)
 	if err != nil {
 		return err
 	}

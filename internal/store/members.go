@@ -30,6 +30,21 @@ func (c conn) members(ctx context.Context, imp *Import, tail string) ([]Member, 
 		WHERE m.import_seq = ? `+tail, imp.ID, imp.Seq)
 }
 
+// firstMembers returns the first of the namespaces that meet a condition, and how many do.
+func (c conn) firstMembers(ctx context.Context, imp *Import, condition string) (first []Member, count int, err error) {
+	first, err = c.members(ctx, imp, "AND "+condition+" ORDER BY n.app, n.env LIMIT "+strconv.Itoa(events.Shown))
+	if err != nil || len(first) < events.Shown {
+		return first, len(first), err
+	}
+	err = c.row(ctx, "SELECT COUNT(*) FROM import_namespaces m WHERE import_seq = ? AND "+condition, imp.Seq).Scan(&count)
+	return first, count, err
+}
+
+// NewNamespaces returns the first of the namespaces that an import's rows name and that do not exist yet, and how many there are.
+func (s *Store) NewNamespaces(ctx context.Context, imp *Import) (first []Member, count int, err error) {
+	return s.firstMembers(ctx, imp, "m.named AND m.base = 0")
+}
+
 // Standing is where an import stands, beyond its own record.
 type Standing struct {
 	// Named are the first of the namespaces that its rows name.
@@ -48,16 +63,8 @@ func (s *Store) Standing(ctx context.Context, imp *Import) (Standing, error) {
 }
 
 func (c conn) standing(ctx context.Context, imp *Import) (standing Standing, err error) {
-	standing.Named, err = c.members(ctx, imp, "AND m.named ORDER BY n.app, n.env LIMIT "+strconv.Itoa(events.Shown))
-	if err != nil {
+	if standing.Named, standing.NamedCount, err = c.firstMembers(ctx, imp, "m.named"); err != nil {
 		return standing, err
-	}
-	standing.NamedCount = len(standing.Named)
-	if standing.NamedCount == events.Shown {
-		err := c.row(ctx, "SELECT COUNT(*) FROM import_namespaces WHERE import_seq = ? AND named", imp.Seq).Scan(&standing.NamedCount)
-		if err != nil {
-			return standing, err
-		}
 	}
 	switch imp.Phase {
 	case events.PhaseWaiting:

@@ -139,7 +139,8 @@ func (s *Store) Approve(ctx context.Context, seq int64, round int, approval Appr
 			// The status stays, and so does the time at which the proposal expires.
 			return t.exec(ctx, "UPDATE imports SET spec = ? WHERE seq = ?", jsonText(imp.Spec), seq)
 		}
-		imp.Plan, imp.ErrorMessage = "", ""
+		imp.Plan = ""
+		imp.SetError(model.Message{})
 		return t.move(ctx, imp, events.PhaseValidating, events.Pending, dueNow)
 	})
 }

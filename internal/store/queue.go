@@ -140,7 +140,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 			imp.Authors = imp.Hands()
 		}
 		if by.Name != imp.Actor.Name {
-			imp.Warnings = append(imp.Warnings, "previewed by "+imp.Actor.Name)
+			imp.Warn(model.Say("previewed_by", "previewed by %s", imp.Actor.Name))
 		}
 		// Even under the same name, the caller may have other claims by now.
 		if err := t.setActor(ctx, seq, by); err != nil {

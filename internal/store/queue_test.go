@@ -70,7 +70,7 @@ func TestAWorkerThatLostItsLeaseCanWriteNothing(t *testing.T) {
 	_, err = r.Claim(r.ctx, due[0])
 	require.ErrorIs(t, err, ErrMovedOn)
 	require.ErrorIs(t, r.StartStaging(r.ctx, j.lease, Result{}, 1), ErrMovedOn)
-	require.ErrorIs(t, r.Fail(r.ctx, j.lease, "stale"), ErrMovedOn)
+	require.ErrorIs(t, r.Fail(r.ctx, j.lease, model.Message{Text: "stale"}), ErrMovedOn)
 	require.NoError(t, r.StartStaging(r.ctx, next, Result{}, 1))
 }
 

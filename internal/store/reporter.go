@@ -13,7 +13,7 @@ type Reporter interface {
 	ImportCompleted(*Import, Standing) (Completion, error)
 	TaskCompleted(*Task) (Completion, error)
 	// Explain returns an import's error message.
-	Explain(*Import, Reason) string
+	Explain(*Import, Reason) model.Message
 }
 
 // Completion is the message that says that an import or a task has settled.
@@ -36,5 +36,5 @@ type Reason struct {
 }
 
 func (t *tx) explain(imp *Import, reason Reason) {
-	imp.ErrorMessage = t.store.reporter.Explain(imp, reason)
+	imp.SetError(t.store.reporter.Explain(imp, reason))
 }

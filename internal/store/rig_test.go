@@ -29,7 +29,7 @@ func (terse) TaskCompleted(task *Task) (Completion, error) {
 	return Completion{Topic: events.TopicExportCompleted, Payload: string(task.Status)}, nil
 }
 
-func (terse) Explain(*Import, Reason) string { return "stopped" }
+func (terse) Explain(*Import, Reason) model.Message { return model.Message{Text: "stopped"} }
 
 // rig drives a store one step at a time, as the services would.
 type rig struct {

@@ -16,6 +16,8 @@ type Search struct {
 	Within func(model.Name) bool
 	// Viewer decides which secrets are compared with the text, and afterwards knows where any were.
 	Viewer *secret.Viewer
+	// Deleted picks the tombstones of deleted keys instead, by key alone.
+	Deleted bool
 	// After is where an earlier search stopped, if one did.
 	After SearchPosition
 }
@@ -73,6 +75,9 @@ type searcher struct {
 
 // advance searches the first of some namespaces, and returns the rest.
 func (r *searcher) advance(ctx context.Context, namespaces []model.Namespace) (rest []model.Namespace, err error) {
+	if r.Deleted {
+		return namespaces[1:], r.finish(ctx, namespaces[0], "")
+	}
 	covered := min(len(namespaces), scansAtOnce*r.width)
 	candidates, more, err := r.scanSideBySide(ctx, namespaces[:covered])
 	if err != nil {
@@ -99,13 +104,16 @@ func (r *searcher) finish(ctx context.Context, ns model.Namespace, after string)
 	if ns.Revision == 0 {
 		return nil
 	}
-	return r.Items(ctx, ns, after, func(item *model.PublishedItem) bool { return r.offer(ns, item) })
+	if r.Deleted && ns.Revision == 1 {
+		return nil // a first import has nothing to delete
+	}
+	return r.newest(ctx, ns, after, func(item *model.PublishedItem) bool { return item.Deleted != r.Deleted || r.offer(ns, item) })
 }
 
 // offer visits an item if the search picks it, and reports whether to go on.
 func (r *searcher) offer(ns model.Namespace, item *model.PublishedItem) bool {
 	picked := r.holdsText(item.Key)
-	if !picked && !r.Viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) {
+	if !picked && !item.Deleted && !r.Viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) {
 		picked = r.holdsText(item.Value)
 	}
 	if picked {

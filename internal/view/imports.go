@@ -2,7 +2,9 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
@@ -10,15 +12,20 @@ import (
 )
 
 // Import returns an import as the API and events show it, cut to the limits.
-func Import(imp *store.Import, standing store.Standing) events.Import {
+func Import(imp *store.Import, standing store.Standing, language catalog.Language) events.Import {
 	shown := events.Import{
 		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
 		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
 		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
-		Namespaces: []events.NamespaceRef{}, Errors: imp.Errors, Warnings: imp.Warnings, ErrorMessage: imp.ErrorMessage,
+		Namespaces: []events.NamespaceRef{}, Errors: ShownErrors(imp.Errors, language),
 		Request: imp.Request, CreatedAt: imp.CreatedAt,
 		NamespaceCount: standing.NamedCount, Reason: imp.Options.Reason, Author: imp.AuthorName(),
 		Approvers: imp.Approvers(), Proposal: proposal(imp.Proposal),
+	}
+	shown.ErrorMessage, shown.ErrorCode = remark(&imp.Remarks, imp.ErrorMessage, language)
+	for _, warning := range imp.Warnings {
+		text, code := remark(&imp.Remarks, warning, language)
+		shown.Warnings, shown.WarningCodes = append(shown.Warnings, text), append(shown.WarningCodes, code)
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
 	shown.Options.Reason = ""      // it stands once, beside the author
@@ -31,7 +38,23 @@ func Import(imp *store.Import, standing store.Standing) events.Import {
 	if imp.Phase == events.PhaseDone {
 		shown.FinishedAt = &imp.FinishedAt
 	}
-	return boundedImport(shown)
+	return boundedImport(shown, language)
+}
+
+// remark returns one of a record's texts in a language, with its code.
+func remark(r *store.Remarks, english string, language catalog.Language) (text, code string) {
+	m := r.Message(english)
+	return language.Text(m), m.Gist()
+}
+
+// ShownErrors returns errors in a language, with only the params that are part of the API.
+func ShownErrors(errors []events.RowError, language catalog.Language) []events.RowError {
+	shown := slices.Clone(errors)
+	for i, e := range errors {
+		fault := events.Detail{Field: e.Field, Message: e.Message, Code: e.Code, Params: e.Params}
+		shown[i].Message, shown[i].Params = language.Fault(fault)
+	}
+	return shown
 }
 
 func proposal(p *store.Proposal) *events.Proposal {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -72,7 +74,7 @@ func fit[T any](c *cutter, items []T, room int, shorten func(T) T) []T {
 }
 
 // boundedImport cuts an import to the limits. If it had to, its last warning says so.
-func boundedImport(imp events.Import) events.Import {
+func boundedImport(imp events.Import, language catalog.Language) events.Import {
 	c := &cutter{}
 	o := &imp.Options
 	for _, name := range []*string{&imp.FileName, &o.App, &o.Env, &o.Sheet, &o.Encoding, &o.Format, &o.Profiles} {
@@ -81,10 +83,20 @@ func boundedImport(imp events.Import) events.Import {
 	imp.ErrorMessage = c.text(imp.ErrorMessage, maxLongText)
 	imp.Errors = fit(c, imp.Errors, maxErrorsBytes, func(e events.RowError) events.RowError { return c.rowError(e, maxText) })
 	imp.Warnings = fit(c, imp.Warnings, maxWarningsBytes, func(w string) string { return c.text(w, maxText) })
+	imp.WarningCodes = imp.WarningCodes[:min(len(imp.WarningCodes), len(imp.Warnings))]
 	if c.cut {
-		imp.Warnings = append(imp.Warnings, "long texts or lists are cut short here; every error is at /api/v1/imports/"+imp.ID+"/errors")
+		warn(&imp, language, model.Say("cut_short",
+			"long texts or lists are cut short here; every error is at /api/v1/imports/%s/errors", imp.ID))
 	}
 	return imp
+}
+
+func warn(imp *events.Import, language catalog.Language, warning model.Message) {
+	// An event that the first release stored has warnings and no codes.
+	if len(imp.WarningCodes) == len(imp.Warnings) {
+		imp.WarningCodes = append(imp.WarningCodes, warning.Code)
+	}
+	imp.Warnings = append(imp.Warnings, language.Text(warning))
 }
 
 func boundedTask(task events.Task) events.Task {

@@ -9,6 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/protect"
 	"github.com/sluice/sluice/internal/store"
@@ -47,8 +48,8 @@ func TestTheLargestImportEvent(t *testing.T) {
 	}
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}
 	imp.Result = store.Result{
-		Counts: events.Counts{Total: 7, Failed: 7}, ErrorMessage: huge,
-		Errors: slices.Repeat([]events.RowError{e}, events.Shown), Warnings: slices.Repeat([]string{huge}, 100),
+		Counts: events.Counts{Total: 7, Failed: 7}, Errors: slices.Repeat([]events.RowError{e}, events.Shown),
+		Remarks: store.Remarks{ErrorMessage: huge, Warnings: slices.Repeat([]string{huge}, 100)},
 	}
 	var standing store.Standing
 	standing.Named = slices.Grow(standing.Named, events.Shown)[:events.Shown]
@@ -76,7 +77,7 @@ func TestStoredErrorsAreCutAndShownAsCut(t *testing.T) {
 		stored, err := json.Marshal(imp.Result)
 		require.NoError(t, err)
 		require.Less(t, len(stored), 16<<10)
-		shown := Import(imp, store.Standing{})
+		shown := Import(imp, store.Standing{}, catalog.English)
 		require.Equal(t, imp.Errors, shown.Errors)
 		require.Equal(t, wantCut, len(shown.Warnings) == 1)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -21,7 +23,7 @@ func Reduce(payload []byte) (bounded, bare []byte, err error) {
 	}
 	switch event.Type {
 	case events.Type(events.TopicImportCompleted), events.Type(events.TopicImportProposed):
-		return reduce(event, boundedImport, bareImport)
+		return reduce(event, func(imp events.Import) events.Import { return boundedImport(imp, catalog.English) }, bareImport)
 	case events.Type(events.TopicExportCompleted):
 		return reduce(event, boundedTask, bareTask)
 	}
@@ -52,7 +54,9 @@ func bareImport(imp events.Import) events.Import {
 	imp.ErrorMessage = new(cutter).text(imp.ErrorMessage, maxBareText)
 	imp.Reason = new(cutter).text(imp.Reason, maxBareText)
 	imp.Proposal, imp.Approvers = nil, nil
-	imp.Warnings = []string{"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/" + imp.ID}
+	imp.Warnings, imp.WarningCodes = nil, nil
+	warn(&imp, catalog.English, model.Say("event_reduced",
+		"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/%s", imp.ID))
 	return imp
 }
 

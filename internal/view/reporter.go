@@ -3,8 +3,8 @@ package view
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
@@ -23,7 +23,7 @@ func (Reporter) ImportCompleted(imp *store.Import, standing store.Standing) (sto
 	case events.Proposed:
 		topic, id = events.TopicImportProposed, fmt.Sprintf("%s.proposal.%d", id, imp.Proposal.Round)
 	}
-	event, err := events.New(topic, events.Source, id, imp.FinishedAt, Import(imp, standing))
+	event, err := events.New(topic, events.Source, id, imp.FinishedAt, Import(imp, standing, catalog.English))
 	if err != nil {
 		return store.Completion{}, err
 	}
@@ -33,7 +33,7 @@ func (Reporter) ImportCompleted(imp *store.Import, standing store.Standing) (sto
 
 // TaskCompleted returns a task's export-completed event.
 func (Reporter) TaskCompleted(task *store.Task) (store.Completion, error) {
-	event, err := events.New(events.TopicExportCompleted, events.Source, task.ID, task.FinishedAt, Task(task))
+	event, err := events.New(events.TopicExportCompleted, events.Source, task.ID, task.FinishedAt, Task(task, catalog.English))
 	if err != nil {
 		return store.Completion{}, err
 	}
@@ -52,23 +52,26 @@ func completion(topic string, event events.Envelope, actor model.Actor, request 
 }
 
 // Explain says why an import did not publish everything, and what to do.
-func (Reporter) Explain(imp *store.Import, why store.Reason) string {
+func (Reporter) Explain(imp *store.Import, why store.Reason) model.Message {
 	switch {
 	case why.CancelledBy != nil:
-		return "cancelled by " + why.CancelledBy.Name + "; nothing was published"
+		return model.Say("cancelled", "cancelled by %s; nothing was published", why.CancelledBy.Name)
+	case why.RejectedBy != nil && why.Comment == "":
+		return model.Say("rejected", "rejected by %s, so nothing was published", why.RejectedBy.Name)
 	case why.RejectedBy != nil:
-		return strings.TrimSuffix("rejected by "+why.RejectedBy.Name+", so nothing was published: "+why.Comment, ": ")
+		return model.Say("rejected.with_reason", "rejected by %s, so nothing was published: %s", why.RejectedBy.Name, why.Comment)
 	case why.ExpiredAfter != nil && imp.Status == events.Proposed:
-		return fmt.Sprintf("the proposal was not approved within %s (retention.previews), so nothing was published; propose it again",
-			*why.ExpiredAfter)
+		return model.Say("proposal_expired",
+			"the proposal was not approved within %s (retention.previews), so nothing was published; propose it again", *why.ExpiredAfter)
 	case why.ExpiredAfter != nil:
-		return fmt.Sprintf("the preview was not applied within %s (retention.previews), so nothing was published; preview again",
-			*why.ExpiredAfter)
+		return model.Say("preview_expired",
+			"the preview was not applied within %s (retention.previews), so nothing was published; preview again", *why.ExpiredAfter)
 	case why.Stale:
-		return "the configuration has changed since this preview was made; preview again"
+		return model.Say("stale_preview", "the configuration has changed since this preview was made; preview again")
 	case why.BatchRefused:
-		return "the database refused a batch, so nothing was published; remove the cause, then run: sluice retry " + imp.ID
+		return model.Say("batch_refused",
+			"the database refused a batch, so nothing was published; remove the cause, then run: sluice retry %s", imp.ID)
 	}
-	return fmt.Sprintf("the database refused %d of %d batches; remove the cause, then run: sluice retry %s",
+	return model.Say("batches_left_out", "the database refused %d of %d batches; remove the cause, then run: sluice retry %s",
 		why.BatchesLeftOut, imp.Batches, imp.ID)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 )
@@ -28,7 +29,7 @@ type FixIt struct {
 
 // NewFixIt starts a workbook with the given columns, which must include Value.
 // Rows wait in tempDir; nothing is written to w until Close, which must be called.
-func NewFixIt(w io.Writer, columns []model.Field, tempDir string) (*FixIt, error) {
+func NewFixIt(w io.Writer, columns []model.Field, tempDir string, language catalog.Language) (*FixIt, error) {
 	if !slices.Contains(columns, model.FieldValue) || slices.Max(columns) >= model.NumFields {
 		return nil, fmt.Errorf("a fix-it workbook needs known columns that include value, not %v", columns)
 	}
@@ -37,16 +38,16 @@ func NewFixIt(w io.Writer, columns []model.Field, tempDir string) (*FixIt, error
 	if err != nil {
 		return nil, err
 	}
-	f := &FixIt{form: form{file: excelize.NewFile(excelize.Options{TmpDir: dir})}, out: w, dir: dir, columns: slices.Clone(columns),
-		rows: 1}
+	sheetForm := form{file: excelize.NewFile(excelize.Options{TmpDir: dir}), language: language}
+	f := &FixIt{form: sheetForm, out: w, dir: dir, columns: slices.Clone(columns), rows: 1}
 	var shown []heading
 	for _, c := range columns {
 		shown = append(shown, headings[c])
 	}
 	shown = append(shown,
-		heading{sheet.SourceHeader, 22, "Where the row was in your file.\n该行在原文件中的位置。", nil},
-		heading{sheet.ReasonHeader, 100,
-			"Keep this column. Correct each cell that starts with #FIX, then upload this file.\n请保留此列。改正以 #FIX 开头的单元格后重新上传。", nil})
+		heading{model.Worded("title.source", sheet.SourceHeader), model.Say("hint.source", "Where the row was in your file."), 22, nil},
+		heading{model.Worded("title.reason", sheet.ReasonHeader),
+			model.Say("hint.reason", "Keep this column. Correct each cell that starts with #FIX, then upload this file."), 100, nil})
 	if err := f.start(shown); err != nil {
 		return nil, errors.Join(err, f.discard())
 	}
@@ -54,17 +55,19 @@ func NewFixIt(w io.Writer, columns []model.Field, tempDir string) (*FixIt, error
 }
 
 // Add appends a row.
-func (f *FixIt) Add(row *model.Change, reason string) error {
+func (f *FixIt) Add(row *model.Change, reasons ...model.Message) error {
+	reason := f.language.Text(model.Join("\n", reasons...))
 	f.cells = f.cells[:0]
 	for _, c := range f.columns {
 		cell, whole := cellText(fixItText(row, c, f.faulty(row, c)))
 		if !whole {
 			cell, _ = cellText(fixItText(row, c, true))
-			reason += fmt.Sprintf(" (The %s does not fit in a spreadsheet cell and is cut here; import this row from a CSV file.)", c)
+			reason += f.language.Sayf("fixit.cut",
+				" (The %s does not fit in a spreadsheet cell and is cut here; import this row from a CSV file.)", c)
 		}
 		f.put(cell)
 	}
-	for _, note := range []string{row.Origin.String(), reason} {
+	for _, note := range []string{f.language.Text(row.Origin.Said()), reason} {
 		cell, _ := cellText(note) // a note may be cut
 		f.put(cell)
 	}

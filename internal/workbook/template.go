@@ -5,45 +5,51 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 )
 
-// heading is how a column looks in the workbooks that Sluice writes.
+// heading is how a column looks in the workbooks that Sluice writes. Its title is one that an import knows, in each language.
 type heading struct {
-	title   string
-	width   float64
-	hint    string
-	choices []string
+	title, hint model.Message
+	width       float64
+	choices     []string
 }
 
 var yesNo = []string{"true", "false"}
 
 var headings = [model.NumFields]heading{
-	model.FieldApp:         {"app", 16, "Required. The application.\n必填：应用名。", nil},
-	model.FieldEnv:         {"env", 12, "Required. The environment, such as prod.\n必填：环境，如 prod。", nil},
-	model.FieldKey:         {"key", 32, "Required. Case matters.\n必填：配置键，区分大小写。", nil},
-	model.FieldValue:       {"value", 36, "Kept exactly as typed. Empty is a value.\n配置值，原样保存，可以为空。", nil},
-	model.FieldDescription: {"description", 36, "What the setting is for.\n配置描述。", nil},
-	model.FieldHotReload:   {"hot reload", 12, "Whether it applies without a restart.\n是否支持热更新。", yesNo},
-	model.FieldSecret:      {"secret", 10, "Whether to mask the value.\n是否敏感。", yesNo},
-	model.FieldAction:      {"action", 10, "Empty or set; delete removes the key.\n操作：留空或 set；delete 表示删除。", []string{"set", "delete"}},
-	model.FieldDependsOn: {"depends on", 24, "Keys that must exist: key or app:key, with commas between.\n依赖：key 或 app:key，以英文逗号分隔。",
-		nil},
-	model.FieldVersion: {"version", 10, "The version this row was edited from, if any.\n版本：本行基于哪个版本修改，可留空。", nil},
+	model.FieldApp:   {model.Say("title.app", "app"), model.Say("hint.app", "Required. The application."), 16, nil},
+	model.FieldEnv:   {model.Say("title.env", "env"), model.Say("hint.env", "Required. The environment, such as prod."), 12, nil},
+	model.FieldKey:   {model.Say("title.key", "key"), model.Say("hint.key", "Required. Case matters."), 32, nil},
+	model.FieldValue: {model.Say("title.value", "value"), model.Say("hint.value", "Kept exactly as typed. Empty is a value."), 36, nil},
+	model.FieldDescription: {model.Say("title.description", "description"),
+		model.Say("hint.description", "What the setting is for. An empty cell clears the stored description; "+
+			"to keep those, delete this column."), 36, nil},
+	model.FieldHotReload: {model.Say("title.hot_reload", "hot reload"),
+		model.Say("hint.hot_reload", "Whether it applies without a restart."), 12, yesNo},
+	model.FieldSecret: {model.Say("title.secret", "secret"), model.Say("hint.secret", "Whether to mask the value."), 10, yesNo},
+	model.FieldAction: {model.Say("title.action", "action"),
+		model.Say("hint.action", "Empty or set; delete removes the key."), 10, []string{"set", "delete"}},
+	model.FieldDependsOn: {model.Say("title.depends_on", "depends on"),
+		model.Say("hint.depends_on", "Keys that must exist: key or app:key, with commas between."), 24, nil},
+	model.FieldVersion: {model.Say("title.version", "version"),
+		model.Say("hint.version", "The version this row was edited from, if any."), 10, nil},
 }
 
 const formSheet = "configs"
 
 // form is a one-sheet workbook that people type into.
 type form struct {
-	file   *excelize.File
-	stream *excelize.StreamWriter
-	text   int // the style that keeps a spreadsheet from converting what is typed
+	file     *excelize.File
+	stream   *excelize.StreamWriter
+	language catalog.Language
+	text     int // the style that keeps a spreadsheet from converting what is typed
 }
 
 // WriteTemplate writes an empty workbook to fill in and import.
-func WriteTemplate(w io.Writer) error {
-	f := form{file: excelize.NewFile()}
+func WriteTemplate(w io.Writer, language catalog.Language) error {
+	f := form{file: excelize.NewFile(), language: language}
 	defer f.file.Close()
 	if err := f.start(headings[:]); err != nil {
 		return err
@@ -78,7 +84,7 @@ func (f *form) start(columns []heading) (err error) {
 	}
 	titles := make([]any, len(columns))
 	for i, h := range columns {
-		titles[i] = excelize.Cell{StyleID: bold, Value: h.title}
+		titles[i] = excelize.Cell{StyleID: bold, Value: f.language.Text(h.title)}
 		if err := f.stream.SetColStyle(i+1, i+1, f.text); err != nil {
 			return err
 		}
@@ -100,7 +106,8 @@ func (f *form) guide(column int, h heading) error {
 	}
 	hint := excelize.NewDataValidation(true)
 	hint.SetSqref(name + "1")
-	hint.SetInput(h.title, h.hint)
+	// A workbook is passed on, so its hints are in both languages.
+	hint.SetInput(f.language.Text(h.title), h.hint.Text+"\n"+catalog.Chinese.Text(h.hint))
 	if err := f.file.AddDataValidation(formSheet, hint); err != nil || h.choices == nil {
 		return err
 	}

@@ -28,6 +28,7 @@ type Client struct {
 	base, token string
 	tokens      *tokenSource
 	reason      string
+	language    string
 }
 
 // New returns a client for a server's URL, such as https://sluice.example.com.
@@ -49,6 +50,13 @@ func New(server, token string) (*Client, error) {
 func (c *Client) WithReason(reason string) *Client {
 	copied := *c
 	copied.reason = reason
+	return &copied
+}
+
+// WithLanguage returns a client that asks for messages and workbooks in a language, such as zh.
+func (c *Client) WithLanguage(language string) *Client {
+	copied := *c
+	copied.language = language
 	return &copied
 }
 
@@ -139,6 +147,9 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 		return nil, err
 	}
 	req.Header.Set("Authorization", "Bearer "+token)
+	if c.language != "" {
+		req.Header.Set("Accept-Language", c.language)
+	}
 	if body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}

@@ -14,13 +14,15 @@ type Error struct {
 	Code    int      `json:"code"`
 	Message string   `json:"message"`
 	Details []Detail `json:"details"`
+	// MessageCode names the message, whatever its language.
+	MessageCode string `json:"messageCode,omitempty"`
 }
 
 // Detail is one fault in a request.
 type Detail struct {
 	Field   string `json:"field"`
 	Message string `json:"message"`
-	// Code and Params are those of a RowError, when the fault is an edit's.
+	// Code names the message. With Params, it is that of a RowError when the fault is an edit's.
 	Code   string            `json:"code,omitempty"`
 	Params map[string]string `json:"params,omitempty"`
 }

@@ -90,6 +90,8 @@ type Task struct {
 
 	Filters  *Filters `json:"filters,omitempty" doc:"By filter name. A long list is cut, and a filter on a masked field is ******"`
 	Unmasked bool     `json:"unmasked,omitempty" doc:"The request had reveal"`
+
+	ErrorCode string `json:"errorCode,omitempty" doc:"The code of errorMessage, whatever its language"`
 }
 
 // Filters are an export's filters by name: each a list of values, a Range, or Mask.
@@ -120,6 +122,7 @@ type Report struct {
 	Filters     []ReportFilter `json:"filters"`
 	CanReveal   bool           `json:"canReveal" doc:"The report has something masked that the caller may ask to see"`
 	MaxPDFRows  int            `json:"maxPdfRows"`
+	BuiltIn     bool           `json:"builtIn,omitempty" doc:"The report is of Sluice's own data, and no definition file has it"`
 }
 
 // ReportField is a column of a report.

@@ -135,6 +135,13 @@ type Import struct {
 	Approvers      []string  `json:"approvers,omitempty"`
 	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
 	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
+	Asked          *Asked    `json:"asked,omitempty" doc:"Only on an import that is read by itself"`
+
+	NewNamespaces     []NamespaceRef `json:"newNamespaces,omitempty" doc:"The first 100 that a preview or a proposal would create"`
+	NewNamespaceCount int            `json:"newNamespaceCount,omitempty"`
+
+	WarningCodes []string `json:"warningCodes,omitempty" doc:"The code of each warning, whatever its language"`
+	ErrorCode    string   `json:"errorCode,omitempty" doc:"The code of errorMessage"`
 }
 
 // Diff is one change that an import made or would make.

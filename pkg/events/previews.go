@@ -30,3 +30,10 @@ type Retirement struct {
 	App string `json:"app"`
 	Env string `json:"env,omitempty" doc:"Only this env"`
 }
+
+// Asked is the request that an import was made from. One field is set. A replacement's texts may be secrets, so it has none.
+type Asked struct {
+	Promotion   *KeyPromotion `json:"promotion,omitempty"`
+	Restoration *Restoration  `json:"restoration,omitempty"`
+	Retirement  *Retirement   `json:"retirement,omitempty"`
+}

@@ -39,3 +39,16 @@ type ResolvedItem struct {
 	HotReload bool   `json:"hotReload,omitempty"`
 	Secret    bool   `json:"secret,omitempty"`
 }
+
+// Layered is a page of what an app gets in one env, for a person to read. Secrets are masked.
+type Layered struct {
+	// Layers are those that exist, in the order in which they win: the last is on top.
+	Layers []NamespaceRef `json:"layers"`
+	Page[LayeredItem]
+}
+
+// LayeredItem is a key in each layer that has it.
+type LayeredItem struct {
+	Key    string  `json:"key"`
+	Values []Match `json:"values" doc:"The first wins, and overrides the others"`
+}

@@ -10,7 +10,9 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/google/uuid"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
@@ -60,7 +62,7 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 func (s *Service) checkRoom(ctx context.Context, operator string) error {
 	queued, err := s.Store.QueuedTasks(ctx, operator)
 	if err == nil && queued >= s.MaxQueued {
-		return model.RefuseRequest(model.TooMany,
+		return model.RefuseRequest(model.TooMany, "too_many_exports",
 			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", operator, queued)
 	}
 	return err
@@ -74,17 +76,17 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 		return bus.Undecodable(err)
 	}
 	plan := &report.Plan{}
-	refusal := errors.New("the event's source maps to no principal; add it to a principal's sources in the settings file")
+	var refusal error = auth.UnknownSource
 	if sender := s.Principals.BySource(event.Source); sender != nil {
 		plan, refusal = s.catalog.Load().Check(event.Data, sender, s.Callbacks.Check)
 		if want := events.Type(events.TopicExportRequested); event.Type != want {
-			refusal = model.InvalidRequest(model.Fault{Field: "type", Message: "must be " + want})
+			refusal = httpapi.Invalid("type", "must_be", "must be %s", want)
 		}
 	}
 	task := newTask(plan, event.TraceParent)
 	task.Request = &events.Request{Source: event.Source, ID: event.ID}
 	if refusal != nil {
-		task.ErrorMessage, event.Data = refusal.Error(), nil
+		task.Remarks, event.Data = store.Failing(model.MessageOf(refusal)), nil
 	}
 	recorded, err := s.accept(ctx, task, event.Data, "event", event.Source, event.ID)
 	if refusal != nil && plan.Caller != nil && err == nil && recorded.ID == task.ID {

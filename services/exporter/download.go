@@ -26,12 +26,15 @@ import (
 
 // show adds to a task that has a file a fresh download URL, or else why the file is withdrawn.
 func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) (events.Task, error) {
-	shown := view.Task(task)
+	shown := view.Task(task, call.Language())
 	if task.Status != events.Success {
 		return shown, nil
 	}
-	if reason, err := r.withdrawn(ctx, task); reason != "" || err != nil {
-		shown.ErrorMessage = reason
+	reason, err := r.withdrawn(ctx, task)
+	if reason != nil {
+		shown.ErrorMessage, shown.ErrorCode = call.Language().Text(*reason), reason.Code
+	}
+	if reason != nil || err != nil {
 		return shown, err
 	}
 	base := cmp.Or(strings.TrimSuffix(r.Export.PublicURL, "/"), call.Origin())
@@ -87,7 +90,8 @@ type downloadInput struct {
 
 // admitDownload returns the task of a URL that may be used, and who was given that URL.
 func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*store.Task, model.Actor, error) {
-	invalid := httpapi.Errorf(events.CodeForbidden, "this download URL is not valid; use a task's downloadUrl whole and unchanged")
+	invalid := httpapi.Errorf(events.CodeForbidden, "bad_download_url",
+		"this download URL is not valid; use a task's downloadUrl whole and unchanged")
 	task, err := r.Store.Task(ctx, in.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, model.Actor{}, invalid
@@ -100,19 +104,21 @@ func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*store.Ta
 	}
 	holder := r.Principals.ByActor(given)
 	expires, _ := strconv.ParseInt(in.Expires, 10, 64) // it was signed
-	var reason string
+	var reason *model.Message
 	switch {
 	case task.Now.Unix() >= expires:
-		reason = fmt.Sprintf("this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE",
-			task.ID)
+		reason = new(model.Say("download_expired",
+			"this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE",
+			task.ID))
 	case given.Name != task.Actor.Name && !holder.Admin:
-		reason = fmt.Sprintf("this download URL was given to %s, who is no longer an admin; ask the task's operator for the file",
-			given.Name)
+		reason = new(model.Say("download_revoked",
+			"this download URL was given to %s, who is no longer an admin; ask the task's operator for the file",
+			given.Name))
 	default:
 		reason, err = r.withdrawn(ctx, task)
 	}
-	if reason != "" {
-		err = httpapi.Refuse(httpapi.Errorf(events.CodeForbidden, "%s", reason), model.AuditRecord{Actor: holder.Actor()})
+	if reason != nil {
+		err = httpapi.Refuse(&model.Failure{Code: events.CodeForbidden, Message: *reason}, model.AuditRecord{Actor: holder.Actor()})
 	}
 	return task, holder.Actor(), err
 }
@@ -124,7 +130,7 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *downloadInput
 	}
 	blob, err := r.Blobs.NewReader(ctx, task.Blob, nil)
 	if blobs.Missing(err) {
-		return nil, httpapi.Errorf(events.CodeGone, "the file is no longer in the blob store; "+
+		return nil, httpapi.Errorf(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
 			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
 	} else if err != nil {
 		return nil, err

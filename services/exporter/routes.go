@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -59,9 +60,26 @@ func (r routes) listReports(_ context.Context, call *httpapi.Call, in *httpapi.P
 		return nil, httpapi.ErrCursor
 	}
 	all := r.catalog.Load().Describe(call.Principal)
+	for i := range all {
+		translate(&all[i], call.Language())
+	}
 	page := events.Page[events.Report]{Items: all[min(from, len(all)):]}
 	if len(page.Items) > in.Limit {
 		page.Items, page.NextCursor = page.Items[:in.Limit], httpapi.Cursor(from+in.Limit)
 	}
 	return httpapi.Reply(page, nil)
+}
+
+// translate gives a built-in report's description and choices in a language. Other reports say what their definitions do.
+func translate(r *events.Report, language catalog.Language) {
+	description := language.Word("report", r.Code)
+	if description == "" || !r.BuiltIn {
+		return
+	}
+	r.Description = description
+	for _, filter := range r.Filters {
+		for i, choice := range filter.Values {
+			filter.Values[i].Label = language.Word(filter.Name, choice.Value)
+		}
+	}
 }

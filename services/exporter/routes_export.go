@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -40,7 +41,7 @@ type exportInput struct {
 func (r routes) readRequest(call *httpapi.Call, catalog *Catalog, mode string) (*report.Plan, []byte, error) {
 	body, err := io.ReadAll(io.LimitReader(call.Request.Body, report.MaxRequestBytes+1))
 	if err != nil {
-		return nil, nil, httpapi.Invalid("body", "was cut short; send it again")
+		return nil, nil, httpapi.Invalid("body", "body_cut_short", "was cut short; send it again")
 	}
 	plan, err := catalog.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
@@ -50,10 +51,21 @@ func (r routes) readRequest(call *httpapi.Call, catalog *Catalog, mode string) (
 	return plan, body, nil
 }
 
-func (r routes) exportLater(ctx context.Context, call *httpapi.Call, in *Once) (*taskOutput, error) {
-	plan, body, err := r.readRequest(call, r.catalog.Load(), modeAsync)
+func (r routes) exportLater(ctx context.Context, call *httpapi.Call, in *struct {
+	Once
+	Count bool `query:"count" doc:"Count for up to two seconds first, and refuse now an export that would fail for too many rows"`
+}) (*taskOutput, error) {
+	catalog := r.catalog.Load()
+	plan, body, err := r.readRequest(call, catalog, modeAsync)
 	if err != nil {
 		return nil, err
+	}
+	if j := catalog.newJob(plan, ""); in.Count && j.tooMany != nil {
+		// A count that fails or is slow decides nothing: the task finds out for itself.
+		if n, err := j.count(ctx, j.limit+1); err == nil && n > j.limit {
+			r.metrics.count(modeAsync, outcomeRefused)
+			return nil, j.tooMany
+		}
 	}
 	return r.startTask(ctx, call, plan, body, in.Key)
 }
@@ -77,7 +89,7 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 		if first, err := r.Store.TaskRequest(ctx, recorded.Seq); err != nil {
 			return nil, err
 		} else if !bytes.Equal(first, body) {
-			return nil, httpapi.Errorf(events.CodeKeyReused,
+			return nil, httpapi.Errorf(events.CodeKeyReused, "key_reused.task",
 				"this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
 		}
 	}
@@ -120,7 +132,7 @@ func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Pl
 	}
 	j := catalog.newJob(plan, "")
 	if forced && (j.limit > events.MaxSyncRows || plan.MaxRows == 0 && j.limit == events.MaxSyncRows) {
-		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async",
+		j.limit, j.tooMany = events.MaxSyncRows, report.TooMany("async", "too_many_matches.sync",
 			`more than 100,000 rows match, which is too many for "async": false; remove it and set maxRows, or narrow the filters`)
 	}
 	if later, err := s.chooseMode(ctx, j, forced); later || err != nil {
@@ -133,7 +145,7 @@ func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Pl
 	})
 	if leave == nil {
 		if forced {
-			return nil, httpapi.Errorf(events.CodeTooMany,
+			return nil, httpapi.Errorf(events.CodeTooMany, "exporter_busy",
 				`this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
 		}
 		return nil, ctx.Err()
@@ -161,10 +173,8 @@ func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bo
 		}
 		bound = events.AutoAsyncRows
 	}
-	counting, cancel := context.WithTimeout(ctx, countTime)
-	defer cancel()
-	switch n, err := j.sources.Count(counting, j.label(), j.Plan, bound+1); {
-	case err != nil && counting.Err() != nil:
+	switch n, err := j.count(ctx, bound+1); {
+	case errors.Is(err, errNotCounted):
 		return !forced, ctx.Err()
 	case err != nil:
 		return false, s.syncFailed(j, err)
@@ -176,6 +186,19 @@ func (s *Service) chooseMode(ctx context.Context, j *job, forced bool) (later bo
 	}
 }
 
+var errNotCounted = errors.New("the count did not end in time")
+
+// count counts a job's rows, no further than a bound, for at most countTime.
+func (j *job) count(ctx context.Context, bound int) (int, error) {
+	counting, cancel := context.WithTimeout(ctx, countTime)
+	defer cancel()
+	n, err := j.sources.Count(counting, j.label(), j.Plan, bound)
+	if err != nil && counting.Err() != nil {
+		return 0, errNotCounted
+	}
+	return n, err
+}
+
 // syncFailed records a failure, and keeps the outage of a report's source from being told as one of Sluice's own database.
 func (s *Service) syncFailed(j *job, err error) error {
 	s.metrics.count(modeSync, outcomeFailed)
@@ -183,7 +206,7 @@ func (s *Service) syncFailed(j *job, err error) error {
 	if store.Cause(err) == "" {
 		return err
 	}
-	return httpapi.Errorf(events.CodeUnavailable,
+	return httpapi.Errorf(events.CodeUnavailable, "source_unavailable",
 		`the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
 }
 

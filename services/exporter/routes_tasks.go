@@ -19,7 +19,8 @@ type TaskPath struct {
 // taskFor returns a task of the caller's own, or any task to an admin. A file holds
 // what its operator could see, so another's looks like one that does not exist.
 func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*store.Task, error) {
-	notFound := httpapi.Errorf(events.CodeNotFound, "there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
+	notFound := httpapi.Errorf(events.CodeNotFound, "no_task",
+		"there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
 	task, err := r.Store.Task(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound
@@ -82,7 +83,8 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 		return nil, err
 	}
 	if task.Status != events.Cancelled {
-		return nil, httpapi.Errorf(events.CodeConflict, "task %s has already ended as %s, so it cannot be cancelled", task.ID, task.Status)
+		return nil, httpapi.Errorf(events.CodeConflict, "task_ended",
+			"task %s has already ended as %s, so it cannot be cancelled", task.ID, task.Status)
 	}
 	return httpapi.Reply(r.show(ctx, call, task))
 }

@@ -1,9 +1,9 @@
 package exporter
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -56,28 +56,29 @@ func (j *job) needs() store.ExportNeeds {
 	}
 }
 
-// withdrawn says why a task's file may not be downloaded, or returns "" if it may.
-func (s *Service) withdrawn(ctx context.Context, task *store.Task) (string, error) {
+// withdrawn says why a task's file may not be downloaded, or returns nil if it may.
+func (s *Service) withdrawn(ctx context.Context, task *store.Task) (*model.Message, error) {
 	operator := s.Principals.ByActor(task.Actor)
 	if operator.Admin {
-		return "", nil
+		return nil, nil
 	}
-	var lost string
+	var lost *model.Message
 	needs, err := s.Store.ExportNeeds(ctx, task.Blob)
 	if errors.Is(err, store.ErrNotFound) {
 		lost, err = s.lostByRequest(ctx, task, operator)
 	} else if err == nil {
 		lost = lostGrant(s.catalog.Load().Registry, task.ReportCode, operator, needs)
 	}
-	if lost == "" {
-		return "", err
+	if lost == nil {
+		return nil, err
 	}
-	return fmt.Sprintf("the file is withdrawn, because %s no longer has %s; export again, or ask an administrator for the grant",
-		operator.Name, lost), nil
+	return new(model.Say("file_withdrawn",
+		"the file is withdrawn, because %s no longer has %s; export again, or ask an administrator for the grant",
+		operator.Name, *lost)), nil
 }
 
-// lostGrant names a grant that a file needed and p lacks, or returns "".
-func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs *store.ExportNeeds) string {
+// lostGrant names a grant that a file needed and p lacks, or returns nil.
+func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs *store.ExportNeeds) *model.Message {
 	grant, granted := p.Export(code)
 	// A report that is no longer defined was not a built-in one.
 	var action auth.Action
@@ -86,52 +87,50 @@ func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs 
 	}
 	switch {
 	case action == "" && !granted:
-		return "an export grant for " + code
+		return new(model.Say("grant.export", "an export grant for %s", code))
 	case needs.Unmasked && !grant.Reveal:
-		return "the reveal grant for " + code
+		return new(model.Say("grant.unmask", "the reveal grant for %s", code))
 	}
 	for _, field := range slices.Sorted(maps.Keys(grant.Scope)) {
 		if !registry.Within(code, needs.Limits, field, grant.Scope[field]) {
-			return "an export grant whose scope on " + field + " covers its rows"
+			return new(model.Say("grant.scope", "an export grant whose scope on %s covers its rows", field))
 		}
 	}
-	if lost := lostOn(p, action, needs.Covered); lost != "" {
-		return lost
-	}
-	return lostOn(p, auth.Reveal, needs.Revealed)
+	return cmp.Or(lostOn(p, action, needs.Covered), lostOn(p, auth.Reveal, needs.Revealed))
 }
 
-func lostOn(p *auth.Principal, action auth.Action, names []model.Name) string {
+func lostOn(p *auth.Principal, action auth.Action, names []model.Name) *model.Message {
 	if p.CanEverywhere(action) {
-		return ""
+		return nil
 	}
 	for _, name := range names {
-		if name == (model.Name{}) {
-			return fmt.Sprintf("the %s grant on */*", action)
+		everywhere := name == (model.Name{})
+		if everywhere {
+			name = model.Name{App: "*", Env: "*"}
 		}
-		if !p.Can(action, name.App, name.Env) {
-			return fmt.Sprintf("the %s grant on %s", action, name)
+		if everywhere || !p.Can(action, name.App, name.Env) {
+			return new(model.Say("grant.namespace", "the %s grant on %s", action, name))
 		}
 	}
-	return ""
+	return nil
 }
 
 // lostByRequest is lostGrant for a file of the first release, of which only the request is known.
-func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.Principal) (string, error) {
+func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.Principal) (*model.Message, error) {
 	request, err := s.Store.TaskRequest(ctx, task.Seq)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	plan, err := s.catalog.Load().Check(request, p, func(string) error { return nil })
 	_, granted := p.Export(task.ReportCode)
 	if forbidden(err) || (plan.Report == nil && !granted) {
-		return "the grants that its request needs", nil
+		return new(model.Say("grant.of_request", "the grants that its request needs")), nil
 	}
-	return "", nil
+	return nil, nil
 }
 
 // forbidden reports whether a request's check failed for want of a grant.
 func forbidden(err error) bool {
-	refusal, ok := errors.AsType[*events.Error](err)
+	refusal, ok := errors.AsType[*model.Failure](err)
 	return ok && refusal.Code == events.CodeForbidden
 }

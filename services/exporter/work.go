@@ -40,8 +40,8 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 		}
 		// One report's odd data or font must not take the other exports down with it.
 		err = loop.Catching(func() error { return s.attempt(ctx, lease, task) })()
-		if lasting, ok := errors.AsType[*events.Error](err); ok {
-			return s.fail(ctx, lease, lasting.Error())
+		if lasting, ok := errors.AsType[*model.Failure](err); ok {
+			return s.fail(ctx, lease, lasting.Said())
 		}
 		if err != nil && !errors.Is(err, store.ErrMovedOn) && ctx.Err() == nil && lease.Attempts == maxAttempts {
 			s.Log.Error("task failed for the last time", "task", id, "error", err)
@@ -63,20 +63,20 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 }
 
 func (s *Service) giveUp(ctx context.Context, lease store.Lease) error {
-	return s.fail(ctx, lease, fmt.Sprintf("gave up after %d attempts: "+
+	return s.fail(ctx, lease, model.Say("gave_up.export", "gave up after %d attempts: "+
 		"the report's source, the spool folder or the blob store kept failing, or the exporter kept stopping; "+
 		"search the exporter's log for this task's id, remove the cause, then export again", maxAttempts))
 }
 
-func (s *Service) fail(ctx context.Context, lease store.Lease, message string) error {
-	err := s.Store.FinishTask(ctx, lease, events.Failed, store.TaskResult{ErrorMessage: message})
+func (s *Service) fail(ctx context.Context, lease store.Lease, why model.Message) error {
+	err := s.Store.FinishTask(ctx, lease, events.Failed, store.TaskResult{Remarks: store.Failing(why)})
 	if err == nil {
 		s.metrics.count(modeAsync, outcomeFailed)
 	}
 	return err
 }
 
-// attempt takes a task to success. An *events.Error is a failure that would only happen again.
+// attempt takes a task to success. A *model.Failure is a failure that would only happen again.
 func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Task) error {
 	request, err := s.Store.TaskRequest(ctx, task.Seq)
 	if err != nil {

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -28,7 +27,7 @@ const (
 	largeRows  = 20_000
 )
 
-var errTooLarge = model.RefuseRequest(model.TooLarge, "the file is over the limit of 256 MiB; split it")
+var errTooLarge = model.RefuseRequest(model.TooLarge, "upload_too_large", "the file is over the limit of 256 MiB; split it")
 
 func newImport(kind events.Kind, actor model.Actor, traceParent string, options events.ImportOptions) *store.Import {
 	return &store.Import{ID: uuid.NewString(), Kind: kind, Actor: actor, Spec: store.Spec{Options: options, TraceParent: traceParent}}
@@ -38,22 +37,22 @@ func newImport(kind events.Kind, actor model.Actor, traceParent string, options 
 func (s *Service) checkOptions(o events.ImportOptions) (faults []model.Fault) {
 	add := func(field string, err error) {
 		if err != nil {
-			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
+			faults = append(faults, model.MessageOf(err).In(field))
 		}
 	}
 	if !slices.Contains([]string{"", events.OnExistingOverwrite, events.OnExistingSkip, events.OnExistingFail}, o.OnExisting) {
-		add("onExisting", errors.New("must be overwrite, skip or fail"))
+		add("onExisting", model.Say("bad_on_existing", "must be overwrite, skip or fail"))
 	}
 	faults = append(faults, optionalNameFaults(o.App, o.Env)...)
 	if len(o.Sheet) > 255 {
-		add("sheet", errors.New("is longer than any sheet's name"))
+		add("sheet", model.Say("long_sheet_name", "is longer than any sheet's name"))
 	}
 	if o.Encoding != "" {
 		add("encoding", text.CheckEncoding(fmt.Sprintf("%.64s", o.Encoding)))
 	}
 	add("format", input.CheckFormat(o.Format))
 	if len(o.Profiles) > 255 {
-		add("profiles", errors.New("is longer than 255 bytes; list only the profiles that end a file's name"))
+		add("profiles", model.Say("long_profiles", "is longer than 255 bytes; list only the profiles that end a file's name"))
 	}
 	faults = append(faults, remarkFaults("reason", o.Reason)...)
 	if o.CallbackURL != "" {
@@ -75,7 +74,8 @@ func optionalNameFaults(app, env string) (faults []model.Fault) {
 
 func nameFaults(field string, kind model.Field, name string) (faults []model.Fault) {
 	for _, f := range plan.CheckName(kind, model.Canonical(name)) {
-		faults = append(faults, model.Fault{Field: field, Message: f.Message})
+		f.Field = field
+		faults = append(faults, f)
 	}
 	return faults
 }
@@ -90,7 +90,7 @@ func (s *Service) isFull(ctx context.Context, p *auth.Principal) (bool, error) {
 func (s *Service) checkRoom(ctx context.Context, p *auth.Principal) error {
 	full, err := s.isFull(ctx, p)
 	if full {
-		return model.RefuseRequest(model.TooMany,
+		return model.RefuseRequest(model.TooMany, "too_many_imports",
 			"%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, s.MaxQueued)
 	}
 	return err

@@ -17,7 +17,7 @@ func needSomeWrite(p *auth.Principal) error {
 	if p.CanSomewhere(auth.Propose) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "%s has no write grant; ask an administrator for one", p.Name)
+	return model.RefuseRequest(model.Forbidden, "no_grant.write", "%s has no write grant; ask an administrator for one", p.Name)
 }
 
 // needPropose refuses a caller who may not even propose in a namespace. It names the write grant, which includes that one.
@@ -77,12 +77,14 @@ func (s *Service) needAll(ctx context.Context, call *httpapi.Call, action auth.A
 	if action == auth.Propose {
 		action = auth.Write // which includes it, and is what most callers lack
 	}
-	return httpapi.Errorf(events.CodeForbidden, "%s needs a %s grant on every namespace of this import", call.Name, action)
+	return httpapi.Errorf(events.CodeForbidden, "no_grant.import",
+		"%s needs a %s grant on every namespace of this import", call.Name, action)
 }
 
 // visibleImport returns an import whose record the caller may see. An approver may lack a grant on some of its values.
 func (s *Service) visibleImport(ctx context.Context, call *httpapi.Call, id string) (*store.Import, error) {
-	notFound := httpapi.Errorf(events.CodeNotFound, "there is no import %.40q that %s may see; `sluice imports` lists them", id, call.Name)
+	notFound := httpapi.Errorf(events.CodeNotFound, "no_import",
+		"there is no import %.40q that %s may see; `sluice imports` lists them", id, call.Name)
 	imp, err := s.Store.Import(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound

@@ -2,9 +2,7 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/model"
@@ -40,19 +38,22 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []stor
 		return false, err
 	case len(gate.Barred) > 0:
 		a.recordUnwritable(ctx, imp, gate.Barred[0])
-		imp.ErrorMessage = barred(imp.Actor.Name, gate.Barred[0]).Error()
+		imp.SetError(barred(imp.Actor.Name, gate.Barred[0]).Message)
 		return false, a.Store.Conclude(ctx, a.lease, events.Failed, imp.Result, file.Batches, members)
 	case gate.Clear():
 		return true, nil
 	}
 	next := store.Proposal{Needed: gate.Approvals}
 	if imp.Proposal != nil {
-		if next.Approvals, imp.ErrorMessage, err = a.stillApproved(ctx, file, gate); err != nil {
+		kept, why, err := a.stillApproved(ctx, file, gate)
+		if err != nil {
 			return false, err
 		}
+		next.Approvals = kept
+		imp.SetError(why)
 	}
 	if next.Approved() {
-		imp.ErrorMessage = ""
+		imp.SetError(model.Message{})
 		return true, nil
 	}
 	return false, a.Store.Propose(ctx, a.lease, store.Proposed{
@@ -81,16 +82,18 @@ func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch
 	}
 	gate, err := a.gateOf(ctx, file, members)
 	if len(gate.Protected) > 0 {
-		table.Warnings = append(table.Warnings, fmt.Sprintf("%s is protected, so this change needs approval", gate.Protected[0].Name))
+		table.Warn("needs_approval", "%s is protected, so this change needs approval", gate.Protected[0].Name)
 	}
 	return err
 }
 
 // stillApproved returns the approvals that count for a proposal's new plan, and what to say if they are too few.
-func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate plan.Gate) (kept []store.Approval, why string, err error) {
+func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate plan.Gate) (
+	kept []store.Approval, why model.Message, err error,
+) {
 	approved, err := a.plans.Open(ctx, a.imp.Proposal.Plan)
 	if err != nil {
-		return nil, "", err
+		return nil, why, err
 	}
 	var first []string
 	moved := 0
@@ -100,21 +103,21 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate plan
 			first = append(first, name.String()+" "+key)
 		}
 	})
-	if moved > len(first) {
-		first = append(first, fmt.Sprintf("and %d more", moved-len(first)))
-	}
 	if moved > 0 || err != nil {
-		return nil, "it needs approving again, because these keys have changed since it was proposed: " + strings.Join(first, ", "), err
+		return nil, model.Say("proposal_changed", "it needs approving again, because these keys have changed since it was proposed: %s",
+			model.Listed(first, moved-len(first))), err
 	}
 	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval store.Approval) bool {
 		approver := a.Principals.ByActor(approval.Actor)
 		return !gate.Admits(approver) || (approval.Emergency && !approver.Admin)
 	})
-	return kept, "it needs more approvals, because protect or an approver's grants have changed since it was proposed", nil
+	return kept, model.Say("more_approvals",
+		"it needs more approvals, because protect or an approver's grants have changed since it was proposed"), nil
 }
 
 // barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
-func barred(operator string, name model.Name) error {
-	return model.RefuseRequest(model.Forbidden, "%s has no write grant on %s, and it is not protected, so nothing is proposed there; "+
-		"make a preview, and ask someone who has the grant to apply it", operator, name)
+func barred(operator string, name model.Name) *model.Refusal {
+	return model.RefuseRequest(model.Forbidden, "no_grant.unprotected",
+		"%s has no write grant on %s, and it is not protected, so nothing is proposed there; "+
+			"make a preview, and ask someone who has the grant to apply it", operator, name)
 }

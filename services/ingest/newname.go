@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/agnivade/levenshtein"
 
@@ -18,8 +17,8 @@ const (
 )
 
 // newNamespaceWarning tells someone that their edit has made a namespace, which a misspelt name is the usual way to do.
-func (s *Service) newNamespaceWarning(ctx context.Context, p *auth.Principal, made model.Name) string {
-	warning := fmt.Sprintf("%s is a new namespace", made)
+func (s *Service) newNamespaceWarning(ctx context.Context, p *auth.Principal, made model.Name) model.Message {
+	warning := model.Say("new_namespace", "%s is a new namespace", made)
 	// The edit has been published, so a failure here costs only the suggestion.
 	all, _ := s.Store.Namespaces(ctx, model.Name{}, maxNamesCompared)
 	nearest, least := "", maxSlips+1
@@ -32,5 +31,5 @@ func (s *Service) newNamespaceWarning(ctx context.Context, p *auth.Principal, ma
 	if nearest == "" {
 		return warning
 	}
-	return fmt.Sprintf("%s; did you mean %s? If so, `sluice retire` removes the new one", warning, nearest)
+	return model.Say("new_namespace.near", "%s; did you mean %s? If so, `sluice retire` removes the new one", warning, nearest)
 }

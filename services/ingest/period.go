@@ -19,7 +19,7 @@ func (p Period) parse() (since, until time.Time, faults []model.Fault) {
 	parse := func(field, text string) time.Time {
 		at, err := moment.Parse(text, now)
 		if err != nil && text != "" {
-			faults = append(faults, model.Fault{Field: field, Message: err.Error()})
+			faults = append(faults, model.MessageOf(err).In(field))
 		}
 		return at
 	}

@@ -26,7 +26,8 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	imp.Result = store.Result{Counts: table.Counts(), Warnings: table.Warnings, Scoped: table.Scoped()}
+	imp.Result = store.Result{Counts: table.Counts(), Scoped: table.Scoped()}
+	imp.Warn(table.Warnings...)
 	var members []store.Member
 	if imp.Phase == events.PhaseValidating {
 		if members, err = a.bindToLatest(ctx, table); err != nil {
@@ -63,10 +64,12 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 		return nil, err
 	}
 	imp.Counts, imp.Errors = table.Counts(), view.FirstRowErrors(contents.Failures)
-	imp.Warnings, imp.Linked, imp.Same = table.Warnings, table.Linked, table.SameCount()
+	imp.Remarks, imp.Linked, imp.Same = store.Remarks{}, table.Linked, table.SameCount()
+	imp.Warn(table.Warnings...)
 	if table.Denied {
 		a.recordDenied(ctx, imp, a.operator, contents.Failures)
-		imp.ErrorMessage = imp.Actor.Name + " may not write to every namespace in this import, so nothing was published"
+		imp.SetError(model.Say("import_denied",
+			"%s may not write to every namespace in this import, so nothing was published", imp.Actor.Name))
 	}
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
 }
@@ -149,7 +152,7 @@ func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status event
 		return file, a.Store.StartStaging(ctx, a.lease, imp.Result, file.Batches)
 	}
 	if status == events.Failed && imp.ErrorMessage == "" {
-		imp.ErrorMessage = fmt.Sprintf("%d of %d rows failed, so nothing was published", imp.Counts.Failed, imp.Counts.Total)
+		imp.SetError(model.Say("rows_failed", "%d of %d rows failed, so nothing was published", imp.Counts.Failed, imp.Counts.Total))
 	}
 	return nil, a.Store.Conclude(ctx, a.lease, status, imp.Result, file.Batches, members)
 }

@@ -19,11 +19,11 @@ type ReasonQuery struct {
 }
 
 // Resolve implements huma.Resolver, so that no route can forget the check.
-func (q *ReasonQuery) Resolve(huma.Context) (faults []error) {
-	for _, f := range remarkFaults("reason", q.Reason) {
-		faults = append(faults, &huma.ErrorDetail{Location: "query." + f.Field, Message: f.Message})
+func (q *ReasonQuery) Resolve(huma.Context) []error {
+	if err := model.InvalidRequest(remarkFaults("reason", q.Reason)...); err != nil {
+		return []error{err}
 	}
-	return faults
+	return nil
 }
 
 // remarkFaults lists what is wrong with a reason or a comment.
@@ -31,9 +31,10 @@ func remarkFaults(field, text string) []model.Fault {
 	unprintable := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
 	switch {
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, unprintable):
-		return []model.Fault{{Field: field, Message: "must be UTF-8 text with no control characters; check the terminal's encoding"}}
+		return []model.Fault{model.Say("bad_remark",
+			"must be UTF-8 text with no control characters; check the terminal's encoding").In(field)}
 	case utf8.RuneCountInString(text) > maxRemark:
-		return []model.Fault{{Field: field, Message: "is longer than 1,000 characters; shorten it, or link to the rest"}}
+		return []model.Fault{model.Say("long_remark", "is longer than 1,000 characters; shorten it, or link to the rest").In(field)}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
@@ -34,7 +35,7 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
 	sender := s.Principals.BySource(event.Source)
 	if sender == nil {
-		imp.ErrorMessage = "the event's source maps to no principal; add it to a principal's sources in the settings file"
+		imp.SetError(auth.UnknownSource)
 	} else {
 		imp.Actor = sender.Actor()
 		// Refusing would fail a burst that only needs time, and waiting would hold up the partition's other senders.
@@ -45,28 +46,25 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	}
 	refusal, refused := errors.AsType[*model.Refusal](err)
 	if refused {
-		imp.ErrorMessage = refusal.Error()
+		imp.SetError(refusal.Said())
 	} else if err != nil {
 		return err
 	}
 	recorded, err := s.accept(ctx, imp, onceKey...)
 	if refused && err == nil && recorded.ID == imp.ID {
 		// The faults are left out, because they may quote the event.
-		s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Detail: "import-requested: " + refusal.Message})
+		s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Detail: "import-requested: " + refusal.Message.Text})
 	}
 	return err
 }
 
 // readRequest fills in imp from an event and stores its input. A *model.Refusal refuses the request.
 func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
-	invalid := func(field, message string) error {
-		return model.InvalidRequest(model.Fault{Field: field, Message: message})
-	}
 	if want := events.Type(events.TopicImportRequested); event.Type != want {
-		return invalid("type", "must be "+want)
+		return httpapi.Invalid("type", "must_be", "must be %s", want)
 	}
 	if !utf8.Valid(event.Data) {
-		return invalid("data", "is not UTF-8; set the producer's character set")
+		return httpapi.Invalid("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
 	}
 	var request struct {
 		events.ImportOptions
@@ -77,14 +75,14 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	decoder.DisallowUnknownFields() // a misspelt dryRun must not publish
 	if err := decoder.Decode(&request); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
-		return invalid("data", fmt.Sprintf("must be a JSON object with items or file, and the import options (%.200s)", cause))
+		return httpapi.Invalid("data", "bad_event_data", "must be a JSON object with items or file, and the import options (%.200s)", cause)
 	}
 	faults := s.checkOptions(request.ImportOptions)
 	if len(faults) == 0 {
 		imp.Options = request.ImportOptions
 	}
 	if hasItems := len(request.Items) > 0 && string(request.Items) != "null"; hasItems == (request.File != "") {
-		faults = append(faults, model.Fault{Field: "data", Message: "must have either items or file"})
+		faults = append(faults, model.Say("items_or_file", "must have either items or file").In("data"))
 	}
 	if err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(sender)); err != nil {
 		return err
@@ -96,7 +94,7 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	}
 	file, err := s.Blobs.OpenInbox(ctx, request.File)
 	if errors.Is(err, blobs.ErrNotInInbox) {
-		return invalid("file", err.Error()+"; put it under inbox/ in the blob store before sending the event")
+		return httpapi.Invalid("file", "not_in_inbox", "%s; put it under inbox/ in the blob store before sending the event", err)
 	} else if err != nil {
 		return err
 	}

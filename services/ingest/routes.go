@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -55,6 +56,8 @@ func me(_ context.Context, call *httpapi.Call, _ *struct{}) (*httpapi.Body[auth.
 	return httpapi.Reply(p, nil)
 }
 
-func (r routes) template(ctx context.Context, _ *httpapi.Call, _ *struct{}) (*huma.StreamResponse, error) {
-	return httpapi.Spool(ctx, r.SpoolDir, "sluice-template.xlsx", httpapi.XLSX, workbook.WriteTemplate)
+func (r routes) template(ctx context.Context, call *httpapi.Call, _ *struct{}) (*huma.StreamResponse, error) {
+	return httpapi.Spool(ctx, r.SpoolDir, "sluice-template.xlsx", httpapi.XLSX, func(w io.Writer) error {
+		return workbook.WriteTemplate(w, call.Language())
+	})
 }

@@ -8,12 +8,15 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-func conflict(imp *store.Import, advice string) error {
-	return httpapi.Errorf(events.CodeConflict, "import %s is %s; %s", imp.ID, imp.Status, advice)
+// conflict refuses what an import's status does not allow.
+func conflict(imp *store.Import, code, advice string) error {
+	heading := model.Say("import_status", "import %s is %s", imp.ID, imp.Status)
+	return &model.Failure{Code: events.CodeConflict, Message: model.Join("; ", heading, model.Worded(code, advice))}
 }
 
 func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
@@ -39,7 +42,7 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 		amend.Partial = new(in.Partial == "true")
 	}
 	err = r.Store.Apply(ctx, imp.Seq, call.Actor(), amend)
-	return r.afterAction(ctx, call, imp, err, action{"apply", "only a PREVIEWED import can be applied"})
+	return r.afterAction(ctx, call, imp, err, action{"apply", "not_previewed", "only a PREVIEWED import can be applied"})
 }
 
 func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) (*importReply, error) {
@@ -54,11 +57,12 @@ func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) 
 		}
 	}
 	err = r.Store.Cancel(ctx, imp.Seq, call.Actor())
-	return r.afterAction(ctx, call, imp, err, action{"cancel", "it is too late to cancel it, but what it published can be rolled back"})
+	return r.afterAction(ctx, call, imp, err, action{"cancel",
+		"too_late_to_cancel", "it is too late to cancel it, but what it published can be rolled back"})
 }
 
 // action is something done to an import, with what to say if its status does not allow it.
-type action struct{ name, tooLate string }
+type action struct{ name, code, tooLate string }
 
 // afterAction answers an action on an import with the import as it now is.
 func (r routes) afterAction(ctx context.Context, call *httpapi.Call, imp *store.Import, outcome error, a action) (*importReply, error) {
@@ -70,7 +74,7 @@ func (r routes) afterAction(ctx context.Context, call *httpapi.Call, imp *store.
 		return nil, err
 	}
 	if outcome != nil {
-		return nil, conflict(imp, a.tooLate)
+		return nil, conflict(imp, a.code, a.tooLate)
 	}
 	r.Log.Info("import acted on", "import", imp.ID, "action", a.name, "operator", call.Name)
 	return r.reply(ctx, call, imp, nil)
@@ -91,7 +95,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 		return nil, err
 	}
 	if !slices.Contains([]events.Status{events.Failed, events.Partial, events.Cancelled}, parent.Status) {
-		return nil, conflict(parent, "only a FAILED, PARTIAL or CANCELLED import can be retried")
+		return nil, conflict(parent, "not_retryable", "only a FAILED, PARTIAL or CANCELLED import can be retried")
 	}
 	if err := needRows(call, parent); err != nil {
 		return nil, err
@@ -110,11 +114,11 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 		imp.Options.Prune = false
 		imp.Input = store.Input{UnappliedOf: parent.ID, Large: parent.Input.Large}
 		if parent.Counts.Failed+parent.Counts.NotApplied == 0 && parent.Batches == 0 {
-			return nil, conflict(parent, "it has no rows left to apply")
+			return nil, conflict(parent, "nothing_to_retry", "it has no rows left to apply")
 		}
 	} else if imp.Input.Replacement != "" || imp.Input.Retirement != nil || imp.Input == (store.Input{}) {
 		// A replacement's texts are its author's alone, and only a retirement itself takes namespaces off the lists.
-		return nil, conflict(parent, "its request was refused before any rows were stored, so send a new one")
+		return nil, conflict(parent, "no_stored_rows", "its request was refused before any rows were stored, so send a new one")
 	}
 	return r.start(ctx, call, imp)
 }
@@ -126,7 +130,7 @@ func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) 
 	}
 	changes := parent.Counts.Changed() + parent.Counts.Pruned
 	if !parent.Published() || changes == 0 {
-		return nil, conflict(parent, "it has published no change, so there is nothing to roll back")
+		return nil, conflict(parent, "nothing_to_roll_back", "it has published no change, so there is nothing to roll back")
 	}
 	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force, Reason: in.Reason}
 	imp := newImport(events.KindRollback, call.Actor(), call.TraceParent, options)

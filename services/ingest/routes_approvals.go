@@ -22,7 +22,7 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	approving := action{"approve", "only a PROPOSED import can be approved"}
+	approving := action{"approve", "not_proposed.approve", "only a PROPOSED import can be approved"}
 	imp, err := r.proposalFor(ctx, call, in.ID, approving)
 	if err != nil {
 		return nil, err
@@ -34,11 +34,12 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	switch {
 	case errors.Is(err, store.ErrOwnProposal):
-		return nil, httpapi.Errorf(events.CodeForbidden, "%s had a hand in this change, so someone else must approve it", call.Name)
+		return nil, httpapi.Errorf(events.CodeForbidden, "own_proposal",
+			"%s had a hand in this change, so someone else must approve it", call.Name)
 	case errors.Is(err, store.ErrApprovedTwice):
-		return nil, conflict(imp, "you have approved it already, so it waits for someone else")
+		return nil, conflict(imp, "approved_already", "you have approved it already, so it waits for someone else")
 	case errors.Is(err, store.ErrOtherRound):
-		return nil, httpapi.Errorf(events.CodeStale, "the proposal has changed since you looked at it; review it again")
+		return nil, httpapi.Errorf(events.CodeStale, "stale_proposal", "the proposal has changed since you looked at it; review it again")
 	case err == nil && approval.Emergency:
 		r.Log.Warn("an admin passed a proposal in an emergency", "import", imp.ID, "operator", call.Name)
 	}
@@ -49,11 +50,12 @@ func approvalOf(call *httpapi.Call, c *events.Consent) (store.Approval, error) {
 	faults := slices.Concat(remarkFaults("comment", c.Comment), remarkFaults("emergency", c.Emergency))
 	emergency := c.Emergency != ""
 	if emergency && (strings.TrimSpace(c.Emergency) == "" || c.Comment != "") {
-		faults = append(faults, model.Fault{Field: "emergency", Message: "must give the reason, which takes the place of a comment"})
+		faults = append(faults, model.Say("emergency_reason", "must give the reason, which takes the place of a comment").In("emergency"))
 	}
 	err := model.InvalidRequest(faults...)
 	if err == nil && emergency && !call.Admin {
-		err = httpapi.Errorf(events.CodeForbidden, "only an admin can pass a proposal in an emergency; ask one, or wait for the approvals")
+		err = httpapi.Errorf(events.CodeForbidden, "not_admin",
+			"only an admin can pass a proposal in an emergency; ask one, or wait for the approvals")
 	}
 	return store.Approval{Actor: call.Actor(), Comment: cmp.Or(c.Emergency, c.Comment), Emergency: emergency}, err
 }
@@ -67,7 +69,7 @@ func (r routes) reject(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := model.InvalidRequest(remarkFaults("reason", reason)...); err != nil {
 		return nil, err
 	}
-	rejecting := action{"reject", "only a PROPOSED import can be rejected"}
+	rejecting := action{"reject", "not_proposed.reject", "only a PROPOSED import can be rejected"}
 	imp, err := r.proposalFor(ctx, call, in.ID, rejecting)
 	if err != nil {
 		return nil, err
@@ -82,10 +84,11 @@ func (r routes) proposalFor(ctx context.Context, call *httpapi.Call, id string, 
 		return nil, err
 	}
 	if imp.Status != events.Proposed {
-		return nil, conflict(imp, a.tooLate)
+		return nil, conflict(imp, a.code, a.tooLate)
 	}
 	if ok, err := r.isApprover(ctx, call.Principal, imp); ok || err != nil {
 		return imp, err
 	}
-	return nil, httpapi.Errorf(events.CodeForbidden, "%s needs an approve grant on every protected namespace of this import", call.Name)
+	return nil, httpapi.Errorf(events.CodeForbidden, "no_grant.approve",
+		"%s needs an approve grant on every protected namespace of this import", call.Name)
 }

@@ -48,7 +48,7 @@ func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInpu
 // permit refuses a caller who could see none of the records asked for. An empty list would say that nothing happened.
 func (in *auditInput) permit(call *httpapi.Call) error {
 	if !call.CanSomewhere(auth.Audit) {
-		return model.RefuseRequest(model.Forbidden, "%s has no audit grant; ask an administrator for one", call.Name)
+		return model.RefuseRequest(model.Forbidden, "no_grant.audit", "%s has no audit grant; ask an administrator for one", call.Name)
 	}
 	if in.App == "" || in.Env == "" {
 		return nil
@@ -70,7 +70,7 @@ func (in *auditInput) filter(p *auth.Principal) (store.AuditFilter, error) {
 		filter.Audience.Envs = []string{model.Canonical(in.Env)}
 	}
 	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
-		faults = append(faults, model.Fault{Field: "action", Message: "must be one of " + actionNames()})
+		faults = append(faults, model.Say("one_of", "must be one of %s", actionNames()).In("action"))
 	}
 	if err := model.InvalidRequest(faults...); err != nil {
 		return filter, err

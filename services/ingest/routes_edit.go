@@ -121,17 +121,18 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 		return nil, err
 	}
 	shown := view.Masked(item)
-	shown.Warning = row.Overruled()
+	warnings := row.Overruled()
 	if item.Version == 1 && item.ImportID == imp.ID {
-		shown.Warning = strings.TrimPrefix(shown.Warning+"; "+r.newNamespaceWarning(ctx, call.Principal, change.Name), "; ")
+		warnings = append(warnings, r.newNamespaceWarning(ctx, call.Principal, change.Name))
 	}
+	shown.Warning = call.Language().Text(model.Join("; ", warnings...))
 	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
 }
 
 // keep gives an edit that has no value the stored one. If it is proposed, it holds only for that version.
 func keep(edit *plan.Edit, change *model.Change, stored model.Item) error {
 	if !stored.Live() {
-		return httpapi.Invalid("value", "is needed, because the key does not exist yet")
+		return httpapi.Invalid("value", "value_needed", "is needed, because the key does not exist yet")
 	}
 	// A change with no value keeps a secret by itself.
 	change.Value, change.Version = model.Optional[string]{}, model.Some(stored.Version)
@@ -167,7 +168,7 @@ func (r routes) proposeEdit(ctx context.Context, call *httpapi.Call, imp *store.
 		}
 		return imp.Status.Settled(), err
 	})
-	shown, err := r.describe(ctx, call.Principal, imp)
+	shown, err := r.describe(ctx, call, imp)
 	return &editReply{Status: http.StatusAccepted, Body: shown}, err
 }
 
@@ -183,7 +184,7 @@ func parseIfMatch(header string) (ifMatch, error) {
 	}
 	version, err := strconv.ParseUint(strings.Trim(strings.TrimPrefix(header, "W/"), `"`), 10, 63)
 	if err != nil {
-		return ifMatch{}, httpapi.Invalid("If-Match", `must be the item's version, such as "3"`)
+		return ifMatch{}, httpapi.Invalid("If-Match", "bad_if_match", `must be the item's version, such as "3"`)
 	}
 	return ifMatch{header, int64(version)}, nil
 }
@@ -202,6 +203,7 @@ func (m ifMatch) check(stored model.Item) error {
 	case m.header == "", m.header == "*" && have > 0, m.header != "*" && have == m.version:
 		return nil
 	}
-	return httpapi.Errorf(events.CodeVersionMismatch, "version conflict: the item is at version %d (0 means absent), not %.20s; "+
-		"someone changed it, so read it again and redo the edit", have, m.header)
+	return httpapi.Errorf(events.CodeVersionMismatch, "version_mismatch",
+		"version conflict: the item is at version %d (0 means absent), not %.20s; "+
+			"someone changed it, so read it again and redo the edit", have, m.header)
 }

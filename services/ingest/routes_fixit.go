@@ -1,11 +1,9 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -28,7 +26,7 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 		return nil, err
 	}
 	if !imp.Status.Settled() || imp.Plan == "" {
-		return nil, conflict(imp, "there is a fix-it workbook only once its rows have been read and it has settled")
+		return nil, conflict(imp, "no_fixit", "there is a fix-it workbook only once its rows have been read and it has settled")
 	}
 	o, err := r.openOutcome(ctx, imp)
 	if err != nil {
@@ -41,7 +39,7 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 		}
 	}
 	return httpapi.Spool(ctx, r.SpoolDir, "fixit-"+imp.ID+".xlsx", httpapi.XLSX, func(w io.Writer) error {
-		book, err := workbook.NewFixIt(w, columns, r.SpoolDir)
+		book, err := workbook.NewFixIt(w, columns, r.SpoolDir, call.Language())
 		if err != nil {
 			return err
 		}
@@ -53,11 +51,11 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 			for i := 0; i < len(g.Rows) && err == nil; i++ {
 				row := &g.Rows[i]
 				hasValue := !row.KeepsSecret() && (!row.Delete || row.Value != "")
-				change, reason := fixItRow(g.Namespace.Name, row, hasValue && hides(row.Key, secret.Facts{Flagged: row.Hide || unknown}))
+				change, reasons := fixItRow(g.Namespace.Name, row, hasValue && hides(row.Key, secret.Facts{Flagged: row.Hide || unknown}))
 				if unknown && row.Garbled() {
 					change.Name = model.Name{}
 				}
-				err = book.Add(change, reason)
+				err = book.Add(change, reasons...)
 			}
 			return err
 		})
@@ -73,26 +71,36 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 }
 
 // workbookAdvice replaces advice on a text file's syntax. In a cell, its quotes and commas would become part of the value.
-var workbookAdvice = map[string]string{
-	"extra_cells": "the row had more cells than the header, so the extra ones are joined to the value; " +
-		"make each cell just what should be stored, with no quotes around it, and remove #FIX",
-	"stray_quote": "the cell had text after its closing quote; " +
-		"make it just what should be stored, with no quotes around it and none doubled, and remove #FIX",
-	"short_row": "the row ended before the value column; fill in its cells and remove #FIX, or delete the row",
+var workbookAdvice = map[string]model.Message{
+	"extra_cells": model.Say("fixit.extra_cells", "the row had more cells than the header, so the extra ones are joined to the value; "+
+		"make each cell just what should be stored, with no quotes around it, and remove #FIX"),
+	"stray_quote": model.Say("fixit.stray_quote", "the cell had text after its closing quote; "+
+		"make it just what should be stored, with no quotes around it and none doubled, and remove #FIX"),
+	"short_row": model.Say("fixit.short_row",
+		"the row ended before the value column; fill in its cells and remove #FIX, or delete the row"),
 }
 
-// fixItRow returns a row as the workbook shows it, and the reason why it was not applied.
-func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, string) {
+var (
+	notApplied = model.Say("fixit.not_applied", "not applied: the row is valid, but its import was not published")
+	typeSecret = model.Say("fixit.secret", "the value is a secret: type it again, because ****** keeps the stored one")
+)
+
+// fixItRow returns a row as the workbook shows it, and the reasons why it was not applied.
+func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, []model.Message) {
 	change := row.Change(name)
 	if !change.Description.Given && row.Description != "" {
 		// If the workbook has the column for other rows' sake, it shows the description that would stay.
 		change.Description = model.Some(row.Description)
 	}
-	reasons := []string{"not applied: the row is valid, but its import was not published"}
+	reasons := []model.Message{notApplied}
 	if row.Outcome == plan.Failed {
 		reasons = nil
 		for _, f := range row.Faults() {
-			reasons = append(reasons, cmp.Or(workbookAdvice[f.Code], f.Message))
+			reason, replaced := workbookAdvice[f.Code]
+			if !replaced {
+				reason = f.Said()
+			}
+			reasons = append(reasons, reason)
 		}
 	}
 	switch {
@@ -100,7 +108,7 @@ func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, string)
 		change.Value = model.Some("")
 	case hide:
 		change.Value = model.Optional[string]{}
-		reasons = append(reasons, "the value is a secret: type it again, because ****** keeps the stored one")
+		reasons = append(reasons, typeSecret)
 	}
-	return change, strings.Join(reasons, "\n")
+	return change, reasons
 }

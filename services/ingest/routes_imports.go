@@ -25,20 +25,30 @@ func (r routes) reply(ctx context.Context, call *httpapi.Call, imp *store.Import
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.Reply(r.describe(ctx, call.Principal, imp))
+	return httpapi.Reply(r.describe(ctx, call, imp))
 }
 
 // describe returns an import as a caller is shown it.
-func (s *Service) describe(ctx context.Context, p *auth.Principal, imp *store.Import) (events.Import, error) {
+func (s *Service) describe(ctx context.Context, call *httpapi.Call, imp *store.Import) (events.Import, error) {
 	standing, err := s.Store.Standing(ctx, imp)
 	if err != nil {
 		return events.Import{}, err
 	}
-	shown := view.Import(imp, standing)
+	shown := view.Import(imp, standing, call.Language())
 	if shown.RolledBackBy, err = s.Store.RolledBackBy(ctx, imp); err != nil {
 		return shown, err
 	}
-	return shown, s.showErrors(ctx, p, imp, shown.Errors)
+	if imp.Undecided() {
+		created, count, err := s.Store.NewNamespaces(ctx, imp)
+		if err != nil {
+			return shown, err
+		}
+		for _, m := range created {
+			shown.NewNamespaces = append(shown.NewNamespaces, view.Namespace(m.Namespace))
+		}
+		shown.NewNamespaceCount = count
+	}
+	return shown, s.showErrors(ctx, call, imp, shown.Errors)
 }
 
 func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
@@ -50,7 +60,21 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 		imp, err = r.visibleImport(ctx, call, in.ID)
 		return err == nil && imp.Status.Settled(), err
 	})
-	return r.reply(ctx, call, imp, err)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := r.describe(ctx, call, imp)
+	shown.Asked = asked(call, imp)
+	return httpapi.Reply(shown, err)
+}
+
+// asked returns the request that a preview can be made again from, or nil.
+func asked(call *httpapi.Call, imp *store.Import) *events.Asked {
+	request := events.Asked{Promotion: imp.Input.Promotion, Restoration: imp.Input.Restoration, Retirement: imp.Input.Retirement}
+	if request == (events.Asked{}) || needSource(call, imp) != nil {
+		return nil
+	}
+	return &request
 }
 
 type importsInput struct {
@@ -93,7 +117,7 @@ func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *imports
 		page.NextCursor = httpapi.Cursor(imports[in.Limit-1].Seq)
 	}
 	for i := range imports {
-		shown, err := r.describe(ctx, call.Principal, &imports[i])
+		shown, err := r.describe(ctx, call, &imports[i])
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,8 @@ package ingest
 import (
 	"context"
 	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/httpapi"
@@ -13,7 +15,8 @@ import (
 
 func planGone(err error) error {
 	if blobs.Missing(err) {
-		return httpapi.Errorf(events.CodeGone, "retention has removed this import's plan; its counts and first errors remain")
+		return httpapi.Errorf(events.CodeGone, "plan_removed",
+			"retention has removed this import's plan; its counts and first errors remain")
 	}
 	return err
 }
@@ -21,6 +24,7 @@ func planGone(err error) error {
 func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 	ImportPath
 	httpapi.Paging
+	Query string `query:"q" doc:"Only errors whose row number is this text, or whose sheet, \"app/env key\" or message holds it"`
 }) (*httpapi.Body[events.Page[events.RowError]], error) {
 	page := httpapi.NewPage[events.RowError]()
 	imp, err := r.visibleImport(ctx, call, in.ID)
@@ -29,18 +33,20 @@ func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 		return nil, err
 	}
 	add := func(piece int, all []events.RowError) {
-		for i, e := range all {
+		for i, e := range view.ShownErrors(all, call.Language()) {
+			if (piece == from.Piece && i < from.Row) || !holds(withoutHiddenNames(call, imp, e), in.Query) {
+				continue
+			}
 			if len(page.Items) == in.Limit {
 				page.NextCursor = httpapi.Cursor(position{Piece: piece, Row: i})
 				return
-			} else if piece > from.Piece || i >= from.Row {
-				page.Items = append(page.Items, e)
 			}
+			page.Items = append(page.Items, e)
 		}
 	}
 	if imp.Plan == "" || (imp.Counts.Failed == 0 && len(imp.Errors) == 0) {
 		add(0, imp.Errors)
-		return httpapi.Reply(page, r.showErrors(ctx, call.Principal, imp, page.Items))
+		return httpapi.Reply(page, r.showErrors(ctx, call, imp, page.Items))
 	}
 	o, err := r.openOutcome(ctx, imp)
 	if err != nil {
@@ -60,5 +66,10 @@ func (r routes) listErrors(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	return httpapi.Reply(page, r.showErrors(ctx, call.Principal, imp, page.Items))
+	return httpapi.Reply(page, r.showErrors(ctx, call, imp, page.Items))
+}
+
+func holds(e events.RowError, query string) bool {
+	text := e.Sheet + "\n" + e.App + "/" + e.Env + " " + e.Key + "\n" + e.Message
+	return query == strconv.Itoa(e.Row) || httpapi.Holds(text, strings.ToLower(query))
 }

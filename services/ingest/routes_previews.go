@@ -36,13 +36,13 @@ func (r routes) promote(ctx context.Context, call *httpapi.Call, in *previewInpu
 	faults := slices.Concat(nameFaults("app", model.FieldApp, p.App),
 		nameFaults("from", model.FieldEnv, p.From), nameFaults("to", model.FieldEnv, p.To), r.checkOptions(imp.Options))
 	if p.From == p.To {
-		faults = append(faults, model.Fault{Field: "to", Message: "must differ from the env that is copied"})
+		faults = append(faults, model.Say("same_env", "must differ from the env that is copied").In("to"))
 	}
 	for i := range p.Keys {
 		p.Keys[i] = strings.TrimSpace(p.Keys[i])
 	}
 	if slices.ContainsFunc(p.Keys, func(key string) bool { return key == "" || len(key) > 4*plan.MaxKey }) {
-		faults = append(faults, model.Fault{Field: "keys", Message: "has an empty key, or one that is longer than any key can be"})
+		faults = append(faults, model.Say("bad_keys", "has an empty key, or one that is longer than any key can be").In("keys"))
 	}
 	p.Keys = slices.Compact(slices.Sorted(slices.Values(p.Keys)))
 	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
@@ -73,7 +73,7 @@ func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewIn
 	var err error
 	switch {
 	case (asked.To == "") == (asked.Revision == 0):
-		err = httpapi.Invalid("to", "is needed, or else a revision, and not both")
+		err = httpapi.Invalid("to", "time_or_revision", "is needed, or else a revision, and not both")
 	case asked.To != "":
 		asked.To, err = pastMoment(asked.To)
 	default:
@@ -93,9 +93,9 @@ func pastMoment(text string) (string, error) {
 	at, err := moment.Parse(text, now)
 	switch {
 	case err != nil:
-		return "", httpapi.Invalid("to", err.Error())
+		return "", model.InvalidRequest(model.MessageOf(err).In("to"))
 	case at.After(now.Add(time.Minute)):
-		return "", httpapi.Invalid("to", "is in the future; check its time zone")
+		return "", httpapi.Invalid("to", "future_time", "is in the future; check its time zone")
 	}
 	return at.UTC().Format(time.RFC3339Nano), nil
 }
@@ -103,14 +103,15 @@ func pastMoment(text string) (string, error) {
 func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked events.Restoration) error {
 	name := model.Name{App: asked.App, Env: asked.Env}
 	if name.App == "" || name.Env == "" {
-		return httpapi.Invalid("revision", "belongs to one namespace; give its app and env")
+		return httpapi.Invalid("revision", "revision_needs_namespace", "belongs to one namespace; give its app and env")
 	}
 	if err := needPropose(call, name); err != nil {
 		return err
 	}
 	ns, err := r.existing(ctx, name)
 	if err == nil && asked.Revision > ns.Revision {
-		return httpapi.Errorf(events.CodeNotFound, "%s has no revision %d; its latest is %d", name, asked.Revision, ns.Revision)
+		return httpapi.Errorf(events.CodeNotFound, "no_revision",
+			"%s has no revision %d; its latest is %d", name, asked.Revision, ns.Revision)
 	}
 	return err
 }
@@ -119,7 +120,7 @@ func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInpu
 	asked := in.Body
 	faults := optionalNameFaults(asked.App, asked.Env)
 	if asked.Old == asked.New {
-		faults = append(faults, model.Fault{Field: "new", Message: "must differ from the old text"})
+		faults = append(faults, model.Say("same_text", "must differ from the old text").In("new"))
 	}
 	err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(call.Principal), call.NeedToReveal(asked.Reveal))
 	if err != nil {
@@ -148,7 +149,8 @@ func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput
 		return nil, err
 	}
 	if len(namespaces) == 0 {
-		return nil, httpapi.Errorf(events.CodeNotFound, "there is no %s that %s may read; `sluice get` lists the namespaces",
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_namespace.readable",
+			"there is no %s that %s may read; `sluice get` lists the namespaces",
 			strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), call.Name)
 	}
 	imp := in.newImport(call, events.KindRetirement, events.ImportOptions{})

@@ -18,7 +18,7 @@ import (
 // maxUpload leaves room for the multipart framing.
 const maxUpload = sheet.MaxFileBytes + 64<<10
 
-var errUploadForm = httpapi.Invalid("file",
+var errUploadForm = httpapi.Invalid("file", "bad_upload",
 	"send the whole spreadsheet as the only part of a multipart/form-data body, named file; options go in the query")
 
 type uploadInput struct {
@@ -69,7 +69,8 @@ const fingerprintPurpose = "fingerprint"
 func (r routes) checkRepeat(first *store.Import, fingerprint string) error {
 	original, err := r.Store.Keys().OpenText(fingerprintPurpose, first.Fingerprint)
 	if err == nil && original != fingerprint {
-		return httpapi.Errorf(events.CodeKeyReused, "this Idempotency-Key was used for another file or other options; use a new key")
+		return httpapi.Errorf(events.CodeKeyReused, "key_reused",
+			"this Idempotency-Key was used for another file or other options; use a new key")
 	}
 	return err
 }

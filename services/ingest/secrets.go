@@ -27,7 +27,7 @@ func needSource(call *httpapi.Call, imp *store.Import) error {
 // needRows refuses a caller who may see an import, but not all of its unapplied rows.
 func needRows(call *httpapi.Call, imp *store.Import) error {
 	if !imp.Scoped && !imp.IsOwn(call.Name) && !call.CanEverywhere(auth.Read) {
-		return model.RefuseRequest(model.Forbidden,
+		return model.RefuseRequest(model.Forbidden, "no_grant.stray_rows",
 			"some of this import's rows have no readable app or env, so its unapplied rows are for %s to correct", imp.AuthorName())
 	}
 	return needSource(call, imp)
@@ -74,8 +74,9 @@ func (s *Service) checkApply(ctx context.Context, call *httpapi.Call, imp *store
 			name := g.Namespace.Name
 			at := slices.IndexFunc(g.Rows, func(r plan.Row) bool { return r.MakesPublic() })
 			if at >= 0 && !call.Can(auth.Reveal, name.App, name.Env) {
-				return model.RefuseRequest(model.Forbidden, "this preview makes the secret %s %s public, so applying it needs "+
-					"the reveal grant there; ask someone who has it", name, g.Rows[at].Key)
+				return model.RefuseRequest(model.Forbidden, "no_grant.make_public",
+					"this preview makes the secret %s %s public, so applying it needs "+
+						"the reveal grant there; ask someone who has it", name, g.Rows[at].Key)
 			}
 			secretAtSource, err := s.secretAtSource(ctx, imp, keysOf(g.Rows))
 			if len(secretAtSource) > 0 {

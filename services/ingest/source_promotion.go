@@ -34,10 +34,10 @@ func (s *Service) readPromotion(ctx context.Context, p events.KeyPromotion, t *p
 		err = s.chosenItems(ctx, *from, p.Keys, promote)
 	}
 	if secrets > 0 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("secrets are not promoted (%d left out); set them in %s yourself", secrets, p.To))
+		t.Warn("secrets_not_promoted", "secrets are not promoted (%d left out); set them in %s yourself", secrets, p.To)
 	}
 	if err == nil && rows == 0 {
-		return model.RefuseInput("no_rows", "%s has nothing to promote: secrets are left out", from.Name)
+		return model.RefuseInput("no_rows.promotion", "%s has nothing to promote: secrets are left out", from.Name)
 	}
 	return errors.Join(err, failure)
 }

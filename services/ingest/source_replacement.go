@@ -41,10 +41,10 @@ func (s *Service) readReplacement(ctx context.Context, imp *store.Import, t *pla
 	// Which secrets hold the text tells about them, even if none does.
 	recordErr := s.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Detail: "replacement"})
 	if !found {
-		t.Warnings = append(t.Warnings, "no value in the chosen namespaces holds the text, in that case")
+		t.Warn("text_not_found", "no value in the chosen namespaces holds the text, in that case")
 	}
 	if !r.Reveal {
-		t.Warnings = append(t.Warnings, "secrets were not searched; to change those too, add --reveal")
+		t.Warn("secrets_not_searched", "secrets were not searched; to change those too, add --reveal")
 	}
 	return errors.Join(err, recordErr, failure)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
@@ -36,10 +35,10 @@ func (s *Service) readRestoration(ctx context.Context, imp *store.Import, r even
 		return historyGone(gone)
 	}
 	if len(gone) > 0 {
-		t.Warnings = append(t.Warnings, "these namespaces are left as they are, because retention has removed their history: "+listed(gone))
+		t.Warn("history_left_out", "these namespaces are left as they are, because retention has removed their history: %s", listed(gone))
 	}
 	if len(stretches) == 0 {
-		t.Warnings = append(t.Warnings, "none of the chosen namespaces has changed since then")
+		t.Warn("nothing_since", "none of the chosen namespaces has changed since then")
 	}
 	return s.warnOfStraddlers(ctx, r, restored, t)
 }
@@ -102,16 +101,13 @@ func historyGone(names []model.Name) error {
 	return refusal
 }
 
-func listed(names []model.Name) string {
+func listed(names []model.Name) model.Message {
 	const most = 20
 	var texts []string
 	for _, name := range names[:min(len(names), most)] {
 		texts = append(texts, name.String())
 	}
-	if len(names) > most {
-		texts = append(texts, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(texts, ", ")
+	return model.Listed(texts, len(names)-len(texts))
 }
 
 // warnOfStraddlers says when the choice of namespaces undoes only a part of some import.
@@ -125,8 +121,7 @@ func (s *Service) warnOfStraddlers(ctx context.Context, r events.Restoration, re
 	}
 	n, err := s.Store.Straddlers(ctx, moment, restored)
 	if n > 0 {
-		t.Warnings = append(t.Warnings,
-			fmt.Sprintf("some imports since then (%d) also changed namespaces outside this restore, and those changes stay", n))
+		t.Warn("restored_in_part", "some imports since then (%d) also changed namespaces outside this restore, and those changes stay", n)
 	}
 	return err
 }

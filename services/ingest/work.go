@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
@@ -76,8 +75,9 @@ func (a *attempt) runPhase(ctx context.Context) error {
 	case a.imp.Phase != events.PhaseValidating && a.imp.Phase != events.PhasePlanning:
 		return store.ErrMovedOn
 	case a.lease.Attempts > maxAttempts:
-		return a.Store.Fail(ctx, a.lease, fmt.Sprintf("gave up after %d attempts; search the ingest service's log for this import's id, "+
-			"remove the cause, then run: sluice retry %s", maxAttempts, a.imp.ID))
+		return a.Store.Fail(ctx, a.lease, model.Say("gave_up",
+			"gave up after %d attempts; search the ingest service's log for this import's id, "+
+				"remove the cause, then run: sluice retry %s", maxAttempts, a.imp.ID))
 	case a.imp.Plan != "":
 		file, err = a.adoptPreview(ctx)
 	default:
@@ -102,18 +102,18 @@ func (a *attempt) endIfHopeless(ctx context.Context, err error) error {
 			a.Import.Memory)
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-		result := store.Result{ErrorMessage: refusal.Error(), Errors: view.InputErrors(refusal)}
+		result := store.Result{Remarks: store.Failing(refusal.Said()), Errors: view.InputErrors(refusal)}
 		return a.Store.Conclude(ctx, a.lease, events.Failed, result, 0, nil)
 	}
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
 		a.Log.Error("import met a bug", "import", a.imp.ID, "error", err)
-		return a.Store.Fail(ctx, a.lease, "the import met a bug in Sluice, and nothing was published; "+
-			"the ingest service's log has the details under this import's id, so please report them")
+		return a.Store.Fail(ctx, a.lease, model.Say("bug", "the import met a bug in Sluice, and nothing was published; "+
+			"the ingest service's log has the details under this import's id, so please report them"))
 	}
 	if blobs.Missing(err) || errors.Is(err, batch.ErrDamaged) || errors.Is(err, secret.ErrBroken) {
 		a.Log.Error("import lost its input or plan", "import", a.imp.ID, "error", err)
-		return a.Store.Fail(ctx, a.lease, "the import's file or plan is missing from the blob store, or damaged; "+
-			"import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL")
+		return a.Store.Fail(ctx, a.lease, model.Say("input_lost", "the import's file or plan is missing from the blob store, or damaged; "+
+			"import again, and unless retention.files has removed it, check that every process has the same SLUICE_BLOB_URL"))
 	}
 	return err
 }

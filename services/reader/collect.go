@@ -20,7 +20,7 @@ func (v *View) Collect(ctx context.Context) ([]events.ResolvedItem, error) {
 		return bytes <= maxCollected
 	})
 	if bytes > maxCollected {
-		return nil, model.RefuseRequest(model.TooLarge,
+		return nil, model.RefuseRequest(model.TooLarge, "reply_too_large",
 			"this form holds at most 16 MiB of keys and values; use `sluice render`, or /api/v1/resolved with no format")
 	}
 	return items, err

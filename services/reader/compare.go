@@ -76,7 +76,8 @@ type items func(visit func(*model.PublishedItem) bool) error
 func (r routes) sideOf(ctx context.Context, ns model.Namespace, revision int64, after string) (items, error) {
 	switch {
 	case revision > ns.Revision:
-		return nil, httpapi.Errorf(events.CodeNotFound, "there is no revision %d to compare; the env's latest is %d", revision, ns.Revision)
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_revision.compare",
+			"there is no revision %d to compare; the env's latest is %d", revision, ns.Revision)
 	case ns.Revision == 0:
 		return func(func(*model.PublishedItem) bool) error { return nil }, nil
 	case revision == 0 || revision == ns.Revision:

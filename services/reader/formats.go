@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 )
 
@@ -18,7 +18,7 @@ func (v *View) AsFile(format render.Format) Reply {
 		}
 		err = render.Write(w, format, items)
 		if unfit, ok := errors.AsType[*render.UnfitError](err); ok {
-			return httpapi.Invalid("format", unfit.Error())
+			return model.InvalidRequest(unfit.In("format"))
 		}
 		return err
 	}}

@@ -32,7 +32,7 @@ func (r routes) namespaceFor(ctx context.Context, call *httpapi.Call, action aut
 }
 
 func notFound(err error) bool {
-	e, ok := errors.AsType[*events.Error](err)
+	e, ok := errors.AsType[*model.Failure](err)
 	return ok && e.Code == events.CodeNotFound
 }
 
@@ -59,7 +59,8 @@ func (v *View) at(ctx context.Context, revision int64) (*Snapshot, error) {
 	case v.Stale:
 		return nil, counter.ErrDown
 	case revision > latest.Revision || revision < 0:
-		return nil, httpapi.Errorf(events.CodeNotFound, "%s has no revision %d; its latest is %d", latest.Name, revision, latest.Revision)
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_revision",
+			"%s has no revision %d; its latest is %d", latest.Name, revision, latest.Revision)
 	}
 	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
 }

@@ -89,7 +89,7 @@ func (v *View) unlock(ctx context.Context, q Query) error {
 			return err
 		}
 		if viewer.Hides(layer.Name, secret.Facts{Flagged: holds}) {
-			return model.RefuseRequest(model.Forbidden,
+			return model.RefuseRequest(model.Forbidden, "no_grant.layer",
 				"%s has no reveal grant on %s, which holds a secret; ask an administrator for one", q.Principal.Name, layer.Name)
 		}
 		if holds {
@@ -110,7 +110,7 @@ func (v *View) unlock(ctx context.Context, q Query) error {
 // Merge visits each key's winning item, in key order, until visit returns false.
 // If it returns an error, what was visited may be incomplete.
 func (v *View) Merge(ctx context.Context, visit func(layer *Snapshot, item *model.PublishedItem) bool) error {
-	return snapshot.Merge(ctx, v.Layers, visit)
+	return snapshot.Merge(ctx, v.Layers, "", visit)
 }
 
 // checkApp comes before any counter is read, so that a stranger to the app gets the same answer whatever exists.
@@ -143,6 +143,6 @@ func (q Query) checkRead(layers []model.Namespace) error {
 }
 
 func (q Query) noReadGrant(name model.Name) error {
-	return model.RefuseRequest(model.Forbidden, "%s has no read grant on %.80s/%.80s; ask an administrator for one",
+	return model.RefuseRequest(model.Forbidden, "no_grant.read", "%s has no read grant on %.80s/%.80s; ask an administrator for one",
 		q.Principal.Name, name.App, name.Env)
 }

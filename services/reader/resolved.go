@@ -36,7 +36,7 @@ func ParseEnvs(list string) ([]string, error) {
 	}
 	tooLong := func(env string) bool { return !store.Storable(model.Name{Env: env}) }
 	if len(envs) > MaxEnvs || slices.Contains(envs, "") || slices.ContainsFunc(envs, tooLong) {
-		return nil, httpapi.Invalid("envs", fmt.Sprintf("must be 1 to %d envs separated by commas, such as prod,eu", MaxEnvs))
+		return nil, httpapi.Invalid("envs", "bad_envs", "must be 1 to %d envs separated by commas, such as prod,eu", MaxEnvs)
 	}
 	return envs, nil
 }
@@ -48,7 +48,7 @@ func (r routes) getResolved(ctx context.Context, call *httpapi.Call, in *resolve
 		return nil, err
 	}
 	if !store.Storable(model.Name{App: app}) {
-		return nil, httpapi.Invalid("app", "is longer than an app's name can be")
+		return nil, httpapi.Invalid("app", "long_app_name", "is longer than an app's name can be")
 	}
 	wait, err := httpapi.ParseWait(in.Wait)
 	if err != nil {
@@ -71,8 +71,9 @@ func (r routes) getResolved(ctx context.Context, call *httpapi.Call, in *resolve
 	defer v.Close()
 	switch {
 	case !v.exists() && (wait == 0 || !q.unchanged(v.Namespaces)):
-		return nil, httpapi.Errorf(events.CodeNotFound, "nothing has been published in %s or the layers beneath it; "+
-			"`sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_namespace.layers",
+			"nothing has been published in %s or the layers beneath it; "+
+				"`sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
 	case q.unchanged(v.Namespaces), v.Stale && have.ahead(v.Namespaces):
 		// A stale answer must not take a caller back from what another reader gave it.
 		return call.Sent(v.NotModified(call.Response, have.tag()), nil)

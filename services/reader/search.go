@@ -15,12 +15,13 @@ import (
 func (r routes) search(ctx context.Context, call *httpapi.Call, in *struct {
 	httpapi.Paging
 	httpapi.RevealQuery
-	Query string `query:"q" required:"true" minLength:"1" maxLength:"4096" doc:"A text that the key or a visible value holds, in any case"`
-	App   string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
-	Env   string `query:"env" maxLength:"256" doc:"The same, for envs"`
+	Query   string `query:"q" required:"true" minLength:"1" maxLength:"4096" doc:"A text in the key or a visible value, in any case"`
+	App     string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
+	Env     string `query:"env" maxLength:"256" doc:"The same, for envs"`
+	Deleted bool   `query:"deleted" doc:"Find the deleted keys that hold the text instead"`
 }) (*httpapi.Body[events.Page[events.Match]], error) {
 	viewer := in.Viewer(call)
-	search := store.Search{Text: in.Query, Viewer: viewer, Within: call.ReadableAmong(in.App, in.Env)}
+	search := store.Search{Text: in.Query, Viewer: viewer, Within: call.ReadableAmong(in.App, in.Env), Deleted: in.Deleted}
 	if err := errors.Join(call.NeedToReveal(in.Reveal), httpapi.ReadCursor(in.Cursor, &search.After)); err != nil {
 		return nil, err
 	}

@@ -93,6 +93,7 @@ func (s *Service) Routes(api *httpapi.API) {
 	httpapi.Route(api, httpapi.SelfLimited(op("getItem", "GET "+httpapi.ItemRoute, "Read an item")), r.getItem)
 	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), r.history)
 	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare two envs or revisions of an app"), r.compare)
+	httpapi.Route(api, op("listLayers", namespace+"/layers", "List what an app gets in an env, and from which layer"), r.listLayers)
 	httpapi.Route(api, op("search", "GET /search", "Find keys and values across namespaces"), r.search)
 	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), r.getResolved)
 	r.springRoute(api)

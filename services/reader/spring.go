@@ -35,12 +35,12 @@ func (r routes) getSpringConfig(ctx context.Context, call *httpapi.Call, in *spr
 	request, err := spring.Parse(strings.Split(strings.TrimSuffix(in.Path, "/"), "/"), in.Accept)
 	if errors.Is(err, spring.ErrUnknownLabel) {
 		// On a 404, and nothing else, the client goes on to its next label.
-		return nil, httpapi.Errorf(events.CodeNotFound, "%s", err)
+		return nil, &model.Failure{Code: events.CodeNotFound, Message: model.MessageOf(err)}
 	} else if err != nil {
 		return nil, err
 	}
 	if in.ResolvePlaceholders {
-		return nil, httpapi.Invalid("resolvePlaceholders", "cannot be true; values are served as they are stored")
+		return nil, httpapi.Invalid("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
 	}
 	q := Query{Principal: call.Principal, Layers: request.Layers(), anyEnv: request.Preliminary()}
 	for _, app := range request.OwnApps() {
@@ -56,8 +56,9 @@ func (r routes) getSpringConfig(ctx context.Context, call *httpapi.Call, in *spr
 	defer v.Close()
 	// An environment with no sources is an answer, since an application may have all that it needs in its own files.
 	if request.Form.IsFile() && !v.exists() {
-		return nil, httpapi.Errorf(events.CodeNotFound, "nothing has been published in %s or the layers beneath it; "+
-			"`sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
+		return nil, httpapi.Errorf(events.CodeNotFound, "no_namespace.layers",
+			"nothing has been published in %s or the layers beneath it; "+
+				"`sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
 	}
 	if request.Preliminary() {
 		v.rememberIfEmpty()

@@ -59,7 +59,7 @@ func (s *Service) look(
 	}
 	if !v.place.Take(p.Name) {
 		s.metrics.refused.Inc()
-		return nil, model.RefuseRequest(model.TooMany,
+		return nil, model.RefuseRequest(model.TooMany, "too_many_readers",
 			"this server has no place for another read by %s; try again, add readers, or raise limits.watchers", p.Name)
 	}
 	var reading counter.Reading

@@ -45,6 +45,7 @@ var rulesByRoute = map[string]rule{
 	"GET /configs":                            {status: 200},
 	"GET /configs/{app}/{env}":                {status: 403, query: "?after=0&wait=1s"},
 	"GET /configs/{app}/{env}/compare":        {status: 403, query: "?with=dev"},
+	"GET /configs/{app}/{env}/layers":         {status: 403},
 	"GET /configs/{app}/{env}/history":        {status: 403, query: "?key=a"},
 	"GET /configs/{app}/{env}/items/{key}":    {status: 403},
 	"PUT /configs/{app}/{env}/items/{key}":    {status: 403, body: `{"value":"2"}`},

@@ -107,7 +107,8 @@ func TestANarrowGrantsImportsAreOnTheFirstPage(t *testing.T) {
 	writers.SetLimit(8)
 	for range 5100 {
 		writers.Go(func() error {
-			_, err := r.Store.Accept(r.ctx, &store.Import{ID: uuid.NewString(), Kind: events.KindEvent, Result: store.Result{ErrorMessage: "x"}})
+			failed := store.Result{Remarks: store.Remarks{ErrorMessage: "x"}}
+			_, err := r.Store.Accept(r.ctx, &store.Import{ID: uuid.NewString(), Kind: events.KindEvent, Result: failed})
 			return err
 		})
 	}

@@ -60,7 +60,7 @@ func read(t *testing.T, content string, opts bundle.Options) outcome {
 		got.changes[id] = *c
 		return nil
 	})
-	got.warnings, got.err = strings.Join(warnings, "\n"), err
+	got.warnings, got.err = strings.Join(model.Texts(warnings), "\n"), err
 	return got
 }
 

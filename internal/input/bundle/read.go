@@ -37,7 +37,7 @@ var readers = map[string]func(context.Context, *archive.Archive, *reading.Readin
 //
 // each may be called before a refusal is known, so the caller discards the changes on any error. The
 // error is a *model.Refusal, or one from each or ctx as it was, or else an I/O failure.
-func Read(ctx context.Context, path string, opts Options, each func(*model.Change) error) (warnings []string, err error) {
+func Read(ctx context.Context, path string, opts Options, each func(*model.Change) error) (warnings []model.Message, err error) {
 	read, ok := readers[opts.Format]
 	if !ok {
 		return nil, fmt.Errorf("package bundle has no format %q", opts.Format)

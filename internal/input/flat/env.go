@@ -47,7 +47,7 @@ func envWithLF(text string) string {
 func readAssignment(line string, lines *lineReader) (Entry, error) {
 	parts := assignment.FindStringSubmatch(line)
 	if parts == nil {
-		return Entry{}, refuse(lines.number, "bad_syntax",
+		return Entry{}, refuse(lines.number, "bad_syntax.assignment",
 			"the line is not NAME=value; correct it, or start it with # to make it a comment")
 	}
 	entry := Entry{Key: parts[1], Line: lines.number}
@@ -59,10 +59,10 @@ func readAssignment(line string, lines *lineReader) (Entry, error) {
 	}
 	value, after, closed := readQuoted(start[0], start[1:], lines)
 	if !closed {
-		return entry, refuse(entry.Line, "unclosed_quote", "a quote opens the value and is not closed; close it")
+		return entry, refuse(entry.Line, "unclosed_quote.value", "a quote opens the value and is not closed; close it")
 	}
 	if after = strings.TrimSpace(after); after != "" && after[0] != '#' {
-		return entry, refuse(entry.Line, "bad_syntax",
+		return entry, refuse(entry.Line, "bad_syntax.after_quote",
 			`text follows the value's closing quote; put the whole value in double quotes, and write \" for one inside it`)
 	}
 	entry.Value = value

@@ -1,7 +1,6 @@
 package flat
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
@@ -51,13 +50,13 @@ func FormatOf(fileName string) (Format, bool) {
 
 // Parse returns the documents of a file that have keys. warn may be nil.
 // The error is a *model.Refusal, with the line if the fault lies on one.
-func Parse(format Format, text string, warn func(line int, message string)) ([]Document, error) {
+func Parse(format Format, text string, warn func(line int, warning model.Message)) ([]Document, error) {
 	if len(text) > MaxBytes {
 		return nil, TooLarge()
 	}
 	text = strings.TrimPrefix(text, "\uFEFF")
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return nil, refuse(lineAt(text, at), "bad_encoding",
+		return nil, refuse(lineAt(text, at), "bad_encoding.nul",
 			"the file holds a NUL character, so it is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
 	}
 	out := newCollector(text, warn)
@@ -72,7 +71,7 @@ func Parse(format Format, text string, warn func(line int, message string)) ([]D
 	case Env:
 		err = parseEnv(text, out)
 	default:
-		err = model.RefuseInput("unsupported_format", "there is no format %q; use properties, yaml, json or env", format)
+		err = model.RefuseInput("unsupported_format.config", "there is no format %q; use properties, yaml, json or env", format)
 	}
 	if err != nil {
 		return nil, err
@@ -98,17 +97,17 @@ type collector struct {
 	entries   []Entry
 	// places says where in entries each key is.
 	places    map[string]int
-	onWarning func(line int, message string)
+	onWarning func(line int, warning model.Message)
 	budget    budget
 }
 
-func newCollector(text string, warn func(line int, message string)) *collector {
+func newCollector(text string, warn func(line int, warning model.Message)) *collector {
 	return &collector{places: map[string]int{}, onWarning: warn, budget: newBudget(text)}
 }
 
-func (c *collector) warn(line int, format string, args ...any) {
+func (c *collector) warn(line int, code, format string, args ...any) {
 	if c.onWarning != nil {
-		c.onWarning(line, fmt.Sprintf(format, args...))
+		c.onWarning(line, model.Say(code, format, args...))
 	}
 }
 
@@ -118,7 +117,7 @@ func (c *collector) add(entry Entry) error {
 		return err
 	}
 	if place, repeated := c.places[entry.Key]; repeated {
-		c.warn(entry.Line, "the key %.255q is also on line %d; the later value is used", entry.Key, c.entries[place].Line)
+		c.warn(entry.Line, "repeated_key", "the key %.255q is also on line %d; the later value is used", entry.Key, c.entries[place].Line)
 		c.entries[place] = entry
 		return nil
 	}

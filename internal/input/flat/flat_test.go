@@ -14,8 +14,8 @@ import (
 // parse gives each entry as "line key=value #comment", with --- between documents.
 func parse(t *testing.T, format Format, text string) (lines, warnings []string) {
 	t.Helper()
-	documents, err := Parse(format, text, func(line int, message string) {
-		warnings = append(warnings, fmt.Sprint(line, " ", message))
+	documents, err := Parse(format, text, func(line int, warning model.Message) {
+		warnings = append(warnings, fmt.Sprint(line, " ", warning.Text))
 	})
 	require.NoError(t, err)
 	for i, document := range documents {

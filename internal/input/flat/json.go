@@ -39,7 +39,7 @@ func parseJSON(text string, out *collector) error {
 
 // notJSON leaves out the library's words, which quote a character of the file.
 func notJSON(line int) error {
-	return refuse(line, "bad_syntax",
+	return refuse(line, "bad_syntax.json",
 		"the file is not valid JSON; look for a missing or extra comma, quote or bracket, and remove any comments")
 }
 

@@ -24,7 +24,7 @@ const (
 
 // TooLarge refuses a file of more than MaxBytes.
 func TooLarge() *model.Refusal {
-	return model.RefuseInput("file_too_large", "a config file may have up to %d MiB; split it, or import it as CSV", MaxBytes>>20)
+	return model.RefuseInput("file_too_large.config", "a config file may have up to %d MiB; split it, or import it as CSV", MaxBytes>>20)
 }
 
 // Memory estimates the most that Parse holds for a text, in bytes.
@@ -53,7 +53,7 @@ func checkMarks(text string) error {
 }
 
 func tooManyKeys(line int) error {
-	return refuse(line, "too_many_rows", "the file has too many keys for its format; split it, or import it as CSV")
+	return refuse(line, "too_many_rows.keys", "the file has too many keys for its format; split it, or import it as CSV")
 }
 
 func tooDeep(line int) error {

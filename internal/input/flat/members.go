@@ -32,7 +32,8 @@ func membersOf(node *yaml.Node, depth int, out *collector) ([]member, error) {
 			return nil, err
 		}
 		if first, repeated := lines[name]; repeated {
-			return nil, refuse(key.Line, "duplicate_key", "the key %.255q is also on line %d; keep one, or join what is under them", name,
+			return nil, refuse(key.Line, "duplicate_key.nested",
+				"the key %.255q is also on line %d; keep one, or join what is under them", name,
 				first)
 		}
 		lines[name] = key.Line
@@ -40,7 +41,7 @@ func membersOf(node *yaml.Node, depth int, out *collector) ([]member, error) {
 	}
 	for _, source := range sources {
 		if resolve(source).Kind != yaml.MappingNode {
-			return nil, refuse(source.Line, "bad_syntax", "<< takes a map or a list of maps; correct it, or put the key in quotes")
+			return nil, refuse(source.Line, "bad_syntax.merge", "<< takes a map or a list of maps; correct it, or put the key in quotes")
 		}
 		if err := out.budget.spend(source.Line, 0); err != nil {
 			return nil, err
@@ -70,7 +71,7 @@ func mergeSources(value *yaml.Node) []*yaml.Node {
 func nameOf(key *yaml.Node, out *collector) (string, error) {
 	scalar := resolve(key)
 	if scalar.Kind != yaml.ScalarNode {
-		return "", refuse(key.Line, "bad_syntax",
+		return "", refuse(key.Line, "bad_syntax.complex_key",
 			"a list or a map stands where a key should; put a key or a value that starts with [ or { in quotes")
 	}
 	if err := out.budget.spend(key.Line, len(scalar.Value)); err != nil {
@@ -86,7 +87,8 @@ func nameOf(key *yaml.Node, out *collector) (string, error) {
 	}
 	name := "[" + reading + "]"
 	if reading != scalar.Value {
-		out.warn(key.Line, "the key %.255q becomes %.255q, as it does in Spring; put it in quotes to keep it", scalar.Value, name)
+		out.warn(key.Line, "key_reread",
+			"the key %.255q becomes %.255q, as it does in Spring; put it in quotes to keep it", scalar.Value, name)
 	}
 	return name, nil
 }

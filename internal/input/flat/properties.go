@@ -104,7 +104,7 @@ func cutUnescaped(text, stops string) (before, rest string) {
 }
 
 func badEscape(line int) error {
-	return refuse(line, "bad_syntax", `a \u is not followed by the four hex digits of a whole character; write \\ for a backslash`)
+	return refuse(line, "bad_syntax.escape", `a \u is not followed by the four hex digits of a whole character; write \\ for a backslash`)
 }
 
 var propertyEscapes = map[byte]byte{'t': '\t', 'n': '\n', 'r': '\r', 'f': '\f'}

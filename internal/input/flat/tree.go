@@ -14,7 +14,7 @@ func flattenRoot(root *yaml.Node, out *collector) error {
 		return nil
 	}
 	if root.Kind != yaml.MappingNode {
-		return refuse(root.Line, "bad_syntax", "the document is a list or a single value; it must be keys with their values")
+		return refuse(root.Line, "bad_syntax.not_a_map", "the document is a list or a single value; it must be keys with their values")
 	}
 	return flatten(root, Entry{Line: root.Line}, 0, out)
 }
@@ -29,7 +29,7 @@ func flatten(node *yaml.Node, at Entry, depth int, out *collector) error {
 	}
 	node = resolve(node)
 	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(knownTags, node.ShortTag()) {
-		return refuse(node.Line, "bad_syntax",
+		return refuse(node.Line, "bad_syntax.tag",
 			"a value starts with !, which makes it a tag that Sluice does not know; put the value in quotes")
 	}
 	switch node.Kind {
@@ -45,8 +45,9 @@ func flatten(node *yaml.Node, at Entry, depth int, out *collector) error {
 	if node.ShortTag() != "!!null" {
 		at.Value = node.Value
 		if reading, typed := springReading(node); typed && reading != node.Value {
-			out.warn(at.Line, "the value of %.255q is kept as written, but Spring would read it as another number or boolean; "+
-				"put it in quotes, or write what Spring reads", at.Key)
+			out.warn(at.Line, "value_reread",
+				"the value of %.255q is kept as written, but Spring would read it as another number or boolean; "+
+					"put it in quotes, or write what Spring reads", at.Key)
 		}
 	}
 	return out.add(at)

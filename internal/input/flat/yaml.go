@@ -42,7 +42,7 @@ var (
 )
 
 func badSpace(line int) error {
-	return refuse(line, "bad_syntax",
+	return refuse(line, "bad_syntax.space",
 		"the line has a tab, a no-break space or a full-width space where YAML needs plain spaces; replace it")
 }
 
@@ -58,7 +58,7 @@ func yamlRefusal(text string, err error) error {
 	if parts := unknownAnchor.FindStringSubmatch(problem); parts != nil {
 		// The name is left out, since it may be a password that starts with a star.
 		line = lineAt(text, max(0, strings.Index(text, "*"+parts[1])))
-		return refuse(line, "bad_syntax", "a value starts with *, but no anchor has that name; put the value in quotes")
+		return refuse(line, "bad_syntax.anchor", "a value starts with *, but no anchor has that name; put the value in quotes")
 	}
 	if strings.Contains(problem, "exceeded max depth") {
 		return tooDeep(line)
@@ -73,6 +73,6 @@ func yamlRefusal(text string, err error) error {
 			return badSpace(lines.number)
 		}
 	}
-	return refuse(line, "bad_syntax",
+	return refuse(line, "bad_syntax.yaml",
 		"the file is not valid YAML (%s); check the indentation and the quotes on this line and those after it", problem)
 }

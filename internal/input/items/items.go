@@ -19,7 +19,7 @@ const maxUnknown = 20
 var errNotItems = model.RefuseInput("invalid_items", "items must be an array of one or more objects, each with a key and a value")
 
 // Read calls each for every item, numbered from 1. Its errors are as those of input.ReadFile.
-func Read(data []byte, each func(*model.Change) error) (warnings []string, err error) {
+func Read(data []byte, each func(*model.Change) error) (warnings []model.Message, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if open, err := decoder.Token(); err != nil || open != json.Delim('[') || !decoder.More() {
 		return nil, errNotItems
@@ -31,7 +31,7 @@ func Read(data []byte, each func(*model.Change) error) (warnings []string, err e
 			return nil, errNotItems
 		}
 		if len(raw) > sheet.MaxRowBytes {
-			refusal := model.RefuseInput("row_too_large", "the item is longer than %s; shorten it", sheet.SizeText(sheet.MaxRowBytes))
+			refusal := model.RefuseInput("row_too_large.item", "the item is longer than %s; shorten it", sheet.SizeText(sheet.MaxRowBytes))
 			return nil, refusal.At("", line)
 		}
 		var item map[string]json.RawMessage
@@ -50,7 +50,8 @@ func Read(data []byte, each func(*model.Change) error) (warnings []string, err e
 		}
 	}
 	if len(unknown) > 0 {
-		warnings = append(warnings, "unknown item fields were ignored: "+strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
+		names := strings.Join(slices.Sorted(maps.Keys(unknown)), ", ")
+		warnings = append(warnings, model.Say("unknown_fields", "unknown item fields were ignored: %s", names))
 	}
 	return warnings, nil
 }
@@ -85,8 +86,8 @@ func take(item map[string]json.RawMessage) *model.Change {
 	if !change.Fields().Has(model.FieldValue) {
 		change.Value = model.Some("") // an absent value would keep a stored secret
 		if !change.Delete {
-			change.Faults = append(change.Faults, model.Fault{Field: model.FieldValue.String(), Code: "required",
-				Message: `the value is missing or null; send "" for an empty one`})
+			missing := model.Say("required.item", `the value is missing or null; send "" for an empty one`)
+			change.Faults = append(change.Faults, missing.In(model.FieldValue.String()))
 		}
 	}
 	return change

@@ -10,6 +10,9 @@ import (
 const (
 	SourceHeader = "source (sluice)"
 	ReasonHeader = "reason (sluice)"
+
+	sourceHeaderZh = "来源 (sluice)"
+	reasonHeaderZh = "原因 (sluice)"
 )
 
 // These mean something only under a header that has ReasonHeader.

@@ -102,18 +102,22 @@ func parseHeader(row int, cells []string) Header {
 			h.twice[c] = h.has[c]
 			h.has[c], h.at[c] = true, i
 			h.spaced = h.spaced || c == model.FieldValue && cell[0] == ' '
-		case name == foldedReason:
+		case slices.Contains(foldedReasons, name):
 			h.fixIt = true
 		case name == foldedMarker:
 			h.defused = true
-		case name != foldedSource:
+		case !slices.Contains(foldedSources, name):
 			h.unknown.Add("%.40q", cell)
 		}
 	}
 	return h
 }
 
-var foldedReason, foldedSource, foldedMarker = fold(ReasonHeader), fold(SourceHeader), fold(DefusedMarker)
+var (
+	foldedReasons = []string{fold(ReasonHeader), fold(reasonHeaderZh)}
+	foldedSources = []string{fold(SourceHeader), fold(sourceHeaderZh)}
+	foldedMarker  = fold(DefusedMarker)
+)
 
 // Required counts the required columns that the header has.
 func (h *Header) Required() (n int) {

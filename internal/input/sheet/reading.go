@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -13,7 +12,7 @@ const maxWarnings = 50
 // Reading is what the tables of one file share.
 type Reading struct {
 	Options
-	Warnings []string
+	Warnings []model.Message
 	// Rows counts the changes so far.
 	Rows int
 
@@ -46,18 +45,22 @@ func (r *Reading) emit(row *Row) error {
 }
 
 // Warn adds a warning about a sheet, or with "" about the file.
-func (r *Reading) Warn(sheet, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	if sheet != "" {
-		message = model.Origin{Sheet: sheet}.String() + ": " + message
-	}
+func (r *Reading) Warn(sheet, code, format string, args ...any) {
+	r.Note(model.Origin{Sheet: sheet}.Before(model.Say(code, format, args...)))
+}
+
+// Note adds a warning that already says where it is from.
+func (r *Reading) Note(warning model.Message) {
 	switch {
 	case len(r.Warnings) < maxWarnings:
-		r.Warnings = append(r.Warnings, message)
+		r.Warnings = append(r.Warnings, warning)
 	case len(r.Warnings) == maxWarnings:
-		r.Warnings = append(r.Warnings, "further warnings are left out")
+		r.Warnings = append(r.Warnings, MoreWarnings)
 	}
 }
+
+// MoreWarnings ends a list of warnings that has been cut.
+var MoreWarnings = model.Say("more_warnings", "further warnings are left out")
 
 // Sample lists the first few of many things, for a message.
 type Sample struct {
@@ -73,10 +76,7 @@ func (s *Sample) Add(format string, arg any) {
 	}
 }
 
-func (s Sample) String() string {
-	list := strings.Join(s.first, ", ")
-	if more := s.count - len(s.first); more > 0 {
-		return fmt.Sprintf("%s and %d more", list, more)
-	}
-	return list
-}
+func (s Sample) String() string { return s.Said().Text }
+
+// Said implements model.Speaker.
+func (s Sample) Said() model.Message { return model.Listed(s.first, s.count-len(s.first)) }

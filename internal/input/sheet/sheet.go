@@ -31,7 +31,7 @@ func (l Limits) withDefaults() Limits {
 
 // TooManyRows refuses a file that passes the limit of rows.
 func (l Limits) TooManyRows() *model.Refusal {
-	return model.RefuseInput("too_many_rows", "the file has more than the limit of %d rows; split it into several files", l.Rows)
+	return model.RefuseInput("too_many_rows.file", "the file has more than the limit of %d rows; split it into several files", l.Rows)
 }
 
 // TooMuchText refuses a file that passes the limit of unzipped bytes.

@@ -69,14 +69,14 @@ func (f File) place(err error) error {
 }
 
 func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
-	documents, err := flat.Parse(f.Format, content, func(line int, message string) {
-		r.Warn("", "line %d: %s", line, message)
+	documents, err := flat.Parse(f.Format, content, func(line int, warning model.Message) {
+		r.Note(model.Say("place.line", "line %d", line).Then(warning))
 	})
 	switch {
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		return nil, model.RefuseInput("no_rows", "the file has no keys; add some, or import another file")
+		return nil, model.RefuseInput("no_rows.config", "the file has no keys; add some, or import another file")
 	case (f.Format == flat.YAML || f.Format == flat.Properties) && slices.ContainsFunc(documents, isForProfile):
 		return nil, ErrProfiles
 	case !r.HasApp || !r.HasEnv:
@@ -84,14 +84,15 @@ func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
 			"a config file does not name its namespace; give both --app and --env, or --format spring to go by the file's name")
 	}
 	if r.Sheet != "" {
-		r.Warn("", "--sheet is ignored, because a text file has no sheets")
+		r.Warn("", "sheet_ignored", "--sheet is ignored, because a text file has no sheets")
 	}
 	if len(documents) > 1 {
-		r.Warn("", "the file's %d documents are merged; a later key or list replaces an earlier one", len(documents))
+		r.Warn("", "documents_merged", "the file's %d documents are merged; a later key or list replaces an earlier one", len(documents))
 	}
 	entries := merge(documents)
 	if f.Format == flat.Properties && hasRawNonASCII(content, entries) {
-		r.Warn("", "characters beyond ASCII are kept as written, but Spring reads a properties file as ISO-8859-1 unless told otherwise")
+		r.Warn("", "properties_latin1",
+			"characters beyond ASCII are kept as written, but Spring reads a properties file as ISO-8859-1 unless told otherwise")
 	}
 	return entries, nil
 }

@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -37,7 +36,8 @@ type charset struct {
 func lookUpCharset(name string) (charset, error) {
 	enc, err := htmlindex.Get(cmp.Or(name, "utf-8"))
 	if err != nil || enc == encoding.Replacement {
-		return charset{}, fmt.Errorf("unknown encoding %.40q; use one such as utf-8, utf-16le, %s", name, encodingExamples)
+		return charset{}, model.Say("unknown_encoding",
+			"unknown encoding %.40q; use one such as utf-8, utf-16le, %s", name, encodingExamples)
 	}
 	return charset{name: name, Encoding: enc}, nil
 }
@@ -55,7 +55,7 @@ func chooseCharset(file *io.SectionReader, r *sheet.Reading) (charset, error) {
 	}
 	cs, err := lookUpCharset(name)
 	if err != nil {
-		return cs, model.RefuseInput("unknown_encoding", "%v", err)
+		return cs, &model.Refusal{Faults: []model.Fault{model.MessageOf(err).In("")}}
 	}
 	cs.marked = marked
 	if marked || cs.Encoding == unicode.UTF8 {
@@ -69,11 +69,13 @@ func chooseCharset(file *io.SectionReader, r *sheet.Reading) (charset, error) {
 	case !isUTF8 && !errors.Is(err, encoding.ErrInvalidUTF8):
 		return cs, err
 	case !isUTF8 && !asked:
-		r.Warn("", "the file is not UTF-8, so it is read in the site's default encoding, %s", name)
+		r.Warn("", "encoding_chosen.default", "the file is not UTF-8, so it is read in the site's default encoding, %s", name)
 	case isUTF8 && bool(beyondASCII) && asked:
-		r.Warn("", "the file is read as %s, as asked, but it is also valid UTF-8; if its text looks wrong, leave out --encoding", name)
+		r.Warn("", "encoding_chosen.asked",
+			"the file is read as %s, as asked, but it is also valid UTF-8; if its text looks wrong, leave out --encoding", name)
 	case isUTF8 && bool(beyondASCII):
-		r.Warn("", "the file is valid UTF-8, so it is not read in the site's default encoding; if it is %s, give --encoding %[1]s", name)
+		r.Warn("", "encoding_chosen.utf8",
+			"the file is valid UTF-8, so it is not read in the site's default encoding; if it is %s, give --encoding %[1]s", name)
 		return lookUpCharset("")
 	}
 	return cs, nil
@@ -107,12 +109,12 @@ func (c charset) valid(text string) bool {
 func (c charset) refusal() *model.Refusal {
 	switch {
 	case c.marked:
-		return model.RefuseInput("bad_encoding",
+		return model.RefuseInput("bad_encoding.mark",
 			"the file's byte-order mark says %s, but this row is not; save the whole file again as UTF-8", c.name)
 	case c.Encoding == unicode.UTF8:
 		return model.RefuseInput("bad_encoding",
 			"the file is not UTF-8; name its encoding with --encoding (%s, ...), or save it as CSV UTF-8", encodingExamples)
 	}
-	return model.RefuseInput("bad_encoding",
+	return model.RefuseInput("bad_encoding.named",
 		"the file is not valid %s; name its real encoding with --encoding (utf-8, %s, ...)", c.name, encodingExamples)
 }

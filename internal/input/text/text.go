@@ -49,7 +49,7 @@ func (l *lineEnds) Write(p []byte) (int, error) {
 
 func read(ctx context.Context, file *io.SectionReader, r *sheet.Reading) error {
 	if r.Sheet != "" {
-		r.Warn("", "--sheet is ignored, because a text file has no sheets")
+		r.Warn("", "sheet_ignored", "--sheet is ignored, because a text file has no sheets")
 	}
 	cs, err := chooseCharset(file, r)
 	if err != nil {

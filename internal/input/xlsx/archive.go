@@ -40,9 +40,10 @@ type sheetEntry struct {
 	part   *zip.File // nil for a chart
 }
 
-func damaged(detail string) *model.Refusal {
+func damaged(code, detail string) *model.Refusal {
 	return model.RefuseInput("damaged_workbook",
-		"the workbook is damaged (%s); open it in a spreadsheet, check that every row is there and save it again", detail)
+		"the workbook is damaged (%s); open it in a spreadsheet, check that every row is there and save it again",
+		model.Worded(code, detail))
 }
 
 // PasswordProtected refuses an encrypted workbook.
@@ -56,12 +57,12 @@ func tooComplex(what string) *model.Refusal {
 }
 
 func rowTooLarge() *model.Refusal {
-	return model.RefuseInput("row_too_large", "a row of the workbook holds more than %s; shorten or delete its longest cell",
+	return model.RefuseInput("row_too_large.workbook", "a row of the workbook holds more than %s; shorten or delete its longest cell",
 		sheet.SizeText(sheet.MaxRowBytes))
 }
 
 // asDamage blames the workbook for a failure to read it, unless the disk or the caller is the cause.
-func asDamage(err error, detail string) error {
+func asDamage(err error, code, detail string) error {
 	var disk *fs.PathError
 	var refusal *model.Refusal
 	switch {
@@ -71,7 +72,7 @@ func asDamage(err error, detail string) error {
 	case errors.Is(err, bufio.ErrTooLong):
 		return rowTooLarge()
 	}
-	return damaged(detail)
+	return damaged(code, detail)
 }
 
 // meteredFile fails reads once its allowance is spent.
@@ -96,7 +97,7 @@ func openArchive(file *io.SectionReader, limits sheet.Limits) (*archive, error) 
 	metered := &meteredFile{file, maxDirectoryBytes}
 	z, err := zip.NewReader(metered, file.Size())
 	if err != nil {
-		return nil, asDamage(err, "it is cut short or is not a whole zip")
+		return nil, asDamage(err, "damage.zip", "it is cut short or is not a whole zip")
 	}
 	metered.left = 1 << 62
 	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
@@ -152,10 +153,10 @@ func (a *archive) readIndex() error {
 	}
 	switch {
 	case has("xl/workbook.bin"):
-		return model.RefuseInput("unsupported_format",
+		return model.RefuseInput("unsupported_format.xlsb",
 			"the file is a binary Excel workbook (.xlsb), which cannot be imported; save the table as .xlsx or CSV")
 	case !has(main), has("word/document.xml"), has("ppt/presentation.xml"):
-		return sheet.UnrecognisedError{Refusal: damaged("its list of sheets is missing")}
+		return sheet.UnrecognisedError{Refusal: damaged("damage.no_sheet_list", "its list of sheets is missing")}
 	}
 	var book struct {
 		Properties struct {
@@ -192,7 +193,7 @@ func (a *archive) readIndex() error {
 		if rel.Type == "worksheet" || rel.Type == "" && !entry.hidden {
 			entry.part = a.parts[rel.Target]
 			if entry.part == nil || taken[rel.Target] {
-				return damaged("a sheet is missing").At(s.Name, 0)
+				return damaged("damage.no_sheet", "a sheet is missing").At(s.Name, 0)
 			}
 			taken[rel.Target] = true
 		}

@@ -46,7 +46,7 @@ func (m *merger) apply(rec *sheet.Record) (own bool, err error) {
 	for _, c := range m.active {
 		width += c.right - c.left + 1
 		if width > excelize.MaxColumns {
-			return false, damaged("merged ranges overlap")
+			return false, damaged("damage.merges_overlap", "merged ranges overlap")
 		}
 		from := int(c.left)
 		if c.top == row {

@@ -105,11 +105,11 @@ func (p *sheetParser) openRow(s *xmlScanner) error {
 		number = wholeNumber(r)
 	}
 	if number > excelize.TotalRows {
-		return model.RefuseInput("too_many_rows", "the sheet runs past row %d, where spreadsheets end; split it into several files",
+		return model.RefuseInput("too_many_rows.sheet", "the sheet runs past row %d, where spreadsheets end; split it into several files",
 			excelize.TotalRows)
 	}
 	if p.inRow || number <= p.row {
-		return damaged("its rows are out of order")
+		return damaged("damage.row_order", "its rows are out of order")
 	}
 	hidden := string(s.attr("hidden"))
 	p.spool.startRow(number, hidden == "1" || hidden == "true")
@@ -154,7 +154,7 @@ func (p *sheetParser) openCell(s *xmlScanner) error {
 			var row int
 			column, row = cellPosition(value)
 			if row != p.row {
-				return damaged("a cell is in the wrong row")
+				return damaged("damage.wrong_row", "a cell is in the wrong row")
 			}
 		case "s":
 			c.style = wholeNumber(value)
@@ -165,7 +165,7 @@ func (p *sheetParser) openCell(s *xmlScanner) error {
 		}
 	}
 	if !p.inRow || p.inCell || column <= p.column || column > excelize.MaxColumns || c.style < 0 || c.kind == unknownCell {
-		return damaged("a cell is out of order or of no known type")
+		return damaged("damage.cell_order", "a cell is out of order or of no known type")
 	}
 	p.inCell, p.column = true, column
 	return nil
@@ -201,7 +201,7 @@ func (p *sheetParser) addMerge(ref []byte) error {
 	left, top := cellPosition(first)
 	right, bottom := cellPosition(last)
 	if left < 1 || top < 1 || right < left || bottom < top || right > excelize.MaxColumns {
-		return damaged("a merged range cannot be read")
+		return damaged("damage.merge", "a merged range cannot be read")
 	}
 	p.merges++
 	if p.merges > maxMerges {

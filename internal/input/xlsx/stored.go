@@ -87,7 +87,7 @@ func (c *storedCell) content(shared *sharedStrings) ([]byte, error) {
 	}
 	switch {
 	case len(content) == 0 && len(elsewhere) > 0:
-		return nil, damaged("a cell's content does not fit its type")
+		return nil, damaged("damage.cell_type", "a cell's content does not fit its type")
 	case len(content) > 0 && c.kind == sharedTextCell:
 		return shared.get(wholeNumber(bytes.TrimSpace(content)))
 	}

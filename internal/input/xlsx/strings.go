@@ -80,7 +80,7 @@ func (t *sharedStrings) add(text []byte) error {
 // get returns a text, which is valid until the next call.
 func (t *sharedStrings) get(index int) ([]byte, error) {
 	if index < 0 || index >= len(t.ends) {
-		return nil, damaged("a cell's text is missing")
+		return nil, damaged("damage.no_text", "a cell's text is missing")
 	}
 	from, to, held := int64(0), t.ends[index], int64(len(t.held))
 	if index > 0 {

@@ -48,7 +48,7 @@ func Read(ctx context.Context, file *io.SectionReader, into *sheet.Reading) erro
 		return err
 	}
 	if err := a.readIndex(); err != nil {
-		return asDamage(err, "its list of sheets or styles cannot be read")
+		return asDamage(err, "damage.lists", "its list of sheets or styles cannot be read")
 	}
 	sheets, err := w.chooseSheets(a.sheets)
 	if err != nil {
@@ -84,13 +84,13 @@ func (w *workbook) chooseSheets(all []sheetEntry) (chosen []*worksheet, err erro
 		names.Add("%.64q", s.name)
 		switch {
 		case s.part == nil:
-			w.Warn(s.name, "left out, because it has no cells")
+			w.Warn(s.name, "sheet_left_out.no_cells", "left out, because it has no cells")
 		case want != "":
 			if s.name == w.Sheet || chosen == nil && strings.EqualFold(strings.TrimSpace(s.name), want) {
 				chosen = []*worksheet{{sheetEntry: s}}
 			}
 		case s.hidden:
-			w.Warn(s.name, "left out, because it is hidden; unhide it or name it with --sheet to import it")
+			w.Warn(s.name, "sheet_left_out.hidden", "left out, because it is hidden; unhide it or name it with --sheet to import it")
 		default:
 			chosen = append(chosen, &worksheet{sheetEntry: s})
 		}
@@ -101,7 +101,7 @@ func (w *workbook) chooseSheets(all []sheetEntry) (chosen []*worksheet, err erro
 	case want != "":
 		return nil, model.RefuseInput("sheet_not_found", "the workbook has no sheet of cells named %.64q; its sheets are %s", want, names)
 	}
-	return nil, model.RefuseInput("empty_file", "the workbook has no visible sheet of cells; unhide one, or name it with --sheet")
+	return nil, model.RefuseInput("empty_file.hidden", "the workbook has no visible sheet of cells; unhide one, or name it with --sheet")
 }
 
 // parseAll puts the sheets' rows in the spool.
@@ -110,12 +110,12 @@ func (w *workbook) parseAll(a *archive, sheets []*worksheet) error {
 	defer p.strings.remove()
 	if a.strings != nil {
 		if err := p.strings.parse(w.ctx, a.strings); err != nil {
-			return asDamage(err, "its text is cut short or altered")
+			return asDamage(err, "damage.text", "its text is cut short or altered")
 		}
 	}
 	for _, s := range sheets {
 		if err := p.parseSheet(s); err != nil {
-			err = asDamage(err, "a sheet is cut short or altered")
+			err = asDamage(err, "damage.sheet", "a sheet is cut short or altered")
 			if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 				return refusal.At(s.name, 0)
 			}
@@ -150,9 +150,9 @@ func (w *workbook) findHeaders(sheets []*worksheet) (tables []*worksheet, err er
 			}
 			rows += under
 		case s.search.Seen == 0:
-			w.Warn(s.name, "left out, because it is empty")
+			w.Warn(s.name, "sheet_left_out.empty", "left out, because it is empty")
 		default:
-			w.Warn(s.name, "left out, because it has no header with app, env, key and value")
+			w.Warn(s.name, "sheet_left_out.no_header", "left out, because it has no header with app, env, key and value")
 			if nearest == nil && h.Required() > 0 {
 				nearest = h.Faults(s.name, w.Options)
 			}
@@ -169,7 +169,8 @@ func (w *workbook) findHeaders(sheets []*worksheet) (tables []*worksheet, err er
 	case nearest != nil:
 		return nil, &model.Refusal{Faults: nearest}
 	case empty:
-		return nil, model.RefuseInput("empty_file", "the workbook is empty; it needs a header row and at least one row of settings")
+		return nil, model.RefuseInput("empty_file.workbook",
+			"the workbook is empty; it needs a header row and at least one row of settings")
 	}
 	return nil, sheet.NoHeader()
 }

@@ -47,7 +47,8 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 		}
 		defer v.Close()
 		if !slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 }) {
-			return nil, httpapi.Errorf(events.CodeNotFound, "nothing has been published in %.200s or the layers beneath it", name)
+			return nil, httpapi.Errorf(events.CodeNotFound, "no_namespace.apollo",
+				"nothing has been published in %.200s or the layers beneath it", name)
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
 		if v.Stale && in.ReleaseKey != "" {
@@ -108,7 +109,8 @@ func asRaw(v *reader.View, in *configInput) reader.Reply {
 		}
 		document, ok := values["content"]
 		if !ok {
-			return httpapi.Errorf(events.CodeNotFound, "the namespace has no key content; put the whole document under that key")
+			return httpapi.Errorf(events.CodeNotFound, "no_content",
+				"the namespace has no key content; put the whole document under that key")
 		}
 		_, err = io.WriteString(w, document)
 		return err

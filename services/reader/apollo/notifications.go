@@ -3,7 +3,6 @@ package apollo
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -59,11 +58,11 @@ func (w watch) moved(layers []model.Namespace) bool { return w.id(layers) > max(
 func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Query, watches []watch, err error) {
 	var asked []notification
 	if json.Unmarshal([]byte(in.Notifications), &asked) != nil || len(asked) == 0 || len(asked) > maxNamespaces {
-		return q, nil, httpapi.Invalid("notifications",
-			fmt.Sprintf("must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces))
+		return q, nil, httpapi.Invalid("notifications", "bad_notifications",
+			"must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces)
 	}
 	if in.AppID == "" {
-		return q, nil, httpapi.Invalid("appId", "is missing")
+		return q, nil, httpapi.Invalid("appId", "missing_parameter", "is missing")
 	}
 	q = reader.Query{Principal: call.Principal, Wait: holdFor}
 	for _, have := range asked {

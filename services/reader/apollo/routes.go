@@ -51,7 +51,8 @@ func signed[I, O any](
 		}
 		call.Principal = a.Principals.ByName(name)
 		if call.Principal == nil {
-			return nil, httpapi.Errorf(events.CodeUnauthenticated, "the principal %s has expired; ask an administrator to extend it", name)
+			return nil, httpapi.Errorf(events.CodeUnauthenticated, "principal_expired",
+				"the principal %s has expired; ask an administrator to extend it", name)
 		}
 		return handle(ctx, call, in)
 	}

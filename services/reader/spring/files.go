@@ -110,7 +110,8 @@ func nested(ctx context.Context, layers Layers) (map[string]any, error) {
 		return nil, err
 	}
 	if !fits {
-		return nil, model.RefuseRequest(model.TooLarge, "YAML and JSON are served for up to %d keys and about %d MiB; ask for .properties",
+		return nil, model.RefuseRequest(model.TooLarge, "reply_too_large.nested",
+			"YAML and JSON are served for up to %d keys and about %d MiB; ask for .properties",
 			maxNestedKeys, maxNestedBytes>>20)
 	}
 	return nestObject(properties), nil

@@ -1,8 +1,6 @@
 package spring
 
 import (
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -18,8 +16,8 @@ const (
 )
 
 // ErrUnknownLabel is for a request that means a branch or a tag, of which Sluice has none.
-var ErrUnknownLabel = errors.New("there is no such label; only the published configuration is served, " +
-	"so remove spring.cloud.config.label or set it to main")
+var ErrUnknownLabel error = new(model.Say("no_label", "there is no such label; only the published configuration is served, "+
+	"so remove spring.cloud.config.label or set it to main"))
 
 // Form is a way to write the reply. Its value is the Content-Type.
 type Form string
@@ -64,7 +62,7 @@ func Parse(segments []string, accept string) (Request, error) {
 		r.Label = strings.Join(segments[2:], "/")
 		r.Form = negotiate(accept)
 	default:
-		return r, invalid("path", "must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
+		return r, invalid("path", "bad_spring_path", "must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
 	}
 	// A client that names the default branch wants what is current.
 	if r.Label != "" && r.Label != "main" && r.Label != "master" {
@@ -78,7 +76,8 @@ func Parse(segments []string, accept string) (Request, error) {
 		return r, err
 	}
 	if layers := (len(r.Apps) + 1) * (len(r.Profiles) + 1); layers > maxLayers {
-		return r, invalid("profiles", fmt.Sprintf("with these apps make %d layers, and the limit is %d; name fewer", layers, maxLayers))
+		return r, invalid("profiles",
+			"too_many_layers", "with these apps make %d layers, and the limit is %d; name fewer", layers, maxLayers)
 	}
 	return r, nil
 }
@@ -94,20 +93,20 @@ func negotiate(accept string) Form {
 
 func splitNames(field, list string) ([]string, error) {
 	if len(list) > maxListBytes {
-		return nil, invalid(field, fmt.Sprintf("must be at most %d bytes", maxListBytes))
+		return nil, invalid(field, "too_many_bytes", "must be at most %d bytes", maxListBytes)
 	}
 	names := strings.Split(list, ",")
 	for i := range names {
 		names[i] = strings.TrimSpace(names[i])
 	}
 	if slices.Contains(names, "") {
-		return nil, invalid(field, "must be names separated by commas, with none empty")
+		return nil, invalid(field, "bad_names", "must be names separated by commas, with none empty")
 	}
 	return names, nil
 }
 
-func invalid(field, message string) error {
-	return model.InvalidRequest(model.Fault{Field: field, Message: message})
+func invalid(field, code, format string, args ...any) error {
+	return model.InvalidRequest(model.Say(code, format, args...).In(field))
 }
 
 // OwnApps returns the canonical apps whose configuration it is. The shared app counts only if it is alone.

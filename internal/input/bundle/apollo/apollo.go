@@ -106,7 +106,8 @@ func readSingle(ctx context.Context, f archive.File, r *reading.Reading) error {
 		return model.RefuseInput("names_missing", "Apollo's export of one namespace does not say where it belongs; give --app and --env")
 	}
 	if named && n.cluster != defaultCluster && !strings.HasSuffix(name.Env, "."+n.cluster) {
-		return model.RefuseInput("names_missing", "the file is of the cluster %.64q; give --env %.100s", n.cluster, envOf(name.Env, n.cluster))
+		return model.RefuseInput("names_missing.cluster",
+			"the file is of the cluster %.64q; give --env %.100s", n.cluster, envOf(name.Env, n.cluster))
 	}
 	found := n.name == "" || n.name == defaultNamespace || name.App == n.name || strings.HasSuffix(name.App, "."+n.name)
 	if !found {
@@ -142,7 +143,8 @@ func readRecords(records []archive.File, r *reading.Reading) (owners, error) {
 			IsPublic bool   `json:"isPublic"`
 		}
 		if json.Unmarshal([]byte(text), &record) != nil || record.Name == "" || record.AppID == "" {
-			return known, model.RefuseInput("bad_export", "the file is not Apollo's record of a namespace; export it again").At(f.Path, 0)
+			return known, model.RefuseInput("bad_export.apollo_record",
+				"the file is not Apollo's record of a namespace; export it again").At(f.Path, 0)
 		}
 		n := namespace{app: model.Canonical(record.AppID), name: model.Canonical(record.Name)}
 		known.public[n] = record.IsPublic

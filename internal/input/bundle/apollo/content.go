@@ -60,7 +60,8 @@ func readNamespace(ctx context.Context, f archive.File, n namespace, name model.
 	case alone && unescapedLine.MatchString(text):
 		err = readUnescaped(f.Path, text, emit)
 	case laterItemArray.MatchString(text):
-		err = model.RefuseInput("bad_export", "text stands before the JSON array of items; remove it, or export again").At(f.Path, 1)
+		err = model.RefuseInput("bad_export.apollo_preamble",
+			"text stands before the JSON array of items; remove it, or export again").At(f.Path, 1)
 	default:
 		err = readProperties(f.Path, text, r, emit)
 	}
@@ -94,7 +95,7 @@ func readUnescaped(file, text string, emit func(item, int) error) error {
 		}
 		key, value, ok := strings.Cut(line, " = ")
 		if !ok {
-			return model.RefuseInput("bad_export",
+			return model.RefuseInput("bad_export.apollo_line",
 				"the line is not \"key = value\", as Apollo 1.6 writes; if a value has several lines, "+
 					"join them with \\n and import the file with --format properties").At(file, number)
 		}

@@ -34,7 +34,7 @@ func IsItem(fields map[string]json.RawMessage) bool {
 // Read yields the keys of an export.
 func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	if len(a.Files) != 1 {
-		return model.RefuseInput("bad_export", "an export of Consul is one JSON file; unpack the zip and import each by itself")
+		return model.RefuseInput("bad_export.consul_zip", "an export of Consul is one JSON file; unpack the zip and import each by itself")
 	}
 	file := a.Files[0].Path
 	text, err := r.Text(a.Files[0])
@@ -44,7 +44,7 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	names := &naming{options: model.Name{App: r.App, Env: r.Env}, sources: map[model.Name]string{}}
 	err = reading.Items(ctx, file, text, func(it item, line int) error {
 		if it.Key == nil {
-			return model.RefuseInput("bad_export", "the item has no key; export it again, or check --format").At(file, line)
+			return model.RefuseInput("bad_export.consul_key", "the item has no key; export it again, or check --format").At(file, line)
 		}
 		names.survey(*it.Key)
 		return nil
@@ -76,7 +76,7 @@ func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) e
 	}
 	value, err := base64.StdEncoding.DecodeString(it.Value)
 	if err != nil {
-		return model.RefuseInput("bad_export",
+		return model.RefuseInput("bad_export.consul_value",
 			"the value of %.255q is not base64; export it again, and do not edit the file", path).At(origin.Sheet, origin.Line)
 	}
 	if !utf8.Valid(value) || strings.ContainsRune(string(value), 0) {

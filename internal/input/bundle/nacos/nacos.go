@@ -46,7 +46,8 @@ func IsExport(paths []string, fileName string) bool {
 // Read yields the keys of an export.
 func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	if a.Single {
-		return model.RefuseInput("bad_export", "an export of Nacos is a zip; import it as it was downloaded, or leave out --format")
+		return model.RefuseInput("bad_export.nacos_zip",
+			"an export of Nacos is a zip; import it as it was downloaded, or leave out --format")
 	}
 	if err := archive.CheckSize(a.Files); err != nil {
 		return err
@@ -101,7 +102,8 @@ func readMetadata(a *archive.Archive, r *reading.Reading) (map[string]record, er
 		Metadata []record `yaml:"metadata"`
 	}
 	if len(text) > maxMetadataBytes || yaml.Unmarshal([]byte(text), &content) != nil {
-		return nil, model.RefuseInput("bad_export", "the file is not Nacos's list of data ids; export it again").At(archive.NacosMetadata, 0)
+		return nil, model.RefuseInput("bad_export.nacos_list",
+			"the file is not Nacos's list of data ids; export it again").At(archive.NacosMetadata, 0)
 	}
 	records := map[string]record{}
 	for _, about := range content.Metadata {

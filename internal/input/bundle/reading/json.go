@@ -23,7 +23,7 @@ func Items[T any](ctx context.Context, file, text string, visit func(item T, lin
 	}
 	// The decoder's own errors quote the text, which may be a secret.
 	broken := func(line int) error {
-		return model.RefuseInput("bad_export",
+		return model.RefuseInput("bad_export.items",
 			"the file is not a JSON array of items from here on; export it again, or check --format").At(file, line)
 	}
 

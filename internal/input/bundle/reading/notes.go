@@ -5,6 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Note is a kind of warning. Package bundle words them.
@@ -36,7 +39,6 @@ const (
 	SkippedRecords
 	SkippedHidden
 	Mapped
-	LeftOut
 )
 
 // The bounds on warnings. Each kind has its own, so that many of one kind never crowd out another.
@@ -47,6 +49,9 @@ const (
 	mappingsPerLine = 10
 	maxItemLength   = 400
 )
+
+// Wording is the code and the format of a kind of warning.
+type Wording struct{ Code, Format string }
 
 // list is the first few of many things.
 type list struct {
@@ -65,26 +70,34 @@ func (l *list) add(item string, limit int) {
 	}
 }
 
-func (l *list) String() string {
-	text := strings.Join(l.first, ", ")
-	if l.more > 0 {
-		return fmt.Sprintf("%s and %d more", text, l.more)
-	}
-	return text
-}
-
 // notes gathers the warnings of one input.
 type notes struct {
-	wording  map[Note]string
-	said     []string
-	lists    map[Note]*list
-	lines    list
-	mappings list
+	wording map[Note]Wording
+	said    []model.Message
+	lists   map[Note]*list
+	// lines are about single files and lines. moreLines is true if some were left out.
+	lines     []model.Message
+	moreLines bool
+	mappings  list
+}
+
+func (n *notes) say(note Note, args ...any) model.Message {
+	return model.Say(n.wording[note].Code, n.wording[note].Format, args...)
 }
 
 // Warn adds a warning that is given once for the input.
-func (n *notes) Warn(note Note, args ...any) {
-	n.said = append(n.said, fmt.Sprintf(n.wording[note], args...))
+func (n *notes) Warn(note Note, args ...any) { n.said = append(n.said, n.say(note, args...)) }
+
+// warnAt adds a warning about a file or a line.
+func (n *notes) warnAt(place string, warning model.Message) {
+	warning = model.Message{Text: fmt.Sprintf("%.*s", maxItemLength, place)}.Then(warning)
+	switch {
+	case slices.ContainsFunc(n.lines, func(m model.Message) bool { return m.Text == warning.Text }):
+	case len(n.lines) < maxLineWarnings:
+		n.lines = append(n.lines, warning)
+	default:
+		n.moreLines = true
+	}
 }
 
 // List adds a thing to the one warning that lists all of its kind.
@@ -104,17 +117,17 @@ func (n *notes) Map(from string, to ...string) {
 }
 
 // Warnings returns all the warnings so far.
-func (n *notes) Warnings() []string {
+func (n *notes) Warnings() []model.Message {
 	warnings := slices.Clone(n.said)
 	for _, note := range slices.Sorted(maps.Keys(n.lists)) {
-		warnings = append(warnings, fmt.Sprintf(n.wording[note], n.lists[note]))
+		warnings = append(warnings, n.say(note, model.Listed(n.lists[note].first, n.lists[note].more)))
 	}
-	warnings = append(warnings, n.lines.first...)
+	warnings = append(warnings, n.lines...)
 	for some := range slices.Chunk(n.mappings.first, mappingsPerLine) {
-		warnings = append(warnings, fmt.Sprintf(n.wording[Mapped], strings.Join(some, ", ")))
+		warnings = append(warnings, n.say(Mapped, strings.Join(some, ", ")))
 	}
-	if n.lines.more > 0 || n.mappings.more > 0 {
-		warnings = append(warnings, n.wording[LeftOut])
+	if n.moreLines || n.mappings.more > 0 {
+		warnings = append(warnings, sheet.MoreWarnings)
 	}
 	return warnings
 }

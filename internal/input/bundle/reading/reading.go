@@ -1,8 +1,6 @@
 package reading
 
 import (
-	"strings"
-
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 )
@@ -34,7 +32,7 @@ type Reading struct {
 }
 
 // New starts on an input.
-func New(opts Options, wording map[Note]string, each func(*model.Change) error) *Reading {
+func New(opts Options, wording map[Note]Wording, each func(*model.Change) error) *Reading {
 	opts.App, opts.Env = model.Canonical(opts.App), model.Canonical(opts.Env)
 	return &Reading{Options: opts, notes: notes{wording: wording, lists: map[Note]*list{}}, each: each}
 }
@@ -76,6 +74,10 @@ func (r *Reading) Finish() error {
 	if r.changes > 0 {
 		return nil
 	}
-	reasons := append([]string{"there is no key to import; check the file, --format, --app and --env"}, r.Warnings()...)
-	return model.RefuseInput("no_keys", "%s", strings.Join(reasons[:min(len(reasons), 4)], "; "))
+	const refusal = "there is no key to import; check the file, --format, --app and --env"
+	reasons := r.Warnings()
+	if len(reasons) == 0 {
+		return model.RefuseInput("no_keys", refusal)
+	}
+	return model.RefuseInput("no_keys.explained", refusal+"; %s", model.Join("; ", reasons[:min(len(reasons), 3)]...))
 }

@@ -32,7 +32,7 @@ func (r *Reading) Text(f archive.File) (string, error) {
 	decoding := sheet.NewReading(sheet.Options{Encoding: r.Encoding, DefaultEncoding: r.DefaultEncoding}, nil)
 	content, err := text.Decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), decoding)
 	for _, warning := range decoding.Warnings {
-		r.lines.add(f.Path+": "+warning, maxLineWarnings)
+		r.warnAt(f.Path, warning)
 	}
 	return content, inFile(f.Path, err)
 }
@@ -44,8 +44,8 @@ func (r *Reading) Parse(format flat.Format, file, content string) ([]flat.Docume
 	if err := r.Memory.Take(memory); err != nil {
 		return nil, err
 	}
-	documents, err := flat.Parse(format, content, func(line int, message string) {
-		r.lines.add(fmt.Sprintf("%s:%d: %s", file, line, message), maxLineWarnings)
+	documents, err := flat.Parse(format, content, func(line int, warning model.Message) {
+		r.warnAt(fmt.Sprintf("%s:%d", file, line), warning)
 	})
 	if err != nil {
 		return nil, inFile(file, err)

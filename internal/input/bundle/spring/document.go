@@ -2,7 +2,6 @@ package spring
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ type document struct {
 	// profiles are those of which any one makes the document apply. With none, it always does.
 	profiles []string
 	// condition is set if it takes more than that.
-	condition string
+	condition model.Message
 }
 
 func parse(ctx context.Context, files []File, inFolder bool, r *reading.Reading) (documents []document, err error) {
@@ -75,7 +74,7 @@ func newDocument(file *File, entries []flat.Entry) document {
 		case onProfile.MatchString(entry.Key):
 			d.addProfiles(entry.Value)
 		case onPlatform.MatchString(entry.Key):
-			d.condition = fmt.Sprintf("on the cloud platform %.64q", entry.Value)
+			d.condition = model.Say("condition.platform", "on the cloud platform %.64q", entry.Value)
 		default:
 			return false
 		}
@@ -89,7 +88,7 @@ func newDocument(file *File, entries []flat.Entry) document {
 // addProfiles reads a list of profile expressions. Layers can express "or", but neither "not" nor "and".
 func (d *document) addProfiles(expressions string) {
 	if strings.ContainsAny(expressions, "!&") || strings.Contains(expressions, "${") {
-		d.condition = fmt.Sprintf("under the profile expression %.100q", expressions)
+		d.condition = model.Say("condition.expression", "under the profile expression %.100q", expressions)
 		return
 	}
 	for profile := range strings.FieldsFuncSeq(expressions, func(c rune) bool { return strings.ContainsRune(",|()", c) }) {

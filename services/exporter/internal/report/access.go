@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -27,9 +26,9 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 	a := &access{caller: p, report: r, reveal: grant.Reveal}
 	switch {
 	case r.Build == nil && !granted:
-		return nil, fmt.Errorf("%s has no export grant for %s; ask an administrator for one", p.Name, r.Code)
+		return nil, model.Say("no_grant.export", "%s has no export grant for %s; ask an administrator for one", p.Name, r.Code)
 	case r.Build != nil && !p.CanSomewhere(r.Grant):
-		return nil, fmt.Errorf("%s has no %s grant on any namespace; ask an administrator for one", p.Name, r.Grant)
+		return nil, model.Say("no_grant.anywhere", "%s has no %s grant on any namespace; ask an administrator for one", p.Name, r.Grant)
 	case r.Build != nil:
 		a.reveal = p.CanSomewhere(auth.Reveal)
 	}
@@ -42,7 +41,7 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 			limit.values = append(limit.values, value)
 		}
 		if !ok {
-			return nil, fmt.Errorf("%s's export grant has a scope on %q, which cannot be applied to %s; "+
+			return nil, model.Say("no_grant.scope", "%s's export grant has a scope on %q, which cannot be applied to %s; "+
 				"ask an administrator for a grant that names this report", p.Name, name, r.Code)
 		}
 		a.scope = append(a.scope, limit)
@@ -88,7 +87,7 @@ func (a *access) describe() events.Report {
 	r := a.report
 	out := events.Report{
 		Code: r.Code, Title: r.Title, TitleZh: r.TitleZh, Description: r.Description, TimeZone: r.TimeZone,
-		Filters: []events.ReportFilter{}, CanReveal: a.reveal && r.Secrets, MaxPDFRows: table.MaxPDFRows,
+		Filters: []events.ReportFilter{}, CanReveal: a.reveal && r.Secrets, MaxPDFRows: table.MaxPDFRows, BuiltIn: r.Build != nil,
 	}
 	for _, f := range r.Fields {
 		masked := f.Mask != ""

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -24,12 +26,12 @@ const maxDetails = 200
 type checker struct {
 	*access
 	plan      *Plan
-	details   []events.Detail
+	details   []model.Fault
 	forbidden bool
 }
 
-// Check turns the JSON of an events.ExportRequest into a plan, or returns an
-// *events.Error that lists every fault: a 403 if any is about permission. Even
+// Check turns the JSON of an events.ExportRequest into a plan, or returns a
+// *model.Failure that lists every fault: a 403 if any is about permission. Even
 // then, the plan holds the report, format and callback URL, where they were valid.
 func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func(string) error) (*Plan, error) {
 	c := &checker{plan: &Plan{Caller: caller}}
@@ -38,13 +40,13 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber() // a long id must keep its digits
 	if len(body) > MaxRequestBytes {
-		return c.plan, &events.Error{Code: events.CodeTooLarge, Details: []events.Detail{},
-			Message: "the request is over the limit of 256 KiB; use fewer filter values"}
+		return c.plan, &model.Failure{Code: events.CodeTooLarge,
+			Message: model.Say("request_too_large", "the request is over the limit of 256 KiB; use fewer filter values")}
 	}
 	if !utf8.Valid(body) {
-		c.fail("body", "is not UTF-8; set the sender's character set")
+		c.fail("body", "not_utf8", "is not UTF-8; set the sender's character set")
 	} else if !json.Valid(body) || decoder.Decode(&value) != nil || value == nil {
-		c.fail("body", "is not valid JSON; send an object such as "+example)
+		c.fail("body", "not_json", "is not valid JSON; send an object such as %s", example)
 	} else if request := c.object("", value, example, requestKeys...); request != nil {
 		c.options(request, checkCallback)
 		if c.chooseReport(g, request["reportCode"]) {
@@ -55,9 +57,10 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	}
 	switch {
 	case c.forbidden:
-		return c.plan, &events.Error{Code: events.CodeForbidden, Message: "the request is not permitted", Details: c.details}
+		heading := model.Say("not_permitted", "the request is not permitted")
+		return c.plan, &model.Failure{Code: events.CodeForbidden, Message: heading, Faults: c.details}
 	case c.details != nil:
-		return c.plan, &events.Error{Code: events.CodeInvalid, Message: "the request is not valid", Details: c.details}
+		return c.plan, &model.Failure{Code: events.CodeInvalid, Message: model.NotValid, Faults: c.details}
 	}
 	return c.plan, nil
 }
@@ -69,44 +72,46 @@ var requestKeys = []string{
 	"reportCode", "format", "fields", "filters", "sort", "pageSize", "maxRows", "async", "reveal", "language", "callbackUrl",
 }
 
-func (c *checker) fail(field, format string, args ...any) {
+func (c *checker) add(fault model.Fault) {
 	if len(c.details) < maxDetails {
-		c.details = append(c.details, events.Detail{Field: field, Message: fmt.Sprintf(format, args...)})
+		c.details = append(c.details, fault)
 	} else if len(c.details) == maxDetails {
-		c.details = append(c.details, events.Detail{Field: "body", Message: "has more faults than these"})
+		c.details = append(c.details, model.Say("more_faults", "has more faults than these").In("body"))
 	}
 }
 
-func (c *checker) forbid(field, format string, args ...any) {
+func (c *checker) fail(field, code, format string, args ...any) {
+	c.add(model.Say(code, format, args...).In(field))
+}
+
+func (c *checker) forbid(field, code, format string, args ...any) {
 	c.forbidden = true
-	c.fail(field, format, args...)
+	c.fail(field, code, format, args...)
 }
 
 // object returns the JSON object at path, and reports its keys that are not known.
 func (c *checker) object(path string, value any, example string, known ...string) map[string]any {
 	object, ok := value.(map[string]any)
-	if !ok && path == "" {
-		c.fail("body", "must be an object such as %s", example)
-	} else if !ok {
-		c.fail(path, "must be an object such as %s", example)
+	if !ok {
+		c.fail(cmp.Or(path, "body"), "not_an_object", "must be an object such as %s", example)
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(known, key) {
-			c.fail(strings.TrimPrefix(fmt.Sprintf("%s.%.64s", path, key), "."), "is not known; remove it%s", choices(known))
+			c.fail(strings.TrimPrefix(fmt.Sprintf("%s.%.64s", path, key), "."), "unknown_name", "is not known; remove it%s", choices(known))
 		}
 	}
 	return object
 }
 
 // choices ends a message with what could have been written.
-func choices(names []string) string {
+func choices(names []string) model.Message {
 	switch {
 	case len(names) == 0:
-		return " (there are none to choose from)"
+		return model.Say("choices.none", " (there are none to choose from)")
 	case len(names) > 30:
 		names = append(names[:30:30], "...")
 	}
-	return " (choose from " + strings.Join(names, ", ") + ")"
+	return model.Say("choices", " (choose from %s)", strings.Join(names, ", "))
 }
 
 func (c *checker) word(path string, value any, required bool, words ...string) string {
@@ -116,7 +121,7 @@ func (c *checker) word(path string, value any, required bool, words ...string) s
 		return text
 	}
 	if required || value != nil && value != "" {
-		c.fail(path, "must be %s or %s", strings.Join(words[:len(words)-1], ", "), words[len(words)-1])
+		c.fail(path, "must_be.either", "must be %s or %s", strings.Join(words[:len(words)-1], ", "), words[len(words)-1])
 	}
 	return ""
 }
@@ -128,7 +133,7 @@ func (c *checker) count(path string, value any, otherwise, limit int) int {
 	number, _ := value.(json.Number)
 	n, err := strconv.Atoi(string(number))
 	if err != nil || n < 1 || n > limit {
-		c.fail(path, "must be a whole number from 1 to %d", limit)
+		c.fail(path, "must_be.count", "must be a whole number from 1 to %d", limit)
 	}
 	return n
 }
@@ -138,7 +143,7 @@ func (c *checker) flag(path string, value any) *bool {
 		return &b
 	}
 	if value != nil {
-		c.fail(path, "must be true or false")
+		c.fail(path, "must_be.flag", "must be true or false")
 	}
 	return nil
 }
@@ -155,12 +160,12 @@ func (c *checker) options(request map[string]any, checkCallback func(string) err
 	if value := request["callbackUrl"]; value != nil && value != "" {
 		url, _ := value.(string)
 		if err := checkCallback(url); err != nil {
-			c.fail("callbackUrl", "%v", err)
+			c.add(model.MessageOf(err).In("callbackUrl"))
 			return
 		}
 		p.CallbackURL = url
 		if p.Async != nil && !*p.Async {
-			c.fail("callbackUrl", "needs a task; remove it, or remove \"async\": false")
+			c.fail("callbackUrl", "callback_needs_task", "needs a task; remove it, or remove \"async\": false")
 		}
 	}
 }
@@ -175,20 +180,22 @@ func (c *checker) chooseReport(g *Registry, value any) bool {
 			codes = append(codes, r.Code)
 		}
 		if code == "" {
-			c.fail("reportCode", "must name a report%s", choices(codes))
+			c.fail("reportCode", "report_needed", "must name a report%s", choices(codes))
 		} else {
-			c.fail("reportCode", "there is no report %.64q%s", code, choices(codes))
+			c.fail("reportCode", "no_report", "there is no report %.64q%s", code, choices(codes))
 		}
 		return false
 	}
 	var err error
 	if c.access, err = c.plan.Report.accessFor(c.plan.Caller); err != nil {
-		c.forbid("reportCode", "%v", err)
+		c.forbidden = true
+		c.add(model.MessageOf(err).In("reportCode"))
 		return false
 	}
 	c.plan.where = c.scope
 	if c.plan.Reveal && !c.reveal {
-		c.forbid("reveal", "%s has no reveal grant for %s; leave reveal out, or ask an administrator for one", c.caller.Name, code)
+		c.forbid("reveal",
+			"no_grant.unmask", "%s has no reveal grant for %s; leave reveal out, or ask an administrator for one", c.caller.Name, code)
 	}
 	return true
 }

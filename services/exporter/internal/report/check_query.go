@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -23,7 +24,7 @@ func (c *checker) fieldNames(fits func(*Field) bool) (names []string) {
 func (c *checker) fields(value any) {
 	names, ok := value.([]any)
 	if !ok && value != nil {
-		c.fail("fields", "must be a list of field names")
+		c.fail("fields", "must_be.fields", "must be a list of field names")
 	}
 	var shown []*Field
 	for i, item := range names {
@@ -31,9 +32,9 @@ func (c *checker) fields(value any) {
 		switch f := c.report.field(name); {
 		case f == nil || f.Hidden:
 			known := c.fieldNames(func(*Field) bool { return true })
-			c.fail(fmt.Sprintf("fields[%d]", i), "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(known))
+			c.fail(fmt.Sprintf("fields[%d]", i), "no_field", "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(known))
 		case slices.Contains(shown, f):
-			c.fail(fmt.Sprintf("fields[%d]", i), "%q is listed twice; remove one", name)
+			c.fail(fmt.Sprintf("fields[%d]", i), "repeated_field", "%q is listed twice; remove one", name)
 		default:
 			shown = append(shown, f)
 		}
@@ -49,10 +50,11 @@ func (c *checker) needUnmasked(path string, f *Field) bool {
 	switch {
 	case f.Mask == "":
 	case !c.reveal:
-		c.forbid(path, "%s is masked, so this needs a reveal grant; leave it out, or ask an administrator for one", f.Name)
+		c.forbid(path, "no_grant.masked_field",
+			"%s is masked, so this needs a reveal grant; leave it out, or ask an administrator for one", f.Name)
 		return false
 	case !c.plan.Reveal:
-		c.fail(path, `%s is masked, so this needs "reveal": true (--reveal)`, f.Name)
+		c.fail(path, "masked_field", `%s is masked, so this needs "reveal": true (--reveal)`, f.Name)
 	}
 	return true
 }
@@ -70,7 +72,7 @@ func (c *checker) sort(value any) {
 	name, _ := sort["field"].(string)
 	if f := c.report.field(name); f == nil || !f.Sortable {
 		sortable := c.fieldNames(func(f *Field) bool { return f.Sortable })
-		c.fail("sort.field", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(sortable))
+		c.fail("sort.field", "not_sortable", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(sortable))
 	} else if c.needUnmasked("sort.field", f) {
 		tieBreakers := slices.DeleteFunc(slices.Clone(c.report.order), func(o order) bool { return o.field == f })
 		c.plan.order = append([]order{{f, descending}}, tieBreakers...)
@@ -90,7 +92,7 @@ func (c *checker) filters(value any) {
 		path, value := "filters."+f.Name, given[f.Name]
 		switch {
 		case value == nil && f.Required:
-			c.fail(path, "is required by %s; add it", c.report.Code)
+			c.fail(path, "filter_needed", "is required by %s; add it", c.report.Code)
 		case value == nil || !c.needUnmasked(path, f.field):
 		case f.Type == events.FilterDateRange:
 			c.dateRange(path, f, value)
@@ -106,16 +108,24 @@ func (c *checker) filters(value any) {
 	}
 }
 
+// expected says what a value of each type of field looks like.
+var expected = map[string]model.Message{
+	"text":    model.Say("expected.text", "text"),
+	"integer": model.Say("expected.integer", "a whole number"),
+	"boolean": model.Say("expected.boolean", "true or false"),
+	"date":    aDay,
+}
+
 func (c *checker) match(path string, f *Filter, value any) {
 	list, isList := value.([]any)
 	switch {
 	case !isList:
 		list = []any{value}
 	case f.Type == events.FilterEquals && len(list) != 1:
-		c.fail(path, "takes one value, not a list")
+		c.fail(path, "one_value", "takes one value, not a list")
 		return
 	case len(list) == 0 || len(list) > maxFilterValues:
-		c.fail(path, "must list 1 to %d values; leave the filter out to match every row", maxFilterValues)
+		c.fail(path, "value_count", "must list 1 to %d values; leave the filter out to match every row", maxFilterValues)
 		return
 	}
 	limit := condition{filter: f.Name, field: f.field}
@@ -124,12 +134,12 @@ func (c *checker) match(path string, f *Filter, value any) {
 		text, fits := c.report.canonical(f.field, text)
 		switch {
 		case f.Type == events.FilterEnum && (!isScalar || !fits || !slices.Contains(f.Values, text)):
-			c.fail(path, "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
+			c.fail(path, "not_a_choice", "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
 		case !isScalar || !fits:
-			expected := map[string]string{"text": "text", "integer": "a whole number", "boolean": "true or false", "date": aDay}
-			c.fail(path, "%.64q is not %s", fmt.Sprint(item), expected[f.field.Type])
+			c.fail(path, "wrong_type", "%.64q is not %s", fmt.Sprint(item), expected[f.field.Type])
 		case !c.covers(f.field, text):
-			c.forbid(path, "%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
+			c.forbid(path, "no_grant.value",
+				"%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
 		}
 		limit.values = append(limit.values, text)
 	}
@@ -157,7 +167,7 @@ func (c *checker) contains(path string, f *Filter, value any) {
 	}
 	text, _ := scalar(value)
 	if text == "" || len(text) > maxContained {
-		c.fail(path, "takes one text of 1 to %d bytes; leave the filter out to match every row", maxContained)
+		c.fail(path, "text_length", "takes one text of 1 to %d bytes; leave the filter out to match every row", maxContained)
 	}
 	c.plan.where = append(c.plan.where, condition{filter: f.Name, field: f.field, contained: text, shown: abridged([]string{text})})
 }

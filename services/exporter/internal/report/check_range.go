@@ -5,19 +5,22 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/moment"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-const (
-	aDay  = "a day such as 2025-01-31"
-	aTime = "a time such as 2025-01-31 09:00 or 2025-01-31T09:00:00Z, or an age such as 2h"
+var (
+	aDay     = model.Say("expected.day", "a day such as 2025-01-31")
+	aLateDay = model.Say("expected.late_day", "%s, after the year 1000", aDay)
+	aTime    = model.Say("expected.time", "a time such as 2025-01-31 09:00 or 2025-01-31T09:00:00Z, or an age such as 2h")
+	aNumber  = model.Say("expected.number", "a number such as 10 or -99.5, with no separators")
 )
 
 // ends reads a range. parse says whether an end is valid, and after whether its start is later than its end.
-func ends[T any](c *checker, path string, value any, example, expected string, parse func(string) (T, bool), after func(a, b T) bool) (
-	start, end *T, typed events.Range,
-) {
+func ends[T any](
+	c *checker, path string, value any, example string, expected model.Message, parse func(string) (T, bool), after func(a, b T) bool,
+) (start, end *T, typed events.Range) {
 	object := c.object(path, value, example, "start", "end")
 	faults := len(c.details)
 	read := func(name string) (*T, string) {
@@ -27,7 +30,7 @@ func ends[T any](c *checker, path string, value any, example, expected string, p
 		text, _ := scalar(object[name])
 		parsed, ok := parse(text)
 		if !ok {
-			c.fail(path+"."+name, "must be %s", expected)
+			c.fail(path+"."+name, "must_be", "must be %s", expected)
 			return nil, ""
 		}
 		return &parsed, text
@@ -36,9 +39,9 @@ func ends[T any](c *checker, path string, value any, example, expected string, p
 	end, typed.End = read("end")
 	switch {
 	case object != nil && len(c.details) == faults && start == nil && end == nil:
-		c.fail(path, "needs a start, an end or both")
+		c.fail(path, "empty_range", "needs a start, an end or both")
 	case start != nil && end != nil && after(*start, *end):
-		c.fail(path+".start", "may not be later than the end")
+		c.fail(path+".start", "reversed_range", "may not be later than the end")
 	}
 	return start, end, typed
 }
@@ -49,7 +52,7 @@ func (c *checker) dateRange(path string, f *Filter, value any) {
 		return day, err == nil && day.Year() > 1000
 	}
 	example := `{"start": "2025-01-01", "end": "2025-01-31"}`
-	first, last, typed := ends(c, path, value, example, aDay+", after the year 1000", parse, time.Time.After)
+	first, last, typed := ends(c, path, value, example, aLateDay, parse, time.Time.After)
 	limit := condition{filter: f.Name, field: f.field, shown: typed}
 	if first != nil {
 		limit.bounds = append(limit.bounds, bound{">=", f.field.startOf(*first)})
@@ -96,7 +99,7 @@ func (c *checker) numberRange(path string, f *Filter, value any) {
 		return new(big.Rat).SetString(text)
 	}
 	after := func(a, b *big.Rat) bool { return a.Cmp(b) > 0 }
-	_, _, typed := ends(c, path, value, `{"start": 10, "end": 99.5}`, "a number such as 10 or -99.5, with no separators", parse, after)
+	_, _, typed := ends(c, path, value, `{"start": 10, "end": 99.5}`, aNumber, parse, after)
 	limit := condition{filter: f.Name, field: f.field, shown: typed}
 	if typed.Start != "" {
 		limit.bounds = append(limit.bounds, bound{">=", number(typed.Start)})

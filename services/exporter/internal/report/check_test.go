@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -69,10 +70,10 @@ func TestEveryFaultIsListedAtOnce(t *testing.T) {
 		{scoped("shop", "one"), sales(`"fields": []`), 40301, "reportCode"},
 	} {
 		_, err := check(t, c.caller, c.body)
-		refusal, ok := errors.AsType[*events.Error](err)
+		refusal, ok := errors.AsType[*model.Failure](err)
 		require.True(t, ok, "%.300s", c.body)
 		var fields []string
-		for _, d := range refusal.Details {
+		for _, d := range refusal.Faults {
 			fields = append(fields, d.Field)
 		}
 		assert.Equal(t, []any{c.code, c.fields}, []any{refusal.Code, strings.Join(fields, " ")}, "%.300s\n%v", c.body, err)

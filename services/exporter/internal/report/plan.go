@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -111,20 +113,20 @@ func (p *Plan) Values(field string) []string {
 func (p *Plan) Limit() (rows int, tooMany error) {
 	switch {
 	case p.Format == events.FormatPDF && (p.MaxRows == 0 || p.MaxRows > table.MaxPDFRows):
-		return table.MaxPDFRows, TooMany("format", "more than 10,000 rows match, which is the limit of a PDF; "+
+		return table.MaxPDFRows, TooMany("format", "too_many_matches.pdf", "more than 10,000 rows match, which is the limit of a PDF; "+
 			"export as xlsx or CSV, narrow the filters, or set maxRows (--max-rows) to 10000 or less to cut the file")
 	case p.MaxRows == 0:
-		return events.DefaultMaxRows, TooMany("maxRows", "more than 100,000 rows match; "+
+		return events.DefaultMaxRows, TooMany("maxRows", "too_many_matches", "more than 100,000 rows match; "+
 			"set maxRows (--max-rows), to at most 1000000, or narrow the filters")
 	}
 	return p.MaxRows, nil
 }
 
 // TooMany returns the error for an export that has more rows than some part of its request allows.
-func TooMany(field, advice string) error {
-	return &events.Error{
-		Code: events.CodeInvalid, Message: "the export has too many rows",
-		Details: []events.Detail{{Field: field, Message: advice}},
+func TooMany(field, code, advice string) error {
+	return &model.Failure{
+		Code: events.CodeInvalid, Message: model.Say("export_too_large", "the export has too many rows"),
+		Faults: []model.Fault{model.Worded(code, advice).In(field)},
 	}
 }
 
@@ -137,6 +139,7 @@ func (p *Plan) Layout() table.Layout {
 		return english
 	}
 	layout := table.Layout{Title: title(p.Report.Title, p.Report.TitleZh), Importable: p.Report.Importable}
+	layout.Language = catalog.Accepted(p.Language)
 	for _, f := range p.Fields[:p.Shown] {
 		column := table.Column{Title: title(f.Title, f.TitleZh), Type: f.kind}
 		if f.Labels != nil || f.Mask != "" && !p.Reveal {

@@ -48,11 +48,12 @@ func (d *database) lookUp(ctx context.Context, label string, r *reading, j *repo
 			row, asked := first[string(keyType.Key(key))]
 			switch {
 			case !asked:
-				return failed("the lookup %s found a %s that differs from the %s it was given, "+
+				return failed("lookup_mismatch", "the lookup %s found a %s that differs from the %s it was given, "+
 					"perhaps only in case or padding; make the two queries return the same text",
 					j.Name, j.Key, by.Name)
 			case filled[row]:
-				return failed("the lookup %s has more than one row for the %s of row %d; make its query return each %s once",
+				return failed("lookup_repeated",
+					"the lookup %s has more than one row for the %s of row %d; make its query return each %s once",
 					j.Name, by.Name, r.done+row+1, j.Key)
 			}
 			r.row = row

@@ -12,6 +12,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"modernc.org/sqlite"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -83,16 +84,16 @@ const badCharset = ": a filter's value, or another column, does not fit a column
 
 // queryError is a statement's failure that no retry can cure.
 type queryError struct {
-	public *events.Error
+	public *model.Failure
 	// definition is true if the fault is in the report's SQL.
 	definition bool
 	cause      string
 }
 
-func (e *queryError) Error() string { return e.public.Message }
+func (e *queryError) Error() string { return e.public.Error() }
 func (e *queryError) Unwrap() error { return e.public }
 
-// explain makes lasting failures an *events.Error.
+// explain makes lasting failures a *model.Failure.
 func (d *database) explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
@@ -120,12 +121,13 @@ func (d *database) explain(ctx context.Context, err error) error {
 	default:
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	}
-	e.public = failed("the source %s refused the report's query (%s); ask whoever keeps the report to correct it", d.name, e.cause)
+	e.public = failed("query_refused",
+		"the source %s refused the report's query (%s); ask whoever keeps the report to correct it", d.name, e.cause)
 	return e
 }
 
-func failed(format string, args ...any) *events.Error {
-	return &events.Error{Code: events.CodeInternal, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
+func failed(code, format string, args ...any) *model.Failure {
+	return &model.Failure{Code: events.CodeInternal, Message: model.Say(code, format, args...)}
 }
 
 // Count counts a plan's rows, but no further than limit.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -21,7 +21,7 @@ type reading struct {
 	// joinTypes has the column types of each lookup that has been run.
 	joinTypes map[*report.Join]report.ColumnTypes
 	// unfit is the first value that was not of its field's type.
-	unfit *events.Error
+	unfit *model.Failure
 }
 
 // cell takes a value straight from the driver's buffer to the page's.
@@ -37,11 +37,11 @@ func (c *cell) Scan(value any) error {
 	var ok bool
 	c.page.Data, ok = f.Append(c.page.Data, c.from.Restore(value))
 	if !ok && c.unfit == nil {
-		advice := "correct the data or the field's type"
+		advice := model.Say("bad_cell_fix", "correct the data or the field's type")
 		if f.Type == "text" {
-			advice = "text must be UTF-8, so select binary data with HEX()"
+			advice = model.Say("bad_cell_fix.text", "text must be UTF-8, so select binary data with HEX()")
 		}
-		c.unfit = table.Unfit("the %q of row %d is not a valid %s; %s", f.Name, c.done+c.row+1, f.Type, advice)
+		c.unfit = table.Unfit("bad_cell", "the %q of row %d is not a valid %s; %s", f.Name, c.done+c.row+1, f.Type, advice)
 	}
 	c.page.Set(c.row, c.column, start)
 	return nil

@@ -42,7 +42,8 @@ func LoadFonts(paths []string) (*Fonts, error) {
 	f := &Fonts{}
 	for _, path := range paths {
 		if err := f.addFile(path); err != nil {
-			return nil, Unfit("the font %s cannot be used (%v); set %s to TrueType files (.ttf or .ttc)", path, err, FontSetting)
+			return nil, Unfit("bad_font",
+				"the font %s cannot be used (%v); set %s to TrueType files (.ttf or .ttc)", path, err, FontSetting)
 		}
 	}
 	for _, path := range systemFonts {

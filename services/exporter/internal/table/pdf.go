@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/signintech/gopdf"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // MaxPDFRows is the most rows that a PDF may have. The caller enforces it.
@@ -60,14 +62,14 @@ func (w *pdfWriter) start(sample *Page) error {
 	var missing rune
 	w.title, missing = w.prepare(w.Title)
 	if missing != 0 {
-		return w.noGlyph(missing, "the report's title")
+		return w.noGlyph(missing, model.Say("pdf_part.title", "the report's title"))
 	}
 	titles := make([]string, len(w.Columns))
 	wanted := make([]float64, len(w.Columns))
 	for i, c := range w.Columns {
 		titles[i], missing = w.prepare(c.Title)
 		if missing != 0 {
-			return w.noGlyph(missing, fmt.Sprintf("the title %q", c.Title))
+			return w.noGlyph(missing, model.Say("pdf_part.column", "the title %q", c.Title))
 		}
 		wanted[i] = w.measure(titles[i])
 		for row := range min(sample.Rows(), sampleRows) {
@@ -81,7 +83,8 @@ func (w *pdfWriter) start(sample *Page) error {
 	for i, title := range titles {
 		w.header = append(w.header, w.wrap(title, w.widths[i]-2*padding))
 		if len(w.header[i]) > headerLines {
-			return Unfit("the title %q is too long to head a PDF's column; shorten it, or export fewer fields", w.Columns[i].Title)
+			return Unfit("pdf_title_too_long",
+				"the title %q is too long to head a PDF's column; shorten it, or export fewer fields", w.Columns[i].Title)
 		}
 	}
 	w.pdf.Start(gopdf.Config{PageSize: gopdf.Rect{W: w.pageWidth, H: pageHeight}})
@@ -174,7 +177,7 @@ func (w *pdfWriter) row(cells [][]string) error {
 		}
 		from = to
 		if w.piecesDrawn > maxPDFPieces || w.bytesDrawn > maxPDFBytes || w.pages > maxPDFPages {
-			return Unfit("by row %d the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); "+
+			return Unfit("pdf_too_large", "by row %d the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); "+
 				"export as xlsx or CSV, or ask for fewer rows or fields", w.rows)
 		}
 	}
@@ -193,7 +196,7 @@ func (w *pdfWriter) Write(page *Page) error {
 		for i, c := range w.Columns {
 			text, missing := w.prepare(string(page.Cell(row, i)))
 			if missing != 0 {
-				return w.noGlyph(missing, fmt.Sprintf("the %q of row %d", c.Title, w.rows))
+				return w.noGlyph(missing, model.Say("pdf_part.cell", "the %q of row %d", c.Title, w.rows))
 			}
 			cells[i] = w.wrap(text, w.widths[i]-2*padding)
 		}
@@ -205,9 +208,9 @@ func (w *pdfWriter) Write(page *Page) error {
 }
 
 func (w *pdfWriter) Close(truncated bool) error {
-	note := fmt.Sprintf("Rows: %d", w.rows)
+	note := w.Language.Sayf("pdf_rows", "Rows: %d", w.rows)
 	if truncated {
-		note += ". Cut at maxRows: more rows match."
+		note = w.Language.Sayf("pdf_rows.cut", "Rows: %d. Cut at maxRows: more rows match.", w.rows)
 	}
 	note, _ = w.prepare(note)
 	if err := w.draw(margin, pageHeight-margin+10, note); err != nil {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/signintech/gopdf"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // typesetter measures, wraps and draws text.
@@ -58,8 +60,9 @@ func (t *typesetter) loadGlyph(r rune) bool {
 	return true
 }
 
-func (t *typesetter) noGlyph(r rune, where string) error {
-	return Unfit("%s has the character %U, which no PDF font has (%s); add a TrueType font that has it to %s, or export as xlsx or CSV",
+func (t *typesetter) noGlyph(r rune, where model.Message) error {
+	return Unfit("pdf_no_glyph",
+		"%s has the character %U, which no PDF font has (%s); add a TrueType font that has it to %s, or export as xlsx or CSV",
 		where, r, strings.Join(t.fonts.Names, ", "), FontSetting)
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -11,6 +13,8 @@ import (
 type Layout struct {
 	Title   string
 	Columns []Column
+	// Language is that of what the writer itself says in the file.
+	Language catalog.Language
 	// Importable adds the column to a CSV file that lets an import undo the escaping of cells that look like formulas.
 	Importable bool
 	// Fonts returns the fonts of a PDF.
@@ -45,8 +49,8 @@ func NewWriter(format string, out io.Writer, layout Layout) (Writer, error) {
 }
 
 // Unfit returns the error for data that a file cannot hold. It must not quote the data.
-func Unfit(format string, args ...any) *events.Error {
-	return &events.Error{Code: events.CodeUnfit, Message: fmt.Sprintf(format, args...), Details: []events.Detail{}}
+func Unfit(code, format string, args ...any) *model.Failure {
+	return &model.Failure{Code: events.CodeUnfit, Message: model.Say(code, format, args...)}
 }
 
 const (

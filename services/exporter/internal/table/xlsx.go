@@ -84,7 +84,7 @@ func (w *xlsxWriter) Write(page *Page) error {
 				continue
 			}
 			if !fitsCell(cell) {
-				return Unfit("the %q of row %d is longer than the 32,767 characters that an xlsx cell holds; "+
+				return Unfit("cell_too_long", "the %q of row %d is longer than the 32,767 characters that an xlsx cell holds; "+
 					"export as CSV, or leave that field out", w.Columns[i].Title, w.rows)
 			}
 			buf = w.frame.styles.appendCell(append(append(buf, w.cellStarts[i]...), number...), w.Columns[i].Type, cell)
@@ -102,7 +102,8 @@ func (w *xlsxWriter) Write(page *Page) error {
 func (w *xlsxWriter) flush() error {
 	w.size += int64(len(w.buf))
 	if w.size >= math.MaxUint32 {
-		return Unfit("the sheet passes 4 GiB, which spreadsheets cannot open; export as CSV, or ask for fewer rows or fields")
+		return Unfit("sheet_too_large",
+			"the sheet passes 4 GiB, which spreadsheets cannot open; export as CSV, or ask for fewer rows or fields")
 	}
 	_, err := w.sheet.Write(w.buf)
 	w.buf = w.buf[:0]

@@ -6,14 +6,14 @@ import (
 	"iter"
 )
 
-// Merge visits, in key order, each key's item in the last layer that has it, until visit returns false.
+// Merge visits, in key order from after a key, each key's item in the last layer that has it, until visit returns false.
 // If it returns an error, what was visited may be incomplete.
-func Merge(ctx context.Context, layers []*Snapshot, visit func(layer *Snapshot, item *Item) bool) error {
+func Merge(ctx context.Context, layers []*Snapshot, after string, visit func(layer *Snapshot, item *Item) bool) error {
 	errs := make([]error, len(layers))
 	next, heads := make([]func() (*Item, bool), len(layers)), make([]*Item, len(layers))
 	for i, layer := range layers {
 		var stop func()
-		next[i], stop = iter.Pull(func(yield func(*Item) bool) { errs[i] = layer.Items(ctx, "", yield) })
+		next[i], stop = iter.Pull(func(yield func(*Item) bool) { errs[i] = layer.Items(ctx, after, yield) })
 		defer stop()
 		heads[i], _ = next[i]()
 	}
