@@ -5,7 +5,7 @@ ON_STACK := test -f "$(STACK_DIR)/env" || { echo "There is no local stack; run: 
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test up down test-stack test-browser bench lint check-compat
+.PHONY: help build test up down test-stack test-browser test-browser-stack bench lint check-compat
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
@@ -26,8 +26,11 @@ down: ## Stop them
 test-stack: ## Run the tests that need `make up`
 	@$(ON_STACK) test/stack/suite.sh
 
-test-browser: ## Run the console's tests in Chromium
+test-browser: ## Run the console's tests in Chromium and Firefox
 	go test -count=1 -tags browser ./test/browser/...
+
+test-browser-stack: ## Run them against separate services, behind a proxy; needs `make up`
+	@$(ON_STACK) go test -count=1 -tags browser ./test/browser -skip 'Keycloak|EveryScreen|OneHundredThousand' -separate
 
 bench: ## Measure Sluice beside the alternatives; needs `make up`, and BENCH='-run Five -repeats 1' picks less
 	@$(ON_STACK) go test ./test/bench -tags bench -count=1 -timeout 2h -v $(BENCH)

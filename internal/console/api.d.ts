@@ -60,6 +60,39 @@ declare namespace Api {
     secret: boolean;
     version: number;
     importId: string;
+    warning?: string;
+  }
+  interface Match extends Name, Item {}
+  interface LayeredItem {
+    key: string;
+    values: Match[];
+  }
+  interface Layered extends Page<LayeredItem> {
+    layers: NamespaceRef[];
+  }
+  interface Instance {
+    name: string;
+    principal: string;
+    client: string;
+    app: string;
+    envs: string[];
+    revision?: number;
+    current?: boolean;
+    pickedUp?: boolean;
+  }
+  interface Instances extends Page<Instance> {
+    current?: number;
+    pickedUp?: number;
+    behind: number;
+  }
+  interface AuditRecord extends Name {
+    time: string;
+    principal: string;
+    action: string;
+    key: string;
+    revision?: number;
+    ref?: string;
+    detail?: string;
   }
   interface Version extends Item, Credits {
     operator: string;
@@ -89,6 +122,16 @@ declare namespace Api {
     blockedBy?: string;
     parentId?: string;
     rolledBackBy?: string;
+    asked?: {
+      promotion?: { app: string; from: string; to: string; onExisting?: string; keys?: string[] };
+      restoration?: { to?: string; revision?: number; app?: string; env?: string; partial?: boolean };
+      retirement?: { app: string; env?: string };
+    };
+    namespaceCount?: number;
+    newNamespaces?: NamespaceRef[];
+    newNamespaceCount?: number;
+    warningCodes?: string[];
+    errorCode?: string;
     counts: Record<
       "total" | "added" | "updated" | "deleted" | "unchanged" | "skipped" | "notApplied" | "failed" | "pruned",
       number

@@ -5,10 +5,10 @@ package browser
 import (
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/protect"
 	"github.com/sluice/sluice/internal/settings"
 )
@@ -36,17 +36,21 @@ func (p *page) propose(value string) string {
 
 func TestAProposalIsDecidedInTheConsole(t *testing.T) {
 	t.Parallel()
-	n := nodetest.Start(t, withProtectedProd)
+	n := start(t, withProtectedProd)
 	author, lead := signIn(t, n, "author"), signIn(t, n, "lead")
 	first, second := author.propose("40"), author.propose("50")
 	require.NotRegexp(t, `Approve\b|Reject|Emergency`, author.text("main button"))
 
+	author.click("Approvals")
+	author.sees("Your own")
+	lead.click("Approvals")
+	lead.sees("More traffic <b>today</b> 1 to add author", "Waiting for you")
+	lead.do(chromedp.EmulateViewport(390, 800))
 	lead.open(first)
 	lead.sees("What will change")
-	lead.look("proposal")
 	lead.click("Approve")
 	lead.fill("comment", "Checked")
-	lead.look("approve")
+	lead.until(`/pool.size[^]*40/.test(document.querySelector("dialog").innerText)`)
 	lead.click("Approve")
 	lead.sees("1 change is published", "Approved by lead", "Checked")
 	lead.look("approved")
@@ -71,7 +75,7 @@ func TestAProposalIsDecidedInTheConsole(t *testing.T) {
 
 func TestAnAdminsEditIsProposedAndCanBePassedInAnEmergency(t *testing.T) {
 	t.Parallel()
-	n := nodetest.Start(t, withProtectedProd)
+	n := start(t, withProtectedProd)
 	p := signIn(t, n, admin)
 	pass := func() {
 		p.click("Emergency…")

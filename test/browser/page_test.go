@@ -14,9 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -26,74 +23,36 @@ import (
 
 const patience = 30 * time.Second
 
+// A driver works one tab of a browser, with real mouse and keyboard events.
+type driver interface {
+	navigate(url string) error
+	// evaluate awaits a promise.
+	evaluate(expression string) (json.RawMessage, error)
+	clickAt(x, y float64) error
+	press(keys string) error
+	insert(text string) error
+	attach(path string) error
+}
+
 // page is a browser tab that shows one node's console.
 type page struct {
 	t         *testing.T
-	ctx       context.Context
+	driver    driver
+	ctx       context.Context // Chromium's, for what only it can do
 	url       string
 	downloads string
 	refusals  *sync.Map // the statuses that the test expects the API to answer with
 }
 
-// launch starts a browser with an empty profile.
-func launch(t *testing.T, n *nodetest.Node) *page {
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.DisableGPU,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("accept-lang", "en-US"))
-	if path := os.Getenv("CHROMIUM"); path != "" {
-		options = append(options, chromedp.ExecPath(path))
-	}
-	p := &page{t: t, url: n.URL, downloads: t.TempDir(), refusals: &sync.Map{}}
-	var stop context.CancelFunc
-	p.ctx, stop = chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	p = p.newTab()
-	_, err := chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: p.downloads})
-	require.NoError(t, err)
-	return p
+// signIn starts Chromium and follows a sign-in link.
+func signIn(t *testing.T, n *nodetest.Node, token string) *page {
+	return launch(t, n).signIn(token)
 }
 
-// signIn starts a browser and follows a sign-in link.
-func signIn(t *testing.T, n *nodetest.Node, token string) *page {
-	p := launch(t, n)
+func (p *page) signIn(token string) *page {
 	p.open("#token=" + token)
 	p.sees("Sign out")
 	return p
-}
-
-func (p *page) newTab() *page {
-	tab := *p
-	ctx, closeTab := chromedp.NewContext(p.ctx)
-	tab.ctx = ctx
-	messages, ended := chromedp.Console(ctx), make(chan struct{})
-	go func() {
-		defer close(ended)
-		for m, err := range messages {
-			if err == nil && m.Type != chromedp.ConsoleDebug && !p.expected(m) {
-				p.t.Errorf("the browser's console has %s (%s:%d)", m, m.URL, m.Line+1)
-			}
-		}
-	}()
-	p.t.Cleanup(func() { closeTab(); <-ended })
-	require.NoError(p.t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)), "install chromium, or set CHROMIUM to its path")
-	return &tab
-}
-
-// expectRefusal excuses the line that Chromium logs for an API answer with this status.
-func (p *page) expectRefusal(status int) { p.refusals.Store(status, true) }
-
-func (p *page) expected(m chromedp.ConsoleMessage) bool {
-	var status int
-	_, _ = fmt.Sscanf(m.Text, "Failed to load resource: the server responded with a status of %d", &status)
-	_, excused := p.refusals.Load(status)
-	return excused && strings.Contains(m.URL, "/api/v1/")
-}
-
-func (p *page) do(steps ...chromedp.Action[chromedp.Void]) {
-	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	require.NoError(p.t, chromedp.Do(ctx, steps...))
 }
 
 // open goes to a screen as if its URL were typed.
@@ -104,7 +63,7 @@ func (p *page) open(fragment string) {
 		eval[bool](p, `new Promise(done => { addEventListener("hashchange", () => done(true), {once: true});
 			location.hash === %[1]s ? dispatchEvent(new Event("hashchange")) : location.hash = %[1]s })`, fragment)
 	} else {
-		p.do(chromedp.Navigate(p.url + "/" + fragment))
+		require.NoError(p.t, p.driver.navigate(p.url+"/"+fragment))
 	}
 }
 
@@ -119,10 +78,10 @@ func script(format string, values ...any) string {
 
 func eval[T any](p *page, format string, values ...any) T {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, chromedp.Evaluate[T](script(format, values...), chromedp.EvalAwaitPromise))
+	text, err := p.driver.evaluate(script(format, values...))
 	require.NoError(p.t, err)
+	var result T
+	require.NoError(p.t, json.Unmarshal(text, &result))
 	return result
 }
 
@@ -130,10 +89,8 @@ func eval[T any](p *page, format string, values ...any) T {
 func (p *page) until(format string, values ...any) {
 	p.t.Helper()
 	expression := script(format, values...)
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if ok, _ := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); ok {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if holds, _ := p.driver.evaluate("Boolean(" + expression + ")"); string(holds) == "true" {
 			return
 		}
 	}
@@ -170,11 +127,17 @@ func (p *page) click(words string) {
 func (p *page) clickIn(row, words string) {
 	p.t.Helper()
 	p.idle()
+	p.clickNow(row, words)
+}
+
+// clickNow does not wait for a request that is under way.
+func (p *page) clickNow(row, words string) {
+	p.t.Helper()
 	p.until(`(window.spot = [...`+reachable+`.querySelectorAll("a, button:enabled, summary, label.choice")]
 		.filter(e => (e.ariaLabel ?? e.innerText.split("\n")[0]) === %s && (e.closest("tr")?.innerText ?? "").includes(%s))
 		.slice(0, 1).map(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect()))[0])`, words, row)
 	at := eval[[2]float64](p, `[spot.x + spot.width / 2, spot.y + spot.height / 2]`)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	require.NoError(p.t, p.driver.clickAt(at[0], at[1]))
 }
 
 // idle waits until nothing is loading.
@@ -183,9 +146,15 @@ func (p *page) idle() {
 	p.until(`document.querySelector("main > *") && !document.querySelector(".loading, [aria-busy]")`)
 }
 
-func (p *page) focus(name string) {
+// aim waits for a field, and calls it target.
+func (p *page) aim(name string) {
 	p.t.Helper()
 	p.until(`(window.target = `+reachable+`.querySelector(%s))`, fmt.Sprintf("[name=%q]", name))
+}
+
+func (p *page) focus(name string) {
+	p.t.Helper()
+	p.aim(name)
 	eval[bool](p, `target.focus(), target.select?.(), true`)
 }
 
@@ -194,20 +163,31 @@ func (p *page) fill(name, text string) {
 	p.t.Helper()
 	p.focus(name)
 	p.press(kb.Backspace)
-	_, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: text})
-	require.NoError(p.t, err)
+	require.NoError(p.t, p.driver.insert(text))
 }
 
 // choose sets a list or a date, whose pop-ups are outside the page.
 func (p *page) choose(name, value string) {
 	p.t.Helper()
-	p.focus(name)
+	p.aim(name)
 	assert.Equal(p.t, value, eval[string](p, `target.value = %s, target.dispatchEvent(new Event("change")), target.value`, value))
+}
+
+// holds waits until a field has a value, or a box is ticked ("true") or not.
+func (p *page) holds(name, value string) {
+	p.t.Helper()
+	p.until(`[...`+reachable+`.querySelectorAll(%s)].some(e => String(e.type === "checkbox" ? e.checked : e.value) === %s)`,
+		fmt.Sprintf("[name=%q]", name), value)
+}
+
+func (p *page) back() {
+	p.t.Helper()
+	eval[bool](p, `new Promise(done => { addEventListener("hashchange", () => done(true), {once: true}); history.back() })`)
 }
 
 func (p *page) press(keys string) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(keys))
+	require.NoError(p.t, p.driver.press(keys))
 }
 
 // attach gives the import screen a file.
@@ -216,7 +196,7 @@ func (p *page) attach(name string, content []byte) {
 	path := filepath.Join(p.t.TempDir(), name)
 	require.NoError(p.t, os.WriteFile(path, content, 0o600))
 	p.idle()
-	p.do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{path}))
+	require.NoError(p.t, p.driver.attach(path))
 	p.sees(name)
 }
 
@@ -225,9 +205,10 @@ func (p *page) downloaded(pattern string) []byte {
 	p.t.Helper()
 	var names []string
 	require.Eventually(p.t, func() bool {
-		unfinished, _ := filepath.Glob(filepath.Join(p.downloads, "*.crdownload"))
+		all, _ := filepath.Glob(filepath.Join(p.downloads, "*"))
+		unfinished := slices.ContainsFunc(all, func(name string) bool { return slices.Contains([]string{".crdownload", ".part"}, filepath.Ext(name)) })
 		names, _ = filepath.Glob(filepath.Join(p.downloads, pattern))
-		if len(names) == 0 || len(unfinished) > 0 {
+		if len(names) == 0 || unfinished {
 			return false
 		}
 		info, err := os.Stat(names[0])

@@ -8,13 +8,11 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
-
-	"github.com/sluice/sluice/internal/nodetest"
 )
 
 func TestSigningInAndOut(t *testing.T) {
 	t.Parallel()
-	p := launch(t, nodetest.Start(t))
+	p := launch(t, start(t))
 	p.expectRefusal(http.StatusUnauthorized)
 	p.open("#/configs")
 	p.until(`document.activeElement.name === "token"`)
@@ -53,10 +51,11 @@ func TestOnlyWhatIsGrantedIsShown(t *testing.T) {
 	p.sees("db.password")
 	assert.NotRegexp(t, "Edit|Delete|Reveal|Add a key", p.text("main"))
 	p.click("Compare envs")
-	p.sees("Promote prod to staging")
-	p.click("Swap sides")
 	p.sees("pool.size 5 30")
 	assert.NotContains(t, p.text("main"), "Promote")
+	p.click("Swap sides")
+	p.click("Promote prod to staging")
+	p.sees("Check the direction")
 	p.open("#/configs/billing/staging")
 	p.sees("Add a key", "Edit")
 

@@ -4,7 +4,10 @@ package browser
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +23,7 @@ import (
 
 const (
 	admin = nodetest.AdminToken
-	// The reader may read all of billing, and write only its staging env.
+	// The reader may read all of billing, and write only its staging env. They may propose in ledger.
 	reader = "reader-token"
 )
 
@@ -40,12 +43,13 @@ func withPeopleAndRules(s *settings.Settings) {
 	s.Principals = []auth.Principal{{Name: "reader", Tokens: []string{auth.Hash(reader)}, Grants: []auth.Grant{
 		{App: "billing", Env: "*", Allow: []auth.Action{auth.Read}},
 		{App: "billing", Env: "stag*", Allow: []auth.Action{auth.Write}},
+		{App: "ledger", Env: "*", Allow: []auth.Action{auth.Propose}},
 	}}}
 }
 
 // site starts a node that holds examples/configs.csv.
 func site(t *testing.T, options ...nodetest.Option) *nodetest.Node {
-	n := nodetest.Start(t, append(options, withPeopleAndRules)...)
+	n := start(t, append(options, withPeopleAndRules)...)
 	example, err := os.Open("../../examples/configs.csv")
 	require.NoError(t, err)
 	defer example.Close()
@@ -100,4 +104,34 @@ func (p *page) preview(name, content string) {
 	p.open("#/import")
 	p.attach(name, []byte(content))
 	p.click("Preview changes")
+}
+
+// request calls the API as the admin. headers are pairs.
+func request(t *testing.T, url, route, body string, headers ...string) (status int, answer string) {
+	method, path, _ := strings.Cut(route, " ")
+	r, err := http.NewRequestWithContext(t.Context(), method, url+"/api/v1"+path, strings.NewReader(body))
+	require.NoError(t, err)
+	for pair := range slices.Chunk(append(headers, "Authorization", "Bearer "+admin, "Content-Type", "application/json"), 2) {
+		r.Header.Set(pair[0], pair[1])
+	}
+	response, err := http.DefaultClient.Do(r)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(text)
+}
+
+// follow makes an instance that runs a revision of billing/prod.
+func follow(t *testing.T, n *nodetest.Node, instance string, revision int) {
+	status, answer := request(t, n.URL, fmt.Sprint("GET /configs/billing/prod?after=", revision), "", events.HeaderInstance, instance)
+	require.Less(t, status, http.StatusBadRequest, answer)
+}
+
+func item(t *testing.T, n *nodetest.Node, key string) *events.Item {
+	namespace, err := n.Admin.Namespace(t.Context(), "billing", "prod", client.Read{Reveal: true})
+	require.NoError(t, err)
+	at := slices.IndexFunc(namespace.Items, func(item events.Item) bool { return item.Key == key })
+	require.GreaterOrEqual(t, at, 0, key)
+	return &namespace.Items[at]
 }

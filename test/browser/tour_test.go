@@ -3,48 +3,19 @@
 package browser
 
 import (
-	"flag"
-	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
-
-var shots = flag.String("shots", "", "save a screenshot of each screen in this folder")
-
-// misfits lists what sticks out of the window or of its cell, and the controls that have no name.
-const misfits = `[
-	...[document.documentElement, ...document.querySelectorAll(".card, .list, td, dialog")].filter(e => e.scrollWidth > e.clientWidth + 1),
-	...[...document.querySelectorAll("a, button, input, select, textarea")].filter(e =>
-		!(e.ariaLabel || e.labels?.length || e.matches("a, button") && e.textContent)),
-].map(e => e.outerHTML.slice(0, 200))`
-
-// look checks the layout of what is on the screen at both widths.
-func (p *page) look(name string) {
-	p.t.Helper()
-	p.idle()
-	for _, width := range []int64{768, 1280} {
-		p.do(chromedp.EmulateViewport(width, 800))
-		assert.Empty(p.t, eval[[]string](p, misfits), "%s at %d pixels", name, width)
-		if *shots == "" {
-			continue
-		}
-		height := eval[int64](p, `document.querySelector("dialog") ? 800 : Math.min(document.documentElement.scrollHeight, 1600)`)
-		p.do(chromedp.EmulateViewport(width, height))
-		image, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
-		require.NoError(p.t, err)
-		file := fmt.Sprintf("%s-%s-%d.png", name, eval[string](p, "document.documentElement.lang")[:2], width)
-		require.NoError(p.t, os.WriteFile(filepath.Join(*shots, file), image, 0o600))
-	}
-}
 
 func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 	t.Parallel()
@@ -52,7 +23,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
 			withShop, _ := shopReports(t)
-			n := site(t, slowly, withShop)
+			n := site(t, slowly, withShop, withProtectedApp)
 			p := launch(t, n)
 			say := func(english, chinese string) string { return map[string]string{"en": english, "zh": chinese}[language] }
 			p.expectRefusal(http.StatusBadRequest)
@@ -70,7 +41,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 
 			p.attach("october-release.csv", []byte(release))
 			p.click(say("Preview changes", "预览变更"))
-			p.sees(say("The env is empty", "环境为空，请填写"), say("must be a whole number", "配置值的类型必须是：整数"))
+			p.sees(say("The env is empty", "环境为空，请填写"), say("must be a whole number", "配置值必须是整数"))
 			p.look("preview")
 			p.click(say("Apply only the valid rows", "仅发布有效的行"))
 			p.look("confirm")
@@ -88,6 +59,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 			p.open("#/configs/billing/prod")
 			p.look("namespace")
 			p.clickIn("pool.size", say("Edit", "编辑"))
+			p.fill("value", "60")
 			set(t, n, "pool.size", "48")
 			p.click(say("Publish", "发布"))
 			p.sees(say("Not saved", "未保存"))
@@ -100,6 +72,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 			p.look("compare")
 			p.click(say("Promote staging to prod", "将 staging 同步到 prod"))
 			p.look("promote")
+			tourOfWiderScreens(t, n, p, say)
 			p.open("#/exports")
 			p.look("empty")
 			p.open("#/exports/new?report=ORDERS")
@@ -125,4 +98,38 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 			p.look("notice")
 		})
 	}
+}
+
+func withProtectedApp(s *settings.Settings) {
+	s.Protect = protect.Rules{{App: "ledger", Env: "prod"}}
+}
+
+func tourOfWiderScreens(t *testing.T, n *nodetest.Node, p *page, say func(english, chinese string) string) {
+	follow(t, n, "billing-7c9f8d6b5-x2x4k", 1)
+	n.Import("app,env,key,value\nbilling,base,pool.size,10\nbilling,base,region,cn-north\n", events.ImportOptions{})
+	awaitInstances(t, n, 1)
+	for name, link := range map[string]string{
+		"layers": "#/configs/billing/prod/layers", "instances": "#/configs/billing/prod/instances", "restore": "#/restore", "audit": "#/audit",
+	} {
+		p.open(link)
+		p.look(name)
+	}
+	p.open("#/search?q=db.")
+	p.look("search")
+	p.click(say("Replace…", "替换…"))
+	p.look("replace")
+	p.open("#/configs/billing/staging")
+	p.click(say("Retire…", "下线…"))
+	p.look("retire")
+
+	author := n.As(reader)
+	rows := "app,env,key,value\nledger,prod,batch.size,500\nledger,prod,close.cron,0 2 * * *\n"
+	upload := client.Upload{Name: "ledger.csv", Content: strings.NewReader(rows), Options: events.ImportOptions{Reason: "Month-end close"}}
+	nodetest.Settle(t, author)(author.Import(t.Context(), upload))
+	p.open("#/approvals")
+	p.look("approvals")
+	p.click("ledger.csv")
+	p.look("proposal")
+	p.click(say("Approve", "批准"))
+	p.look("approve")
 }

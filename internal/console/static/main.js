@@ -1,20 +1,27 @@
 // Signs in, draws the top bar, and shows the screen that the URL names.
 import { call, Code, hasCode } from "./lib/api.js";
 import { byId, fill, h } from "./lib/dom.js";
+import { ownDrafts } from "./lib/drafts.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
 import { go, here, links } from "./lib/links.js";
 import { borrowToken, can, canExport, forget, me, setPrincipal, setToken } from "./lib/session.js";
 import { signIn, signOut, token, tokenSendable } from "./lib/session.js";
 import { finishSignIn, returning } from "./lib/sign-in.js";
 import { watch } from "./lib/watch.js";
+import { approvalsScreen } from "./screens/approvals.js";
+import { auditScreen } from "./screens/audit.js";
 import { compareScreen } from "./screens/compare.js";
 import { exportFormScreen } from "./screens/export-form.js";
 import { exportsScreen } from "./screens/exports.js";
 import { historyScreen } from "./screens/history.js";
 import { importScreen } from "./screens/import.js";
 import { importsScreen } from "./screens/imports.js";
+import { instancesScreen } from "./screens/instances.js";
+import { layersScreen } from "./screens/layers.js";
 import { namespaceScreen } from "./screens/namespace.js";
 import { namespacesScreen } from "./screens/namespaces.js";
+import { restoreScreen } from "./screens/restore.js";
+import { searchScreen } from "./screens/search.js";
 import { signInScreen } from "./screens/sign-in.js";
 import { uploadScreen } from "./screens/upload.js";
 import { button } from "./ui/controls.js";
@@ -32,6 +39,12 @@ const screens = [
   [/^#\/configs\/([^/]+)\/([^/]+)$/, namespaceScreen],
   [/^#\/configs\/([^/]+)\/([^/]+)\/history$/, historyScreen],
   [/^#\/configs\/([^/]+)\/([^/]+)\/compare$/, compareScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/layers$/, layersScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/instances$/, instancesScreen],
+  [/^#\/search$/, searchScreen],
+  [/^#\/restore$/, restoreScreen],
+  [/^#\/approvals$/, approvalsScreen],
+  [/^#\/audit$/, auditScreen],
   [/^#\/exports$/, exportsScreen],
   [/^#\/exports\/new$/, exportFormScreen],
 ];
@@ -49,15 +62,23 @@ function refuse() {
 
 function sections() {
   return [
-    { href: links.upload, name: t("New import"), allowed: can("propose") },
-    { href: links.imports, name: t("Imports"), allowed: can("read") },
-    { href: links.namespaces, name: t("Configuration"), allowed: can("read") },
-    { href: links.exports, name: t("Exports"), allowed: canExport() },
+    { href: links.imports, name: t("Imports"), allowed: can("read"), routes: /^#\/import/ },
+    { href: links.approvals, name: t("Approvals"), allowed: can("approve"), routes: /^#\/approvals/ },
+    { href: links.namespaces, name: t("Configuration"), allowed: can("read"), routes: /^#\/(configs|search|restore)/ },
+    { href: links.exports, name: t("Exports"), allowed: canExport(), routes: /^#\/exports/ },
+    { href: links.audit, name: t("Audit"), allowed: can("audit"), routes: /^#\/audit/ },
   ].filter(({ allowed }) => allowed);
 }
 
+/** Where a person starts: at what they are most likely to have come for. */
+function home() {
+  if (can("propose")) return links.upload;
+  if (can("approve")) return links.approvals;
+  return can("audit") ? links.audit : (sections()[0]?.href ?? "#/");
+}
+
 function drawBar() {
-  const section = here().route.split("/", 2).join("/");
+  const { route } = here();
   fill(
     byId("bar"),
     me && button(t("Skip to content"), () => main.focus(), "skip"),
@@ -65,10 +86,10 @@ function drawBar() {
     h(
       "nav",
       {},
-      sections().map(({ href, name }) => h("a", { href, "aria-current": href === section && "page" }, name)),
+      sections().map(({ href, name, routes }) => h("a", { href, "aria-current": routes.test(route) && "page" }, name)),
     ),
     me && h("span", { class: "who", title: me.name }, me.name),
-    button(language === "zh" ? "English" : "中文", switchLanguage, "quiet"),
+    button(language === "zh" ? "English" : "中文", () => switchLanguage().then(() => go(location.hash)), "quiet"),
     me && button(t("Sign out"), signOut, "quiet"),
   );
 }
@@ -89,7 +110,8 @@ async function identify(signal) {
 async function content(signal) {
   if (returning()) await finishSignIn().catch((error) => (refusal = errorText(error)));
   if (token() && !me) await identify(signal);
-  if (me && here().route.length <= 2) history.replaceState(null, "", sections()[0]?.href ?? "#/");
+  if (me && here().route.length <= 2) history.replaceState(null, "", home());
+  if (me) ownDrafts(me.name);
   drawBar();
   if (!me) return signInScreen(refusal, signal);
   if (sections().length === 0) return empty(t("This token has no grants"), t("Ask an administrator for access."));
@@ -117,7 +139,7 @@ async function show() {
   if (signal.aborted) return;
   fill(main, shown);
   document.title = [main.querySelector("h1")?.textContent, "Sluice"].filter(Boolean).join(" · ");
-  scrollTo(0, 0);
+  byId("page").scrollTo(0, 0);
   const same = control && main.querySelector(`[aria-label="${CSS.escape(control)}"]:not(:disabled)`);
   /** @type {HTMLElement} */ (same || main.querySelector("[data-focus]") || main).focus({ preventScroll: true });
 }

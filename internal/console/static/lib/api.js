@@ -1,4 +1,4 @@
-import { t } from "./i18n.js";
+import { language, t } from "./i18n.js";
 import { serverText } from "./messages.js";
 import { shareRenewal, signIn, token } from "./session.js";
 
@@ -35,6 +35,14 @@ export function hasCode(error, code) {
  */
 export function passing(error) {
   return error instanceof ApiError && (error.code === 0 || error.code >= 42900);
+}
+
+/**
+ * Whether a write that failed this way may have happened all the same.
+ * @param {unknown} error
+ */
+export function unanswered(error) {
+  return error instanceof ApiError && (error.code === 0 || error.code >= 50000);
 }
 
 /**
@@ -76,6 +84,15 @@ function refusal(status, text, signingIn) {
   return new ApiError(status * 100, t("A proxy or the server answered with HTTP status {status}.", { status }));
 }
 
+function commonHeaders() {
+  return { Authorization: `Bearer ${token()}`, "Accept-Language": language };
+}
+
+/** Returns the headers that make a request safe to send again: the server answers a repeat with what the first one made. */
+export function once() {
+  return { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
+}
+
 const RENEW_BEFORE_MS = 30_000;
 
 /** @type {Promise<void> | undefined} */
@@ -105,7 +122,7 @@ async function send(method, route, { query, body, headers, signal }, read) {
     const response = await fetch(`api/v1${route}${queryString(query)}`, {
       method,
       signal,
-      headers: { Authorization: `Bearer ${token()}`, ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
+      headers: { ...commonHeaders(), ...(body ? { "Content-Type": "application/json" } : {}), ...headers },
       body: body ? JSON.stringify(body) : undefined,
     });
     if (!response.ok) throw refusal(response.status, await response.text(), signingIn);
@@ -127,22 +144,15 @@ export function call(method, route, options = {}) {
 }
 
 /**
- * Saves a route's answer as a file.
+ * Saves a route's answer as a file. It is fetched first, because a link to a file that is gone would fail without a word.
  * @param {string} route
  * @param {string} name
+ * @param {Query} [query]
  */
-export async function download(route, name) {
-  const url = URL.createObjectURL(await send("GET", route, {}, (response) => response.blob()));
-  save(url, name);
-  setTimeout(() => URL.revokeObjectURL(url), 60_000);
-}
-
-/**
- * @param {string} url
- * @param {string} name
- */
-export function save(url, name) {
+export async function download(route, name, query) {
+  const url = URL.createObjectURL(await send("GET", route, { query }, (response) => response.blob()));
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
 /**
@@ -150,22 +160,18 @@ export function save(url, name) {
  * @param {File} file
  * @param {Query} query
  * @param {(percent: number) => void} progress
- * @param {AbortSignal} signal
  * @returns {Promise<Api.Import>}
  */
-export async function upload(file, query, progress, signal) {
+export async function upload(file, query, progress) {
   await renew();
-  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open("POST", `api/v1/imports${queryString(query)}`);
-    request.setRequestHeader("Authorization", `Bearer ${token()}`);
+    for (const [name, value] of Object.entries(commonHeaders())) request.setRequestHeader(name, value);
     request.upload.onprogress = (event) => progress((100 * event.loaded) / event.total);
     request.onload = () =>
       request.status === 202 ? resolve(JSON.parse(request.responseText)) : reject(refusal(request.status, request.responseText));
     request.onerror = () => reject(unreachable());
-    request.onabort = () => reject(signal.reason);
-    signal.addEventListener("abort", () => request.abort());
     const form = new FormData();
     form.append("file", file);
     request.send(form);

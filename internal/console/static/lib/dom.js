@@ -52,7 +52,33 @@ export function fill(parent, ...children) {
 
 /** @param {Element | null} control */
 function identity(control) {
-  return control && [control.tagName, control.getAttribute("href"), control.ariaLabel, control.textContent].join();
+  const row = control?.closest("[data-key]")?.getAttribute("data-key");
+  return control && [row, control.tagName, control.getAttribute("href"), control.ariaLabel, control.textContent].join();
+}
+
+/**
+ * Like fill, but it keeps every row and cell that has not changed. A click that has begun on a button then ends
+ * on the same one, and the focus stays in its row. Rows are told apart by data-key.
+ * @param {Element} parent
+ * @param {Child[]} children elements
+ */
+export function update(parent, ...children) {
+  const keyOf = (/** @type {Element} */ e, /** @type {number} */ place) => `${e.tagName} ${e.getAttribute("data-key") ?? place}`;
+  const old = new Map([...parent.children].map((element, place) => [keyOf(element, place), element]));
+  const kept = /** @type {Element[]} */ (present(children)).map((fresh, place) => {
+    const same = old.get(keyOf(fresh, place));
+    if (same?.isEqualNode(fresh)) return same;
+    if (!same?.matches("table, tbody, tr")) return fresh;
+    update(same, [...fresh.children]);
+    return same;
+  });
+  const hadFocus = parent.contains(document.activeElement);
+  for (const element of old.values()) if (!kept.includes(element)) element.remove();
+  kept.forEach((element, place) => parent.children[place] === element || parent.insertBefore(element, parent.children[place]));
+  if (hadFocus && !parent.contains(document.activeElement) && parent instanceof HTMLElement) {
+    parent.tabIndex = -1;
+    parent.focus({ preventScroll: true });
+  }
 }
 
 /** @param {string} id */

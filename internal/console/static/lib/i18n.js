@@ -1,28 +1,30 @@
-/** @typedef {Record<string, string>} Catalog */
-
 /** @type {"en" | "zh"} */
-export const language = (localStorage.getItem("sluice.language") ?? navigator.language).startsWith("zh") ? "zh" : "en";
+export let language = "en";
 
-const locale = language === "zh" ? "zh-CN" : navigator.language.startsWith("en") ? navigator.language : "en";
-document.documentElement.lang = locale;
+/** @type {Record<string, string>} */
+let texts = {};
+let locale = "en";
 
 /**
- * Loads a file of translations. If it cannot be had, the console works in English.
- * @param {string} name
- * @returns {Promise<Catalog>}
+ * If the translations cannot be had, the screens are in English.
+ * @param {string} wanted
  */
-export async function catalog(name) {
-  if (language === "en") return {};
-  return fetch(new URL(`../${language}/${name}.json`, import.meta.url))
-    .then((response) => response.json())
-    .catch(() => ({}));
+async function use(wanted) {
+  const chinese = wanted.startsWith("zh");
+  const load = () => fetch(new URL("../zh/screens.json", import.meta.url)).then((response) => response.json());
+  texts = chinese ? await load().catch(() => ({})) : {};
+  language = chinese ? "zh" : "en";
+  locale = chinese ? "zh-CN" : navigator.language.startsWith("en") ? navigator.language : "en";
+  document.documentElement.lang = locale;
 }
 
-const texts = await catalog("screens");
+await use(localStorage.getItem("sluice.language") ?? navigator.language);
 
+/** The page is not loaded again, so a chosen file and an upload under way are kept. The caller draws the screen afresh. */
 export function switchLanguage() {
-  localStorage.setItem("sluice.language", language === "zh" ? "en" : "zh");
-  location.reload();
+  const other = language === "zh" ? "en" : "zh";
+  localStorage.setItem("sluice.language", other);
+  return use(other);
 }
 
 /**
@@ -33,15 +35,7 @@ export function switchLanguage() {
  */
 export function t(english, values = {}) {
   const forms = (texts[english] ?? english).split("|");
-  return interpolate(forms[values.n === 1 ? 0 : forms.length - 1], values);
-}
-
-/**
- * @param {string} text
- * @param {Record<string, string | number>} values
- */
-export function interpolate(text, values) {
-  return text.replace(/\{(\w+)\}/g, (_, name) => {
+  return forms[values.n === 1 ? 0 : forms.length - 1].replace(/\{(\w+)\}/g, (_, name) => {
     const value = values[name] ?? "";
     return typeof value === "number" ? number(value) : value;
   });
@@ -52,17 +46,17 @@ export function sentences(...each) {
   return each.join(language === "zh" ? "" : " ");
 }
 
-const numbers = new Intl.NumberFormat(locale);
-const times = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
-
 /** @param {number} n */
 export function number(n) {
-  return numbers.format(n);
+  return n.toLocaleString(locale);
 }
 
-/** @param {string} iso */
-export function dateTime(iso) {
-  return times.format(new Date(iso));
+/**
+ * @param {string} iso
+ * @param {boolean} [exact] whether to show seconds
+ */
+export function dateTime(iso, exact) {
+  return new Date(iso).toLocaleString(locale, { dateStyle: "medium", timeStyle: exact ? "medium" : "short" });
 }
 
 /** @param {number} bytes */

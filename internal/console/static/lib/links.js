@@ -12,18 +12,26 @@ export const links = {
   upload: "#/import",
   imports: "#/imports",
   namespaces: "#/configs",
+  approvals: "#/approvals",
+  audit: "#/audit",
   exports: "#/exports",
   newExport: "#/exports/new",
-  /** @param {string} report */
-  report: (report) => `#/exports/new${queryString({ report })}`,
+  /** @type {(report: string, redo?: string) => string} */
+  report: (report, redo) => `#/exports/new${queryString({ report, redo })}`,
+  /** @param {Query} [query] */
+  search: (query) => `#/search${queryString(query)}`,
+  /** @param {Query} [query] */
+  restore: (query) => `#/restore${queryString(query)}`,
   /** @param {string} id */
   import: (id) => path`#/imports/${id}`,
   /** @type {(name: Api.Name, query?: Query) => string} */
   namespace: ({ app, env }, query) => path`#/configs/${app}/${env}` + queryString(query),
   /** @type {(name: Api.Name, key: string) => string} */
   history: ({ app, env }, key) => path`#/configs/${app}/${env}/history` + queryString({ key }),
-  /** @type {(name: Api.Name, other?: string) => string} */
-  compare: ({ app, env }, other) => path`#/configs/${app}/${env}/compare` + queryString({ with: other }),
+  /** @type {(name: Api.Name, tab: "layers" | "instances") => string} */
+  tab: ({ app, env }, tab) => path`#/configs/${app}/${env}/${tab}`,
+  /** @type {(name: Api.Name, other?: string, query?: Query) => string} */
+  compare: ({ app, env }, other, query) => path`#/configs/${app}/${env}/compare` + queryString({ with: other, ...query }),
 };
 
 /** The screen's URL without its query, and the query. */
@@ -47,5 +55,14 @@ export function go(link) {
  */
 export function remember(changes) {
   const { route, query } = here();
-  history.replaceState(null, "", route + queryString({ ...query, ...changes }));
+  history.replaceState(history.state, "", route + queryString({ ...query, ...changes }));
+}
+
+let visits = 0;
+addEventListener("hashchange", () => visits++);
+
+/** Returns a function that says whether the person is still on this screen. A slow reply must not take them anywhere if not. */
+export function stillHere() {
+  const visit = visits;
+  return () => visit === visits;
 }

@@ -15,10 +15,8 @@ export async function reports(signal) {
   return (await call("GET", "/reports", { query: { limit: 1000 }, signal })).items;
 }
 
-/**
- * Their titles, by code.
- * @param {AbortSignal} [signal]
- */
-export async function reportTitles(signal) {
-  return new Map((await reports(signal)).map((report) => [report.code, titleOf(report)]));
+/** @param {string} code */
+export async function reportTitle(code) {
+  const report = (await reports()).find((r) => r.code === code);
+  return report ? titleOf(report) : code;
 }

@@ -104,6 +104,15 @@ export function can(action, name) {
   );
 }
 
+/**
+ * Whether the principal may read every env that an app has, or might have.
+ * @param {string} app
+ */
+export function readsAllEnvs(app) {
+  // Only a pattern that fits any env fits the empty name.
+  return can("read", { app, env: "" });
+}
+
 /** Whoever may read or audit a namespace has a built-in report. */
 export function canExport() {
   return can("read") || can("audit") || Boolean(me?.exports.length);

@@ -1,5 +1,6 @@
 // Signing in with a company account: the code flow with PKCE, for which the server talks to the provider.
 import { ApiError, call } from "./api.js";
+import { packDrafts } from "./drafts.js";
 import { t } from "./i18n.js";
 import { setSignIn } from "./session.js";
 
@@ -13,6 +14,7 @@ export async function startSignIn(issuer) {
   const request = { issuer, redirectUri: location.origin + location.pathname };
   const { url, ...attempt } = await call("POST", "/sign-in/start", { body: request });
   sessionStorage.setItem(KEY, JSON.stringify({ request, attempt, hash: location.hash }));
+  packDrafts();
   location.assign(url);
 }
 

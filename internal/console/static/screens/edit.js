@@ -2,15 +2,19 @@
 import { call, Code, hasCode, path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime, t } from "../lib/i18n.js";
-import { go, links } from "../lib/links.js";
-import { choice } from "../ui/controls.js";
+import { go, links, stillHere } from "../lib/links.js";
+import { serverText } from "../lib/messages.js";
+import { seen } from "../lib/watch.js";
+import { button } from "../ui/controls.js";
+import { dialog } from "../ui/dialog.js";
 import { callout, notice } from "../ui/feedback.js";
-import { dialog, field, remarkField, text } from "../ui/forms.js";
+import { remarkField, text, textField } from "../ui/forms.js";
+import { row, table } from "../ui/list.js";
 import { nameOf } from "../ui/status.js";
-import { valueOf } from "../ui/values.js";
+import { sideOf } from "../ui/values.js";
+import { itemFields } from "./item-fields.js";
 
-/** The value that tells the server to keep a stored secret. */
-const KEEP = "******";
+/** @import {Child} from "../lib/dom.js" */
 
 /**
  * @param {Api.Name} name
@@ -21,128 +25,134 @@ export function itemRoute({ app, env }, key) {
 }
 
 /**
- * Writes an item if it is still at the version that the person has seen. If it is not, this shows who changed it to
- * what, and the next write is made from that version.
+ * What a conflict shows, and the words of the one button that goes on in spite of it.
+ * @typedef {(theirs: Api.Item | undefined) => {differences: Child, proceed: string}} Explain
+ */
+
+/**
+ * Writes an item if it is still at the version that the person has seen. If it is not, this shows who changed it
+ * and how. From then on the dialog's own button and Enter do nothing: only the conflict's button writes.
  * @param {Api.Name} name
  * @param {Api.Item | undefined} item
- * @param {string} advice what confirming again will do
+ * @param {Explain} explain
  */
-function guardedWriter(name, item, advice) {
-  const conflict = h("div");
+function guardedWriter(name, item, explain) {
+  const conflict = h("div", { class: "conflict", tabindex: -1 });
   let known = { key: item?.key, version: item?.version ?? 0 };
+  let undecided = false;
 
-  /** @type {(method: string, key: string, reason: string, body?: object) => Promise<Api.Import | Api.Item | undefined>} */
-  const write = async (method, key, reason, body) => {
-    try {
-      const headers = { "If-Match": `"${known.key === key ? known.version : 0}"` };
-      return await call(method, itemRoute(name, key), { body, headers, query: { reason } });
-    } catch (error) {
-      if (!hasCode(error, Code.versionMismatch)) throw error;
-    }
+  /** @param {string} key */
+  async function showConflict(key) {
     /** @type {Api.Page<Api.Version>} */
     const { items } = await call("GET", path`/configs/${name.app}/${name.env}/history`, { query: { key, limit: 1 } });
     const [theirs] = items;
     known = { key, version: theirs.deleted ? 0 : theirs.version };
+    undecided = true;
     const by = { name: theirs.operator, time: dateTime(theirs.createdAt) };
+    const { differences, proceed } = explain(theirs.deleted ? undefined : theirs);
+    const goOn = () => {
+      undecided = false;
+      fill(conflict);
+      conflict.closest("form")?.requestSubmit();
+    };
     fill(
       conflict,
       callout(
         "bad",
         h("strong", {}, item ? t("Not saved: this key changed while you had it open") : t("Not saved: this key already exists")),
-        h(
-          "p",
-          {},
-          theirs.deleted ? t("{name} deleted it on {time}.", by) : [t("On {time}, {name} set it to:", by), " ", valueOf(theirs)],
-        ),
-        h("p", {}, advice),
+        h("p", {}, theirs.deleted ? t("{name} deleted it on {time}.", by) : t("{name} set it on {time}.", by)),
+        differences,
+        button(proceed, goOn, "danger"),
       ),
     );
+  }
+
+  /** @type {(method: string, key: string, reason: string, body?: object) => Promise<Api.Import | Api.Item | undefined>} */
+  const write = async (method, key, reason, body) => {
+    if (!undecided || key !== known.key) {
+      try {
+        const headers = { "If-Match": `"${known.key === key ? known.version : 0}"` };
+        return await call(method, itemRoute(name, key), { body, headers, query: { reason } });
+      } catch (error) {
+        if (!hasCode(error, Code.versionMismatch)) throw error;
+      }
+      await showConflict(key);
+    }
+    conflict.focus();
     return undefined;
   };
   return { conflict, write };
 }
 
 /**
- * Shows the proposal that a write to a protected namespace has become. Any other write is done.
- * @param {Api.Import | Api.Item} answer
- * @param {string} published what to say if it is done
- * @param {() => unknown} done
+ * Some versions of an item, each marked where it differs from theirs.
+ * @param {([title: string, item: Api.Item] | undefined)[]} versions
+ * @param {Api.Item} theirs
  */
-function conclude(answer, published, done) {
-  if ("status" in answer) return go(links.import(answer.id));
-  notice(published);
-  done();
+function sideBySide(versions, theirs) {
+  const sides = versions.filter((side) => side !== undefined);
+  const other = sides.find(([, item]) => item !== theirs)?.[1];
+  const cells = sides.map(([, item]) => sideOf(item, item === theirs ? other : theirs));
+  const titles = sides.map(([title]) => title);
+  return h("div", "list", table("differences", titles, row(...cells)));
 }
 
 /**
- * A text area turns every line ending into LF. This gives a value its own endings back.
- * @param {string} typed
- * @param {string} original
+ * Returns what to do with a write's answer: show the proposal that it has become, or say that it is done.
+ * @param {() => unknown} done
  */
-function withEndings(typed, original) {
-  if (typed === original.replace(/\r\n?/g, "\n")) return original;
-  return original.includes("\r\n") && !/(?<!\r)\n/.test(original) ? typed.replaceAll("\n", "\r\n") : typed;
+function concluding(done) {
+  const waiting = stillHere();
+  return (/** @type {Api.Import | Api.Item} */ answer, /** @type {string} */ published) => {
+    if ("status" in answer) return waiting() ? go(links.import(answer.id)) : seen("import", answer.id, "PENDING");
+    if (answer.warning)
+      notice(`${published}\n${serverText(answer.warning)}`, { tone: "warn", href: links.import(answer.importId) });
+    else notice(published);
+    if (waiting()) done();
+  };
 }
 
 /**
  * @param {Api.Name} name
  * @param {Api.Item | undefined} item what is stored, if anything
  * @param {(key: string) => unknown} done
- * @param {Api.Item} [draft] what the form starts with
+ * @param {Api.Item} [start] what the form begins with
  */
-export function editItem(name, item, done, draft = item) {
-  const { conflict, write } = guardedWriter(name, item, t("Your text is still below. If you publish again, it replaces theirs."));
-  const value = h(
-    "textarea",
-    { name: "value", class: "value", rows: 4, spellcheck: "false", autofocus: Boolean(draft) },
-    draft?.value,
-  );
-  const description = h("input", { name: "description", value: draft?.description, autocomplete: "off" });
-  value.selectionStart = value.value.length;
-  const untouched = description.value;
-  const flag = (/** @type {"hotReload" | "secret"} */ attribute, /** @type {string} */ label, /** @type {string} */ hint) =>
-    h(
-      "div",
-      { class: "field", "data-field": attribute },
-      choice("checkbox", { name: attribute, checked: draft?.[attribute] }, label, hint),
-      h("div", "fault"),
-    );
+export function editItem(name, item, done, start = item) {
+  const fields = itemFields(item, start);
+  const { conflict, write } = guardedWriter(name, item, (theirs) => {
+    const overwrites = fields.takeIn(theirs);
+    if (!theirs) return { differences: null, proceed: t("Add it again") };
+    return {
+      differences: sideBySide(
+        [item && [t("What you saw"), item], [t("Theirs"), theirs], [t("Yours, as below"), fields.read()]],
+        theirs,
+      ),
+      proceed: overwrites ? t("Overwrite their change") : t("Publish both changes"),
+    };
+  });
+  let key = start?.key ?? "";
+  const conclude = concluding(() => done(key));
 
   /** @param {FormData} values */
   async function submit(values) {
-    const key = draft?.key ?? text(values, "key").trim();
-    // An attribute that the person left alone is not sent, so it cannot undo someone else's change.
-    /** @type {<T>(now: T, stored: T) => T | undefined} */
-    const ifChanged = (now, stored) => (now === stored ? undefined : now);
-    const body = {
-      value: draft?.masked && value.value === "" ? KEEP : withEndings(value.value, draft?.value ?? ""),
-      description: ifChanged(description.value === untouched ? draft?.description : description.value, item?.description),
-      hotReload: ifChanged(values.has("hotReload"), item?.hotReload ?? false),
-      secret: ifChanged(values.has("secret"), item?.secret ?? false),
-    };
+    key = start?.key ?? text(values, "key").trim();
+    const body = fields.body();
     const answer = await write("PUT", key, text(values, "reason"), body);
-    if (answer) conclude(answer, t("{key} is published.", { key }), () => done(key));
-    return Boolean(answer);
+    if (!answer) return false;
+    const keptSecret = "secret" in answer && answer.secret && !body.secret;
+    conclude(answer, keptSecret ? t("{key} is published, as a secret.", { key }) : t("{key} is published.", { key }));
+    return true;
   }
 
-  const keyInput = h("input", {
-    name: "key",
-    class: "value",
-    required: true,
-    pattern: ".*\\S.*",
-    autocomplete: "off",
-    spellcheck: "false",
-  });
   dialog({
-    title: draft ? t("Edit {key}", { key: draft.key }) : t("Add a key"),
+    title: start ? t("Edit {key}", { key }) : t("Add a key"),
+    draft: start === item ? `edit ${key}` : `restore ${key} ${start?.version}`,
     content: [
       h("p", "about", t("This goes live in {name} at once, unless it needs approval.", { name: nameOf(name) })),
       conflict,
-      !draft && field("key", t("Key"), keyInput),
-      field("value", t("Value"), value, draft?.masked ? t("Leave it empty to keep the stored secret.") : undefined),
-      field("description", t("Description"), description),
-      flag("hotReload", t("Hot reload"), t("Services can take the new value without a restart.")),
-      flag("secret", t("Secret"), t("Hidden from everyone who lacks the reveal grant.")),
+      !start && textField("key", t("Key"), { class: "value", required: true, pattern: ".*\\S.*", spellcheck: "false" }),
+      fields.elements,
       remarkField("reason", t("Reason")),
     ],
     confirm: t("Publish"),
@@ -156,10 +166,23 @@ export function editItem(name, item, done, draft = item) {
  * @param {(key: string) => unknown} done
  */
 export function deleteItem(name, item, done) {
-  const { conflict, write } = guardedWriter(name, item, t("Delete it anyway, or go back."));
+  const { conflict, write } = guardedWriter(name, item, (theirs) => ({
+    differences:
+      theirs &&
+      sideBySide(
+        [
+          [t("What you saw"), item],
+          [t("Theirs"), theirs],
+        ],
+        theirs,
+      ),
+    proceed: t("Delete it anyway"),
+  }));
   const { key } = item;
+  const conclude = concluding(() => done(key));
   dialog({
     title: t("Delete {key}?", { key }),
+    draft: `delete ${key}`,
     content: [
       h(
         "p",
@@ -173,7 +196,7 @@ export function deleteItem(name, item, done) {
     danger: true,
     submit: async (values) => {
       const answer = await write("DELETE", key, text(values, "reason"));
-      if (answer) conclude(answer, t("{key} is deleted.", { key }), () => done(key));
+      if (answer) conclude(answer, t("{key} is deleted.", { key }));
       return Boolean(answer);
     },
   });

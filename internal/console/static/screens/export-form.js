@@ -1,14 +1,14 @@
 // The form for an export, made from the fields and filters that the server says a report has.
-import { ApiError, call } from "../lib/api.js";
+import { call, once } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { draftOf, setDraft } from "../lib/drafts.js";
 import { language, t } from "../lib/i18n.js";
-import { go, links } from "../lib/links.js";
-import { recognise } from "../lib/messages.js";
+import { go, links, stillHere } from "../lib/links.js";
 import { reports, titleOf } from "../lib/reports.js";
 import { seen } from "../lib/watch.js";
 import { choice, heading, select } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
-import { field, form, text } from "../ui/forms.js";
+import { fault, field, form, text } from "../ui/forms.js";
 import { badge } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
@@ -41,7 +41,7 @@ function filterField(filter, zone) {
   const label = filter.required ? t("{name} (required)", { name: titleOf(filter) }) : titleOf(filter);
   const orNothing = (/** @type {unknown[]} */ list) => (list.length > 0 ? list : undefined);
   const input = h("input", { name, autocomplete: "off" });
-  const masked = filter.masked ? t("Works only with “Reveal masked fields”.") : undefined;
+  const masked = filter.masked ? t("Works only with “Include secrets”.") : undefined;
   switch (filter.type) {
     case "enum": {
       const hint = masked ?? (filter.required ? undefined : t("With none ticked, all are exported."));
@@ -82,6 +82,9 @@ function outputFields(report) {
   order.ariaLabel = t("Order");
   const by = select("sort", [["", t("The report’s own order")], ...sortable]);
   by.ariaLabel = t("Sort by");
+  // The report's own order has no direction to choose.
+  order.hidden = true;
+  by.onchange = () => (order.hidden = !by.value);
   const format = select("format", [
     ["xlsx", t("Excel workbook (xlsx)")],
     ["csv", "CSV"],
@@ -102,8 +105,15 @@ function outputFields(report) {
   );
 }
 
-/** @param {Api.Report} report */
-function reportForm(report) {
+/**
+ * @param {Api.Report} report
+ * @param {string | undefined} redo the task whose entries the form starts with
+ */
+function reportForm(report, redo) {
+  const draft = `export ${report.code} ${redo ?? ""}`;
+  if (redo && !draftOf(draft)) setDraft(draft, draftOf(`task ${redo}`));
+  // The same request has the same key, so sending it again after a lost answer makes no second task.
+  let attempt = { request: "", headers: once() };
   const filters = report.filters
     .filter((f) => !f.masked || report.canReveal)
     .map((f) => ({ name: f.name, ...filterField(f, report.timeZone) }));
@@ -117,7 +127,7 @@ function reportForm(report) {
   /** @param {FormData} values */
   async function submit(values) {
     // To the server, no columns would mean the report's own.
-    if (!values.has("fields")) throw new ApiError(0, "", [{ field: "fields", message: t("Choose at least one column.") }]);
+    if (!values.has("fields")) throw fault("fields", t("Choose at least one column."));
     const body = {
       reportCode: report.code,
       format: text(values, "format"),
@@ -128,10 +138,13 @@ function reportForm(report) {
       reveal: values.has("reveal"),
       language,
     };
+    if (attempt.request !== JSON.stringify(body)) attempt = { request: JSON.stringify(body), headers: once() };
+    const [waiting, entries] = [stillHere(), draftOf(draft)];
     /** @type {Api.Task} */
-    const task = await call("POST", "/reports/export/async", { body });
+    const task = await call("POST", "/reports/export/async", { body, query: { count: true }, headers: attempt.headers });
+    setDraft(`task ${task.taskId}`, entries);
     seen("export", task.taskId, "PENDING");
-    go(links.exports);
+    if (waiting()) go(links.exports);
   }
 
   const content = [
@@ -150,11 +163,11 @@ function reportForm(report) {
       choice(
         "checkbox",
         { name: "reveal" },
-        t("Reveal masked fields"),
-        t("The file will hold secrets and personal data in full."),
+        t("Include secrets"),
+        t("Nothing is masked: the file will hold secrets and personal data in full."),
       ),
   ];
-  return form(content, h("button", "primary", t("Start the export")), submit);
+  return form({ content, actions: h("button", "primary", t("Start the export")), submit, draft });
 }
 
 /** @param {Visit} visit */
@@ -166,14 +179,14 @@ export async function exportFormScreen({ query, signal }) {
   const tabs = items.map((r) =>
     h("a", { href: links.report(r.code), "aria-current": r === report && "page" }, titleOf(r), h("small", {}, r.code)),
   );
-  const about = report.description && h("p", "about", recognise(report.description) ?? report.description);
+  const about = report.description && h("p", "about", report.description);
   return [
     top,
     h(
       "div",
       "split",
       h("nav", { class: "reports", "aria-label": t("Report") }, tabs),
-      h("section", "card padded", about, reportForm(report)),
+      h("section", "card padded", about, reportForm(report, query.redo)),
     ),
   ];
 }

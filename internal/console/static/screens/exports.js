@@ -1,16 +1,16 @@
 // Export tasks, with their progress and their files.
-import { call, path, save } from "../lib/api.js";
+import { call, download, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { size, t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
 import { serverText } from "../lib/messages.js";
-import { reportTitles } from "../lib/reports.js";
+import { reports, titleOf } from "../lib/reports.js";
 import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { button, heading, linkButton, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
-import { pagedList, row, table } from "../ui/list.js";
-import { settled, statusBadge } from "../ui/status.js";
+import { keyedRow, pagedList, table } from "../ui/list.js";
+import { badge, settled, taskStatus } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -20,54 +20,67 @@ function taskRoute({ taskId }) {
 }
 
 /**
- * Asks for the task again, because the URL in the list may have expired.
+ * Asks for the task again, because the URL in the list may have expired. Only the URL's signature is used,
+ * so that the file comes by the same way as the console, whatever proxy is in between.
  * @param {Api.Task} task
  */
 async function fetchFile(task) {
   /** @type {Api.Task} */
-  const { downloadUrl, fileName, errorMessage } = await call("GET", taskRoute(task));
+  const { downloadUrl, fileName = "", errorMessage } = await call("GET", taskRoute(task));
   if (errorMessage) throw new Error(serverText(errorMessage));
   if (!downloadUrl) throw new Error(t("The file is no longer kept. Export it again."));
-  save(downloadUrl, fileName ?? "");
+  await download(`${taskRoute(task)}/file`, fileName, Object.fromEntries(new URL(downloadUrl).searchParams));
 }
 
 /** @param {Api.Task} task */
 function result({ status, progress, rows, bytes, truncated, errorMessage }) {
   const count = t("{n} row|{n} rows", { n: rows });
   if (!settled(status)) return [progressBar(progress, t("Progress")), h("small", {}, count)];
-  if (status !== "SUCCESS" || errorMessage) return serverText(errorMessage);
+  if (status !== "SUCCESS" || errorMessage) return serverText(errorMessage.replace(/\n\s*\w+: /g, ": "));
+  if (rows === 0) return t("No row matches. Check the spelling in the filters.");
   return [`${count} · ${size(bytes ?? 0)}`, truncated && h("small", "warn", t("Cut at the row limit: more rows matched."))];
 }
 
-/** @param {Api.Task} task */
-function scope({ filters = {}, unmasked }) {
+/**
+ * @param {Api.Task} task
+ * @param {Api.Report | undefined} report
+ */
+function filtersOf({ filters = {} }, report) {
   const chosen = Object.entries(filters).map(([name, value]) => {
-    if (typeof value === "string" || Array.isArray(value)) return `${name}: ${[value].flat().join(", ")}`;
-    return `${name}: ${value.start ?? ""} – ${value.end ?? ""}`;
+    const filter = report?.filters.find((f) => f.name === name);
+    const label = (/** @type {string} */ one) => filter?.values?.find((choice) => choice.value === one)?.label ?? one;
+    const isRange = typeof value === "object" && !Array.isArray(value);
+    const status = isRange ? `${value.start ?? ""} – ${value.end ?? ""}` : [value].flat().map(label).join(", ");
+    return t("{name}: {status}", { name: filter ? titleOf(filter) : name, status });
   });
-  return [chosen.length > 0 && h("small", "reason", chosen.join(" · ")), unmasked && h("small", "warn", t("Unmasked"))];
+  return h("small", "reason", chosen.join(" · ") || t("No filters"));
 }
 
 /** @param {Visit} visit */
 export async function exportsScreen({ signal }) {
-  const titles = await reportTitles(signal);
+  const known = await reports(signal);
   const start = () => linkButton(t("New export"), links.newExport, "primary");
 
   /** @type {(task: Api.Task) => HTMLElement} */
   const taskRow = (task) => {
     if (task.operator === me?.name) seen("export", task.taskId, task.status);
-    return row(
+    const report = known.find(({ code }) => code === task.reportCode);
+    const [status, tone] = taskStatus(task);
+    return keyedRow(
+      task.taskId,
       [
-        h("strong", {}, titles.get(task.reportCode) ?? task.reportCode),
+        h("strong", {}, report ? titleOf(report) : task.reportCode),
+        task.unmasked && [" ", badge("warn", t("Unmasked"))],
         h("small", {}, task.fileName ?? task.format),
-        scope(task),
+        filtersOf(task, report),
       ],
-      statusBadge(task.status, true),
+      badge(tone, status),
       result(task),
-      [task.operator, h("small", {}, time(task.createdAt))],
+      [task.operator, h("small", {}, time(task.createdAt, true))],
       h(
         "div",
         "row-actions",
+        settled(task.status) && tone !== "good" && report && linkButton(t("Edit"), links.report(report.code, task.taskId)),
         Boolean(task.downloadUrl) && button(t("Download"), () => fetchFile(task)),
         !settled(task.status) && button(t("Cancel"), () => call("DELETE", taskRoute(task)).finally(list.refresh)),
       ),

@@ -1,5 +1,5 @@
 // Every version of one key, newest first.
-import { path } from "../lib/api.js";
+import { call, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
@@ -7,18 +7,21 @@ import { can } from "../lib/session.js";
 import { button, choice, heading, time } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
-import { badge, nameOf } from "../ui/status.js";
+import { badge } from "../ui/status.js";
 import { sideOf } from "../ui/values.js";
 import { editItem } from "./edit.js";
+import { trailTo } from "./namespace-frame.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
 /** @param {Visit} visit */
-export function historyScreen({ params: [app, env], query: { key }, signal }) {
+export async function historyScreen({ params: [app, env], query: { key }, signal }) {
   const name = { app, env };
   let reveal = false;
+  const route = path`/configs/${app}/${env}/history`;
+  // Back may return to a later page, which does not have it.
   /** @type {Api.Version} */
-  let latest;
+  let latest = (await call("GET", route, { query: { key, limit: 1 }, signal })).items[0];
   const toggle = (/** @type {{target: HTMLInputElement}} */ { target }) => {
     reveal = target.checked;
     list.refresh();
@@ -28,12 +31,14 @@ export function historyScreen({ params: [app, env], query: { key }, signal }) {
 
   /** @type {(version: Api.Version, before?: Api.Version) => HTMLElement} */
   const versionRow = (version, before) => {
-    const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, version);
+    // A version from before the key became a secret is restored as a secret.
+    const start = { ...version, secret: version.secret || latest.secret };
+    const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, start);
     const restorable = version.version < latest.version && version.value !== undefined && can("propose", name);
     return row(
       [
         h("a", { href: links.namespace(name, { revision: version.version }) }, `r${version.version}`),
-        version === latest && !version.deleted && [" ", badge("good", t("Current"))],
+        version.version === latest.version && !version.deleted && [" ", badge("good", t("Current"))],
       ],
       version.deleted ? badge("warn", t("Deleted")) : sideOf(version, before?.deleted ? undefined : before),
       [
@@ -52,7 +57,7 @@ export function historyScreen({ params: [app, env], query: { key }, signal }) {
     );
   };
   const list = pagedList({
-    route: path`/configs/${app}/${env}/history`,
+    route,
     query: () => ({ key, reveal }),
     signal,
     draw: (/** @type {Api.Version[]} */ versions) => {
@@ -66,10 +71,8 @@ export function historyScreen({ params: [app, env], query: { key }, signal }) {
     },
     none: () => empty(t("No earlier versions")),
   });
-  /** @type {[string, string][]} */
-  const trail = [
-    [t("Configuration"), links.namespaces],
-    [nameOf(name), links.namespace(name)],
+  return [
+    heading(t("History of {key}", { key }), { trail: trailTo(name), actions: revealer }),
+    h("section", "card", list.element),
   ];
-  return [heading(t("History of {key}", { key }), { trail, actions: revealer }), h("section", "card", list.element)];
 }

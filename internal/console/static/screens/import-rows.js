@@ -1,13 +1,14 @@
 // An import's errors by row, and its old and new values by namespace.
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { language, t } from "../lib/i18n.js";
-import { columnName, faultText } from "../lib/messages.js";
+import { t } from "../lib/i18n.js";
+import { here, links } from "../lib/links.js";
+import { columnName, serverText } from "../lib/messages.js";
 import { can } from "../lib/session.js";
-import { choice, searchBox, select } from "../ui/controls.js";
-import { empty } from "../ui/feedback.js";
-import { pagedList, row, table } from "../ui/list.js";
-import { badge, changeCount, nameOf, undecided } from "../ui/status.js";
+import { choice, picker, searchBox, select } from "../ui/controls.js";
+import { callout, empty } from "../ui/feedback.js";
+import { byNamespace, narrowing, pagedList, row, table } from "../ui/list.js";
+import { badge, changeCount, nameOf, published, undecided } from "../ui/status.js";
 import { flagsOf, sideOf } from "../ui/values.js";
 
 /**
@@ -19,7 +20,7 @@ function errorsTable({ kind }, errors) {
   const typed = ["file", "event", "retry"].includes(kind);
   const errorRow = (/** @type {Api.RowError} */ error) => {
     const key = [error.key && h("code", {}, error.key), (error.app || error.env) && h("small", {}, nameOf(error))];
-    const problem = h("span", { title: language !== "en" && error.message }, faultText(error));
+    const problem = serverText(error.message);
     const place = [error.row > 0 ? String(error.row) : "—", error.sheet && h("small", {}, error.sheet)];
     return typed ? row(place, key, columnName(error.field), problem) : row(key, problem);
   };
@@ -41,7 +42,7 @@ function placeOf({ sheet = "", row: line }) {
 /** @param {Api.RowError} error */
 function refusalItem(error) {
   const place = placeOf(error);
-  return h("li", {}, h("span", { title: language !== "en" && error.message }, faultText(error)), place && h("small", {}, place));
+  return h("li", {}, serverText(error.message), place && h("small", {}, place));
 }
 
 /**
@@ -49,21 +50,30 @@ function refusalItem(error) {
  * @param {AbortSignal} signal
  */
 export function errorsCard(imp, signal) {
-  const card = (/** @type {string} */ title, /** @type {Node} */ content) =>
-    h("section", { class: "card", id: "errors" }, h("div", "toolbar", h("h2", {}, title)), content);
+  /** @type {(title: string, content: Node, search?: Node) => HTMLElement} */
+  const card = (title, content, search) =>
+    h("section", { class: "card", id: "errors" }, h("div", "toolbar", h("h2", {}, title), search), content);
   if (imp.counts.total === 0) return card(t("What to correct"), h("ul", "refusals", imp.errors.map(refusalItem)));
+  const filter = { errors: here().query.errors };
   const list = pagedList({
     route: path`/imports/${imp.id}/errors`,
-    limit: changeCount(imp) > 0 ? 5 : 50,
+    query: () => ({ q: filter.errors }),
+    limit: 25,
     signal,
     draw: (/** @type {Api.RowError[]} */ errors) => errorsTable(imp, errors),
-    none: () => empty(t("No errors")),
+    none: () => empty(filter.errors ? t("Nothing matches") : t("No errors")),
   });
-  return card(t("Rows with errors"), list.element);
+  const narrow = narrowing(filter, list);
+  const search = searchBox(t("Search errors"), filter.errors, (errors) => narrow({ errors }), "errors");
+  return card(t("Rows with errors"), list.element, search);
 }
 
-/** @param {Api.Diff} diff */
-function diffRow(diff) {
+/**
+ * @param {Api.Diff} diff
+ * @param {boolean} linked whether the key has a history to link to
+ */
+function diffRow(diff, linked) {
+  const key = h("code", {}, diff.key);
   const outcome = {
     added: () => badge("good", t("Added")),
     updated: () => badge("info", t("Changed")),
@@ -74,20 +84,34 @@ function diffRow(diff) {
     "tr",
     {},
     h("td", {}, outcome()),
-    h("td", {}, h("code", {}, diff.key), !diff.old && diff.new?.description && h("small", {}, diff.new.description)),
+    h(
+      "td",
+      {},
+      linked ? h("a", { href: links.history(diff, diff.key) }, key) : key,
+      !diff.old && diff.new?.description && h("small", {}, diff.new.description),
+    ),
     h("td", diff.old ? "old" : {}, sideOf(diff.old, diff.new)),
     h("td", diff.new ? "new" : {}, sideOf(diff.new, diff.old), !diff.old && diff.new && h("div", "flags", flagsOf(diff.new))),
   );
 }
 
-/** @param {Api.Diff[]} diffs */
-function diffTable(diffs) {
-  const rows = diffs.flatMap((diff, i) => [
-    (i === 0 || nameOf(diffs[i - 1]) !== nameOf(diff)) &&
-      h("tr", "group", h("th", { colspan: 4, scope: "colgroup" }, nameOf(diff))),
-    diffRow(diff),
-  ]);
+/**
+ * @param {Api.Diff[]} diffs
+ * @param {(diff: Api.Diff) => boolean} linked
+ */
+function diffTable(diffs, linked) {
+  const rows = byNamespace(diffs, 4, (diff) => diffRow(diff, linked(diff)));
   return table("changes", [t("Change"), t("Key"), t("Old value"), t("New value")], rows);
+}
+
+/**
+ * An import's changes, a few at a time, for a dialog.
+ * @param {Api.Import} imp
+ * @param {AbortSignal} signal
+ */
+export function changesInBrief({ id }, signal) {
+  const draw = (/** @type {Api.Diff[]} */ diffs) => diffTable(diffs, () => false);
+  return pagedList({ route: path`/imports/${id}/changes`, limit: 5, signal, draw, none: () => empty(t("No changes")) }).element;
 }
 
 /**
@@ -95,46 +119,54 @@ function diffTable(diffs) {
  * @param {AbortSignal} signal
  */
 export function changesCard(imp, signal) {
-  const query = { q: "", outcome: "", reveal: false };
-  const narrow = (/** @type {Partial<typeof query>} */ change) => {
-    Object.assign(query, change);
-    return "reveal" in change ? list.refresh() : list.restart();
+  const filter = { q: here().query.q, outcome: here().query.outcome };
+  let reveal = false;
+  const toggle = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    reveal = target.checked;
+    list.refresh();
   };
-  const reveal = choice(
-    "checkbox",
-    { name: "reveal", onchange: ({ target }) => narrow({ reveal: target.checked }) },
-    t("Reveal secrets"),
+  const revealer = choice("checkbox", { name: "reveal", onchange: toggle }, t("Reveal secrets"));
+  revealer.hidden = true;
+  const n = changeCount(imp);
+  const whole = callout(
+    "info",
+    t(
+      "This only narrows the list. The import is still all of its {n} change.|This only narrows the list. The import is still all of its {n} changes.",
+      { n },
+    ),
   );
-  reveal.hidden = true;
   const list = pagedList({
     route: path`/imports/${imp.id}/changes`,
-    query: () => query,
+    edition: imp.status,
+    query: () => {
+      whole.hidden = !undecided(imp.status) || !(filter.q || filter.outcome);
+      return { ...filter, reveal };
+    },
     signal,
     draw: (/** @type {Api.Diff[]} */ diffs) => {
-      if (diffs.some((diff) => (diff.new ?? diff.old)?.masked))
-        reveal.hidden = !imp.namespaces.every((name) => can("reveal", name));
-      return diffTable(diffs);
+      if (diffs.some((diff) => (diff.new ?? diff.old)?.masked)) {
+        revealer.hidden = !imp.namespaces.every((name) => can("reveal", name));
+      }
+      return diffTable(diffs, (diff) => Boolean(diff.old) || published(imp.status));
     },
-    none: () => empty(query.q || query.outcome ? t("Nothing matches") : t("No changes")),
+    none: () => empty(filter.q || filter.outcome ? t("Nothing matches") : t("No changes")),
   });
-  const outcome = select("outcome", [
+  const narrow = narrowing(filter, list);
+  /** @type {[string, string][]} */
+  const outcomes = [
     ["", t("All changes")],
     ["added", t("Added")],
     ["updated", t("Changed")],
     ["deleted", t("Deleted")],
-  ]);
-  outcome.ariaLabel = t("Change");
-  outcome.onchange = () => narrow({ outcome: outcome.value });
-  const title = undecided(imp.status)
-    ? t("What will change")
-    : changeCount(imp) > 0
-      ? t("What changed")
-      : t("What was not applied");
-  const search = searchBox(t("Search keys"), "", (q) => narrow({ q }));
-  return h(
-    "section",
-    { class: "card", id: "changes" },
-    h("div", "toolbar", h("h2", {}, title), reveal, outcome, search),
-    list.element,
+  ];
+  const title = undecided(imp.status) ? t("What will change") : n > 0 ? t("What changed") : t("What was not applied");
+  const toolbar = h(
+    "div",
+    "toolbar",
+    h("h2", {}, title),
+    revealer,
+    picker(t("Change"), select("outcome", outcomes, filter.outcome), (outcome) => narrow({ outcome })),
+    searchBox(t("Search keys"), filter.q, (q) => narrow({ q })),
   );
+  return h("section", { class: "card", id: "changes" }, toolbar, whole, list.element);
 }

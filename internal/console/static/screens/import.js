@@ -1,16 +1,17 @@
 // One import, from its first moment to its last: progress, preview and result are the same screen.
 import { call, passing, path } from "../lib/api.js";
 import { fill, h, sleep } from "../lib/dom.js";
-import { number, sentences, t } from "../lib/i18n.js";
+import { dateTime, number, sentences, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
 import { serverText } from "../lib/messages.js";
 import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
-import { callout, failure, progressBar } from "../ui/feedback.js";
-import { changeCount, importTitle, nameOf, settled, importBadge, tone, undecided } from "../ui/status.js";
+import { bullets, callout, failure, progressBar } from "../ui/feedback.js";
+import { changeCount, importTitle, nameOf, published, settled, importBadge, tone, undecided } from "../ui/status.js";
 import { importActions } from "./import-actions.js";
 import { changesCard, errorsCard } from "./import-rows.js";
+import { pickUpCard } from "./instances.js";
 import { credits } from "./proposal.js";
 
 /** @import {Visit} from "../lib/links.js" */
@@ -23,7 +24,11 @@ import { credits } from "./proposal.js";
 function verdict(imp) {
   const [n, failed] = [changeCount(imp), imp.counts.failed];
   const leftOut = t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed });
-  const published = t("{n} change is published|{n} changes are published", { n });
+  const live = t("{n} change is published|{n} changes are published", { n });
+  const skipped = imp.counts.skipped > 0 && t("{n} row was skipped.|{n} rows were skipped.", { n: imp.counts.skipped });
+  if (imp.rolledBackBy) {
+    return [t("{n} change was published, and then rolled back|{n} changes were published, and then rolled back", { n }), ""];
+  }
   switch (imp.status) {
     case "PREVIEWED":
       if (n === 0) return [t("There is nothing to change"), failed ? leftOut : t("The stored configuration stays as it is.")];
@@ -41,10 +46,13 @@ function verdict(imp) {
       ];
     case "SUCCESS":
       return n
-        ? [published, t("Every row went through.")]
-        : [t("Nothing needed changing"), t("The stored configuration stays as it is.")];
+        ? [live, skipped || t("Every row went through.")]
+        : [
+            skipped ? t("Nothing was changed") : t("Nothing needed changing"),
+            skipped || t("The stored configuration stays as it is."),
+          ];
     case "PARTIAL":
-      return [published, sentences(leftOut, t("Correct the fix-it workbook and upload it as it is."))];
+      return [live, sentences(leftOut, t("Correct the fix-it workbook and upload it as it is."))];
     case "FAILED":
       return [
         t("Nothing was published"),
@@ -97,17 +105,31 @@ function tiles({ counts }) {
 }
 
 /** @param {Api.Import} imp */
-function namespaceLinks({ namespaces, status }) {
-  const published = status === "SUCCESS" || status === "PARTIAL";
-  const chips = namespaces.map((name) => {
-    // A namespace at revision 0 does not exist, and a misspelt env is the usual way to make one.
-    if (name.revision === 0) return h("span", "chip", nameOf(name), undecided(status) && h("em", {}, t("new")));
-    return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), published && h("small", {}, `r${name.revision}`));
+function namespaceLinks({ namespaces, status, namespaceCount = 0, newNamespaces = [], newNamespaceCount = 0 }) {
+  // A misspelt env is the usual way to make a namespace, so the new ones come first.
+  const created = newNamespaces.map((name) => h("span", "chip new", nameOf(name), h("em", {}, t("new"))));
+  const others = namespaces.flatMap((name) => {
+    if (name.revision === 0) return undecided(status) ? [] : h("span", "chip", nameOf(name));
+    const revision = published(status) && h("small", {}, `r${name.revision}`);
+    return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), revision);
   });
+  const counts = { n: namespaceCount, created: newNamespaceCount, more: namespaceCount - created.length - others.length };
+  const title = counts.created
+    ? t("{n} namespace, {created} new|{n} namespaces, {created} new", counts)
+    : t("{n} namespace|{n} namespaces", counts);
   return (
-    chips.length > 0 &&
-    h("div", "chips", h("span", {}, chips.length === 100 ? t("First 100 namespaces") : t("Namespaces")), chips)
+    counts.n > 0 && h("div", "chips", h("span", {}, title), created, others, counts.more > 0 && t("and {more} more", counts))
   );
+}
+
+/**
+ * What a preview was asked for with, where its title does not say.
+ * @param {Api.Import} imp
+ */
+function request({ asked: { promotion, restoration } = {} }) {
+  if (promotion) return t("From {name}", { name: nameOf({ app: promotion.app, env: promotion.from }) });
+  if (restoration?.to) return t("Back to {time}", { time: dateTime(restoration.to, true) });
+  return restoration?.revision ? t("Back to revision {n}", { n: restoration.revision }) : undefined;
 }
 
 /** @param {Api.Import} imp */
@@ -118,6 +140,7 @@ function top(imp) {
     imp.operator,
     time(imp.createdAt),
     imp.counts.total > 0 && t("{n} row|{n} rows", { n: imp.counts.total }),
+    request(imp),
     prune && t("Delete keys that the file lacks"),
     force && t("Overwrite later changes"),
     onExisting === "skip" && t("Keep the stored value"),
@@ -143,64 +166,52 @@ export async function importScreen({ params: [id], signal }) {
   const route = path`/imports/${id}`;
   /** @type {Api.Import} */
   let imp = await call("GET", route, { query: { wait: "300ms" }, signal });
-  const [header, words, actions, meter, below] = [
-    h("div"),
-    h("div", { role: "status" }),
-    h("div", "actions"),
-    h("div"),
-    h("div"),
-  ];
+  const [header, trouble, meter, below] = [h("div"), h("div"), h("div"), h("div")];
+  const [words, actions] = [h("div", { role: "status" }), h("div", "actions")];
   const summary = h("section", {}, h("div", "verdict", words, actions), meter);
   let drawn = "";
 
   function draw() {
     const done = settled(imp.status);
     if (done || imp.operator === me?.name) seen("import", id, imp.status);
-    fill(
-      meter,
-      done ? imp.counts.total > 0 && [tiles(imp), namespaceLinks(imp), credits(imp)] : progressBar(imp.progress, t("Progress")),
-    );
-    const state = [imp.status, imp.phase, imp.blockedBy].join();
+    if (!done) fill(meter, progressBar(imp.progress, t("Progress")));
+    const state = [imp.status, imp.phase, imp.blockedBy, imp.proposal?.round, imp.proposal?.approvals.length].join();
     if (state === drawn) return;
     drawn = state;
     const parts = top(imp);
-    summary.className = `card outcome ${tone(imp.status)}`;
+    summary.className = `card outcome ${imp.rolledBackBy ? "plain" : tone(imp.status)}`;
     fill(header, parts.header);
     fill(words, parts.words);
-    fill(actions, importActions(imp));
-    if (!done) return;
+    fill(actions, importActions(imp, signal));
+    if (!done) return fill(below);
+    fill(meter, imp.counts.total > 0 && tiles(imp), namespaceLinks(imp), credits(imp));
     fill(
       below,
       imp.status === "PROPOSED" && imp.errorMessage && callout("warn", serverText(imp.errorMessage)),
-      imp.warnings.length > 0 &&
-        callout(
-          "warn",
-          h(
-            "ul",
-            {},
-            imp.warnings.map((warning) => h("li", {}, serverText(warning))),
-          ),
-        ),
+      imp.warnings.length > 0 && callout("warn", bullets(imp.warnings.map(serverText))),
+      published(imp.status) && changeCount(imp) > 0 && pickUpCard(imp, signal),
       (imp.counts.failed > 0 || imp.errors.length > 0) && errorsCard(imp, signal),
       changeCount(imp) + imp.counts.notApplied > 0 && changesCard(imp, signal),
     );
   }
 
+  // Someone else may apply or decide it, and a request whose answer was lost may yet arrive.
   async function follow() {
-    while (!settled(imp.status)) {
+    while (!signal.aborted && (!settled(imp.status) || undecided(imp.status))) {
       try {
+        if (undecided(imp.status)) await sleep(2000);
         [imp] = await Promise.all([call("GET", route, { query: { wait: "500ms" }, signal }), sleep(100)]);
         if (signal.aborted) return;
-        fill(below);
+        fill(trouble);
         draw();
       } catch (error) {
         if (signal.aborted) return;
         if (!passing(error))
           return fill(
-            below,
+            trouble,
             failure(error, () => go(location.hash)),
           );
-        fill(below, callout("warn", t("The server is not answering. The import goes on without this page, which keeps trying.")));
+        fill(trouble, callout("warn", t("The server is not answering, so this page may be out of date. It keeps trying.")));
         await sleep(2000);
       }
     }
@@ -208,5 +219,5 @@ export async function importScreen({ params: [id], signal }) {
 
   draw();
   follow();
-  return [header, summary, below];
+  return [header, trouble, summary, below];
 }

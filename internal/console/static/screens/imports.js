@@ -1,23 +1,26 @@
 import { h } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { links, remember } from "../lib/links.js";
+import { links } from "../lib/links.js";
 import { can, me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
-import { heading, linkButton, searchBox, select, time } from "../ui/controls.js";
+import { heading, linkButton, picker, searchBox, select, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
-import { pagedList, row, table } from "../ui/list.js";
-import { allStatuses, importTitle, nameOf, settled, importBadge, statusName } from "../ui/status.js";
+import { keyedRow, narrowing, pagedList, table } from "../ui/list.js";
+import { allStatuses, importTitle, nameOf, settled, importBadge, statusName, undecided } from "../ui/status.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
 /** @param {Api.Import} imp */
-function outcome({ counts, status, progress, errors }) {
+export function tally({ counts, status, progress, errors }) {
   if (!settled(status)) return progressBar(progress, t("Progress"));
+  const [added, changed, deleted] = [{ n: counts.added }, { n: counts.updated }, { n: counts.deleted + counts.pruned }];
+  const planned = undecided(status);
   /** @type {[n: number, label: string, style: string][]} */
   const parts = [
-    [counts.added, t("{n} added", { n: counts.added }), "good"],
-    [counts.updated, t("{n} changed", { n: counts.updated }), "info"],
-    [counts.deleted + counts.pruned, t("{n} deleted", { n: counts.deleted + counts.pruned }), "warn"],
+    [added.n, planned ? t("{n} to add", added) : t("{n} added", added), planned ? "plain" : "good"],
+    [changed.n, planned ? t("{n} to change", changed) : t("{n} changed", changed), planned ? "plain" : "info"],
+    [deleted.n, planned ? t("{n} to delete", deleted) : t("{n} deleted", deleted), planned ? "plain" : "warn"],
+    [counts.skipped, t("{n} skipped", { n: counts.skipped }), "plain"],
     [counts.failed, t("{n} failed", { n: counts.failed }), "bad"],
     [counts.notApplied, t("{n} not applied", { n: counts.notApplied }), "plain"],
   ];
@@ -28,15 +31,20 @@ function outcome({ counts, status, progress, errors }) {
 }
 
 /** @param {Api.Import} imp */
+export function namespaceNames(imp) {
+  const names = imp.namespaces.slice(0, 2).map(nameOf).join(", ");
+  const more = (imp.namespaceCount ?? 0) - 2;
+  return !importTitle(imp).endsWith(names) && h("small", {}, names, more > 0 && ` +${number(more)}`);
+}
+
+/** @param {Api.Import} imp */
 function importRow(imp) {
   if (imp.operator === me?.name && !settled(imp.status)) seen("import", imp.id, imp.status);
-  const names = imp.namespaces.slice(0, 2).map(nameOf).join(", ");
-  const more =
-    imp.namespaces.length > 2 ? ` +${number(imp.namespaces.length - 2)}${imp.namespaces.length === 100 ? "…" : ""}` : "";
-  return row(
-    [h("a", { href: links.import(imp.id) }, importTitle(imp)), !importTitle(imp).endsWith(names) && h("small", {}, names + more)],
+  return keyedRow(
+    imp.id,
+    [h("a", { href: links.import(imp.id) }, importTitle(imp)), namespaceNames(imp)],
     importBadge(imp),
-    outcome(imp),
+    imp.rolledBackBy ? h("span", "absent", t("Published, and then undone")) : tally(imp),
     imp.operator,
     time(imp.createdAt),
   );
@@ -59,14 +67,10 @@ export function importsScreen({ query, signal }) {
         ? empty(t("Nothing matches"), t("Try another status, or the operator’s whole name."))
         : empty(t("No imports yet"), t("Every upload, edit and rollback is listed here."), start()),
   });
-  const narrow = (/** @type {Partial<typeof filter>} */ change) => {
-    remember(Object.assign(filter, change));
-    list.restart();
-  };
+  const narrow = narrowing(filter, list);
   const statuses = allStatuses.map((value) => /** @type {[string, string]} */ ([value, statusName(value)]));
-  const status = select("status", [["", t("Any status")], ...statuses], filter.status);
-  status.ariaLabel = t("Status");
-  status.onchange = () => narrow({ status: status.value });
+  const options = select("status", [["", t("Any status")], ...statuses], filter.status);
+  const status = picker(t("Status"), options, (value) => narrow({ status: value }));
   const operator = searchBox(t("Operator"), filter.operator, (name) => narrow({ operator: name }));
   return [heading(t("Imports"), { actions: start() }), h("section", "card", h("div", "toolbar", operator, status), list.element)];
 }

@@ -4,12 +4,13 @@ import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { go, links, remember } from "../lib/links.js";
 import { can } from "../lib/session.js";
-import { button, heading, linkButton, searchBox } from "../ui/controls.js";
+import { button, linkButton, searchBox } from "../ui/controls.js";
 import { callout, empty } from "../ui/feedback.js";
-import { pagedList, row, table } from "../ui/list.js";
-import { nameOf } from "../ui/status.js";
+import { keyedRow, pagedList, table } from "../ui/list.js";
 import { flagsOf, valueOf } from "../ui/values.js";
 import { deleteItem, editItem, itemRoute } from "./edit.js";
+import { namespaceFrame } from "./namespace-frame.js";
+import { restoreRevision, retire } from "./previews.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -72,7 +73,8 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
 
   /** @type {(at: Api.NamespaceRef, item: Api.Item) => HTMLElement} */
   const itemRow = (at, item) =>
-    row(
+    keyedRow(
+      item.key,
       [h("code", {}, item.key), item.description && h("small", {}, item.description)],
       revealable(at, item),
       h("div", "flags", flagsOf(item)),
@@ -84,6 +86,7 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
         writable && button(t("Delete"), () => deleteItem(name, item, changed), "link"),
       ),
     );
+  const deletedKeys = () => h("a", { href: links.search({ q, app, env, deleted: true }) }, t("Look among deleted keys"));
   const list = pagedList({
     route,
     query: () => ({ q, revision: past }),
@@ -91,13 +94,10 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
     draw: (/** @type {Api.Item[]} */ items, page) => {
       const at = /** @type {Api.Namespace} */ (page);
       showRevision(at.revision);
-      return table(
-        "items",
-        [t("Key"), t("Value"), "", ""],
-        items.map((item) => itemRow(at, item)),
-      );
+      const rows = items.map((item) => itemRow(at, item));
+      return [table("items", [t("Key"), t("Value"), "", ""], rows), q && h("div", "pager", deletedKeys())];
     },
-    none: () => empty(q ? t("Nothing matches") : t("This revision has no keys")),
+    none: () => (q ? empty(t("Nothing matches"), undefined, deletedKeys()) : empty(t("This revision has no keys"))),
   });
   const find = (/** @type {string} */ text) => {
     remember({ q: (q = text) });
@@ -107,13 +107,12 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
   showRevision(Number(past ?? name.revision));
 
   return [
-    heading(nameOf(name), {
-      trail: [[t("Configuration"), links.namespaces]],
-      actions: [
-        linkButton(t("Compare envs"), links.compare(name)),
-        writable && button(t("Add a key"), () => editItem(name, undefined, (key) => find((search.value = key))), "primary"),
-      ],
-    }),
+    namespaceFrame(name, [
+      writable && button(t("Retire…"), () => retire({ app, env }), "quiet"),
+      linkButton(t("Compare envs"), links.compare(name)),
+      writable && button(t("Add a key"), () => editItem(name, undefined, (key) => find((search.value = key))), "primary"),
+      past && can("propose", name) && button(t("Restore this revision…"), () => restoreRevision(name, Number(past)), "primary"),
+    ]),
     past &&
       callout(
         "warn",

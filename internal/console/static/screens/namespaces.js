@@ -1,10 +1,10 @@
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { links, remember } from "../lib/links.js";
+import { links } from "../lib/links.js";
 import { can } from "../lib/session.js";
 import { heading, linkButton, searchBox } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
-import { pagedList, row, table } from "../ui/list.js";
+import { narrowing, pagedList, row, table } from "../ui/list.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -20,7 +20,9 @@ function byApp(namespaces) {
         h("small", {}, `r${name.revision}`),
       ),
     );
-    const compare = envs.length > 1 && h("a", { href: links.compare(envs[envs.length - 1], envs[0].env) }, t("Compare envs"));
+    const compare =
+      envs.length > 1 &&
+      h("a", { href: links.compare(envs.find(({ env }) => env === "prod") ?? envs[envs.length - 1]) }, t("Compare envs"));
     return row(h("strong", {}, app), h("div", "chips", chips), compare);
   });
   return table("namespaces", [t("App"), t("Envs and their revisions"), ""], rows);
@@ -28,15 +30,15 @@ function byApp(namespaces) {
 
 /** @param {Visit} visit */
 export function namespacesScreen({ query, signal }) {
-  let q = query.q;
+  const filter = { q: query.q };
   const list = pagedList({
     route: "/configs",
-    query: () => ({ q }),
+    query: () => filter,
     limit: 100,
     signal,
     draw: byApp,
     none: () =>
-      q
+      filter.q
         ? empty(t("Nothing matches"))
         : empty(
             t("No configuration yet"),
@@ -44,9 +46,11 @@ export function namespacesScreen({ query, signal }) {
             can("propose") && linkButton(t("Import a spreadsheet"), links.upload, "primary"),
           ),
   });
-  const search = searchBox(t("Search apps and envs"), q, (text) => {
-    remember({ q: (q = text) });
-    list.restart();
-  });
-  return [heading(t("Configuration")), h("section", "card", h("div", "toolbar", search), list.element)];
+  const narrow = narrowing(filter, list);
+  const search = searchBox(t("Search apps and envs"), filter.q, (q) => narrow({ q }));
+  const actions = [
+    can("propose") && linkButton(t("Restore to a time"), links.restore()),
+    linkButton(t("Search and replace"), links.search()),
+  ];
+  return [heading(t("Configuration"), { actions }), h("section", "card", h("div", "toolbar", search), list.element)];
 }

@@ -1,40 +1,27 @@
 // Who stands behind an import, and deciding one that waits for approval.
-import { call, Code, hasCode, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { go, links } from "../lib/links.js";
 import { can, me } from "../lib/session.js";
-import { seen } from "../lib/watch.js";
 import { button, time } from "../ui/controls.js";
-import { errorText, notice } from "../ui/feedback.js";
-import { dialog, remarkField, text } from "../ui/forms.js";
+import { dialog } from "../ui/dialog.js";
+import { remarkField, text } from "../ui/forms.js";
 import { changeCount } from "../ui/status.js";
-
-/**
- * @param {Api.Import} imp
- * @param {"approve" | "reject"} action
- * @param {object} body
- */
-async function decide({ id }, action, body) {
-  try {
-    seen("import", id, (await call("POST", path`/imports/${id}/${action}`, { body })).status);
-  } catch (error) {
-    // The proposal has moved on since the screen was drawn, so the screen is drawn again.
-    if (!hasCode(error, Code.conflict) && !hasCode(error, Code.stale)) throw error;
-    notice(errorText(error), { tone: "bad" });
-  }
-  go(links.import(id));
-}
+import { act } from "./act.js";
+import { changesInBrief } from "./import-rows.js";
 
 /**
  * @param {Api.Import} imp
  * @param {Api.Proposal} proposal
+ * @param {AbortSignal} signal
  */
-function approve(imp, { round, needed, approvals }) {
+function approve(imp, { round, needed, approvals }, signal) {
   const last = approvals.length + 1 >= needed;
   dialog({
     title: t("Approve {n} change?|Approve {n} changes?", { n: changeCount(imp) }),
+    draft: "approve",
     content: [
+      // The focus starts on the changes, so that they are in view, and a stray Enter approves nothing.
+      h("div", { tabindex: -1, autofocus: true }, changesInBrief(imp, signal)),
       h(
         "p",
         {},
@@ -46,7 +33,7 @@ function approve(imp, { round, needed, approvals }) {
     ],
     confirm: t("Approve"),
     // The round makes this an approval of what the screen shows, and of nothing newer.
-    submit: (values) => decide(imp, "approve", { round, comment: text(values, "comment") }),
+    submit: (values) => act(imp.id, "approve", { body: { round, comment: text(values, "comment") } }),
   });
 }
 
@@ -54,13 +41,14 @@ function approve(imp, { round, needed, approvals }) {
 function reject(imp) {
   dialog({
     title: t("Reject this proposal?"),
+    draft: "reject",
     content: [
       h("p", {}, t("None of it will be published. The author sees your reason.")),
       remarkField("reason", t("Reason"), { required: true }),
     ],
     confirm: t("Reject"),
     danger: true,
-    submit: (values) => decide(imp, "reject", { reason: text(values, "reason") }),
+    submit: (values) => act(imp.id, "reject", { body: { reason: text(values, "reason") } }),
   });
 }
 
@@ -71,30 +59,39 @@ function reject(imp) {
 function pass(imp, { round }) {
   dialog({
     title: t("Publish without approval?"),
+    draft: "emergency",
     content: [
       h("p", {}, t("This is for emergencies. It is recorded in the audit log, and raises an alert.")),
       remarkField("emergency", t("Reason"), { required: true }),
     ],
     confirm: t("Publish"),
     danger: true,
-    submit: (values) => decide(imp, "approve", { round, emergency: text(values, "emergency") }),
+    submit: (values) => act(imp.id, "approve", { body: { round, emergency: text(values, "emergency") } }),
   });
 }
 
 /**
- * The server knows a person's other names, and which namespaces are protected, so it may still refuse.
+ * The person's part in a proposal. The server knows their other names, and which namespaces are protected, so it may still refuse.
  * @param {Api.Import} imp
  */
-export function decisionButtons(imp) {
+export function partIn({ author, operator, proposal, namespaces }) {
+  if ([author, operator].includes(me?.name)) return "author";
+  if (proposal?.approvals.some(({ approver }) => approver === me?.name)) return "approved";
+  return namespaces.some((name) => can("approve", name)) ? "approver" : "none";
+}
+
+/**
+ * @param {Api.Import} imp
+ * @param {AbortSignal} signal
+ */
+export function decisionButtons(imp, signal) {
   const { proposal } = imp;
   if (imp.status !== "PROPOSED" || !proposal) return [];
-  const approver = imp.namespaces.some((name) => can("approve", name));
-  const own = [imp.author, imp.operator].includes(me?.name);
-  const approved = proposal.approvals.some((approval) => approval.approver === me?.name);
+  const part = partIn(imp);
   return [
     me?.admin && button(t("Emergency…"), () => pass(imp, proposal), "quiet"),
-    approver && !own && button(t("Reject"), () => reject(imp)),
-    approver && !own && !approved && button(t("Approve"), () => approve(imp, proposal), "primary"),
+    (part === "approver" || part === "approved") && button(t("Reject"), () => reject(imp)),
+    part === "approver" && button(t("Approve"), () => approve(imp, proposal, signal), "primary"),
   ];
 }
 

@@ -48,6 +48,6 @@ export async function signInScreen(refusal, signal) {
     !onlyTokens && providerButtons(issuers),
     h("p", "about", t("Use the token from your administrator, or open the link that “sluice serve” prints.")),
     refusal && callout("bad", refusal),
-    form(field("token", t("Token"), input), h("button", onlyTokens ? "primary" : "", t("Sign in")), submit),
+    form({ content: field("token", t("Token"), input), actions: h("button", onlyTokens ? "primary" : "", t("Sign in")), submit }),
   );
 }

@@ -1,13 +1,13 @@
 // Choosing a file. Nothing here publishes: every upload is a preview.
-import { ApiError, download, upload } from "../lib/api.js";
+import { download, upload } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { size, t } from "../lib/i18n.js";
-import { go, links } from "../lib/links.js";
-import { can } from "../lib/session.js";
-import { seen } from "../lib/watch.js";
+import { links } from "../lib/links.js";
+import { can, me } from "../lib/session.js";
+import { showImport } from "../lib/watch.js";
 import { button, choice, heading, select } from "../ui/controls.js";
-import { empty, progressBar } from "../ui/feedback.js";
-import { field, form, remarkField, text } from "../ui/forms.js";
+import { empty, notice, progressBar } from "../ui/feedback.js";
+import { fault, field, form, remarkField, text } from "../ui/forms.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -19,6 +19,12 @@ const EXTENSIONS = ".xlsx,.csv,.tsv,.txt,.yml,.yaml,.properties,.json,.env,.zip"
  * @type {{id: string, file: File, options: Record<string, string>} | undefined}
  */
 let last;
+
+/**
+ * The file that is chosen and not yet sent, and by whom. A draft holds only text.
+ * @type {{file?: File, by?: string}}
+ */
+let pending = {};
 
 /**
  * The link that brings back an import's file and options, if this tab still has them.
@@ -105,6 +111,7 @@ function dropZone(file) {
   const element = h("label", "drop", input, words);
   const choose = (/** @type {File | undefined} */ chosen) => {
     file = chosen ?? file;
+    pending = { file, by: me?.name };
     element.className = file ? "drop chosen" : "drop";
     fill(
       words,
@@ -130,21 +137,39 @@ function dropZone(file) {
 
 /** @param {File | undefined} file */
 async function sendable(file) {
-  const fault = (/** @type {string} */ message) => new ApiError(0, message, [{ field: "file", message }]);
-  if (!file) throw fault(t("Choose a file first."));
-  if (file.size > MAX_BYTES) throw fault(t("The file is larger than 256 MiB. Split it into several files."));
+  if (!file) throw fault("file", t("Choose a file first."));
+  if (file.size > MAX_BYTES) throw fault("file", t("The file is larger than 256 MiB. Split it into several files."));
   await file
     .slice(0, 1)
     .arrayBuffer()
-    .catch(() => Promise.reject(fault(t("The file has changed or moved since you chose it. Choose it again."))));
+    .catch(() => Promise.reject(fault("file", t("The file has changed or moved since you chose it. Choose it again."))));
   return file;
+}
+
+/**
+ * An upload goes on if the person leaves the screen, and they are told so. Closing the tab would end it, so the browser asks first.
+ * @template T
+ * @param {Promise<T>} sending
+ * @param {File} file
+ * @param {AbortSignal} leaving
+ */
+function guard(sending, file, leaving) {
+  const ended = new AbortController();
+  const { signal } = ended;
+  const say = () =>
+    notice(t("{name} is still being uploaded. A notice tells you when its preview is ready.", { name: file.name }), {
+      tone: "info",
+    });
+  leaving.addEventListener("abort", say, { signal });
+  addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
+  return sending.finally(() => ended.abort());
 }
 
 /** @param {Visit} visit */
 export function uploadScreen({ query, signal }) {
   if (!can("propose")) return empty(t("This token may not import"), t("Ask an administrator for access."));
   const redo = last?.id === query.redo ? last : undefined;
-  const zone = dropZone(redo?.file);
+  const zone = dropZone(redo?.file ?? (pending.by === me?.name ? pending.file : undefined));
   const status = h("div", "grow");
 
   /** @param {FormData} values */
@@ -155,31 +180,28 @@ export function uploadScreen({ query, signal }) {
     const bar = progressBar(0, t("Uploading"));
     fill(status, bar);
     // A partial preview shows the valid rows' changes beside the errors. Applying it says again which is meant.
-    const sending = upload(file, { ...options, dryRun: true, partial: true }, (percent) => (bar.value = percent), signal);
-    const imp = await sending.finally(() => fill(status));
-    last = { id: imp.id, file, options };
-    seen("import", imp.id, imp.status);
-    go(links.import(imp.id));
+    const sending = upload(file, { ...options, dryRun: true, partial: true }, (percent) => (bar.value = percent));
+    const accepted = guard(sending, file, signal).then((imp) => {
+      last = { id: imp.id, file, options };
+      if (pending.file === file) pending = {};
+      return imp;
+    });
+    await showImport(accepted).finally(() => fill(status));
   }
 
+  const content = [
+    h("div", { class: "field", "data-field": "file" }, zone.element, h("div", { class: "fault", role: "alert" })),
+    optionFields(redo?.options ?? {}),
+  ];
+  const actions = [status, h("button", "primary", t("Preview changes"))];
   return h(
     "div",
     "narrow",
-    heading(t("Import a spreadsheet"), {
+    heading(t("Import a spreadsheet or config files"), {
+      trail: [[t("Imports"), links.imports]],
       about: t("You see every change first. Nothing is published until you apply it."),
       actions: button(t("Download the template"), () => download("/template", "sluice-template.xlsx")),
     }),
-    h(
-      "section",
-      "card padded",
-      form(
-        [
-          h("div", { class: "field", "data-field": "file" }, zone.element, h("div", { class: "fault", role: "alert" })),
-          optionFields(redo?.options ?? {}),
-        ],
-        [status, h("button", "primary", t("Preview changes"))],
-        submit,
-      ),
-    ),
+    h("section", "card padded", form({ content, actions, submit, draft: location.hash })),
   );
 }

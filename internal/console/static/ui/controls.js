@@ -1,5 +1,6 @@
 import { h } from "../lib/dom.js";
 import { dateTime } from "../lib/i18n.js";
+import { here } from "../lib/links.js";
 import { errorText, notice } from "./feedback.js";
 
 /** @import {Child} from "../lib/dom.js" */
@@ -70,17 +71,11 @@ export function choice(type, input, label, hint) {
  * Calls search when the person pauses, or presses Enter.
  * @param {string} label
  * @param {string | undefined} value
- * @param {(text: string) => void} search
+ * @param {(text: string) => unknown} search
+ * @param {string} [name]
  */
-export function searchBox(label, value, search) {
-  const input = h("input", {
-    type: "search",
-    name: "search",
-    placeholder: label,
-    "aria-label": label,
-    value,
-    autocomplete: "off",
-  });
+export function searchBox(label, value, search, name = "search") {
+  const input = h("input", { type: "search", name, placeholder: label, "aria-label": label, value, autocomplete: "off" });
   let timer = 0;
   const after = (/** @type {number} */ milliseconds) => {
     clearTimeout(timer);
@@ -117,7 +112,35 @@ export function heading(title, { trail, badge, about, actions } = {}) {
   );
 }
 
-/** @param {string} iso */
-export function time(iso) {
-  return h("time", { datetime: iso, title: iso }, dateTime(iso));
+/**
+ * Links to the views of one thing.
+ * @param {[label: string, href: string][]} views
+ */
+export function tabs(views) {
+  const { route } = here();
+  return h(
+    "nav",
+    "tabs",
+    views.map(([label, href]) => h("a", { href, "aria-current": href === route && "page" }, label)),
+  );
+}
+
+/**
+ * A list to filter by, which has no label beside it.
+ * @param {string} label
+ * @param {HTMLSelectElement} control
+ * @param {(value: string) => unknown} chosen
+ */
+export function picker(label, control, chosen) {
+  control.ariaLabel = label;
+  control.onchange = () => chosen(control.value);
+  return control;
+}
+
+/**
+ * @param {string} iso
+ * @param {boolean} [exact] whether to show seconds
+ */
+export function time(iso, exact) {
+  return h("time", { datetime: iso, title: iso }, dateTime(iso, exact));
 }

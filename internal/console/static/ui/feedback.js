@@ -2,7 +2,7 @@
 import { ApiError } from "../lib/api.js";
 import { byId, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { columnName, faultText } from "../lib/messages.js";
+import { columnName, serverText } from "../lib/messages.js";
 
 /** @import {Child} from "../lib/dom.js" */
 /** @typedef {"good" | "warn" | "bad" | "info" | "plain"} Tone */
@@ -41,7 +41,7 @@ export function errorText(error) {
   const details = error instanceof ApiError ? error.details : [];
   return [
     messageOf(error),
-    ...details.map((d) => t("{name}: {status}", { name: columnName(d.field), status: faultText(d) })),
+    ...details.map((d) => t("{name}: {status}", { name: columnName(d.field), status: serverText(d.message) })),
   ].join("\n");
 }
 
@@ -54,7 +54,7 @@ export function callout(tone, ...children) {
 }
 
 /**
- * Shows a message in the corner. One that has a link or tells of a failure stays until it is dismissed.
+ * Shows a message below the page, where it covers nothing. One that has a link or tells of a failure stays until it is dismissed.
  * @param {string} text
  * @param {{tone?: Tone, href?: string}} [options]
  */
@@ -69,7 +69,7 @@ export function notice(text, { tone = "good", href } = {}) {
     h("button", { class: "quiet", "aria-label": t("Dismiss"), onclick }, "×"),
   );
   const notices = byId("notices");
-  if (notices.childElementCount >= 4) notices.firstElementChild?.remove();
+  if (notices.childElementCount >= 3) notices.firstElementChild?.remove();
   notices.append(box);
   if (!href && tone !== "bad") setTimeout(onclick, 5000);
 }
@@ -80,4 +80,10 @@ export function notice(text, { tone = "good", href } = {}) {
  */
 export function progressBar(percent, label) {
   return h("progress", { max: 100, value: percent, "aria-label": label });
+}
+
+/** @param {Child[]} points */
+export function bullets(points) {
+  const items = points.filter(Boolean).map((point) => h("li", {}, point));
+  return items.length > 0 && h("ul", {}, items);
 }

@@ -1,10 +1,11 @@
-// Forms that show each fault beside its field, and dialogs.
-import { ApiError } from "../lib/api.js";
+// Forms that show each fault beside its field.
+import { ApiError, Code, hasCode } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { keepDraft, setDraft } from "../lib/drafts.js";
 import { t } from "../lib/i18n.js";
-import { faultText } from "../lib/messages.js";
+import { serverText } from "../lib/messages.js";
 import { whileBusy } from "./controls.js";
-import { callout, errorText } from "./feedback.js";
+import { callout, errorText, notice } from "./feedback.js";
 
 /** @import {Child} from "../lib/dom.js" */
 
@@ -56,8 +57,9 @@ function showFaults(element, summary, error) {
       .map((box) => ({ box, name: box.getAttribute("data-field") }))
       .filter(({ name }) => detail.field === name || detail.field.startsWith(`${name}.`) || detail.field.startsWith(`${name}[`))
       .sort((a, b) => String(b.name).length - String(a.name).length);
-    home?.box.querySelector(":scope > .fault")?.append(h("p", {}, faultText(detail)));
-    home?.box.querySelector("input, select, textarea")?.setAttribute("aria-invalid", "true");
+    home?.box.querySelector(":scope > .fault")?.append(h("p", {}, serverText(detail.message)));
+    const exact = home?.box.querySelector(`[name="${CSS.escape(detail.field)}"]`);
+    (exact ?? home?.box.querySelector("input, select, textarea"))?.setAttribute("aria-invalid", "true");
     return !home;
   });
   if (homeless.length > 0 || error.details.length === 0) {
@@ -69,23 +71,58 @@ function showFaults(element, summary, error) {
 }
 
 /**
- * A form that keeps what was typed when submit fails.
- * @param {Child} content
- * @param {Child} actions
- * @param {(values: FormData) => unknown} submit
+ * @typedef {object} FormParts
+ * @property {Child} content
+ * @property {Child} actions
+ * @property {(values: FormData) => unknown} submit it returns false if it has neither finished nor failed
+ * @property {string} [draft] the name under which what is typed is kept, until it has been sent
+ * @property {Child} [restored] what to say if the form starts from a draft
  */
-export function form(content, actions, submit) {
+
+/**
+ * A form that keeps what was typed when submit fails. If it is off the screen by then, the failure is a notice.
+ * @param {FormParts} parts
+ */
+export function form({ content, actions, submit, draft, restored }) {
   const summary = h("div", "summary");
   const element = h("form", {}, content, summary, h("div", "actions", actions));
+  if (draft && keepDraft(element, draft) && restored) element.prepend(callout("info", restored));
+
+  async function send() {
+    for (const box of [summary, ...element.querySelectorAll(".fault")]) box.replaceChildren();
+    for (const control of element.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+    try {
+      if ((await submit(new FormData(element))) !== false && draft) setDraft(draft, undefined);
+    } catch (error) {
+      if (element.isConnected) showFaults(element, summary, error);
+      else if (!hasCode(error, Code.unauthenticated)) notice(errorText(error), { tone: "bad" });
+    }
+  }
   element.onsubmit = (event) => {
     event.preventDefault();
-    whileBusy(element, () => {
-      for (const box of [summary, ...element.querySelectorAll(".fault")]) box.replaceChildren();
-      for (const control of element.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
-      return submit(new FormData(element));
-    }).catch((error) => error?.name === "AbortError" || showFaults(element, summary, error));
+    whileBusy(element, send);
   };
   return element;
+}
+
+/**
+ * A fault that the console finds by itself, shown as the server's are.
+ * @param {string} name of the field
+ * @param {string} message
+ */
+export function fault(name, message) {
+  return new ApiError(0, message, [{ field: name, message }]);
+}
+
+/**
+ * A field for one line of text.
+ * @param {string} name
+ * @param {string} label
+ * @param {import("../lib/dom.js").Attributes} [attributes]
+ * @param {string} [hint]
+ */
+export function textField(name, label, attributes, hint) {
+  return field(name, label, h("input", { name, autocomplete: "off", ...attributes }), hint);
 }
 
 /**
@@ -94,21 +131,4 @@ export function form(content, actions, submit) {
  */
 export function text(values, name) {
   return String(values.get(name) ?? "");
-}
-
-/**
- * Opens a modal form. It closes when submit succeeds, unless submit returns false.
- * @param {{title: string, content: Child, confirm: string, danger?: boolean, submit: (values: FormData) => unknown}} parts
- */
-export function dialog({ title, content, confirm, danger, submit }) {
-  const box = h("dialog", { "aria-label": title }, h("h2", {}, title));
-  box.onclose = () => box.remove();
-  const actions = [
-    h("button", { type: "button", onclick: () => box.close() }, t("Go back")),
-    h("button", danger ? "danger" : "primary", confirm),
-  ];
-  box.append(form(content, actions, async (values) => (await submit(values)) === false || box.close()));
-  document.body.append(box);
-  box.showModal();
-  return box;
 }

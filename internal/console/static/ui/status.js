@@ -4,19 +4,21 @@ import { t } from "../lib/i18n.js";
 
 /** @import {Tone} from "./feedback.js" */
 
-/** @type {Record<Api.Status, [name: string, tone: Tone]>} */
-const statuses = {
-  PENDING: [t("Queued"), "info"],
-  RUNNING: [t("Running"), "info"],
-  PREVIEWED: [t("Preview ready"), "info"],
-  PROPOSED: [t("Awaiting approval"), "warn"],
-  SUCCESS: [t("Published"), "good"],
-  PARTIAL: [t("Partly published"), "warn"],
-  FAILED: [t("Failed"), "bad"],
-  CANCELLED: [t("Cancelled"), "plain"],
-};
+/** @returns {Record<Api.Status, [name: string, tone: Tone]>} */
+function statuses() {
+  return {
+    PENDING: [t("Queued"), "info"],
+    RUNNING: [t("Running"), "info"],
+    PREVIEWED: [t("Preview ready"), "info"],
+    PROPOSED: [t("Awaiting approval"), "warn"],
+    SUCCESS: [t("Published"), "good"],
+    PARTIAL: [t("Partly published"), "warn"],
+    FAILED: [t("Failed"), "bad"],
+    CANCELLED: [t("Cancelled"), "plain"],
+  };
+}
 
-export const allStatuses = /** @type {Api.Status[]} */ (Object.keys(statuses));
+export const allStatuses = /** @type {Api.Status[]} */ (Object.keys(statuses()));
 
 /** @param {Api.Status} status */
 export function settled(status) {
@@ -31,17 +33,30 @@ export function undecided(status) {
   return status === "PREVIEWED" || status === "PROPOSED";
 }
 
-/**
- * @param {Api.Status} status
- * @param {boolean} [ofExport]
- */
-export function statusName(status, ofExport) {
-  return ofExport && status === "SUCCESS" ? t("Ready") : statuses[status][0];
+/** @param {Api.Status} status */
+export function published(status) {
+  return status === "SUCCESS" || status === "PARTIAL";
+}
+
+/** @param {Api.Status} status */
+export function statusName(status) {
+  return statuses()[status][0];
 }
 
 /** @param {Api.Status} status */
 export function tone(status) {
-  return statuses[status][1];
+  return statuses()[status][1];
+}
+
+/**
+ * An empty file is more often a misspelt filter than a result, so it is not shown as a success.
+ * @param {Api.Task} task
+ * @returns {[name: string, tone: Tone]}
+ */
+export function taskStatus({ status, rows, errorMessage }) {
+  if (status !== "SUCCESS") return statuses()[status];
+  if (errorMessage) return [t("Withdrawn"), "plain"];
+  return rows === 0 ? [t("No rows"), "warn"] : [t("Ready"), "good"];
 }
 
 /**
@@ -52,17 +67,9 @@ export function badge(colour, label) {
   return h("span", `badge ${colour}`, label);
 }
 
-/**
- * @param {Api.Status} status
- * @param {boolean} [ofExport]
- */
-export function statusBadge(status, ofExport) {
-  return badge(tone(status), statusName(status, ofExport));
-}
-
 /** @param {Api.Import} imp */
 export function importBadge({ status, rolledBackBy }) {
-  return rolledBackBy ? badge("plain", t("Rolled back")) : statusBadge(status);
+  return rolledBackBy ? badge("plain", t("Rolled back")) : badge(tone(status), statusName(status));
 }
 
 /** @param {Api.Name} name */

@@ -90,14 +90,16 @@ export function flagsOf({ secret, hotReload }) {
  * @param {Api.Item | undefined} other
  */
 export function sideOf(item, other) {
-  if (!item) return [h("span", "absent", "—")];
+  if (!item) return [h("span", "absent none", "—")];
   const note = (/** @type {string} */ name, /** @type {string} */ status) =>
     h("small", {}, t("{name}: {status}", { name, status }));
   const yesNo = (/** @type {boolean} */ flag) => (flag ? t("yes") : t("no"));
   return [
     valueOf(item, other),
-    other && item.description !== other.description && note(t("Description"), item.description || t("(empty)")),
+    other &&
+      item.description !== other.description &&
+      (item.description ? note(t("Description"), item.description) : h("div", "flags", badge("warn", t("No description")))),
     other && item.hotReload !== other.hotReload && note(t("Hot reload"), yesNo(item.hotReload)),
-    other && item.secret !== other.secret && note(t("Secret"), yesNo(item.secret)),
+    other && item.secret !== other.secret && h("div", "flags", badge("warn", item.secret ? t("Secret") : t("Not secret"))),
   ];
 }

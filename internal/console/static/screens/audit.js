@@ -1,0 +1,89 @@
+// Who did what, newest first.
+import { h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { links } from "../lib/links.js";
+import { can } from "../lib/session.js";
+import { heading, linkButton, picker, searchBox, select, time } from "../ui/controls.js";
+import { empty } from "../ui/feedback.js";
+import { narrowing, pagedList, row, table } from "../ui/list.js";
+import { badge, nameOf } from "../ui/status.js";
+
+/** @import {Visit} from "../lib/links.js" */
+/** @import {Tone} from "../ui/feedback.js" */
+
+/** @returns {Record<string, [name: string, tone: Tone]>} */
+function actions() {
+  return {
+    change: [t("Change"), "info"],
+    apply: [t("Apply"), "plain"],
+    cancel: [t("Cancel"), "plain"],
+    propose: [t("Propose"), "plain"],
+    approve: [t("Approve"), "good"],
+    reject: [t("Reject"), "plain"],
+    emergency: [t("Emergency"), "bad"],
+    reveal: [t("Reveal secrets"), "warn"],
+    export: [t("Export"), "plain"],
+    download: [t("Download"), "plain"],
+    refusal: [t("Refusal"), "bad"],
+    settings: [t("Settings"), "plain"],
+  };
+}
+
+/** The actions whose ref is always an import's id. */
+const ON_IMPORTS = ["change", "apply", "propose", "approve", "reject", "emergency"];
+
+/** @param {Api.AuditRecord} record */
+function recordRow(record) {
+  const [name, tone] = actions()[record.action] ?? [record.action, "plain"];
+  const linked = record.ref && ON_IMPORTS.includes(record.action) && can("read", record);
+  return row(
+    time(record.time, true),
+    record.principal || "—",
+    badge(tone, name),
+    [
+      record.app && nameOf(record),
+      record.revision ? ` r${record.revision}` : "",
+      record.key && h("div", {}, h("code", {}, record.key)),
+    ],
+    [
+      record.detail && h("small", {}, record.detail),
+      record.ref && (linked ? h("a", { href: links.import(record.ref) }, t("See the import")) : h("small", {}, record.ref)),
+    ],
+  );
+}
+
+/** @param {Visit} visit */
+export function auditScreen({ query, signal }) {
+  const filter = { principal: query.principal, action: query.action, app: query.app, env: query.env, since: query.since };
+  const list = pagedList({
+    route: "/audit",
+    query: () => filter,
+    signal,
+    draw: (/** @type {Api.AuditRecord[]} */ records) =>
+      table("audit", [t("Time"), t("Who"), t("Action"), t("Where"), t("Details")], records.map(recordRow)),
+    none: () => empty(t("Nothing matches"), t("A name must be given whole.")),
+  });
+  const narrow = narrowing(filter, list);
+  const named = Object.entries(actions()).map(([value, [name]]) => /** @type {[string, string]} */ ([value, name]));
+  /** @type {[string, string][]} */
+  const periods = [
+    ["", t("Any time")],
+    ["1h", t("The last hour")],
+    ["24h", t("The last day")],
+    ["7d", t("The last week")],
+    ["30d", t("The last 30 days")],
+  ];
+  const toolbar = h(
+    "div",
+    "toolbar",
+    searchBox(t("Who"), filter.principal, (principal) => narrow({ principal }), "principal"),
+    searchBox(t("App"), filter.app, (app) => narrow({ app }), "app"),
+    searchBox(t("Env"), filter.env, (env) => narrow({ env }), "env"),
+    picker(t("Action"), select("action", [["", t("Any action")], ...named], filter.action), (action) => narrow({ action })),
+    picker(t("Time"), select("since", periods, filter.since), (since) => narrow({ since })),
+  );
+  return [
+    heading(t("Audit log"), { actions: linkButton(t("Export the log"), links.report("AUDIT")) }),
+    h("section", "card", toolbar, list.element),
+  ];
+}
