@@ -4,8 +4,8 @@ import (
 	"context"
 )
 
-// The queries of the built-in reports. The exporter runs each as one statement, on
-// connections of its own, so that counters and rows come from one snapshot.
+// The queries of the built-in reports. The exporter runs each on connections of its
+// own, as one statement or in one transaction, so that counters and rows come from one snapshot.
 
 // Location returns what another pool needs to reach the database: a MySQL DSN, or else SQLite's file.
 func (s *Store) Location(ctx context.Context) (mysqlDSN, sqliteFile string, err error) {
@@ -20,13 +20,16 @@ func (s *Store) finish(q *statement) (string, []any) {
 	return s.dialect.Replace(q.text.String()), q.args
 }
 
+// itemsReportColumns are those of ItemsQuery beside item_key, from a namespace n, a version v and its revision r.
+const itemsReportColumns = `n.app, n.env, v.value, v.sealed * v.ns AS value_sealed_in,
+	v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at`
+
 // ItemsQuery selects the published items. Values are as stored: neither masked nor opened.
 func (s *Store) ItemsQuery(a Audience) (query string, args []any) {
 	// Each key comes from its head, or from a revision above the watermark, as in the view config_item.
 	const isNewest = `p.rev = (SELECT c.rev FROM versions c {by key}
 		WHERE c.ns = p.ns AND c.k = p.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1)`
-	q := new(statement).add(`SELECT n.app, n.env, v.k AS item_key, v.value, v.sealed * v.ns AS value_sealed_in,
-		v.description, v.hot_reload, v.secret, v.rev AS version, r.operator, r.import_id, r.created_at FROM (`)
+	q := new(statement).add("SELECT v.k AS item_key, " + itemsReportColumns + " FROM (")
 	q.add(`SELECT p.ns, p.k, p.rev FROM namespaces n {then} watermarks w ON w.id = n.id
 		{then} heads p ON p.ns = n.id AND p.rev <= w.revision
 		WHERE (w.revision = n.revision OR ` + isNewest + `) AND `).chosen(a)

@@ -2,6 +2,8 @@ package exporter
 
 import (
 	"cmp"
+	"context"
+	"database/sql"
 	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
@@ -17,11 +19,15 @@ type (
 
 // builtIn returns the reports on Sluice's own tables.
 func builtIn(db *store.Store, timeZone string) []*report.Report {
-	reports := []*report.Report{configItems(), configChanges(), imports(), auditLog()}
+	items := configItems()
+	reports := []*report.Report{items, configChanges(), imports(), auditLog()}
 	for i, query := range []func(store.Audience) (string, []any){db.ItemsQuery, db.ChangesQuery, db.ImportsQuery, db.AuditQuery} {
 		reports[i].Source, reports[i].TimeZone = report.Home, timeZone
 		reports[i].Grant = cmp.Or(reports[i].Grant, auth.Read)
 		reports[i].Build = func(p *report.Plan) (string, []any) { return query(audience(p)) }
+	}
+	items.Divide = func(ctx context.Context, snapshot *sql.Tx, p *report.Plan) ([]store.Part, error) {
+		return db.ItemsParts(ctx, snapshot, audience(p))
 	}
 	return reports
 }

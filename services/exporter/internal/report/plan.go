@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -30,6 +31,8 @@ type Plan struct {
 
 	where []condition
 	order []order
+	// part, unless it is nil, stands in for the report's query.
+	part store.Part
 }
 
 // Join is a lookup that a plan needs. It names columns of a page.
@@ -106,6 +109,19 @@ func (p *Plan) Values(field string) []string {
 		}
 	}
 	return nil
+}
+
+// Divisible reports whether the plan is best read in its report's parts: it wants whole namespaces, in the usual order.
+func (p *Plan) Divisible() bool {
+	picksRows := func(c condition) bool { return c.field.Name != "app" && c.field.Name != "env" }
+	return p.Report.Divide != nil && slices.Equal(p.order, p.Report.order) && !slices.ContainsFunc(p.where, picksRows)
+}
+
+// Over returns the plan for one part of its rows.
+func (p *Plan) Over(part store.Part) *Plan {
+	narrowed := *p
+	narrowed.part = part
+	return &narrowed
 }
 
 // Limit is the most rows that the file may hold. If more match, the file is cut

@@ -1,9 +1,14 @@
 package report
 
 import (
+	"context"
+	"database/sql"
+
 	"slices"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
+
+	"github.com/sluice/sluice/internal/store"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -51,6 +56,9 @@ type Report struct {
 	// caller's namespaces, so such a report needs Grant on those, not an export grant.
 	Build func(*Plan) (query string, args []any) `yaml:"-"`
 	Grant auth.Action                            `yaml:"-"`
+	// Divide, unless it is nil, cuts Build's rows by app and env into parts that follow one another in the report's
+	// own order, and are right within snapshot. It may return none.
+	Divide func(ctx context.Context, snapshot *sql.Tx, p *Plan) ([]store.Part, error) `yaml:"-"`
 	// Replaceable is true of a built-in report that is newer than the first release. A site may
 	// already have a report with its code, which then takes its place.
 	Replaceable bool `yaml:"-"`

@@ -68,7 +68,9 @@ func (p *Plan) CountAll(sqlite bool) Statement {
 func (p *Plan) matching(sqlite bool) Statement {
 	query := p.Report.Query
 	var args []any
-	if p.Report.Build != nil {
+	if p.part != nil {
+		query, args = p.part()
+	} else if p.Report.Build != nil {
 		query, args = p.Report.Build(p)
 	}
 	var tests []string

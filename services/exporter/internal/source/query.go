@@ -133,16 +133,30 @@ func failed(code, format string, args ...any) *model.Failure {
 // Count counts a plan's rows, but no further than limit.
 func (s Set) Count(ctx context.Context, label string, p *report.Plan, limit int) (n int, err error) {
 	d := s[p.Report.Source]
+	conn, err := d.counts.Conn(ctx)
+	if err != nil {
+		return 0, d.explain(ctx, err)
+	}
+	defer conn.Close()
+	err = d.eachPart(ctx, conn, p, func(on querier, part *report.Plan) (bool, error) {
+		some, err := d.count(ctx, on, label, part, limit-n)
+		n += some
+		return n >= limit, err
+	})
+	return n, err
+}
+
+func (d *database) count(ctx context.Context, on querier, label string, p *report.Plan, limit int) (n int, err error) {
 	count := p.Count(d.sqlite, limit)
 	// MySQL keeps that count's rows in a temporary table. Once it spills to disk, two plain scans are quicker.
 	if limit > 2*events.DefaultMaxRows {
-		err := d.each(ctx, d.counts, label, p.HasAtLeast(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
+		err := d.each(ctx, on, label, p.HasAtLeast(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
 		if n > 0 || err != nil {
 			return n, err
 		}
 		count = p.CountAll(d.sqlite)
 	}
-	err = d.each(ctx, d.counts, label, count, func(rows *sql.Rows) error { return rows.Scan(&n) })
+	err = d.each(ctx, on, label, count, func(rows *sql.Rows) error { return rows.Scan(&n) })
 	return n, err
 }
 

@@ -89,7 +89,7 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 		return visit(r.page)
 	}
 	read := 0
-	err = d.each(ctx, cursor, label, p.Select(d.sqlite, types, limit+1), func(rows *sql.Rows) error {
+	take := func(rows *sql.Rows) error {
 		read++
 		if read > limit {
 			return nil
@@ -102,6 +102,10 @@ func (s Set) Read(ctx context.Context, label string, p *report.Plan, limit int, 
 			return nil // the page has room for more
 		}
 		return flush()
+	}
+	err = d.eachPart(ctx, cursor, p, func(on querier, part *report.Plan) (bool, error) {
+		err := d.each(ctx, on, label, part.Select(d.sqlite, types, limit+1-read), take)
+		return read > limit, err
 	})
 	if err != nil {
 		return false, err
