@@ -39,7 +39,7 @@ type File struct {
 }
 
 // Pieces is the number of batches plus the number of pieces of failed rows.
-func (f *File) Pieces() int { return len(f.offsets) - 1 }
+func (f *File) Pieces() int { return max(len(f.offsets)-1, 0) }
 
 // Open reads a stored plan's index.
 func (p Plans) Open(ctx context.Context, key string) (*File, error) {

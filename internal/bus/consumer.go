@@ -17,6 +17,9 @@ import (
 // maxPanics tells a bug that this message always meets from one that chance brought about.
 const maxPanics = 3
 
+// maxRun bounds the messages of one HandleRun.
+const maxRun = 200
+
 type undecodable struct{ error }
 
 func (u undecodable) Unwrap() error { return u.error }
@@ -42,6 +45,10 @@ type Consumer struct {
 	// message goes to DeadLetters; after any other error it comes again, for as long as it takes. The context
 	// ends at shutdown and when the partition is about to move. Handle neither acks nor changes the payload.
 	Handle func(context.Context, *message.Message) error
+
+	// HandleRun, unless it is nil, is tried first. It gets the message and perhaps some that wait behind it, and
+	// returns how many of them, from the first, it is done with. If that is none, or it panics, Handle gets the first.
+	HandleRun func(context.Context, []*message.Message) int
 }
 
 // Run consumes until ctx ends, and returns nil once the handlers have returned.
@@ -68,6 +75,10 @@ func (c Consumer) Run(ctx context.Context) error {
 }
 
 func (c Consumer) settle(msg *message.Message) {
+	if c.HandleRun != nil && c.tryRun(msg) {
+		msg.Ack()
+		return
+	}
 	err := c.handle(msg)
 	if errors.As(err, new(undecodable)) {
 		reason := truncate(err.Error())
@@ -96,11 +107,27 @@ func (c Consumer) handle(msg *message.Message) error {
 }
 
 func (c Consumer) try(msg *message.Message) (panicked bool, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			panicked = true
-			c.Log.Error("a handler panicked", positionOf(msg).attr(), "panic", cause, "stack", string(debug.Stack()))
-		}
-	}()
+	defer c.survive(msg, &panicked)
 	return false, c.Handle(msg.Context(), msg.CopyWithContext())
+}
+
+// tryRun reports whether HandleRun is done with msg.
+func (c Consumer) tryRun(msg *message.Message) (done bool) {
+	defer c.survive(msg, new(bool))
+	at := cmp.Or(positionOf(msg), &position{})
+	run := []*message.Message{msg.CopyWithContext()}
+	for _, record := range at.following {
+		run = append(run, fromRecord(record))
+	}
+	handled := c.HandleRun(msg.Context(), run)
+	at.alsoHandled = max(handled-1, 0)
+	return handled > 0
+}
+
+// survive logs a handler's panic. It must be deferred.
+func (c Consumer) survive(msg *message.Message, panicked *bool) {
+	if cause := recover(); cause != nil {
+		*panicked = true
+		c.Log.Error("a handler panicked", positionOf(msg).attr(), "panic", cause, "stack", string(debug.Stack()))
+	}
 }

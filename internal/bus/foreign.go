@@ -18,12 +18,20 @@ func LegalTopic(name string) bool { return legalTopic.MatchString(name) && name 
 // Owns reports whether Kafka's topic of this name is one of Sluice's.
 func (c KafkaConfig) Owns(name string) bool {
 	short, prefixed := strings.CutPrefix(name, c.TopicPrefix)
-	return prefixed && slices.Contains(allTopics, short)
+	return prefixed && (slices.Contains(allTopics, short) || short == OutboxBell)
 }
 
 // NewForeign returns a publisher for one topic that belongs to other programs. The name gets no prefix, and the topic's
 // settings are not judged. It has connections of its own, so that its failures cost Sluice's topics nothing.
 func NewForeign(cfg KafkaConfig, topic string, log *slog.Logger) (message.Publisher, error) {
+	k, err := newForeign(cfg, topic, log)
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func newForeign(cfg KafkaConfig, topic string, log *slog.Logger) (*Kafka, error) {
 	cfg.TopicPrefix = ""
 	cfg.Partitions = 1
 	k, err := NewKafka(cfg, log, nil)

@@ -37,6 +37,7 @@ type Kafka struct {
 	disconnect context.CancelFunc
 	throttled  rate.Sometimes // keeps a quota from flooding the log
 	foreign    bool           // see NewForeign
+	retention  time.Duration  // of the topics that it creates; 0 leaves it to the broker
 
 	ensured atomic.Bool
 	sound   sync.Map           // the topics that have passed by themselves, while not all do

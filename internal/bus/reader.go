@@ -21,10 +21,15 @@ type reader struct {
 	// second between fetches, the reader fetches the last acked message again and checks that it is the same one.
 	last        *position
 	mustRecheck bool
+
+	// ahead is how many records the next message brings along. It follows how many the
+	// handler took last, so that one who takes few does not look at the same ones again and again.
+	ahead       int
+	redelivered func()
 }
 
 func (r *reader) run(ctx context.Context) {
-	redelivered := r.k.metrics.redeliveries.WithLabelValues(r.topic).Inc
+	r.redelivered = r.k.metrics.redeliveries.WithLabelValues(r.topic).Inc
 	for pauses := newBackoff(); ctx.Err() == nil; {
 		var records []kafka.Message
 		var next int64
@@ -41,17 +46,30 @@ func (r *reader) run(ctx context.Context) {
 		pauses.Reset()
 
 		fetched := time.Now()
-		for _, record := range records {
-			at := &position{partition: r.partition, offset: record.Offset, time: record.Time}
-			if !deliver(context.WithValue(ctx, positionKey{}, at), fromRecord(record), r.out, redelivered) {
+		for len(records) > 0 {
+			handled := r.deliver(ctx, records)
+			if handled == 0 {
 				return
 			}
-			r.last = at
-			r.next.Store(record.Offset + 1)
+			r.last = positionAt(records[handled-1])
+			r.next.Store(r.last.offset + 1)
+			records = records[handled:]
 		}
 		r.next.Store(next)
 		r.mustRecheck = time.Since(fetched) > time.Second
 	}
+}
+
+// deliver hands over the first of records, and returns how many have been handled with it, or 0 if ctx ended first.
+func (r *reader) deliver(ctx context.Context, records []kafka.Message) (handled int) {
+	at := positionAt(records[0])
+	at.following = records[1:min(1+r.ahead, len(records))]
+	if !deliver(context.WithValue(ctx, positionKey{}, at), fromRecord(records[0]), r.out, r.redelivered) {
+		return 0
+	}
+	handled = 1 + at.alsoHandled
+	r.ahead = min(2*handled, maxRun-1)
+	return handled
 }
 
 // poll returns the next records, if any, and the offset at which to go on after them.

@@ -61,6 +61,13 @@ type position struct {
 	partition int
 	offset    int64
 	time      time.Time
+	// following are the next records of the partition. The message's ack covers the first alsoHandled of them too.
+	following   []kafka.Message
+	alsoHandled int
+}
+
+func positionAt(record kafka.Message) *position {
+	return &position{partition: record.Partition, offset: record.Offset, time: record.Time}
 }
 
 type positionKey struct{}

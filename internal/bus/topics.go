@@ -134,15 +134,18 @@ func (k *Kafka) create(ctx context.Context, topics []string, brokers int) error 
 	replicas := cmp.Or(k.cfg.ReplicationFactor, min(3, brokers))
 	request := &kafka.CreateTopicsRequest{}
 	for _, topic := range topics {
+		settings := []kafka.ConfigEntry{
+			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
+			{ConfigName: "max.message.bytes", ConfigValue: strconv.Itoa(sizeLimit(topic))},
+			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(minInSync(replicas))},
+		}
+		if k.retention > 0 {
+			ms := strconv.FormatInt(k.retention.Milliseconds(), 10)
+			settings = append(settings,
+				kafka.ConfigEntry{ConfigName: "retention.ms", ConfigValue: ms}, kafka.ConfigEntry{ConfigName: "segment.ms", ConfigValue: ms})
+		}
 		request.Topics = append(request.Topics, kafka.TopicConfig{
-			Topic:             k.name(topic),
-			NumPartitions:     k.cfg.Partitions,
-			ReplicationFactor: replicas,
-			ConfigEntries: []kafka.ConfigEntry{
-				{ConfigName: "cleanup.policy", ConfigValue: "delete"},
-				{ConfigName: "max.message.bytes", ConfigValue: strconv.Itoa(sizeLimit(topic))},
-				{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(minInSync(replicas))},
-			},
+			Topic: k.name(topic), NumPartitions: k.cfg.Partitions, ReplicationFactor: replicas, ConfigEntries: settings,
 		})
 	}
 	response, err := k.client.CreateTopics(ctx, request)

@@ -7,14 +7,15 @@ package crash
 
 // The crash points.
 const (
-	AfterAccept  = "after-accept"
-	AfterTake    = "after-take"
-	AfterPlan    = "after-plan"
-	MidSend      = "mid-send"
-	AfterStage   = "after-stage"
-	AfterPublish = "after-publish"
-	AfterAck     = "after-ack"
-	MidSweep     = "mid-sweep"
-	MidExport    = "mid-export"
-	MidRekey     = "mid-rekey"
+	AfterAccept       = "after-accept"
+	AfterTake         = "after-take"
+	AfterPlan         = "after-plan"
+	MidSend           = "mid-send"
+	AfterStage        = "after-stage"
+	AfterPublish      = "after-publish"
+	AfterSmallPublish = "after-small-publish"
+	AfterAck          = "after-ack"
+	MidSweep          = "mid-sweep"
+	MidExport         = "mid-export"
+	MidRekey          = "mid-rekey"
 )

@@ -62,6 +62,8 @@ type wiring struct {
 	audit           *audit.Log
 	mux             *http.ServeMux
 	api             *httpapi.API
+	// bell is nil without Kafka.
+	bell *bus.Bell
 	// exporter is nil unless this process runs it.
 	exporter *exporter.Service
 	// workers start once the database is ready, and run until their context ends.
@@ -86,6 +88,9 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
 		Refused: w.audit.Refused, Providers: func() signin.Providers { return w.live.Load().providers },
 	})
+	if err := w.addBell(); err != nil {
+		return nil, err
+	}
 	add := map[string]func() error{
 		Ingest: w.addIngest, Reader: w.addReader, Applier: w.addApplier, Notifier: w.addNotifier, Exporter: w.addExporter,
 	}
@@ -108,6 +113,22 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 }
 
 func (w *wiring) runs(service string) bool { return slices.Contains(w.services, service) }
+
+// addBell makes this process wake the notifier, wherever that runs, after a commit that gives it work.
+func (w *wiring) addBell() (err error) {
+	if w.Kafka == nil {
+		return nil
+	}
+	if w.bell, err = bus.NewBell(w.Settings.Kafka, w.Log); err != nil {
+		return err
+	}
+	w.OnClose(w.bell.Close)
+	w.workers = append(w.workers, func(ctx context.Context) error {
+		w.bell.RingAt(ctx, &w.Store.Noticed)
+		return nil
+	})
+	return nil
+}
 
 func (w *wiring) addIngest() error {
 	s := &w.Settings
@@ -143,7 +164,8 @@ func (w *wiring) addApplier() error {
 
 func (w *wiring) addNotifier() error {
 	cfg := notifier.Config{
-		Store: w.Store, Bus: w.Bus, Callbacks: w.Settings.Callbacks, Log: w.Log.With("service", Notifier), Metrics: w.Metrics,
+		Store: w.Store, Bus: w.Bus, Bell: w.bell, Callbacks: w.Settings.Callbacks,
+		Log: w.Log.With("service", Notifier), Metrics: w.Metrics,
 	}
 	if topic := w.Settings.SpringBus.Topic; topic != "" {
 		publisher, err := bus.NewForeign(w.Settings.Kafka, topic, cfg.Log)

@@ -16,13 +16,30 @@ type PlacedRow struct {
 }
 
 // Writes returns the rows that write a version, in order of namespace and key.
-func (t *Table) Writes() (rows []PlacedRow) {
+func (t *Table) Writes() []PlacedRow {
+	counts := t.Counts()
+	rows := make([]PlacedRow, 0, counts.Changed()+counts.Pruned)
 	t.each(func(g *Group, r *Row) {
 		if r.Outcome.Writes() {
 			rows = append(rows, PlacedRow{&g.Namespace, r})
 		}
 	})
 	return rows
+}
+
+// Versions returns what the table writes.
+func (t *Table) Versions() (versions []model.Staged) {
+	for _, g := range t.sortedGroups() {
+		versions = g.AppendVersions(versions)
+	}
+	return versions
+}
+
+// Keys returns the keys that rows name in each namespace.
+func (t *Table) Keys() map[model.Name][]string {
+	keys := map[model.Name][]string{}
+	t.each(func(g *Group, r *Row) { keys[g.Namespace.Name] = append(keys[g.Namespace.Name], r.Key) })
+	return keys
 }
 
 // Failures returns the rows that failed, in the order of the input.

@@ -69,6 +69,20 @@ type Group struct {
 	Rows      []Row
 }
 
+// AppendVersions appends what the group's rows write.
+func (g *Group) AppendVersions(versions []model.Staged) []model.Staged {
+	versions = slices.Grow(versions, len(g.Rows))
+	for i := range g.Rows {
+		if row := &g.Rows[i]; row.Outcome.Writes() && !row.Marks.Has(Same) {
+			versions = append(versions, model.Staged{
+				NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1),
+				Replaces: row.Replaces, NewlySecret: row.Marks.Has(NewlySecret),
+			})
+		}
+	}
+	return versions
+}
+
 // Fail fails the row. params are pairs of a name and a value.
 func (r *Row) Fail(field, code, message string, params ...string) {
 	r.addFaults(model.Worded(code, message, params...).In(field))

@@ -58,11 +58,13 @@ func (c conn) auditImport(ctx context.Context, imp *Import, record model.AuditRe
 	return c.audit(ctx, records...)
 }
 
-// auditChanges records the new revisions of some namespaces, in one statement. key is empty unless the import is an edit.
-func (t *tx) auditChanges(ctx context.Context, imp *Import, ids []int64, key string) error {
-	return t.exec(ctx, insertAudit+"SELECT {now}, ?, ?, app, env, ?, revision, ?, ?, NULL FROM namespaces WHERE id IN ("+numbers(ids)+")",
-		imp.Actor.Name, model.AuditChange, key, imp.ID, "kind="+string(imp.Kind))
+// auditChanges records the new revisions of some namespaces, in one statement.
+func (t *tx) auditChanges(ctx context.Context, imp *Import, ids []int64) error {
+	return t.exec(ctx, insertAudit+"SELECT {now}, ?, ?, app, env, '', revision, ?, ?, NULL FROM namespaces WHERE id IN ("+numbers(ids)+")",
+		imp.Actor.Name, model.AuditChange, imp.ID, changeDetail(imp))
 }
+
+func changeDetail(imp *Import) string { return "kind=" + string(imp.Kind) }
 
 // TrimAudit removes up to one batch of the records that are at least age old, and returns how many that was.
 func (s *Store) TrimAudit(ctx context.Context, age time.Duration) (int64, error) {

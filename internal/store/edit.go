@@ -55,31 +55,12 @@ func (s *Store) Edit(
 			imp.Counts.Added = 1
 		}
 		item.Version = ns.Revision + 1
-		row := Staged{ns.ID, *item, newest.Version, item.Secret && !newest.Secret && newest.Version > 0}
+		row := model.Staged{
+			NamespaceID: ns.ID, Item: *item, Replaces: newest.Version, NewlySecret: item.Secret && !newest.Secret && newest.Version > 0,
+		}
 		newest = &model.PublishedItem{Item: *item, ImportID: imp.ID, Operator: imp.Actor.Name}
-		return t.publishOne(ctx, imp, ns, row)
+		member := Member{Namespace: ns, Named: true, Published: true}
+		return t.publishWhole(ctx, []publication{{imp: imp, members: []Member{member}, rows: []model.Staged{row}, key: row.Key}})
 	})
 	return newest, err
-}
-
-func (t *tx) publishOne(ctx context.Context, imp *Import, ns model.Namespace, row Staged) error {
-	if err := t.insertImport(ctx, imp, nil); err != nil {
-		return err
-	}
-	if err := t.recordMembers(ctx, imp, []Member{{Namespace: ns, Named: true}}); err != nil {
-		return err
-	}
-	if err := t.insertVersions(ctx, []Staged{row}); err != nil {
-		return err
-	}
-	if err := t.exec(ctx, "UPDATE namespaces SET revision = revision + 1 WHERE id = ?", ns.ID); err != nil {
-		return err
-	}
-	if err := t.announce(ctx, imp, []int64{ns.ID}, row.Key); err != nil {
-		return err
-	}
-	if _, err := t.leap(ctx, []int64{ns.ID}); err != nil {
-		return err
-	}
-	return t.settle(ctx, imp, events.Success)
 }

@@ -16,9 +16,9 @@ func TestReportsReadALongHistoryOnce(t *testing.T) {
 	r := newRig(t)
 	j := r.staging(1, events.ImportOptions{}, shop)
 	first := j.rows(shop, model.Item{Key: "k"})[0]
-	var history []Staged
+	var history []model.Staged
 	for before := range int64(versions) {
-		history = append(history, Staged{first.NamespaceID, model.Item{Key: "k", Version: before + 1}, before, false})
+		history = append(history, model.Staged{NamespaceID: first.NamespaceID, Item: model.Item{Key: "k", Version: before + 1}, Replaces: before})
 	}
 	require.NoError(t, r.Stage(r.ctx, j.batch(0), history))
 	require.NoError(t, r.exec(r.ctx, "INSERT INTO revisions SELECT ns, rev, '', '', 0 FROM versions"))

@@ -69,14 +69,19 @@ func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status e
 			t.store.metrics.phases.WithLabelValues(string(from)).Observe(spent.Seconds())
 		}
 		if phase == events.PhaseDone {
-			t.store.metrics.settled(imp)
-			t.store.log.Info("import settled", "import", imp.ID, "status", status, "rows", imp.Counts.Total, "failed", imp.Counts.Failed)
+			t.store.settled(imp)
 		} else {
 			t.store.log.Debug("import moved on", "import", imp.ID, "phase", phase)
 		}
 		t.store.Changed.Fire()
 	})
 	return nil
+}
+
+// settled counts and logs an import whose ending has been committed.
+func (s *Store) settled(imp *Import) {
+	s.metrics.settled(imp)
+	s.log.Info("import settled", "import", imp.ID, "status", imp.Status, "rows", imp.Counts.Total, "failed", imp.Counts.Failed)
 }
 
 // settle ends an import and queues its completion event, or a proposal's announcement.

@@ -96,6 +96,12 @@ func (r *Result) Withdraw() {
 	c.Added, c.Updated, c.Deleted, c.Pruned = 0, 0, 0, 0
 }
 
+// countSame recounts the updates that have changed nothing, as they are published.
+func (r *Result) countSame() {
+	r.Counts.Updated -= r.Same
+	r.Counts.Unchanged += r.Same
+}
+
 // Published reports whether the import's changes became visible.
 func (i *Import) Published() bool { return i.Status == events.Success || i.Status == events.Partial }
 

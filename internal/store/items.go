@@ -2,6 +2,10 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -58,6 +62,38 @@ func (s *Store) Written(ctx context.Context, ns model.Namespace, after string, v
 	}
 	// The floor's own revision may have lost its tombstones, and a recovery's does not say what a cache must change.
 	return s.checkFloor(ctx, ns.At(ns.Revision-1))
+}
+
+// WrittenByEach is Written in one statement for small revisions of different namespaces, by namespace id. It leaves out a
+// revision that Written would refuse, and returns nothing if they have more than maxRows versions, or a page's bytes, between them.
+func (s *Store) WrittenByEach(ctx context.Context, revisions []model.Namespace, maxRows int) (map[int64][]model.Item, error) {
+	q := new(statement).add("SELECT " + itemColumns + `, v.ns FROM revisions r {by id} {then} namespaces n ON n.id = r.ns
+		{then} versions v {by id} ON v.ns = r.ns AND v.rev = r.rev
+		WHERE r.rev > n.floor_revision AND (r.rev = 1 OR (SELECT 1 FROM revisions p WHERE p.ns = r.ns AND p.rev = r.rev - 1) = 1) AND (1 = 0`)
+	for _, ns := range revisions {
+		q.add(" OR (r.ns = ? AND r.rev = ?)", ns.ID, ns.Revision)
+	}
+	q.add(") LIMIT ?", maxRows+1)
+	written := map[int64][]model.Item{}
+	var namespace int64
+	var item model.Item
+	into, count, bytes := append(s.itemFields(&item), &namespace), 0, 0
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		if count++; count > maxRows || bytes > pageBytes {
+			return errPageFull
+		}
+		err := rows.Scan(into...)
+		written[namespace] = append(written[namespace], item)
+		bytes += len(item.Value) + len(item.Description)
+		return err
+	}, q.text.String(), q.args...)
+	if errors.Is(err, errPageFull) {
+		return nil, nil
+	}
+	for _, items := range written {
+		slices.SortFunc(items, func(a, b model.Item) int { return strings.Compare(a.Key, b.Key) })
+	}
+	return written, err
 }
 
 // History returns up to limit of a key's versions at or below the namespace's revision, newest

@@ -22,6 +22,8 @@ import (
 type Store struct {
 	// Changed fires after a commit in this process that others may be waiting for.
 	Changed loop.Signal
+	// Noticed fires after a commit in this process that has added to the outbox.
+	Noticed loop.Signal
 
 	conn                   // reads
 	writer   *sql.DB       // the same pool on MySQL; SQLite's one writing connection

@@ -22,12 +22,10 @@ type Notice struct {
 	CreatedAt    time.Time
 }
 
-// HasNotices reports whether the outbox holds anything, and whether it soon should,
-// because an import of at most maxBatches is staging.
-func (s *Store) HasNotices(ctx context.Context, maxBatches int) (now, soon bool, err error) {
-	err = s.row(ctx, `SELECT EXISTS (SELECT 1 FROM outbox),
-		EXISTS (SELECT 1 FROM imports WHERE phase = 'staging' AND batches <= ?)`, maxBatches).Scan(&now, &soon)
-	return now, soon, err
+// HasNotices reports whether the outbox holds anything.
+func (s *Store) HasNotices(ctx context.Context) (found bool, err error) {
+	err = s.row(ctx, "SELECT EXISTS (SELECT 1 FROM outbox)").Scan(&found)
+	return found, err
 }
 
 const selectNotices = `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,
@@ -72,6 +70,7 @@ func (s *Store) Sent(ctx context.Context, ids []int64) error {
 
 // complete queues the completion of the import or task ref, and its callback if there is a URL.
 func (t *tx) complete(ctx context.Context, c Completion, ref, traceParent, callbackURL string) error {
+	t.afterCommit(t.store.Noticed.Fire)
 	err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, payload, traceparent, created_at) VALUES (?, ?, ?, ?, ?, {now})",
 		c.Topic, ref, c.Key, c.Payload, traceParent)
 	if err != nil || callbackURL == "" {

@@ -67,7 +67,7 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 	if err := t.free(ctx, imp, all, changed); err != nil {
 		return err
 	}
-	if err := t.announce(ctx, imp, changed, ""); err != nil {
+	if err := t.announce(ctx, imp, changed); err != nil {
 		return err
 	}
 	if _, err := t.leap(ctx, all); err != nil {
@@ -81,8 +81,7 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 		}
 		t.explain(imp, Reason{BatchesLeftOut: n})
 	}
-	imp.Counts.Updated -= imp.Same
-	imp.Counts.Unchanged += imp.Same
+	imp.countSame()
 	if c := imp.Counts; hasFailures && len(changed) == 0 && c.Failed == c.Total {
 		status = events.Failed
 	} else if hasFailures || c.Failed > 0 {
@@ -96,9 +95,9 @@ const hasStaged = "((SELECT 1 FROM versions v {by id} WHERE v.ns = m.ns AND v.re
 
 // announce records who made the namespaces' new revisions, and queues their
 // events in the same transaction: no event without a commit, no commit without one.
-// key is an edit's, for the audit log.
-func (t *tx) announce(ctx context.Context, imp *Import, ids []int64, key string) error {
-	if err := t.auditChanges(ctx, imp, ids, key); err != nil {
+func (t *tx) announce(ctx context.Context, imp *Import, ids []int64) error {
+	t.afterCommit(t.store.Noticed.Fire)
+	if err := t.auditChanges(ctx, imp, ids); err != nil {
 		return err
 	}
 	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"

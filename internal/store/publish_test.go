@@ -36,21 +36,18 @@ func TestNothingShowsOrIsAnnouncedUntilEveryBatchIsStaged(t *testing.T) {
 	require.Zero(t, r.count("namespaces WHERE holder IS NOT NULL"))
 }
 
-func TestTheOutboxForeseesASmallImportsEvents(t *testing.T) {
+func TestTheOutboxHasNoticesOnlyOnceAnImportIsPublished(t *testing.T) {
 	r := newRig(t)
-	outlook := func(maxBatches int) [2]bool {
-		now, soon, err := r.HasNotices(r.ctx, maxBatches)
+	hasNotices := func() bool {
+		found, err := r.HasNotices(r.ctx)
 		require.NoError(t, err)
-		return [2]bool{now, soon}
+		return found
 	}
-	require.Equal(t, [2]bool{false, false}, outlook(2))
-	j := r.staging(2, events.ImportOptions{}, shop)
-	require.Equal(t, [2]bool{false, true}, outlook(2))
-	require.Equal(t, [2]bool{false, false}, outlook(1))
+	j := r.staging(1, events.ImportOptions{}, shop)
 	require.NoError(t, j.stage(0, shop, kv("a", "1")))
-	require.NoError(t, j.stage(1, shop, kv("b", "2")))
+	require.False(t, hasNotices())
 	require.True(t, j.advance())
-	require.Equal(t, [2]bool{true, false}, outlook(2))
+	require.True(t, hasNotices())
 }
 
 func TestABatchIsStagedOnceHoweverOftenItComes(t *testing.T) {

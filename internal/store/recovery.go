@@ -101,7 +101,7 @@ func (t *tx) leap(ctx context.Context, ids []int64) (int, error) {
 	if err := t.exec(ctx, "UPDATE namespaces {by id} SET revision = ? WHERE id IN ("+numbers(due)+")", to.Revision); err != nil {
 		return 0, err
 	}
-	return len(due), t.announce(ctx, &Import{ID: to.ID, Kind: "recovery"}, due, "")
+	return len(due), t.announce(ctx, &Import{ID: to.ID, Kind: "recovery"}, due)
 }
 
 // LostRevision returns the revision at which a namespace that does not exist is to be given as empty, or 0

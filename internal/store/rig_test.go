@@ -88,13 +88,13 @@ func (j *job) batch(number int) model.BatchID {
 	return model.BatchID{ImportID: j.id, ImportSeq: j.seq, Number: number}
 }
 
-func (j *job) rows(name model.Name, items ...model.Item) (rows []Staged) {
+func (j *job) rows(name model.Name, items ...model.Item) (rows []model.Staged) {
 	members, err := j.Members(j.ctx, j.record())
 	require.NoError(j.t, err)
 	for _, m := range members {
 		for _, item := range items {
 			if item.Version = m.Revision + 1; m.Name == name {
-				rows = append(rows, Staged{NamespaceID: m.ID, Item: item})
+				rows = append(rows, model.Staged{NamespaceID: m.ID, Item: item})
 			}
 		}
 	}

@@ -22,17 +22,6 @@ func (s *Store) StartStaging(ctx context.Context, l Lease, result Result, batche
 	})
 }
 
-// Staged is an item on its way into a namespace. Its Version is the next revision.
-type Staged struct {
-	NamespaceID int64
-	model.Item
-	// Replaces is the key's version before this one, or 0. It is stored because MySQL can find
-	// it only by reading the key's history, which for a report of every change is quadratic.
-	Replaces int64
-	// NewlySecret is true of a secret that replaces a public version.
-	NewlySecret bool
-}
-
 // Failure records why the database refused a batch.
 type Failure struct {
 	Reason string `json:"reason"`
@@ -46,7 +35,7 @@ type Failure struct {
 
 // Stage writes one batch, unseen until the import is published. It returns
 // ErrMovedOn if the batch is already accounted for or is no longer wanted.
-func (s *Store) Stage(ctx context.Context, batch model.BatchID, rows []Staged) error {
+func (s *Store) Stage(ctx context.Context, batch model.BatchID, rows []model.Staged) error {
 	return s.write(ctx, "stage", func(t *tx) error {
 		if err := t.account(ctx, batch, nil); err != nil {
 			return err
@@ -80,7 +69,7 @@ func (t *tx) account(ctx context.Context, batch model.BatchID, failure any) erro
 }
 
 // insertVersions writes rows, with their secret values sealed if there is a key.
-func (t *tx) insertVersions(ctx context.Context, rows []Staged) error {
+func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	if len(rows) == 0 {
 		return nil
 	}

@@ -32,7 +32,10 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	} else if err != nil {
 		return bus.Undecodable(err)
 	}
-	rows := versions(b)
+	var rows []model.Staged
+	for _, g := range b.Groups {
+		rows = g.AppendVersions(rows)
+	}
 	err = loop.Catching(func() error { return s.stage(ctx, b.ID, rows) })()
 	reason := store.Refused(err)
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
@@ -62,23 +65,8 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	return s.spend(ctx, len(rows))
 }
 
-// versions returns what a batch writes.
-func versions(b *batch.Batch) (rows []store.Staged) {
-	for _, g := range b.Groups {
-		for i := range g.Rows {
-			if row := &g.Rows[i]; !row.Marks.Has(plan.Same) {
-				rows = append(rows, store.Staged{
-					NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1),
-					Replaces: row.Replaces, NewlySecret: row.Marks.Has(plan.NewlySecret),
-				})
-			}
-		}
-	}
-	return rows
-}
-
 // stage tries three times, a second apart, and then leaves the batch for redelivery.
-func (s *Service) stage(ctx context.Context, id model.BatchID, rows []store.Staged) error {
+func (s *Service) stage(ctx context.Context, id model.BatchID, rows []model.Staged) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		if err := s.writers.Acquire(ctx, 1); err != nil {
 			return struct{}{}, err

@@ -131,8 +131,12 @@ func (s *Service) accept(ctx context.Context, imp *store.Import, onceKey ...stri
 		return recorded, nil
 	}
 	crash.At(crash.AfterAccept)
-	s.Log.Info("import accepted", "import", imp.ID, "kind", imp.Kind, "operator", imp.Actor.Name, "traceparent", imp.TraceParent)
+	s.logAccepted(imp)
 	return recorded, nil
+}
+
+func (s *Service) logAccepted(imp *store.Import) {
+	s.Log.Info("import accepted", "import", imp.ID, "kind", imp.Kind, "operator", imp.Actor.Name, "traceparent", imp.TraceParent)
 }
 
 // discardInput removes the upload of an import that was not recorded. Retention takes what it misses.

@@ -18,6 +18,9 @@ type outcome struct {
 }
 
 func (s *Service) openOutcome(ctx context.Context, imp *store.Import) (*outcome, error) {
+	if imp.Plan == "" { // it was published at once, so none of its rows is left
+		return &outcome{File: &batch.File{}, imp: imp}, nil
+	}
 	file, err := s.plans.Open(ctx, imp.Plan)
 	if err != nil {
 		return nil, err

@@ -27,12 +27,11 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if err != nil {
 		return bus.Undecodable(err)
 	}
-	onceKey := []string{"event", event.Source, event.ID}
+	onceKey := onceKeyOf(event)
 	if _, err := s.Store.ImportByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	imp := newImport(events.KindEvent, model.Actor{}, event.TraceParent, events.ImportOptions{})
-	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
+	imp := importOf(event)
 	sender := s.Principals.BySource(event.Source)
 	if sender == nil {
 		imp.SetError(auth.UnknownSource)
@@ -58,24 +57,35 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	return err
 }
 
-// readRequest fills in imp from an event and stores its input. A *model.Refusal refuses the request.
-func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
+func onceKeyOf(event events.Envelope) []string { return []string{"event", event.Source, event.ID} }
+
+func importOf(event events.Envelope) *store.Import {
+	imp := newImport(events.KindEvent, model.Actor{}, event.TraceParent, events.ImportOptions{})
+	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
+	return imp
+}
+
+// request is the data of an import-requested event.
+type request struct {
+	events.ImportOptions
+	Items json.RawMessage `json:"items"`
+	File  string          `json:"file"`
+}
+
+// checkRequest returns an event's data, and gives imp its options. Its errors are refusals.
+func (s *Service) checkRequest(sender *auth.Principal, event events.Envelope, imp *store.Import) (request request, err error) {
 	if want := events.Type(events.TopicImportRequested); event.Type != want {
-		return httpapi.Invalid("type", "must_be", "must be %s", want)
+		return request, httpapi.Invalid("type", "must_be", "must be %s", want)
 	}
 	if !utf8.Valid(event.Data) {
-		return httpapi.Invalid("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
-	}
-	var request struct {
-		events.ImportOptions
-		Items json.RawMessage `json:"items"`
-		File  string          `json:"file"`
+		return request, httpapi.Invalid("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(event.Data))
 	decoder.DisallowUnknownFields() // a misspelt dryRun must not publish
 	if err := decoder.Decode(&request); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
-		return httpapi.Invalid("data", "bad_event_data", "must be a JSON object with items or file, and the import options (%.200s)", cause)
+		return request, httpapi.Invalid("data", "bad_event_data",
+			"must be a JSON object with items or file, and the import options (%.200s)", cause)
 	}
 	faults := s.checkOptions(request.ImportOptions)
 	if len(faults) == 0 {
@@ -84,10 +94,15 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	if hasItems := len(request.Items) > 0 && string(request.Items) != "null"; hasItems == (request.File != "") {
 		faults = append(faults, model.Say("items_or_file", "must have either items or file").In("data"))
 	}
-	if err := errors.Join(model.InvalidRequest(faults...), needSomeWrite(sender)); err != nil {
+	return request, errors.Join(model.InvalidRequest(faults...), needSomeWrite(sender))
+}
+
+// readRequest fills in imp from an event and stores its input. A *model.Refusal refuses the request.
+func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
+	request, err := s.checkRequest(sender, event, imp)
+	if err != nil {
 		return err
 	}
-	var err error
 	if request.File == "" {
 		imp.Input.Items, _, err = s.storeInput(ctx, imp, bytes.NewReader(request.Items))
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/workbook"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
@@ -25,7 +26,8 @@ func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := needRows(call, imp); err != nil {
 		return nil, err
 	}
-	if !imp.Status.Settled() || imp.Plan == "" {
+	publishedAtOnce := imp.Kind == events.KindEvent && imp.Status == events.Success
+	if !imp.Status.Settled() || imp.Plan == "" && !publishedAtOnce {
 		return nil, conflict(imp, "no_fixit", "there is a fix-it workbook only once its rows have been read and it has settled")
 	}
 	o, err := r.openOutcome(ctx, imp)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
@@ -43,15 +44,17 @@ type Service struct {
 	small, large *lane
 	plans        batch.Plans
 	workers      sync.WaitGroup
+	patient      *rate.Limiter
 }
 
 // New returns a service that does nothing until Run.
 func New(cfg Config) *Service {
 	return &Service{
-		Config: cfg,
-		plans:  batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()},
-		small:  &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
-		large:  &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
+		Config:  cfg,
+		patient: rate.NewLimiter(rate.Every(patienceEvery), 1),
+		plans:   batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()},
+		small:   &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
+		large:   &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
 	}
 }
 
@@ -60,7 +63,8 @@ func (s *Service) Run(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
 	g.Go(func() error {
 		return bus.Consumer{
-			Bus: s.Bus, Topic: bus.ImportRequested, Group: "ingest", Log: s.Log, Keys: s.Store.Keys(), Handle: s.handleRequest,
+			Bus: s.Bus, Topic: bus.ImportRequested, Group: "ingest", Log: s.Log, Keys: s.Store.Keys(),
+			Handle: s.handleRequest, HandleRun: s.publishSmall,
 		}.Run(ctx)
 	})
 	s.workers.Go(func() { loop.Run(ctx, s.Log, "resume deferred imports", nil, s.resumeDeferred) })

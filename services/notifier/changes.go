@@ -19,6 +19,22 @@ const (
 	maxEventBytes = 256 << 10
 )
 
+// readAhead returns a form that has read the small ones among some revisions in one statement.
+func (s *Service) readAhead(ctx context.Context, notices []store.Notice) form {
+	revisions := make([]model.Namespace, len(notices))
+	for i, n := range notices {
+		revisions[i] = n.Namespace
+	}
+	// Whatever this misses, or fails on, is read by itself.
+	written, err := s.Store.WrittenByEach(ctx, revisions, maxChanges)
+	return func(ctx context.Context, n store.Notice) ([]byte, error) {
+		if items := written[n.Namespace.ID]; err == nil && items != nil {
+			return encodeWith(n, items)
+		}
+		return s.configChanged(ctx, n)
+	}
+}
+
 // configChanged builds a revision's event from its versions, which never change, so a repeat is identical.
 func (s *Service) configChanged(ctx context.Context, n store.Notice) ([]byte, error) {
 	var items []model.Item
@@ -31,11 +47,17 @@ func (s *Service) configChanged(ctx context.Context, n store.Notice) ([]byte, er
 	if err != nil && !errors.Is(err, model.ErrBelowFloor) {
 		return nil, err
 	}
-	if err == nil && len(items) <= maxChanges {
-		if changes := publicChanges(items); changes != nil {
-			if payload, err := encode(n, changes); err != nil || len(payload) <= maxEventBytes {
-				return payload, err
-			}
+	if err != nil || len(items) > maxChanges {
+		return encode(n, nil)
+	}
+	return encodeWith(n, items)
+}
+
+// encodeWith includes all that a revision wrote, unless that is secret or too large.
+func encodeWith(n store.Notice, items []model.Item) ([]byte, error) {
+	if changes := publicChanges(items); changes != nil {
+		if payload, err := encode(n, changes); err != nil || len(payload) <= maxEventBytes {
+			return payload, err
 		}
 	}
 	return encode(n, nil)

@@ -12,11 +12,8 @@ import (
 )
 
 const (
-	// idlePoll bounds the delay from a commit in another process to its event.
+	// idlePoll bounds the delay from a commit in another process to its event, if the bell is not heard.
 	idlePoll = 50 * time.Millisecond
-	// eagerPoll replaces it while an import of at most fewBatches is staging, for which the wait would be much of the whole.
-	eagerPoll  = 8 * time.Millisecond
-	fewBatches = 64
 	// maxFailures in a row make a relay ask whether the bus can be reached at all.
 	maxFailures = 3
 )
@@ -57,19 +54,19 @@ func (s *Service) relayUntilCutOff(ctx context.Context) error {
 	if !s.SpringBus.on() {
 		running.Go(func() { s.dropRefreshes(ctx) })
 	}
-	loop.Run(ctx, s.Log, "watch the outbox", &s.Store.Changed, d.watch)
+	if s.Bell != nil {
+		running.Go(func() { s.Bell.Listen(ctx, d.waiting.Fire) })
+	}
+	loop.Run(ctx, s.Log, "watch the outbox", &s.Store.Noticed, d.watch)
 	running.Wait()
 	return nil
 }
 
 // watch polls for all the relays, so that an idle outbox costs one query.
 func (d *duty) watch(ctx context.Context) (time.Duration, error) {
-	now, soon, err := d.Store.HasNotices(ctx, fewBatches)
-	if now {
+	found, err := d.Store.HasNotices(ctx)
+	if found {
 		d.waiting.Fire()
-	}
-	if soon {
-		return eagerPoll, err
 	}
 	return idlePoll, err
 }

@@ -41,7 +41,11 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 	}
 	notices := firstOfEachNamespace(pending)
 	sent := notices
-	err = r.send(ctx, notices, r.whole)
+	whole := r.whole
+	if r.topic == events.TopicConfigChanged && len(notices) > 1 {
+		whole = r.readAhead(ctx, notices)
+	}
+	err = r.send(ctx, notices, whole)
 	if unsendable(err) {
 		sent, err = r.sendSingly(ctx, notices)
 	} else if err != nil {

@@ -20,8 +20,10 @@ import (
 
 // Config is what the service needs.
 type Config struct {
-	Store     *store.Store
-	Bus       bus.Bus
+	Store *store.Store
+	Bus   bus.Bus
+	// Bell, unless it is nil, rings when another process has added to the outbox.
+	Bell      *bus.Bell
 	SpringBus SpringBus
 	Callbacks callback.Config
 	Log       *slog.Logger

@@ -40,6 +40,30 @@ func TestEventsOfOneSourceApplyOnceAndInOrder(t *testing.T) {
 	}
 }
 
+func TestASmallEventLeavesWhatAnyImportDoes(t *testing.T) {
+	r := start(t)
+	completions := follow[events.Import](r, bus.ImportCompleted)
+	changes := follow[events.ConfigChanged](r, bus.ConfigChanged)
+	r.request(erp, "first", setting("size", "1"))
+	r.request(erp, "second", `{"reason":"OPS-7","app":"billing","env":"prod","items":[{"key":"size","value":2},{"key":"db.password","value":"p"}]}`)
+	r.request(erp, "same", setting("size", "2"))
+	done := completions.await(3)
+	id := done[1].data.ID
+	stored := must(r.Store.Import(r.ctx, id))(t)
+	require.Empty(t, stored.Plan, "it was published at once")
+
+	require.Equal(t, events.Counts{Total: 2, Added: 1, Updated: 1}, done[1].data.Counts)
+	require.Equal(t, events.Counts{Total: 1, Unchanged: 1}, done[2].data.Counts)
+	require.Equal(t, &done[1].data, must(r.Admin.GetImport(r.ctx, id, 0))(t))
+	require.Equal(t, id, changes.await(2)[1].data.ImportID)
+	require.Len(t, must(r.Admin.Changes(r.ctx, id, false, client.Paging{}))(t).Items, 2)
+	require.True(t, must(r.Admin.Item(r.ctx, "billing", "prod", "db.password", client.Read{}))(t).Secret)
+	require.Equal(t, "OPS-7", must(r.Admin.History(r.ctx, "billing", "prod", "size", false, client.Paging{}))(t).Items[0].Reason)
+	require.NoError(t, r.Admin.FixIt(r.ctx, id, false, io.Discard))
+	require.Equal(t, events.Success, r.settle(r.Admin.Rollback(r.ctx, id, client.FollowUp{})).Status)
+	require.Equal(t, map[string]string{"size": "1"}, r.values("billing", "prod"))
+}
+
 func TestEveryDecodableRequestIsAnswered(t *testing.T) {
 	r := start(t)
 	completions := follow[events.Import](r, bus.ImportCompleted)

@@ -1,0 +1,143 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+
+	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/input/items"
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// Inline items have crossed Kafka already, so those that fit in a batch need no blob and no applier. Requests that
+// wait on a partition share one transaction. Only one that succeeds outright goes this way: any other is left,
+// untouched, for handleRequest, which makes it an import with a stored plan.
+
+const (
+	// maxSmallBytes bounds the events of one transaction.
+	maxSmallBytes = 512 << 10
+	// A request that has to queue makes its sender's next ones queue too, and a busy sender's queue would never empty.
+	// So a request waits up to patience for its turn. That holds up its partition, so one does in every patienceEvery.
+	patience      = 100 * time.Millisecond
+	patienceEvery = 500 * time.Millisecond
+)
+
+var errNotSmall = errors.New("the request needs a stored plan")
+
+// publishSmall publishes as many of the first requests as it can, and returns how many.
+func (s *Service) publishSmall(ctx context.Context, messages []*message.Message) (done int) {
+	done, err := s.trySmall(ctx, messages)
+	if errors.Is(err, store.ErrMustQueue) && s.patient.Allow() {
+		_ = loop.Until(ctx, patience, &s.Store.Changed, func() (bool, error) {
+			done, err = s.trySmall(ctx, messages[:1])
+			return !errors.Is(err, store.ErrMustQueue), nil
+		})
+	}
+	if done > 0 {
+		crash.At(crash.AfterSmallPublish)
+	}
+	// If a commit failed unseen, handleRequest finds out by the request's id.
+	s.Log.Debug("small requests published at once", "count", done, "waiting", len(messages), "error", err)
+	return done
+}
+
+func (s *Service) trySmall(ctx context.Context, messages []*message.Message) (done int, err error) {
+	r := smallReader{
+		Service: s, policy: s.Policy(), memory: model.NewAllowance(smallMemory),
+		rowsLeft: min(s.Import.BatchRows, store.MaxSmallRows), bytesLeft: maxSmallBytes,
+	}
+	var run []store.Small
+	for _, m := range messages {
+		small, err := r.read(ctx, m)
+		if err != nil {
+			break
+		}
+		run = append(run, small)
+	}
+	if len(run) == 0 {
+		return 0, errNotSmall
+	}
+	done, err = s.Store.PublishSmall(ctx, run)
+	for _, small := range run[:done] {
+		if small.Import.Published() {
+			s.logAccepted(small.Import)
+		}
+	}
+	return done, err
+}
+
+// smallReader reads the requests of one transaction.
+type smallReader struct {
+	*Service
+	policy              plan.Policy
+	memory              *model.Allowance
+	rowsLeft, bytesLeft int
+}
+
+// read validates a request. It fails if the request is not one that may be published at once.
+func (r *smallReader) read(ctx context.Context, m *message.Message) (store.Small, error) {
+	if r.bytesLeft -= len(m.Payload); r.bytesLeft < 0 {
+		return store.Small{}, errNotSmall
+	}
+	event, err := events.Decode(m.Metadata, m.Payload)
+	sender := r.Principals.BySource(event.Source)
+	if err != nil || sender == nil {
+		return store.Small{}, errNotSmall
+	}
+	imp := importOf(event)
+	imp.Actor = sender.Actor()
+	request, err := r.checkRequest(sender, event, imp)
+	if err != nil || request.File != "" || request.DryRun || request.Prune {
+		return store.Small{}, errNotSmall
+	}
+	table := &plan.Table{Policy: r.policy, Options: imp.Options, Operator: sender, Memory: r.memory}
+	if err := r.readRows(request.Items, table); err != nil {
+		return store.Small{}, err
+	}
+	keys := table.Keys()
+	var named []model.Namespace
+	for name := range keys {
+		named = append(named, model.Namespace{Name: name})
+	}
+	if table.Counts().Failed > 0 || !r.policy.Gate(sender, named).Clear() {
+		return store.Small{}, errNotSmall
+	}
+	return store.Small{Import: imp, OnceKey: onceKeyOf(event), Keys: keys, Plan: planSmall(ctx, imp, table)}, nil
+}
+
+func (r *smallReader) readRows(data []byte, table *plan.Table) (err error) {
+	table.Warnings, err = items.Read(data, func(c *model.Change) error {
+		if r.rowsLeft--; r.rowsLeft < 0 {
+			return errNotSmall
+		}
+		return table.Add(c)
+	})
+	if err != nil {
+		return err
+	}
+	return table.Close()
+}
+
+func planSmall(ctx context.Context, imp *store.Import, table *plan.Table) store.PlanFunc {
+	return func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
+		if err := table.Bind(namespaces); err != nil {
+			return nil, err
+		}
+		if err := table.Compare(ctx, stored); err != nil {
+			return nil, err
+		}
+		imp.Result = store.Result{Counts: table.Counts(), Scoped: table.Scoped(), Linked: table.Linked, Same: table.SameCount()}
+		imp.Warn(table.Warnings...)
+		if imp.Counts.Failed > 0 {
+			return nil, errNotSmall
+		}
+		return table.Versions(), nil
+	}
+}
