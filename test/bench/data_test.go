@@ -35,32 +35,40 @@ type row struct {
 	app, key, value, note string
 }
 
+// all yields the rows a namespace at a time, with its keys shuffled.
 func (d table) all() iter.Seq[row] {
+	size := cmp.Or(d.perNamespace, perNamespace)
+	if d.oneNamespace {
+		size = d.rows
+	}
 	return func(yield func(row) bool) {
 		random := rand.New(rand.NewPCG(d.edition, 0))
-		for i := range d.rows {
-			r := row{
-				namespace: i / cmp.Or(d.perNamespace, perNamespace),
-				key:       fmt.Sprintf("service.module%05d.setting.%02d", i/100, i%100),
-				value:     fmt.Sprintf("https://host-%05d.internal.example:8443/api/%016x?ttl=30", random.IntN(100000), random.Uint64()),
-				note:      fmt.Sprintf("Endpoint number %07d of module", i),
-			}
-			if d.oneNamespace {
-				r.namespace = 0
-			}
-			if r.app = fmt.Sprintf("%s-%03d", d.app, r.namespace); !yield(r) {
-				return
+		for first := 0; first < d.rows; first += size {
+			for _, offset := range random.Perm(min(size, d.rows-first)) {
+				i := first + offset
+				r := row{
+					namespace: first / size,
+					app:       fmt.Sprintf("%s-%03d", d.app, first/size),
+					key:       fmt.Sprintf("service.module%05d.setting.%02d", i/100, i%100),
+					value:     fmt.Sprintf("https://host-%05d.internal.example:8443/api/%016x?ttl=30", random.IntN(100000), random.Uint64()),
+					note:      fmt.Sprintf("Endpoint number %07d of module", i),
+				}
+				if !yield(r) {
+					return
+				}
 			}
 		}
 	}
 }
 
-func (d table) csv(t *testing.T) string {
+func (d table) csv(t *testing.T) string { return writeCSV(t, d.all()) }
+
+func writeCSV(t *testing.T, rows iter.Seq[row]) string {
 	file, err := os.Create(filepath.Join(t.TempDir(), "rows.csv"))
 	require.NoError(t, err)
 	w := bufio.NewWriter(file)
 	fmt.Fprintln(w, "app,env,key,value,description")
-	for r := range d.all() {
+	for r := range rows {
 		fmt.Fprintf(w, "%s,prod,%s,%s,%s\n", r.app, r.key, r.value, r.note)
 	}
 	require.NoError(t, w.Flush())

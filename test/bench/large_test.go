@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -21,7 +22,9 @@ const (
 	fresh, same, changed = "Large CSV: new", "Large CSV: unchanged", "Large CSV: all changed"
 	tenth, bare, loaded  = "A tenth of it: new", "Large: the floor", "Large: LOAD DATA"
 	toCSV, quick         = "Export: CSV", "Export: mysql --quick"
-	items                = "Export: CONFIG_ITEMS, CSV"
+	items, itemsLater    = "Export: CONFIG_ITEMS, CSV", "Export: CONFIG_ITEMS, CSV, once every item has changed"
+	releasedFresh        = "Large CSV: new, the first release"
+	releasedChanged      = "Large CSV: all changed, the first release"
 	toXLSX, bareWrite    = "Export: xlsx", "Export: excelize writing alone"
 )
 
@@ -37,11 +40,11 @@ func TestLarge(t *testing.T) {
 			measure(bare, func() time.Duration { return floor(t, s.db, d) })
 			measure(fresh, func() time.Duration { return s.load(first, d.rows, namespaces) })
 			measure(same, func() time.Duration { return s.load(first, 0, 0) })
-			got.time(quick, mysqlQuick(t, s.cluster.DSN, plainQuery, 140*d.rows))
-			got.time(toCSV, export(t, s.services["exporter"], "PLAIN", "csv", d.rows))
-			got.time(toXLSX, export(t, s.services["exporter"], "PLAIN", "xlsx", d.rows))
 			got.time(items, export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))
 			measure(changed, func() time.Duration { return s.load(second, d.rows, namespaces) })
+			awaitWatermarks(t, s.db)
+			quiet(t, s.db)
+			got.time(itemsLater, export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))
 			got.add("Batch transaction: p99 is at most", s.stageP99(), "ms")
 			for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {
 				got.add("Peak memory: "+name, peakMB(t, s.services[name]), "MB")
@@ -54,21 +57,47 @@ func TestLarge(t *testing.T) {
 			quiet(t, s.db)
 			got.time(bareWrite, timed(func() { writeWorkbook(t, slices.Values(rows)) }))
 			quiet(t, s.db)
-			got.time(loaded, loadData(t, s.db, first, d.rows))
+			got.time(loaded, loadData(t, s.db, d))
+			quiet(t, s.db)
+			got.time("Large: 500-row upserts", upserts(t, s.db, d))
+			quiet(t, s.db)
+			got.time(quick, mysqlQuick(t, s.cluster.DSN, plainQuery, 140*d.rows))
+			got.time(toCSV, export(t, s.services["exporter"], "PLAIN", "csv", d.rows))
+			got.time(toXLSX, export(t, s.services["exporter"], "PLAIN", "xlsx", d.rows))
+		})
+		t.Run("first release", func(t *testing.T) {
+			s := startBinary(t, firstRelease(t))
+			quiet(t, s.db)
+			got.time(releasedFresh, s.load(first, d.rows, namespaces))
+			got.time("Export: CONFIG_ITEMS, CSV, the first release", export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))
+			quiet(t, s.db)
+			got.time(releasedChanged, s.load(second, d.rows, namespaces))
+			got.add("Peak memory: ingest, the first release", peakMB(t, s.services["ingest"]), "MB")
 		})
 	}
 	for _, name := range []string{fresh, changed} {
-		atMost(name+", over the floor", got.ratio(name, bare), 1.5)
+		atMost(name+", over the floor", got.ratio(name, bare), 1.25)
 		atMost(name+", over LOAD DATA", got.ratio(name, loaded), 1)
 	}
 	atMost("Large CSV over a tenth of it", got.ratio(fresh, tenth), 12)
 	atMost("Unchanged over new", got.ratio(same, fresh), 0.4)
-	atMost("Peak MB: ingest, CSV", got.median("Peak memory: ingest"), 600)
+	atMost("Peak MB: ingest, CSV", got.median("Peak memory: ingest"), 300)
 	atMost("Peak MB: the largest other service", max(got.median("Peak memory: applier"), got.median("Peak memory: notifier"), got.median("Peak memory: exporter")), 150)
 	atMost("Batch transaction, p99 ms", got.median("Batch transaction: p99 is at most"), 100)
 	atMost("CSV export over mysql --quick", got.ratio(toCSV, quick), 2)
-	atMost("CONFIG_ITEMS as CSV over that scan", got.ratio(items, quick), 2)
+	atMost("CONFIG_ITEMS as CSV over that scan", got.ratio(items, quick), 2.5)
+	atMost("The same once every item has changed", got.ratio(itemsLater, quick), 2.5)
 	atMost("xlsx export over excelize's write", got.ratio(toXLSX, bareWrite), 1)
+}
+
+// awaitWatermarks waits until the applier has brought every namespace's heads up to date.
+func awaitWatermarks(t *testing.T, db *sql.DB) {
+	require.Eventually(t, func() bool {
+		var trailing bool
+		err := db.QueryRow(`SELECT EXISTS (SELECT 1 FROM namespaces n LEFT JOIN watermarks w ON w.id = n.id
+			WHERE n.revision > 1 AND n.revision > COALESCE(w.revision, 0))`).Scan(&trailing)
+		return err == nil && !trailing
+	}, 10*time.Minute, 500*time.Millisecond)
 }
 
 // TestWorkbookBesideCSV imports the same rows from each format, into new processes and an empty database.

@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"os"
@@ -53,15 +54,18 @@ func quiet(t *testing.T, db *sql.DB) {
 	}
 }
 
-const plainTable = `CREATE TABLE plain (id BIGINT AUTO_INCREMENT PRIMARY KEY, app VARCHAR(64), env VARCHAR(32), k VARCHAR(255),
-	value MEDIUMTEXT, description VARCHAR(1024), updated_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP, UNIQUE (app, env, k), KEY (k))`
+// writers is how many connections Sluice stages on by default, and so how many each baseline gets.
+const writers = 2
+
+// plainTable has as many indexes as Sluice's table of versions, and keeps no history.
+const plainTable = `CREATE TABLE plain (app VARCHAR(64), env VARCHAR(32), k VARCHAR(255), value MEDIUMTEXT, description VARCHAR(1024),
+	PRIMARY KEY (app, env, k), KEY (k)) COLLATE utf8mb4_bin`
 
 // rowByRow is the usual fix for a long transaction: 500 rows to a transaction, and for
 // each an upsert and an update of the import's progress, both prepared.
 func rowByRow(t *testing.T, db *sql.DB, d table) time.Duration {
-	run(t, db, plainTable)
 	run(t, db, "CREATE TABLE progress (id INT PRIMARY KEY, done INT) SELECT 1 AS id, 0 AS done")
-	defer run(t, db, "DROP TABLE plain, progress")
+	defer run(t, db, "DROP TABLE progress")
 	rows := slices.Collect(d.all())
 	return timed(func() {
 		for chunk := range slices.Chunk(rows, 500) {
@@ -82,45 +86,71 @@ func rowByRow(t *testing.T, db *sql.DB, d table) time.Duration {
 	})
 }
 
-func loadData(t *testing.T, db *sql.DB, csv string, rows int) time.Duration {
+// upserts is what a good engineer would write: 500 rows to a statement, in the order of the file. Making the statements is not timed.
+func upserts(t *testing.T, db *sql.DB, d table) time.Duration {
+	var statements []string
+	for chunk := range slices.Chunk(slices.Collect(d.all()), 500) {
+		var values []string
+		for _, r := range chunk {
+			values = append(values, fmt.Sprintf("('%s','prod','%s','%s','%s')", r.app, r.key, r.value, r.note))
+		}
+		statements = append(statements, "INSERT INTO plain VALUES "+strings.Join(values, ",")+
+			" ON DUPLICATE KEY UPDATE value = VALUES(value), description = VALUES(description)")
+	}
+	return runAll(t, db, statements)
+}
+
+// loadData fills a copy of Sluice's own table, from a file for each writer.
+func loadData(t *testing.T, db *sql.DB, d table) time.Duration {
 	var before string
 	require.NoError(t, db.QueryRow("SELECT @@local_infile").Scan(&before))
 	run(t, db, "SET GLOBAL local_infile = 1")
 	defer run(t, db, "SET GLOBAL local_infile = "+before)
-	run(t, db, plainTable)
-	defer run(t, db, "DROP TABLE plain")
-	mysql.RegisterLocalFile(csv)
-	return timed(func() {
-		require.EqualValues(t, rows, run(t, db, "LOAD DATA LOCAL INFILE '"+csv+"' INTO TABLE plain FIELDS TERMINATED BY ',' IGNORE 1 LINES (app, env, k, value, description)"))
-	})
+	run(t, db, "CREATE TABLE loaded LIKE versions")
+	defer run(t, db, "DROP TABLE loaded")
+	var statements []string
+	for share := range slices.Chunk(slices.Collect(d.all()), d.rows/writers) {
+		file := writeCSV(t, slices.Values(share))
+		mysql.RegisterLocalFile(file)
+		statements = append(statements, "LOAD DATA LOCAL INFILE '"+file+`' INTO TABLE loaded FIELDS TERMINATED BY ',' IGNORE 1 LINES
+			(@app, @env, k, value, description)
+			SET ns = SUBSTRING_INDEX(@app, '-', -1), rev = 1, hot_reload = 0, secret = 0, deleted = 0, replaces = 0`)
+	}
+	took := runAll(t, db, statements)
+	var rows int
+	require.NoError(t, db.QueryRow("SELECT COUNT(*) FROM loaded").Scan(&rows))
+	require.Equal(t, d.rows, rows)
+	return took
 }
 
-// floor has two writers send ready-made 500-row inserts to a copy of Sluice's own table.
+// floor sends ready-made 500-row inserts to a copy of Sluice's own table, in key order, which is MySQL's quickest.
 func floor(t *testing.T, db *sql.DB, d table) time.Duration {
 	run(t, db, "CREATE TABLE bare LIKE versions")
 	defer run(t, db, "DROP TABLE bare")
-	statements := make(chan string, d.rows/500+1)
-	for chunk := range slices.Chunk(slices.Collect(d.all()), 500) {
+	rows := slices.SortedFunc(d.all(), func(a, b row) int { return cmp.Or(a.namespace-b.namespace, strings.Compare(a.key, b.key)) })
+	var statements []string
+	for chunk := range slices.Chunk(rows, 500) {
 		var values []string
 		for _, r := range chunk {
 			values = append(values, fmt.Sprintf("(%d,1,'%s','%s','%s',0,0,0,0,0)", r.namespace, r.key, r.value, r.note))
 		}
-		statements <- "INSERT INTO bare VALUES " + strings.Join(values, ",")
+		statements = append(statements, "INSERT INTO bare VALUES "+strings.Join(values, ","))
 	}
-	close(statements)
+	return runAll(t, db, statements)
+}
+
+// runAll is the time that the writers take over some statements.
+func runAll(t *testing.T, db *sql.DB, statements []string) time.Duration {
 	return timed(func() {
-		var writers errgroup.Group
-		for range 2 {
-			writers.Go(func() error {
-				for statement := range statements {
-					if _, err := db.Exec(statement); err != nil {
-						return err
-					}
-				}
-				return nil
+		var running errgroup.Group
+		running.SetLimit(writers)
+		for _, statement := range statements {
+			running.Go(func() error {
+				_, err := db.Exec(statement)
+				return err
 			})
 		}
-		require.NoError(t, writers.Wait())
+		require.NoError(t, running.Wait())
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -38,14 +37,14 @@ func TestReadsOf200Keys(t *testing.T) {
 		_, _ = w.Write(body.Bytes())
 	}))
 	defer bare.Close()
-	consulURL, readEtcd := consulWith(t, d), currentEtcdWith(t, d)
+	consulURL, etcdServer := consulWith(t, d), startEtcd(t)
 
 	const sluice, consul, etcd, handler = "200 keys: Sluice", "200 keys: Consul", "200 keys: etcd 3.7", "200 keys: a bare handler"
 	for range *repeats {
 		got.add(sluice, wrk(t, url), "reads a second")
 		got.add(handler, wrk(t, bare.URL), "reads a second")
 		got.add(consul, wrk(t, consulURL), "reads a second")
-		got.add(etcd, readEtcd(), "reads a second")
+		got.add(etcd, number(t, etcdServer.run(d, "read", readConnections, readFor.String()), `Requests/sec: (\S+)`), "reads a second")
 	}
 	atLeast("Reads of 200 keys: times as many as Consul", got.ratio(sluice, consul), 5)
 	atLeast("Reads of 200 keys: times as many as etcd", got.ratio(sluice, etcd), 1)
@@ -77,7 +76,7 @@ func wrk(t *testing.T, url string) float64 {
 
 // consulWith starts Consul, and returns the URL that reads all of a table from it.
 func consulWith(t *testing.T, d table) string {
-	consul, port := rival(t, "consul"), stacktest.FreePort(t)
+	consul, port := consulProgram(t), stacktest.FreePort(t)
 	address := fmt.Sprint("127.0.0.1:", port)
 	settings := fmt.Sprintf("disable_update_check = true\nports { http = %d, server = %d, serf_lan = %d, serf_wan = -1, dns = -1 }",
 		port, stacktest.FreePort(t), stacktest.FreePort(t))
@@ -90,23 +89,6 @@ func consulWith(t *testing.T, d table) string {
 	}
 	feed(t, exec.Command(consul, "kv", "import", "-http-addr="+address, "-"), entries)
 	return "http://" + address + "/v1/kv/" + d.app + "-000/prod/?recurse"
-}
-
-// currentEtcdWith starts the etcd of the module in etcd/, and returns a run of reads of a table through its own client.
-func currentEtcdWith(t *testing.T, d table) func() float64 {
-	program := filepath.Join(cluster.Root(), "bin", "bench", "etcd")
-	output, err := exec.Command("go", "build", "-C", "etcd", "-buildvcs=false", "-o", program, ".").CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	url, peer := fmt.Sprint("http://127.0.0.1:", stacktest.FreePort(t)), fmt.Sprint("http://127.0.0.1:", stacktest.FreePort(t))
-	daemon(t, url+"/health", "true", program, "serve", filepath.Join(t.TempDir(), "etcd"), url, peer)
-	pairs := map[string]string{}
-	for r := range d.all() {
-		_, value := pair(r)
-		pairs[r.key] = string(value)
-	}
-	return func() float64 {
-		return number(t, feed(t, exec.Command(program, "read", url, readConnections, readFor.String()), pairs), `Requests/sec: (\S+)`)
-	}
 }
 
 // feed runs a command with JSON on its standard input, and returns its output.

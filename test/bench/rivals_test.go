@@ -11,25 +11,46 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/cluster"
 )
 
-// rival returns the path of consul or etcd, installing both from conda-forge the first time.
-func rival(t *testing.T, name string) string {
+// consulProgram installs Consul from conda-forge the first time. It has no newer one.
+func consulProgram(t *testing.T) string {
 	prefix := filepath.Join(stacktest.Getenv(t, "STACK_TOOLS"), "bench")
-	path := filepath.Join(prefix, "bin", name)
+	path := filepath.Join(prefix, "bin", "consul")
 	if _, err := os.Stat(path); err != nil {
 		output, err := exec.Command("micromamba", "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge",
-			"consul=1.7.3", "etcd=3.4.16").CombinedOutput()
-		require.NoError(t, err, "the benchmarks need micromamba to install Consul and etcd\n%s", output)
+			"consul=1.7.3").CombinedOutput()
+		require.NoError(t, err, "the benchmarks need micromamba to install Consul\n%s", output)
 	}
 	return path
+}
+
+// firstRelease builds the commit that the compatibility checks are pinned to.
+func firstRelease(t *testing.T) string {
+	commit, err := os.ReadFile(filepath.Join(cluster.Root(), "test", "compat", "testdata", "release", "commit"))
+	require.NoError(t, err)
+	program := filepath.Join(cluster.Root(), "bin", "bench", "sluice-"+string(commit[:7]))
+	if _, err := os.Stat(program); err == nil {
+		return program
+	}
+	source := t.TempDir()
+	archive := filepath.Join(source, "source.tar")
+	for _, command := range [][]string{
+		{"git", "-C", cluster.Root(), "archive", "--output", archive, string(bytes.TrimSpace(commit))},
+		{"tar", "-x", "-f", archive, "-C", source},
+		{"go", "build", "-C", source, "-buildvcs=false", "-o", program, "./cmd/sluice"},
+	} {
+		output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
+		require.NoError(t, err, "%s", output)
+	}
+	return program
 }
 
 // daemon runs a server until the test ends, and waits until url's answer holds ready.
@@ -55,7 +76,7 @@ func pair(r row) (key, value []byte) {
 
 // startConsul runs one server with its log on disk, and returns a timed `consul kv import`.
 func startConsul(t *testing.T) func(table) time.Duration {
-	consul, port := rival(t, "consul"), stacktest.FreePort(t)
+	consul, port := consulProgram(t), stacktest.FreePort(t)
 	address := fmt.Sprint("127.0.0.1:", port)
 	daemon(t, "http://"+address+"/v1/status/leader", "127.0.0.1", consul, "agent", "-server", "-bootstrap", "-bind=127.0.0.1", "-data-dir="+t.TempDir(),
 		"-hcl", fmt.Sprintf("disable_update_check = true\nports { http = %d, server = %d, serf_lan = %d, serf_wan = -1, dns = -1 }", port, stacktest.FreePort(t), stacktest.FreePort(t)))
@@ -73,32 +94,32 @@ func startConsul(t *testing.T) func(table) time.Duration {
 	}
 }
 
-// startEtcd returns a timed load, 128 puts to a transaction, through etcd's HTTP gateway.
-func startEtcd(t *testing.T) func(table) time.Duration {
+// etcd is a server of the module in etcd/, whose program also drives etcd's own client.
+type etcd struct {
+	t            *testing.T
+	program, url string
+}
+
+func startEtcd(t *testing.T) etcd {
+	program := filepath.Join(cluster.Root(), "bin", "bench", "etcd")
+	output, err := exec.Command("go", "build", "-C", "etcd", "-buildvcs=false", "-o", program, ".").CombinedOutput()
+	require.NoError(t, err, "%s", output)
 	url, peer := fmt.Sprint("http://127.0.0.1:", stacktest.FreePort(t)), fmt.Sprint("http://127.0.0.1:", stacktest.FreePort(t))
-	daemon(t, url+"/health", "true", rival(t, "etcd"), "--data-dir", filepath.Join(t.TempDir(), "etcd"), "--listen-client-urls", url, "--advertise-client-urls", url,
-		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
-	return func(d table) time.Duration {
-		var bodies [][]byte
-		for chunk := range slices.Chunk(slices.Collect(d.all()), 128) {
-			var puts []any
-			for _, r := range chunk {
-				key, value := pair(r)
-				puts = append(puts, map[string]any{"requestPut": map[string][]byte{"key": key, "value": value}})
-			}
-			body, err := json.Marshal(map[string]any{"success": puts})
-			require.NoError(t, err)
-			bodies = append(bodies, body)
-		}
-		return timed(func() {
-			for _, body := range bodies {
-				response, err := http.Post(url+"/v3/kv/txn", "application/json", bytes.NewReader(body))
-				require.NoError(t, err)
-				answer, err := io.ReadAll(response.Body)
-				require.NoError(t, err)
-				require.NoError(t, response.Body.Close())
-				require.Contains(t, string(answer), `"succeeded":true`)
-			}
-		})
+	daemon(t, url+"/health", "true", program, "serve", filepath.Join(t.TempDir(), "etcd"), url, peer)
+	return etcd{t, program, url}
+}
+
+// run gives the program a table's rows, and returns its output.
+func (e etcd) run(d table, command string, args ...string) []byte {
+	pairs := map[string]string{}
+	for r := range d.all() {
+		key, value := pair(r)
+		pairs[string(key)] = string(value)
 	}
+	return feed(e.t, exec.Command(e.program, append([]string{command, e.url}, args...)...), pairs)
+}
+
+// load is the time that etcd takes to store a table.
+func (e etcd) load(d table, connections int) time.Duration {
+	return time.Duration(number(e.t, e.run(d, "write", fmt.Sprint(connections)), `Nanoseconds: (\S+)`))
 }

@@ -46,19 +46,26 @@ type sluice struct {
 const otherToken = "another-principal"
 
 // plainQuery is a scan, which both a registered report and MySQL's own client are given.
-const plainQuery = "SELECT n.app, n.env, v.k AS `key`, v.value, v.description FROM namespaces n STRAIGHT_JOIN versions v FORCE INDEX (PRIMARY) ON v.ns = n.id WHERE n.app LIKE 'app-%'"
+const plainQuery = "SELECT app, env, k AS `key`, value, description FROM plain"
 
 func startSluice(t *testing.T, env ...string) *sluice {
+	return startBinary(t, cluster.Binary(t), env...)
+}
+
+func startBinary(t *testing.T, binary string, env ...string) *sluice {
 	reports := filepath.Join(t.TempDir(), "reports.yaml")
 	require.NoError(t, os.WriteFile(reports, fmt.Appendf(nil, `{sources: {own: {mysqlDsnEnv: SLUICE_MYSQL_DSN}}, reports: [{code: PLAIN, source: own, query: %q,
   fields: [{name: app}, {name: env}, {name: key}, {name: value}, {name: description}]}]}`, plainQuery), 0o600))
 	c := cluster.New(t, append(env, "SLUICE_REPORTS="+reports)...)
+	c.Binary = binary
+	db := openDurable(t, c.DSN)
+	run(t, db, plainTable)
 	c.Configure("principals: [{name: erp, sources: [erp0, erp1, erp2, erp3, erp4, erp5, erp6, erp7, erp8, erp9], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")
 	s := &sluice{t: t, cluster: c, services: map[string]*cluster.Process{}, arrivals: map[string][]time.Time{}}
 	for _, name := range []string{"ingest", "applier", "notifier", "exporter"} {
 		s.services[name] = c.Start(name)
 	}
-	s.api, s.db = s.services["ingest"].Admin, openDurable(t, c.DSN)
+	s.api, s.db = s.services["ingest"].Admin, db
 	var err error
 	s.kafka, err = bus.NewKafka(bus.KafkaConfig{Brokers: c.Brokers, TopicPrefix: c.Prefix}, slog.New(slog.DiscardHandler), nil)
 	require.NoError(t, err)

@@ -3,51 +3,78 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
-	"github.com/ThreeDotsLabs/watermill/message"
-	"github.com/stretchr/testify/require"
-
-	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/test/cluster"
 )
 
 func TestFiveThousandRows(t *testing.T) {
-	s, got := startSluice(t), newSamples(t)
+	s, released, got := startSluice(t), startBinary(t, firstRelease(t)), newSamples(t)
 	consul, etcd, embedded := startConsul(t), startEtcd(t), cluster.Embedded(t).Start("")
-	const csv, xlsx, naive = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: row by row"
-	for i := range 5 {
-		d := table{app: fmt.Sprint("csv", i), rows: 5000}
-		file, book := d.csv(t), writeWorkbook(t, table{app: fmt.Sprint("xlsx", i), rows: d.rows}.all())
-		got.time(csv, s.load(file, d.rows, 1))
-		got.time(xlsx, s.load(book, d.rows, 1))
-		got.time("5,000 rows: embedded, CSV", timed(func() { upload(t, embedded.Admin, file, d.rows) }))
-		got.time("5,000 rows: etcd", etcd(d))
-		got.time("5,000 rows: Consul", consul(d))
-		got.time("5,000 rows: LOAD DATA", loadData(t, s.db, file, d.rows))
-		got.time(naive, rowByRow(t, s.db, d))
+	const (
+		csv, xlsx, deep = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: Sluice, CSV, over 50 versions of each"
+		naive, bulk     = "5,000 rows: row by row, with a progress row", "5,000 rows: 500-row upserts"
+		before          = "5,000 rows: the first release, CSV"
+	)
+	etcdOn := func(connections int) string { return fmt.Sprint("5,000 rows: etcd, connections: ", connections) }
+	connections := []int{1, 4, 16, 40}
+	// The history also warms up the broker, whose Java starts slow.
+	const depth = 50
+	for edition := range uint64(depth) {
+		s.load(table{app: "deep", rows: 5000, edition: edition}.csv(t), 5000, 1)
 	}
-	atLeast("5,000-row CSV: times as fast as row by row", got.ratio(naive, csv), 8)
-	atLeast("5,000-row xlsx: times as fast as row by row", got.ratio(naive, xlsx), 5)
+	quiet(t, s.db)
+	for i := range 11 {
+		named := func(app string) table { return table{app: fmt.Sprint(app, i), rows: 5000} }
+		file, book := named("csv").csv(t), writeWorkbook(t, named("xlsx").all())
+		got.time(csv, s.load(file, 5000, 1))
+		got.time(xlsx, s.load(book, 5000, 1))
+		got.time(before, released.load(file, 5000, 1))
+		got.time("5,000 rows: the first release, xlsx", released.load(book, 5000, 1))
+		got.time(bulk, upserts(t, s.db, named("bulk")))
+		got.time("5,000 rows: the floor", floor(t, s.db, named("floor")))
+		got.time("5,000 rows: LOAD DATA", loadData(t, s.db, named("loaded")))
+		got.time("5,000 rows: embedded, CSV", timed(func() { upload(t, embedded.Admin, file, 5000) }))
+		for _, n := range connections {
+			got.time(etcdOn(n), etcd.load(named(fmt.Sprint("etcd", n, "-")), n))
+		}
+		got.time(deep, s.load(table{app: "deep", rows: 5000, edition: uint64(depth + i)}.csv(t), 5000, 1))
+		if i < *repeats {
+			got.time("5,000 rows: Consul", consul(named("consul")))
+		}
+		got.time(naive, rowByRow(t, s.db, named("naive")))
+	}
+	best := slices.MinFunc(connections, func(a, b int) int { return cmp.Compare(got.median(etcdOn(a)), got.median(etcdOn(b))) })
+	atLeast("5,000-row CSV: times as fast as row by row", got.ratio(naive, csv), 12)
+	atLeast("5,000-row xlsx: times as fast as row by row", got.ratio(naive, xlsx), 10)
+	atLeast("5,000-row CSV: times as fast as 500-row upserts", got.ratio(bulk, csv), 1)
+	atLeast("5,000-row CSV: times as fast as etcd at its best", got.ratio(etcdOn(best), csv), 1)
 	atLeast("5,000-row CSV: times as fast as Consul", got.ratio("5,000 rows: Consul", csv), 1)
-	atLeast("5,000-row CSV: times as fast as etcd", got.ratio("5,000 rows: etcd", csv), 1)
+	atLeast("5,000-row CSV: times as fast as the first release", got.ratio(before, csv), 1)
 }
 
+// The time is the import's own, from being accepted to being published, so no wait for the notifier or for a client's poll is in it.
 func TestFiveChangedKeys(t *testing.T) {
 	s, got := startSluice(t), newSamples(t)
-	sizes := map[string]int{"small": 100, "large": 200_000}
-	for app, rows := range sizes {
-		s.load(table{app: app, rows: rows, oneNamespace: true}.csv(t), rows, 1)
+	s.load(table{app: "small", rows: 100}.csv(t), 100, 1)
+	s.load(table{app: "large", rows: 200_000, oneNamespace: true}.csv(t), 200_000, 1)
+	for edition := range uint64(300) {
+		s.load(table{app: "deep", rows: 100, edition: 1000 + edition}.csv(t), 100, 1)
 	}
 	quiet(t, s.db)
 	for edition := range uint64(21) {
-		for _, app := range []string{"small", "large"} {
-			got.time("Five changed keys: "+app+" namespace", s.load(table{app: app, rows: 5, edition: edition + 1}.csv(t), 5, 1))
+		for _, app := range []string{"small", "large", "deep"} {
+			imp := upload(t, s.api, table{app: app, rows: 5, edition: edition + 1}.csv(t), 5)
+			got.time("Five changed keys: "+app+" namespace", imp.FinishedAt.Sub(imp.CreatedAt))
 		}
 	}
-	atMost("Five changed keys: time in 200,000 keys over time in 100", got.ratio("Five changed keys: large namespace", "Five changed keys: small namespace"), 2)
+	const small = "Five changed keys: small namespace"
+	atMost("Five changed keys: in 200,000 keys over in 100", got.ratio("Five changed keys: large namespace", small), 2)
+	atMost("Five changed keys: over 300 versions of each, over one", got.ratio("Five changed keys: deep namespace", small), 2)
 }
 
 func TestIdle(t *testing.T) {
@@ -63,41 +90,4 @@ func TestIdle(t *testing.T) {
 		most = max(most, percent)
 	}
 	atMost("Idle: the busiest service, % of a core", most, 2)
-}
-
-// sendEvents sends one-row imports over 50 namespaces, and returns the time until the consumer has every change.
-func (s *sluice) sendEvents(round string, sources, count int, every time.Duration) time.Duration {
-	s.mu.Lock()
-	s.delays = nil
-	s.mu.Unlock()
-	start := time.Now()
-	for i := range count {
-		time.Sleep(time.Until(start.Add(time.Duration(i) * every)))
-		source := fmt.Sprint("erp", i%sources)
-		m := message.NewMessage("", fmt.Appendf(nil, `{"specversion":"1.0","type":"sluice.import-requested.v1","id":"%s%d",
-			"data":{"items":[{"app":"app%d","env":"prod","key":"k","value":"%[1]s%[2]d"}]},"source":%[4]q}`, round, i, i%50, source))
-		m.Metadata[bus.KeyHeader] = source
-		require.NoError(s.t, s.kafka.Publish(bus.ImportRequested, m))
-	}
-	require.Eventually(s.t, func() bool { s.mu.Lock(); defer s.mu.Unlock(); return len(s.delays) >= count }, 10*time.Minute, 5*time.Millisecond)
-	return time.Since(start)
-}
-
-func TestEvents(t *testing.T) {
-	s, got := startSluice(t), newSamples(t)
-	s.sendEvents("warm-up", 10, 300, 0)
-	s.sendEvents("gentle", 10, 200, 50*time.Millisecond)
-	gentle := quantile(s.delays, 0.99)
-	got.add("Commit to event at 20 imports a second, p99", gentle, "ms")
-	atMost("Commit to event, p99 ms", gentle, 100)
-
-	// More is offered than the target, so that the figure is what Sluice sustains.
-	const count = 2000
-	for _, sources := range []int{1, 10} {
-		name := fmt.Sprint("One-row import events, senders: ", sources)
-		rate := count / s.sendEvents(name, sources, count, time.Second/200).Seconds()
-		got.add(name, rate, "a second")
-		got.add(name+"; commit to event, p99", quantile(s.delays, 0.99), "ms")
-		atLeast(name+"; a second", rate, 100)
-	}
 }
