@@ -35,11 +35,13 @@ const purpose = "batch"
 
 // Encode returns the batch's bytes.
 func (b *Batch) Encode(keys *secret.Keys) ([]byte, error) {
-	var plain bytes.Buffer
-	if err := gob.NewEncoder(&plain).Encode(toV1(b)); err != nil {
+	e := encoders.Get().(*encoder)
+	plain, err := e.encode(toV1(b))
+	if err != nil {
 		return nil, err
 	}
-	return keys.Seal(purpose, compressor.EncodeAll(plain.Bytes(), nil))
+	defer encoders.Put(e)
+	return keys.Seal(purpose, compressor.EncodeAll(plain, make([]byte, 0, len(plain)/4)))
 }
 
 // Decode reads what Encode wrote, in this release or an earlier one.

@@ -35,17 +35,17 @@ func (p Plans) Write(ctx context.Context, key string, c Contents, maxRows int) (
 	f := &File{Batches: len(runs), Fields: c.Fields, plans: p, key: key}
 	runs = append(runs, cut(c.Failures, maxRows)...)
 	return f, f.put(ctx, len(runs), func(first, end int) ([][]byte, error) {
-		var encoders errgroup.Group
+		var encoding errgroup.Group
 		pieces := make([][]byte, end-first)
 		for number := first; number < end; number++ {
-			encoders.Go(loop.Catching(func() (err error) {
+			encoding.Go(loop.Catching(func() (err error) {
 				id := model.BatchID{ImportID: c.ImportID, ImportSeq: c.ImportSeq, Number: number}
 				b := Batch{ID: id, Following: f.Batches - number - 1, Groups: grouped(runs[number])}
 				pieces[number-first], err = b.Encode(p.Keys)
 				return err
 			}))
 		}
-		return pieces, encoders.Wait()
+		return pieces, encoding.Wait()
 	})
 }
 

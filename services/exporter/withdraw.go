@@ -28,8 +28,12 @@ func (s *Service) cover(ctx context.Context, j *job, page *table.Page) error {
 		return s.coverImports(ctx, j, page)
 	}
 	app, env := j.Column("app"), j.Column("env")
+	var last model.Name
 	for row := range page.Rows() {
-		j.covered[model.Name{App: string(page.Cell(row, app)), Env: string(page.Cell(row, env))}] = true
+		if last.App != string(page.Cell(row, app)) || last.Env != string(page.Cell(row, env)) {
+			last = model.Name{App: string(page.Cell(row, app)), Env: string(page.Cell(row, env))}
+			j.covered[last] = true
+		}
 	}
 	return nil
 }

@@ -65,6 +65,12 @@ func TestLarge(t *testing.T) {
 			got.time(toCSV, export(t, s.services["exporter"], "PLAIN", "csv", d.rows))
 			got.time(toXLSX, export(t, s.services["exporter"], "PLAIN", "xlsx", d.rows))
 		})
+		t.Run("less memory", func(t *testing.T) {
+			s := startSluice(t, "GOMEMLIMIT=270MiB")
+			quiet(t, s.db)
+			got.time("Large CSV: new, with GOMEMLIMIT=270MiB", s.load(first, d.rows, namespaces))
+			got.add("Peak memory: ingest, with GOMEMLIMIT=270MiB", peakMB(t, s.services["ingest"]), "MB")
+		})
 		t.Run("first release", func(t *testing.T) {
 			s := startBinary(t, firstRelease(t))
 			quiet(t, s.db)

@@ -124,6 +124,9 @@ func (p *Plan) Over(part store.Part) *Plan {
 	return &narrowed
 }
 
+// IsPart reports whether the plan came from Over.
+func (p *Plan) IsPart() bool { return p.part != nil }
+
 // Limit is the most rows that the file may hold. If more match, the file is cut
 // when tooMany is nil, and otherwise the export fails with it.
 func (p *Plan) Limit() (rows int, tooMany error) {

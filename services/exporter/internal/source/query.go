@@ -150,14 +150,16 @@ func (d *database) count(ctx context.Context, on querier, label string, p *repor
 	count := p.Count(d.sqlite, limit)
 	// MySQL keeps that count's rows in a temporary table. Once it spills to disk, two plain scans are quicker.
 	if limit > 2*events.DefaultMaxRows {
-		err := d.each(ctx, on, label, p.HasAtLeast(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
-		if n > 0 || err != nil {
-			return n, err
-		}
 		count = p.CountAll(d.sqlite)
+		if !p.IsPart() { // a part is seldom that large
+			err := d.each(ctx, on, label, p.HasAtLeast(d.sqlite, limit), func(*sql.Rows) error { n = limit; return nil })
+			if n > 0 || err != nil {
+				return n, err
+			}
+		}
 	}
 	err = d.each(ctx, on, label, count, func(rows *sql.Rows) error { return rows.Scan(&n) })
-	return n, err
+	return min(n, limit), err
 }
 
 // Try runs a report's statements for no rows. bad lists what is wrong with the
