@@ -111,7 +111,7 @@ type DueTask struct {
 func (s *Store) DueTasks(ctx context.Context) ([]DueTask, error) {
 	return list(ctx, s.conn, func(t *DueTask) []any { return append(ExportWork.fields(&t.Lease), &t.Operator) },
 		`SELECT 'tasks', t.seq, t.epoch, t.attempts, t.operator
-		FROM (SELECT MIN(seq) seq FROM tasks {by due} WHERE due_at <= {now} GROUP BY operator) oldest
+		FROM (SELECT MIN(seq) seq FROM tasks {by due} WHERE `+ExportWork.isDue()+` GROUP BY operator) oldest
 		{then} tasks t ON t.seq = oldest.seq ORDER BY t.seq`)
 }
 

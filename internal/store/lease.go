@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/sluice/sluice/internal/loop"
@@ -40,8 +41,21 @@ type Lease struct {
 
 func (w Work) fields(l *Lease) []any { return []any{&l.Work, &l.Seq, &l.Epoch, &l.Attempts} }
 
+// isDue tests a row. Nothing puts an import, a task or the outbox duty off for half a minute. So one that is due
+// later than that has seen the database's clock set back, and must not wait for the clock to catch up.
+func (w Work) isDue() string {
+	const orStranded = "due_at >= 0 AND due_at NOT BETWEEN {now} + 1 AND {now} + 30000"
+	switch w {
+	case CallbackWork:
+		return "due_at <= {now}"
+	case DutyWork:
+		return "(due_at <= {now} OR seq = " + strconv.Itoa(OutboxDuty) + " AND " + orStranded + ")"
+	}
+	return orStranded
+}
+
 func (w Work) due() string {
-	return "SELECT '" + string(w) + "', seq, epoch, attempts FROM " + string(w) + " WHERE due_at <= {now}"
+	return "SELECT '" + string(w) + "', seq, epoch, attempts FROM " + string(w) + " WHERE " + w.isDue()
 }
 
 // Due lists work that can be claimed, longest overdue first.
@@ -51,7 +65,7 @@ func (s *Store) Due(ctx context.Context, w Work, limit int) ([]Lease, error) {
 
 // Claim takes work that Due listed. It returns ErrMovedOn if another worker was first.
 func (s *Store) Claim(ctx context.Context, due Lease) (Lease, error) {
-	err := s.underLease(ctx, due, "epoch = epoch + 1, attempts = attempts + 1, due_at = {now} + ?", "due_at <= {now}", LeaseTTL)
+	err := s.underLease(ctx, due, "epoch = epoch + 1, attempts = attempts + 1, due_at = {now} + ?", due.Work.isDue(), LeaseTTL)
 	return Lease{due.Work, due.Seq, due.Epoch + 1, due.Attempts + 1}, err
 }
 

@@ -97,7 +97,7 @@ func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
 		return append(ImportWork.fields(&c.Lease), &c.Operator, &c.Phase, &c.Large, &c.Blocked)
 	}
 	return list(ctx, s.conn, fields,
-		columns+"0 FROM imports i WHERE i.due_at <= {now} UNION ALL "+
+		columns+"0 FROM imports i WHERE "+ImportWork.isDue()+" UNION ALL "+
 			columns+blocker+" IS NOT NULL FROM imports i WHERE i.phase = 'waiting' ORDER BY 2")
 }
 
