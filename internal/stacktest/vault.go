@@ -15,6 +15,7 @@ import (
 
 // Vault is a test's own HashiCorp Vault on loopback, with its transit engine on.
 type Vault struct {
+	URL string
 	// Env is what a process needs to reach it.
 	Env []string
 	// Stop ends it before the test does.
@@ -45,5 +46,5 @@ func StartVault(t testing.TB) *Vault {
 	})
 	t.Cleanup(stop)
 	require.Eventually(t, func() bool { return vault("secrets", "enable", "transit").Run() == nil }, time.Minute, 100*time.Millisecond)
-	return &Vault{Env: []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}, Stop: stop}
+	return &Vault{URL: "http://" + address, Env: []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}, Stop: stop}
 }

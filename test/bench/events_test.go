@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/cluster"
 )
 
 // A stream is one-row imports over 50 namespaces, sent a burst at a time.
@@ -49,7 +50,7 @@ func (s *sluice) send(round string, stream stream) time.Duration {
 }
 
 func TestEvents(t *testing.T) {
-	s, released, got := startSluice(t), startBinary(t, firstRelease(t)), newSamples(t)
+	s, released, got := startSluice(t), startBinary(t, cluster.FirstRelease(t)), newSamples(t)
 	warmUp := stream{senders: 10, count: 300, burst: 1}
 	s.send("warm-up", warmUp)
 	released.send("warm-up", warmUp)
@@ -74,7 +75,7 @@ func TestEvents(t *testing.T) {
 func TestEditToEvent(t *testing.T) {
 	got := newSamples(t)
 	const now, before = "One edit, from request to event", "One edit, from request to event: the first release"
-	builds := map[string]*sluice{now: startSluice(t), before: startBinary(t, firstRelease(t))}
+	builds := map[string]*sluice{now: startSluice(t), before: startBinary(t, cluster.FirstRelease(t))}
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range 201 {
 		for name, s := range builds {

@@ -72,7 +72,7 @@ func TestLarge(t *testing.T) {
 			got.add("Peak memory: ingest, with GOMEMLIMIT=270MiB", peakMB(t, s.services["ingest"]), "MB")
 		})
 		t.Run("first release", func(t *testing.T) {
-			s := startBinary(t, firstRelease(t))
+			s := startBinary(t, cluster.FirstRelease(t))
 			quiet(t, s.db)
 			got.time(releasedFresh, s.load(first, d.rows, namespaces))
 			got.time("Export: CONFIG_ITEMS, CSV, the first release", export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))

@@ -32,27 +32,6 @@ func consulProgram(t *testing.T) string {
 	return path
 }
 
-// firstRelease builds the commit that the compatibility checks are pinned to.
-func firstRelease(t *testing.T) string {
-	commit, err := os.ReadFile(filepath.Join(cluster.Root(), "test", "compat", "testdata", "release", "commit"))
-	require.NoError(t, err)
-	program := filepath.Join(cluster.Root(), "bin", "bench", "sluice-"+string(commit[:7]))
-	if _, err := os.Stat(program); err == nil {
-		return program
-	}
-	source := t.TempDir()
-	archive := filepath.Join(source, "source.tar")
-	for _, command := range [][]string{
-		{"git", "-C", cluster.Root(), "archive", "--output", archive, string(bytes.TrimSpace(commit))},
-		{"tar", "-x", "-f", archive, "-C", source},
-		{"go", "build", "-C", source, "-buildvcs=false", "-o", program, "./cmd/sluice"},
-	} {
-		output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
-		require.NoError(t, err, "%s", output)
-	}
-	return program
-}
-
 // daemon runs a server until the test ends, and waits until url's answer holds ready.
 func daemon(t *testing.T, url, ready string, path string, args ...string) {
 	cmd := exec.CommandContext(t.Context(), path, args...)

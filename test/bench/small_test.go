@@ -13,7 +13,7 @@ import (
 )
 
 func TestFiveThousandRows(t *testing.T) {
-	s, released, got := startSluice(t), startBinary(t, firstRelease(t)), newSamples(t)
+	s, released, got := startSluice(t), startBinary(t, cluster.FirstRelease(t)), newSamples(t)
 	consul, etcd, embedded := startConsul(t), startEtcd(t), cluster.Embedded(t).Start("")
 	const (
 		csv, xlsx, deep = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: Sluice, CSV, over 50 versions of each"

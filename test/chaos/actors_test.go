@@ -16,28 +16,40 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
+	"github.com/sluice/sluice/test/cluster"
 )
 
 // callTimeout is how long traffic waits for a process that may be frozen.
 const callTimeout = 4 * time.Second
 
 // Imports overlap within an app, and the other app goes on while one is stuck.
-// Only edits touch quiet, so it has revisions to announce even while Kafka is down.
 var (
-	apps  = []string{"billing", "search"}
-	envs  = []string{"dev", "test", "prod"}
-	quiet = "quiet/prod"
+	apps = []string{"billing", "search"}
+	envs = []string{"dev", "test", "prod"}
 )
 
-func namespaces() []string {
+const (
+	// Only edits and small events touch quiet, so it has revisions to announce even while Kafka is down.
+	quiet = "quiet/prod"
+	// Only the planner writes source, so it knows what a promotion copies to target.
+	source, target = "catalog/dev", "catalog/prod"
+	// Only proposals reach protected, so it starts empty.
+	protected = "payments/prod"
+)
+
+// shared are the namespaces that anyone may write.
+func shared() []string {
 	all := []string{quiet}
 	for _, app := range apps {
 		for _, env := range envs {
 			all = append(all, app+"/"+env)
 		}
 	}
-	return all
+	return append(all, target)
 }
+
+// namespaces are those that the first import fills.
+func namespaces() []string { return append(shared(), source) }
 
 func split(namespace string) (app, env string) {
 	app, env, _ = strings.Cut(namespace, "/")
@@ -45,7 +57,7 @@ func split(namespace string) (app, env string) {
 }
 
 func senders() []string {
-	names := []string{"seeder", "editor", "reporter"}
+	names := []string{"seeder", "editor", "reporter", "planner", "trickler"}
 	for _, app := range apps {
 		names = append(names, app+"-uploader", app+"-undoer", app+"-upstream")
 	}
@@ -83,12 +95,15 @@ func (r *rig) repeat(name string, pause time.Duration, cycle func(*actor) bool) 
 // persist repeats a call until it succeeds or the traffic stops.
 func (r *rig) persist(call func(context.Context) bool) bool {
 	for !r.attempt(call) {
-		if !loop.Sleep(r.writing, 100*time.Millisecond, nil) {
+		if !r.pause() {
 			return false
 		}
 	}
 	return true
 }
+
+// pause waits between two tries. It returns false once the traffic has stopped.
+func (r *rig) pause() bool { return loop.Sleep(r.writing, 100*time.Millisecond, nil) }
 
 func (r *rig) attempt(call func(context.Context) bool) bool {
 	ctx, cancel := context.WithTimeout(r.t.Context(), callTimeout)
@@ -119,6 +134,23 @@ func (r *rig) startTraffic() {
 	r.repeat("editor", 600*time.Millisecond, (*actor).edit)
 	r.repeat("reader", 200*time.Millisecond, (*actor).read)
 	r.repeat("reporter", time.Second, (*actor).export)
+	if r.bus != nil {
+		r.repeat("trickler", 2*time.Second, (*actor).trickle)
+	}
+}
+
+// widenTraffic adds what the first release lacks. Every process must have wideSettings, and the key if there is one.
+func (r *rig) widenTraffic(readers ...*cluster.Process) {
+	r.readers = readers
+	r.wide.Store(true)
+	r.repeat("planner", time.Second, (*actor).plan)
+	r.repeat("proposer", 2*time.Second, (*actor).propose)
+	r.repeat("viewer", 3*time.Second, (*actor).pry)
+	r.repeat("vandal", 3*time.Second, (*actor).vandalize)
+	r.repeat("resolver", 400*time.Millisecond, (*actor).readLayers)
+	for _, reader := range readers {
+		r.followLayers(reader.Admin)
+	}
 }
 
 // resumed waits until every actor has finished what it was doing and then done it

@@ -50,6 +50,37 @@ var bugs = map[string]struct {
 		"for _, n := range notices { _ = r.Store.Sent(ctx, []int64{n.ID}) }\nreturn r.Bus.Publish(r.topic, messages...)",
 		"black-hole kafka", history.Told,
 	},
+	"poison-message": {
+		"internal/bus/consumer.go",
+		"if errors.As(err, new(undecodable)) {", "if errors.As(err, new(undecodable)) && false {",
+		"terminate ingest", history.Contained,
+	},
+	"trust-events": {
+		"services/reader/internal/counter/read.go",
+		"b, limit := t.join(names...), patience",
+		`b, limit := t.join(names...), patience
+		if e := t.known[names[0]]; len(names) == 1 && e != nil && e.ns.Revision > 0 {
+			defer t.mu.Unlock()
+			return Reading{Namespaces: []model.Namespace{e.ns}, Era: t.era}, nil
+		}`,
+		"cut kafka", history.Fresh,
+	},
+	"unsealed-staging": {
+		"internal/store/stage.go",
+		"r.Secret && !r.Deleted && t.keys.Sealing()", "r.Secret && !r.Deleted && t.keys.Sealing() && r.Replaces == 0",
+		"terminate applier", history.Sealed,
+	},
+	"audit-after-commit": {
+		"internal/store/publish_whole.go",
+		"if err := t.audit(ctx, w.audit...); err != nil {",
+		"t.afterCommit(func() { _ = t.store.Audit(ctx, w.audit...) })\nif err := ctx.Err(); err != nil {",
+		"replies to COMMIT", history.Recorded,
+	},
+	"stale-approval": {
+		"services/ingest/gate.go",
+		"if moved > 0 || err != nil {", "if err != nil {",
+		"terminate ingest", history.Approved,
+	},
 }
 
 func catchBug(t *testing.T) {

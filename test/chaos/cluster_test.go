@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/test/chaos/history"
 	"github.com/sluice/sluice/test/cluster"
 )
@@ -42,7 +41,8 @@ const frozen = "frozen"
 // deal shuffles the faults whose names match, as often as it takes, into rounds that can run at once.
 func deal(pattern string, n, together int) (rounds [][]fault) {
 	wanted := regexp.MustCompile(pattern)
-	kinds := slices.DeleteFunc(slices.Concat(processFaults(), serverFaults()), func(f fault) bool { return !wanted.MatchString(f.name) })
+	kinds := slices.Concat(processFaults(), mysqlFaults(), kafkaFaults(), networkFaults(), outsideFaults())
+	kinds = slices.DeleteFunc(kinds, func(f fault) bool { return !wanted.MatchString(f.name) })
 	slices.SortFunc(kinds, func(a, b fault) int { return strings.Compare(a.name, b.name) })
 	if n == 0 || len(kinds) == 0 {
 		n = len(kinds)
@@ -84,7 +84,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 				p := startProduction(t, sluice)
 				p.report(p.suffer(share))
 				if *together == 1 {
-					t.Logf("from a kill until work had resumed: %v", p.recoveries)
+					t.Logf("from a loss until work had resumed: %v", p.recoveries)
 				}
 			})
 		})
@@ -105,7 +105,10 @@ func (p *production) suffer(rounds [][]fault) []history.Violation {
 		faults.Wait()
 		lasted := time.Since(start)
 		for service, processes := range p.processes {
-			assert.False(p.t, slices.ContainsFunc(processes, ended), "a process of %s ended by itself", service)
+			if slices.ContainsFunc(processes, ended) {
+				p.record(func() { p.h.Crashes = append(p.h.Crashes, "a process of "+service+" ended by itself") })
+				p.stuck.Store(true)
+			}
 		}
 		if p.t.Failed() || p.stuck.Load() || !p.resumed() {
 			p.t.Logf("stopped after: %s", strings.Join(names, ", "))
@@ -117,7 +120,9 @@ func (p *production) suffer(rounds [][]fault) []history.Violation {
 	if p.stuck.Load() {
 		p.record(func() { p.h.Unfinished = append(p.h.Unfinished, "work did not resume after a round of faults") })
 	}
-	_, p.h.LargestWrite = p.links[stacktest.MySQLServer].transactions()
+	// A callback that was waiting when the clock went back would wait for it to catch up.
+	p.toMySQL.clockShift.Add(int64(len(rounds)) * int64(time.Hour.Seconds()))
+	_, p.h.LargestWrite = p.toMySQL.transactions()
 	assert.NotZero(p.t, p.h.LargestWrite, "the wire saw no item being written")
 	return p.judge()
 }

@@ -38,6 +38,7 @@ func processFaults() (all []fault) {
 		}})
 	}
 	return append(all,
+		fault{"crash " + crash.AfterSmallPublish, []string{node.Ingest}, func(p *production) { p.crash(node.Ingest, crash.AfterSmallPublish) }},
 		fault{"empty the batch topic", []string{node.Applier, "kafka"}, (*production).emptyBatches},
 		fault{"freeze a sweeper", []string{node.Applier, frozen}, (*production).freezeSweeper},
 		fault{"rebalance the appliers", []string{node.Applier}, (*production).rebalance},
@@ -79,14 +80,7 @@ func restart(process *cluster.Process) {
 func (p *production) kill(service string) {
 	victim := p.busy(service)
 	victim.Kill()
-	killed := time.Now()
-	if p.resumed() {
-		p.record(func() {
-			p.recoveries[service] = append(p.recoveries[service], time.Since(killed).Round(100*time.Millisecond))
-		})
-	} else {
-		p.stuck.Store(true)
-	}
+	p.outlast(service, time.Now())
 	victim.Launch()
 	victim.AwaitReady()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
+	"github.com/sluice/sluice/test/cluster"
 )
 
 // leftovers are the rows that an idle Sluice does not have.
@@ -44,20 +45,46 @@ func (r *rig) judge() []history.Violation {
 		unfinished = append(unfinished, "Sluice did not become idle once the traffic had stopped")
 		r.collect()
 	}
-	r.eventually(func() bool {
-		r.h.Caches = nil
-		for ns, cache := range r.caches {
-			r.h.Caches = append(r.h.Caches, cached(ns, cache.Snapshot()))
-		}
-		return !slices.ContainsFunc(r.h.Caches, func(c history.Read) bool { return c.Revision < int64(len(r.h.Revisions[c.Namespace])) })
-	})
+	r.eventually(r.cachesCaughtUp)
 	r.stopWatch()
 	r.watchers.Wait()
 	r.downloadTasks()
+	r.readLogs()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.h.Unfinished = append(r.h.Unfinished, unfinished...)
 	return history.Check(&r.h)
+}
+
+// cachesCaughtUp records what the caches hold, and reports whether that is the latest.
+func (r *rig) cachesCaughtUp() bool {
+	r.h.Caches, r.h.LayeredCaches = nil, nil
+	caughtUp := true
+	compare := func(ns string, revision int64) { caughtUp = caughtUp && revision >= int64(len(r.h.Revisions[ns])) }
+	for ns, cache := range r.caches {
+		held := cached(ns, cache.Snapshot())
+		r.h.Caches = append(r.h.Caches, held)
+		compare(ns, held.Revision)
+	}
+	for _, cache := range r.layeredCaches {
+		held := cachedLayers(cache.Snapshot())
+		r.h.LayeredCaches = append(r.h.LayeredCaches, held)
+		for _, layer := range held.Layers {
+			compare(layer.App+"/"+layer.Env, layer.Revision)
+		}
+	}
+	return caughtUp
+}
+
+func (r *rig) readLogs() {
+	logs := map[*cluster.Process]string{}
+	for _, process := range slices.Concat(slices.Collect(maps.Values(r.processes))...) {
+		logs[process] = process.Log()
+	}
+	for process, log := range logs {
+		r.watchFor("the log of "+process.Services, []byte(log))
+		r.h.RefusalsGivenUp += strings.Count(log, "a refusal is missing from the audit log")
+	}
 }
 
 func (r *rig) accepted() int64 {
@@ -83,16 +110,20 @@ func (r *rig) unfinished() (found []string) {
 	return found
 }
 
-// collect reads the final imports and tasks from the API, and the revisions from the database.
+// collect reads the final imports, tasks and audit log from the API, and the revisions from the database.
 func (r *rig) collect() {
 	r.h.Imports = everyPage(r, func(ctx context.Context, p client.Paging) (*events.Page[events.Import], error) {
 		return r.admin.Imports(ctx, client.ImportQuery{Paging: p})
 	})
 	r.h.Tasks = everyPage(r, r.admin.Tasks)
 	for _, ns := range namespaces() {
-		require.True(r.t, r.eventually(func() bool { return r.readNamespace(r.t.Context(), ns) }), "read %s", ns)
+		require.True(r.t, r.eventually(func() bool { return r.readNamespace(r.t.Context(), ns) != nil }), "read %s", ns)
 	}
-	rows, err := r.db.Query(`SELECT n.app, n.env, n.revision, r.rev, r.import_id, COALESCE(v.k, ''), COALESCE(CASE WHEN v.deleted THEN '' ELSE v.value END, '')
+	r.h.Audit = everyPage(r, func(ctx context.Context, p client.Paging) (*events.Page[events.AuditRecord], error) {
+		return r.admin.Audit(ctx, client.AuditQuery{Paging: p})
+	})
+	rows, err := r.db.Query(`SELECT n.app, n.env, n.revision, r.rev, r.rev <= n.floor_revision, r.import_id, COALESCE(v.k, ''),
+		COALESCE(CASE WHEN v.deleted THEN '' WHEN v.sealed THEN '` + history.Unreadable + `' ELSE v.value END, '')
 		FROM namespaces n JOIN revisions r ON r.ns = n.id AND r.rev <= n.revision LEFT JOIN versions v ON v.ns = r.ns AND v.rev = r.rev`)
 	require.NoError(r.t, err)
 	defer rows.Close()
@@ -100,13 +131,14 @@ func (r *rig) collect() {
 	for rows.Next() {
 		var app, env, id, key, value string
 		var latest, revision int
-		require.NoError(r.t, rows.Scan(&app, &env, &latest, &revision, &id, &key, &value))
+		var trimmed bool
+		require.NoError(r.t, rows.Scan(&app, &env, &latest, &revision, &trimmed, &id, &key, &value))
 		ns := app + "/" + env
 		for len(r.h.Revisions[ns]) < latest {
 			r.h.Revisions[ns] = append(r.h.Revisions[ns], history.Revision{Changes: history.Items{}})
 		}
 		stored := &r.h.Revisions[ns][revision-1]
-		if stored.ImportID = id; key != "" {
+		if stored.ImportID, stored.Trimmed = id, trimmed; key != "" {
 			stored.Changes[key] = value
 		}
 	}
@@ -148,7 +180,7 @@ func (r *rig) report(violations []history.Violation) {
 	for _, v := range violations[:min(len(violations), 20)] {
 		r.t.Errorf("seed %d broke %s", *seed, v)
 	}
-	outcomes, revisions, gaveUp := map[string]int{}, 0, 0
+	outcomes, revisions, trimmed, gaveUp := map[string]int{}, 0, 0, 0
 	for _, imp := range r.h.Imports {
 		outcomes[string(imp.Kind)]++
 		outcomes[string(imp.Status)]++
@@ -163,12 +195,16 @@ func (r *rig) report(violations []history.Violation) {
 	}
 	for _, stored := range r.h.Revisions {
 		revisions += len(stored)
+		trimmed += max(slices.IndexFunc(stored, func(r history.Revision) bool { return !r.Trimmed }), 0)
 	}
-	r.t.Logf("seed %d: %d violations in %d imports %v, %d revisions, %d announcements, %d callbacks, %d reads and %d exports; %d ran out of attempts",
-		*seed, len(violations), len(r.h.Imports), outcomes, revisions, len(r.h.Announcements), len(r.h.Callbacks), len(r.h.Reads), len(r.h.Exports), gaveUp)
+	r.t.Logf("seed %d: %d violations in %d imports %v, %d revisions (%d under retention's floor), %d announcements, %d callbacks, "+
+		"%d reads, %d reads of layers, %d exports and %d audit records; %d ran out of attempts, and %d refusals went unrecorded",
+		*seed, len(violations), len(r.h.Imports), outcomes, revisions, trimmed, len(r.h.Announcements), len(r.h.Callbacks),
+		len(r.h.Reads), len(r.h.LayeredReads), len(r.h.Exports), len(r.h.Audit), gaveUp, r.h.RefusalsGivenUp)
 	for what, n := range map[string]int{
 		"successful imports": outcomes["SUCCESS"], "cancelled imports": outcomes["CANCELLED"], "edits": outcomes["edit"],
 		"callbacks": len(r.h.Callbacks), "reads": len(r.h.Reads), "exports": len(r.h.Exports),
+		"reads of layers": len(r.h.LayeredReads), "approved changes": len(r.h.Revisions[protected]),
 	} {
 		if n == 0 {
 			r.t.Errorf("the traffic had no %s", what)

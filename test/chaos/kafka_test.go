@@ -5,7 +5,7 @@ package chaos
 import (
 	"context"
 	"encoding/json"
-	"net"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -17,15 +17,12 @@ import (
 	"github.com/sluice/sluice/test/chaos/history"
 )
 
-const (
-	prefix     = "sluice."
-	partitions = 3
-)
+const prefix = "sluice."
 
-// directKafka reaches the broker itself, though it advertises the proxy.
+// directKafka reaches the brokers past the proxies.
 type directKafka struct {
 	*rig
-	address string
+	addresses []string
 	// recorded holds the next offset of each watched partition.
 	recorded map[partition]*atomic.Int64
 }
@@ -35,24 +32,24 @@ type partition struct {
 	id    int
 }
 
-func (k *directKafka) dial(ctx context.Context, network, _ string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, network, k.address)
-}
+// anyBroker may be one that is down, so callers try again.
+func (k *directKafka) anyBroker() string { return k.addresses[rand.IntN(len(k.addresses))] }
 
 // call lends a client that has no cached connections or metadata.
 func (k *directKafka) call(use func(*kafka.Client) error) error {
-	transport := &kafka.Transport{Dial: k.dial}
+	transport := &kafka.Transport{}
 	defer transport.CloseIdleConnections()
-	return use(&kafka.Client{Addr: kafka.TCP(k.address), Transport: transport, Timeout: callTimeout})
+	return use(&kafka.Client{Addr: kafka.TCP(k.anyBroker()), Transport: transport, Timeout: callTimeout})
 }
 
 // withLeader lends a connection to a partition.
 func (k *directKafka) withLeader(p partition, use func(*kafka.Conn) error) error {
-	socket, err := net.Dial("tcp", k.address)
+	ctx, cancel := context.WithTimeout(k.t.Context(), callTimeout)
+	defer cancel()
+	conn, err := kafka.DialLeader(ctx, "tcp", k.anyBroker(), prefix+p.topic, p.id)
 	if err != nil {
 		return err
 	}
-	conn := kafka.NewConn(socket, prefix+p.topic, p.id)
 	defer conn.Close()
 	if err := conn.SetDeadline(time.Now().Add(callTimeout)); err != nil {
 		return err
@@ -69,7 +66,15 @@ func (k *directKafka) send(_ context.Context, topic, source, id string, data any
 	if message.Value, err = json.Marshal(event); err != nil {
 		return err
 	}
-	return k.withLeader(partition{topic, kafka.Murmur2Balancer{}.Balance(message, 0, 1, 2)}, func(conn *kafka.Conn) error {
+	return k.write(partition{topic, kafka.Murmur2Balancer{}.Balance(message, 0, 1, 2)}, message)
+}
+
+func (k *directKafka) sendGarbage(key string, id int) error {
+	return k.write(partition{events.TopicImportRequested, id}, kafka.Message{Key: []byte(key), Value: []byte("{" + canary)})
+}
+
+func (k *directKafka) write(to partition, message kafka.Message) error {
+	return k.withLeader(to, func(conn *kafka.Conn) error {
 		_, err := conn.WriteMessages(message)
 		return err
 	})
@@ -82,7 +87,7 @@ func (k *directKafka) watch() {
 		events.TopicConfigChanged:   k.recordAnnouncement,
 		events.TopicImportCompleted: k.recordCompletion,
 		events.TopicExportCompleted: k.recordCompletion,
-		events.TopicDeadLetters:     func(kafka.Message) { k.record(func() { k.h.DeadLetters++ }) },
+		events.TopicDeadLetters:     func(m kafka.Message) { k.record(func() { k.h.DeadLetters = append(k.h.DeadLetters, string(m.Key)) }) },
 	} {
 		for id := range partitions {
 			p, next := partition{topic, id}, new(atomic.Int64)
@@ -106,6 +111,7 @@ func (k *directKafka) readFrom(conn *kafka.Conn, next *atomic.Int64, record func
 		}
 		batch := conn.ReadBatchWith(kafka.ReadBatchConfig{MinBytes: 1, MaxBytes: 1 << 20, MaxWait: time.Second})
 		for m, err := batch.ReadMessage(); err == nil; m, err = batch.ReadMessage() {
+			k.watchFor("the topic "+m.Topic, m.Value)
 			record(m)
 			next.Store(m.Offset + 1)
 		}
@@ -160,55 +166,4 @@ func (k *directKafka) caughtUp() bool {
 		}
 	}
 	return k.backlog("ingest", events.TopicImportRequested) == 0 && k.backlog("exporter", events.TopicExportRequested) == 0
-}
-
-// backlog returns how many messages of a topic a group has yet to read, or -1 while the broker is away.
-func (k *directKafka) backlog(group, topic string) (behind int64) {
-	err := k.call(func(c *kafka.Client) error {
-		offsets, err := c.OffsetFetch(k.t.Context(), &kafka.OffsetFetchRequest{GroupID: prefix + group, Topics: map[string][]int{prefix + topic: {0, 1, 2}}})
-		if err != nil {
-			return err
-		}
-		for _, p := range offsets.Topics[prefix+topic] {
-			end, err := k.end(partition{topic, p.Partition})
-			if err != nil {
-				return err
-			}
-			behind += end - max(p.CommittedOffset, 0)
-		}
-		return offsets.Error
-	})
-	if err != nil {
-		return -1
-	}
-	return behind
-}
-
-// rewind moves a group to the start of its topic. The broker refuses while the group has members.
-func (k *directKafka) rewind(group, topic string) error {
-	return k.call(func(c *kafka.Client) error {
-		answer, err := c.OffsetCommit(k.t.Context(), &kafka.OffsetCommitRequest{
-			GroupID: prefix + group, GenerationID: -1,
-			Topics: map[string][]kafka.OffsetCommit{prefix + topic: {{Partition: 0}, {Partition: 1}, {Partition: 2}}},
-		})
-		if err != nil {
-			return err
-		}
-		for _, p := range answer.Topics[prefix+topic] {
-			if p.Error != nil {
-				return p.Error
-			}
-		}
-		return nil
-	})
-}
-
-func (k *directKafka) deleteTopic(topic string) error {
-	return k.call(func(c *kafka.Client) error {
-		answer, err := c.DeleteTopics(k.t.Context(), &kafka.DeleteTopicsRequest{Topics: []string{prefix + topic}})
-		if err != nil {
-			return err
-		}
-		return answer.Errors[prefix+topic]
-	})
 }

@@ -4,17 +4,17 @@ package chaos
 
 import (
 	"context"
-	"database/sql"
 	"encoding/binary"
 	"fmt"
+	"net/url"
 	"os"
-	"path/filepath"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
-	"github.com/go-sql-driver/mysql"
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
@@ -24,13 +24,26 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
-// production is two of each service on a MySQL and a Kafka of their own.
+func TestMain(m *testing.M) {
+	for name, value := range cluster.S3Env {
+		_ = os.Setenv(name, value) // it fails only for a malformed name
+	}
+	m.Run()
+}
+
+// production is two of each service, on three Kafka brokers, a pair of MySQL servers, S3 and Vault of their own.
 type production struct {
 	*rig
-	stack *stacktest.Stack
-	kafka *directKafka
-	links map[stacktest.Server]link
-	// recoveries are the times from each kill until work had resumed, by service.
+	mysql   *mysqlPair
+	brokers []stacktest.Broker
+	kafka   *directKafka
+	// The ways from Sluice to each server.
+	toMySQL   link
+	toKafka   []link
+	s3, vault *gate
+	// spool is the services' folder for temporary files.
+	spool string
+	// recoveries are the times from each loss until work had resumed, by what was lost.
 	recoveries map[string][]time.Duration
 	// stuck is set once work has failed to resume.
 	stuck atomic.Bool
@@ -42,54 +55,90 @@ type link struct {
 	*wire
 }
 
-func newLink(t *testing.T, port int, server string, size func([]byte) uint32) link {
-	w := newWire(t, server, size)
-	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), server, fmt.Sprint("127.0.0.1:", port), w.address)
+func newLink(t *testing.T, port int, w *wire) link {
+	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	proxy := toxiproxy.NewProxy(server, w.address, fmt.Sprint("127.0.0.1:", port), w.address)
 	require.NoError(t, proxy.Start())
 	t.Cleanup(proxy.Stop)
 	return link{proxy, w}
 }
 
-// blobFolders are links into the real folders, so that a fault can take them away and give them back.
-var blobFolders = []string{"uploads", "plans", "exports"}
-
 func startProduction(t *testing.T, sluice string) *production {
-	kafkaPort := stacktest.FreePort(t)
-	s := stacktest.Private(t, stacktest.AdvertiseKafka(kafkaPort))
-	broker := s.Getenv("STACK_KAFKA_DIRECT_BROKERS")
-	direct, err := mysql.ParseDSN(s.DSN())
-	require.NoError(t, err)
-	p := &production{stack: s, recoveries: map[string][]time.Duration{}, links: map[stacktest.Server]link{
-		stacktest.KafkaServer: newLink(t, kafkaPort, broker, binary.BigEndian.Uint32),
-		stacktest.MySQLServer: newLink(t, stacktest.FreePort(t), direct.Addr, mysqlSize),
-	}}
-	proxied := direct.Clone()
-	proxied.Addr = p.links[stacktest.MySQLServer].Listen
-	direct.InterpolateParams, direct.Logger = true, &mysql.NopLogger{}
-	connector, err := mysql.NewConnector(direct)
-	require.NoError(t, err)
-	db := sql.OpenDB(connector)
-	db.SetMaxIdleConns(8)
-	t.Cleanup(func() { db.Close() })
+	p := startServers(t)
+	p.cluster.Binary = sluice
+	p.configure(wideSettings)
+	p.setKey()
+	p.startServices(node.Services...)
+	p.widenTraffic(p.processes[node.Reader]...)
+	return p
+}
 
-	c := cluster.On(t, proxied.FormatDSN(), s.Brokers(), prefix)
-	c.Binary = sluice
-	require.NoError(t, os.MkdirAll(c.Blobs(), 0o700))
-	for _, folder := range blobFolders {
-		require.NoError(t, os.Mkdir(filepath.Join(c.Dir, folder), 0o700))
-		require.NoError(t, os.Symlink(filepath.Join(c.Dir, folder), filepath.Join(c.Blobs(), folder)))
+// startServers starts all but Sluice.
+func startServers(t *testing.T) *production {
+	p := &production{spool: smallDisk(t), recoveries: map[string][]time.Duration{}}
+	ports := []int{stacktest.FreePort(t), stacktest.FreePort(t), stacktest.FreePort(t)}
+	var starting sync.WaitGroup
+	var bucket *url.URL
+	var vault *stacktest.Vault
+	starting.Go(func() { p.mysql = startMySQLPair(t) })
+	starting.Go(func() { p.brokers = stacktest.KafkaCluster(t, ports...) })
+	starting.Go(func() { bucket, vault = startS3(t), stacktest.StartVault(t) })
+	starting.Wait()
+	require.False(t, t.Failed(), "start the servers")
+
+	watch := func(place string) func([]byte) { return func(sent []byte) { p.watchFor("a request to "+place, sent) } }
+	p.toMySQL = newLink(t, stacktest.FreePort(t), newWire(t, func() string { return p.mysql.primary().Addr }, mysqlSize, watch("MySQL")))
+	var proxied, direct []string
+	for i, broker := range p.brokers {
+		address := func() string { return broker.Getenv("STACK_KAFKA_DIRECT_BROKERS") }
+		p.toKafka = append(p.toKafka, newLink(t, ports[i], newWire(t, address, binary.BigEndian.Uint32, watch("Kafka"))))
+		proxied, direct = append(proxied, p.toKafka[i].Listen), append(direct, broker.Direct)
 	}
+	p.vault = newGate(t, vault.URL, watch("Vault"))
+	p.s3 = newGate(t, bucket.Query().Get("endpoint"), watch("S3"))
+
+	dsn := p.mysql.primary().Clone()
+	dsn.Addr, dsn.InterpolateParams = p.toMySQL.Listen, false
+	c := cluster.On(t, dsn.FormatDSN(), proxied, prefix, append(vault.Env, "VAULT_SERVER_URL="+p.vault.URL, "SLUICE_SPOOL_DIR="+p.spool,
+		"SLUICE_BLOB_URL="+strings.Replace(bucket.String(), bucket.Query().Get("endpoint"), p.s3.URL, 1))...)
 	p.rig = newRig(t, c)
-	p.kafka = &directKafka{rig: p.rig, address: broker}
-	p.db, p.bus, p.h.HasBus = db, p.kafka, true
-	for _, service := range node.Services {
-		p.processes[service] = []*cluster.Process{c.Start(service), c.Start(service)}
+	p.kafka = &directKafka{rig: p.rig, addresses: direct}
+	p.db, p.bus, p.h.HasBus = p.mysql.openPrimary(), p.kafka, true
+	return p
+}
+
+func startS3(t *testing.T) *url.URL {
+	address, stop, err := cluster.StartS3(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(stop)
+	bucket, err := url.Parse(address)
+	require.NoError(t, err)
+	return bucket
+}
+
+// setKey makes the processes that start from now on seal secrets.
+func (p *production) setKey() {
+	p.cluster.Env = append(p.cluster.Env, "SLUICE_SECRETS_KEY=hashivault://sluice")
+}
+
+// startServices starts two of each, and the traffic that every release can take.
+func (p *production) startServices(services ...string) {
+	for _, service := range services {
+		p.processes[service] = []*cluster.Process{p.cluster.Start(service), p.cluster.Start(service)}
 	}
 	p.kafka.watch()
 	p.startTraffic()
 	p.follow(namespaces()[1], (*client.Cache).Poll)
-	p.follow(namespaces()[2], func(cache *client.Cache, ctx context.Context) {
-		cache.FollowKafka(ctx, client.Kafka{Brokers: s.Brokers()})
+	p.follow(namespaces()[4], func(cache *client.Cache, ctx context.Context) {
+		cache.FollowKafka(ctx, client.Kafka{Brokers: p.cluster.Brokers})
 	})
-	return p
+}
+
+// outlast waits for work to resume after the loss of something, and notes how long that took.
+func (p *production) outlast(what string, lost time.Time) {
+	if !p.resumed() {
+		p.stuck.Store(true)
+		return
+	}
+	p.record(func() { p.recoveries[what] = append(p.recoveries[what], time.Since(lost).Round(100*time.Millisecond)) })
 }

@@ -2,12 +2,13 @@ package chaos
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/csv"
 	"encoding/json"
-	"errors"
+	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -19,46 +20,36 @@ import (
 
 func (a *actor) read() bool {
 	ns := namespaces()[a.IntN(len(namespaces()))]
-	return a.attempt(func(ctx context.Context) bool { return a.readNamespace(ctx, ns) })
+	return a.attempt(func(ctx context.Context) bool { return a.readNamespace(ctx, ns) != nil })
 }
 
-func (r *rig) readNamespace(ctx context.Context, ns string) bool {
+// readNamespace returns nil if it got no fresh answer.
+func (r *rig) readNamespace(ctx context.Context, ns string) history.Items {
 	app, env := split(ns)
-	since := r.known()[ns]
-	fresh, transport := *r.admin, *r.admin.HTTP
-	transport.Transport = refuseStale{cmp.Or(transport.Transport, http.DefaultTransport)}
-	fresh.HTTP = &transport
-	got, err := fresh.Namespace(ctx, app, env, client.Read{})
-	if err != nil {
+	since, audited := r.known()[ns], r.wide.Load()
+	got, err := r.admin.Namespace(ctx, app, env, client.Read{Reveal: true})
+	if err != nil || got.Stale {
 		assert.NotEqual(r.t, history.Refused, answer(err), "a read of %s: %v", ns, err)
-		return false
+		return nil
 	}
 	items := history.Items{}
 	for _, item := range got.Items {
 		items[item.Key] = *item.Value
 	}
+	if audited && slices.ContainsFunc(got.Items, func(item events.Item) bool { return item.Secret }) {
+		r.owe(events.AuditRecord{Principal: "admin", Action: "reveal", App: app, Env: env, Revision: got.Revision})
+	}
 	r.learn(ns, got.Revision)
 	r.record(func() {
 		r.h.Reads = append(r.h.Reads, history.Read{By: "a reader", Namespace: ns, Since: since, Revision: got.Revision, Digest: items.Digest()})
 	})
-	return true
-}
-
-// refuseStale fails an answer that is marked as stale, which may rightly be older than the last publish.
-type refuseStale struct{ next http.RoundTripper }
-
-func (r refuseStale) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := r.next.RoundTrip(request)
-	if err == nil && response.Header.Get(events.HeaderStale) != "" {
-		return nil, errors.Join(errors.New("the answer is stale"), response.Body.Close())
-	}
-	return response, err
+	return items
 }
 
 // follow runs a cache of a namespace, and records every revision that it swaps in.
 func (r *rig) follow(ns string, feed func(*client.Cache, context.Context)) {
 	app, env := split(ns)
-	cache := client.NewCache(r.admin, client.CacheConfig{App: app, Env: env, Refresh: 10 * time.Second, OnChange: func(before, after *client.Snapshot) {
+	cache := client.NewCache(r.admin, client.CacheConfig{App: app, Env: env, Reveal: true, Refresh: 10 * time.Second, OnChange: func(before, after *client.Snapshot) {
 		read := cached(ns, after)
 		read.Since = before.Revision + 1
 		r.record(func() { r.h.Reads = append(r.h.Reads, read) })
@@ -68,18 +59,65 @@ func (r *rig) follow(ns string, feed func(*client.Cache, context.Context)) {
 }
 
 func cached(ns string, snapshot *client.Snapshot) history.Read {
+	return history.Read{By: "a cache", Namespace: ns, Revision: snapshot.Revision, Digest: digestOf(snapshot)}
+}
+
+func digestOf(snapshot *client.Snapshot) uint64 {
 	items := history.Items{}
 	for key, entry := range snapshot.All() {
 		items[key] = entry.Value
 	}
-	return history.Read{By: "a cache", Namespace: ns, Revision: snapshot.Revision, Digest: items.Digest()}
+	return items.Digest()
+}
+
+// readLayers takes an app's envs as its layers, since imports span those.
+func (a *actor) readLayers() bool {
+	return a.attempt(func(ctx context.Context) bool {
+		since := a.known()
+		got, err := a.admin.Resolved(ctx, apps[a.IntN(len(apps))], envs...)
+		if err != nil {
+			assert.NotEqual(a.t, history.Refused, answer(err), "a read of layers: %v", err)
+			return false
+		}
+		items := history.Items{}
+		for _, item := range got.Items {
+			items[item.Key] = item.Value
+		}
+		if got.Stale {
+			since = nil // it may be old, but it must still be whole
+		}
+		a.record(func() {
+			a.h.LayeredReads = append(a.h.LayeredReads, history.LayeredRead{By: "a reader", Layers: got.Layers, Since: since, Digest: items.Digest()})
+		})
+		return !got.Stale
+	})
+}
+
+// followLayers is follow for an app's layers, on one reader.
+func (r *rig) followLayers(reader *client.Client) {
+	onChange := func(before, after *client.Snapshot) {
+		read := cachedLayers(after)
+		for _, layer := range before.Layers() {
+			read.Since[layer.App+"/"+layer.Env] = layer.Revision
+		}
+		r.record(func() { r.h.LayeredReads = append(r.h.LayeredReads, read) })
+	}
+	cache := client.NewCache(reader, client.CacheConfig{App: apps[0], Env: strings.Join(envs, ","), Layers: true, OnChange: onChange})
+	r.layeredCaches = append(r.layeredCaches, cache)
+	r.watchers.Go(func() { cache.Poll(r.watching) })
+}
+
+func cachedLayers(snapshot *client.Snapshot) history.LayeredRead {
+	return history.LayeredRead{By: "a watcher of layers", Layers: snapshot.Layers(), Since: map[string]int64{}, Digest: digestOf(snapshot)}
 }
 
 // export asks for every item: as a file, as a file that is cut short, as a task, or by event.
 // The files of tasks are fetched at the end.
 func (a *actor) export() bool {
-	request := events.ExportRequest{ReportCode: "CONFIG_ITEMS", Format: events.FormatCSV, Fields: []string{"app", "env", "key", "value"}, PageSize: 50}
-	name, since := a.next(), a.known()
+	request := events.ExportRequest{
+		ReportCode: "CONFIG_ITEMS", Format: events.FormatCSV, Fields: []string{"app", "env", "key", "value"}, PageSize: 50, Reveal: true,
+	}
+	name, since, audited := a.next(), a.known(), a.wide.Load()
 	a.sent++
 	accepted := func(id string) {
 		a.record(func() { a.h.AcceptedTasks, a.taskSince[id] = append(a.h.AcceptedTasks, id), since })
@@ -99,6 +137,9 @@ func (a *actor) export() bool {
 			return false
 		}
 		accepted(task.TaskID)
+		if audited {
+			a.owe(events.AuditRecord{Principal: "admin", Action: "export", Ref: task.TaskID})
+		}
 		return a.persist(func(ctx context.Context) bool {
 			latest, err := a.admin.Task(ctx, task.TaskID, callTimeout/2)
 			return err == nil && latest.Status.Settled()
@@ -109,6 +150,9 @@ func (a *actor) export() bool {
 	return a.attempt(func(ctx context.Context) bool {
 		var content bytes.Buffer
 		file, err := a.admin.Export(ctx, request, &content)
+		if err == nil && audited {
+			a.owe(events.AuditRecord{Principal: "admin", Action: "export"})
+		}
 		if err == nil {
 			a.recordExport(history.Export{Name: name, Since: since, MaxRows: request.MaxRows, Claimed: file.Rows, Truncated: file.Truncated}, &content)
 		}
@@ -146,7 +190,9 @@ func (r *rig) receiveCallback(w http.ResponseWriter, request *http.Request) {
 		Subject string `json:"subject"`
 		Data    ending `json:"data"`
 	}
-	if json.NewDecoder(request.Body).Decode(&event) != nil {
+	body, _ := io.ReadAll(request.Body)
+	r.watchFor("a callback", body)
+	if json.Unmarshal(body, &event) != nil {
 		w.WriteHeader(http.StatusBadRequest) // its sender was killed halfway
 		return
 	}

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"flag"
@@ -8,6 +9,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,6 +24,7 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
 	"github.com/sluice/sluice/test/cluster"
 )
@@ -32,15 +37,23 @@ var (
 // batchRows is small, so that an import of a hundred rows has many batches and outruns its send window.
 const batchRows = 10
 
+// partitions is how many each topic has.
+const partitions = 3
+
 // rig is one Sluice under traffic, and the record of what was seen.
 type rig struct {
 	t       *testing.T
 	cluster *cluster.Cluster
 	// processes are by service. The embedded default's one process is under every name.
 	processes map[string][]*cluster.Process
+	// readers are those that serve reads beside ingest. They are there once wide is set.
+	readers []*cluster.Process
 	// db and bus reach the servers directly, whatever befalls Sluice's connections. bus is nil when embedded.
 	db  *sql.DB
 	bus bus
+
+	// wide is set once every process is of this release, and knows the settings that the wider traffic needs.
+	wide atomic.Bool
 
 	admin     *client.Client
 	callbacks *httptest.Server
@@ -53,6 +66,7 @@ type rig struct {
 	stopWriting, stopWatch context.CancelFunc
 	writers, watchers      sync.WaitGroup
 	caches                 map[string]*client.Cache
+	layeredCaches          []*client.Cache
 
 	mu sync.Mutex
 	h  history.History
@@ -67,6 +81,8 @@ type rig struct {
 // bus is the traffic's side of Kafka.
 type bus interface {
 	send(ctx context.Context, topic, source, id string, data any) error
+	// sendGarbage puts a message that is no event on a partition of import-requested.
+	sendGarbage(key string, partition int) error
 	// caughtUp reports whether every event so far has been recorded.
 	caughtUp() bool
 }
@@ -76,7 +92,7 @@ func newRig(t *testing.T, c *cluster.Cluster) *rig {
 	r := &rig{
 		t: t, cluster: c, processes: map[string][]*cluster.Process{}, caches: map[string]*client.Cache{},
 		published: map[string]int64{}, announced: map[string]int64{}, completed: map[string]bool{}, taskSince: map[string]map[string]int64{},
-		h: history.History{Requests: map[string]*history.Request{}, BatchRows: batchRows},
+		h: history.History{Requests: map[string]*history.Request{}, BatchRows: batchRows, Protected: protected},
 	}
 	r.callbacks = httptest.NewServer(http.HandlerFunc(r.receiveCallback))
 	t.Cleanup(r.callbacks.Close)
@@ -84,22 +100,41 @@ func newRig(t *testing.T, c *cluster.Cluster) *rig {
 	r.writing, r.stopWriting = context.WithCancel(t.Context())
 	r.watching, r.stopWatch = context.WithCancel(t.Context())
 	t.Cleanup(func() { r.writers.Wait(); r.watchers.Wait() })
+	r.configure(basicSettings)
+	return r
+}
 
-	// A slow applier leaves time to cancel an import, and makes a sweeper pause between its steps.
-	settings := fmt.Sprintf(`
+// basicSettings are those that every release knows. A slow applier leaves time to cancel an import, and makes a sweeper
+// pause between its steps. History is old enough for retention once the clock has jumped.
+const basicSettings = `
 logFormat: json
 shutdownGrace: 10s
 kafka: {partitions: 3}
-import: {batchRows: %d, sendWindow: 4}
+import: {batchRows: BATCH_ROWS, sendWindow: 4}
 applier: {rowsPerSecond: 1000}
-callbacks: {allowedPrefixes: [%q], secret: whsec_c2lnbnMgdGhlIGNhbGxiYWNrcyBvZiBmYXVsdCB0ZXN0cw==}
+callbacks: {allowedPrefixes: ["CALLBACKS"], secret: whsec_c2lnbnMgdGhlIGNhbGxiYWNrcyBvZiBmYXVsdCB0ZXN0cw==}
+retention: {interval: 5s, history: 1h, keepRevisions: 100, files: 1h, previews: 0s, exports: 0s}
 principals:
-`, batchRows, r.callbacks.URL)
+SENDERS`
+
+const wideSettings = basicSettings + `
+- {name: proposer, tokens: [TOKEN_OF_proposer], sources: [proposer], grants: [{app: payments, env: "*", allow: [write, approve]}]}
+- {name: approver, tokens: [TOKEN_OF_approver], grants: [{app: payments, env: "*", allow: [approve]}]}
+- {name: viewer, tokens: [TOKEN_OF_viewer], grants: [{app: "*", env: "*", allow: [read]}]}
+- {name: vandal, tokens: [TOKEN_OF_vandal], grants: [{app: vandal, env: "*", allow: [write]}]}
+protect: [{app: payments, env: prod}]
+`
+
+// configure fills in some settings, and writes them.
+func (r *rig) configure(settings string) {
+	var admins strings.Builder
 	for _, name := range senders() {
-		settings += fmt.Sprintf("- {name: %[1]s, admin: true, sources: [%[1]s], tokens: [%q]}\n", name, auth.Hash(token(name)))
+		fmt.Fprintf(&admins, "- {name: %[1]s, admin: true, sources: [%[1]s], tokens: [TOKEN_OF_%[1]s]}\n", name)
 	}
-	c.Configure(settings)
-	return r
+	settings = strings.NewReplacer("BATCH_ROWS", fmt.Sprint(batchRows), "CALLBACKS", r.callbacks.URL, "SENDERS", admins.String()).Replace(settings)
+	r.cluster.Configure(regexp.MustCompile(`TOKEN_OF_[a-z-]+`).ReplaceAllStringFunc(settings, func(found string) string {
+		return strconv.Quote(auth.Hash(token(strings.TrimPrefix(found, "TOKEN_OF_"))))
+	}))
 }
 
 func token(sender string) string { return "token-of-" + sender }
@@ -115,8 +150,11 @@ func (r *rig) client(token string) *client.Client {
 // RoundTrip is the load balancer.
 func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	processes := r.processes[node.Ingest]
-	if strings.HasPrefix(request.URL.Path, "/api/v1/reports") {
+	switch route := request.Method + " " + request.URL.Path; {
+	case strings.Contains(route, " /api/v1/reports"):
 		processes = r.processes[node.Exporter]
+	case r.wide.Load() && (strings.HasPrefix(route, "GET /api/v1/configs/") || strings.HasPrefix(route, "GET /api/v1/resolved/")):
+		processes = slices.Concat(processes, r.readers)
 	}
 	request = request.Clone(request.Context())
 	request.URL.Host = strings.TrimPrefix(processes[rand.IntN(len(processes))].URL, "http://")
@@ -128,6 +166,18 @@ func (r *rig) record(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change()
+}
+
+// watchFor records a leak if some bytes that have left a process hold a secret.
+func (r *rig) watchFor(place string, data []byte) {
+	if bytes.Contains(data, []byte(canary)) {
+		r.record(func() { r.h.Leaks = append(r.h.Leaks, place) })
+	}
+}
+
+// owe notes that the audit log must have a record.
+func (r *rig) owe(record events.AuditRecord) {
+	r.record(func() { r.h.Owed = append(r.h.Owed, record) })
 }
 
 // eventually reports whether done came true in time.

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -23,6 +24,12 @@ type wire struct {
 	address string
 	// size reads from a request's first four bytes how many follow.
 	size func(header []byte) uint32
+	// server says where a new connection goes.
+	server func() string
+	// watch sees every request.
+	watch func(request []byte)
+	// clockShift is added to what Sluice reads from MySQL's clock, in seconds.
+	clockShift atomic.Int64
 
 	mu   sync.Mutex
 	loss *loss
@@ -62,26 +69,26 @@ func statement(prefixes ...string) func([]byte) bool {
 // produce fits Kafka's requests with API key 0.
 func produce(request []byte) bool { return bytes.HasPrefix(request[4:], []byte{0, 0}) }
 
-func newWire(t *testing.T, server string, size func([]byte) uint32) *wire {
+func newWire(t *testing.T, server func() string, size func([]byte) uint32, watch func([]byte)) *wire {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
-	w := &wire{address: listener.Addr().String(), size: size, open: map[net.Conn]*transaction{}}
+	w := &wire{address: listener.Addr().String(), size: size, server: server, watch: watch, open: map[net.Conn]*transaction{}}
 	go func() {
 		for {
 			client, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go w.relay(client, server)
+			go w.relay(client)
 		}
 	}()
 	return w
 }
 
-func (w *wire) relay(client net.Conn, address string) {
+func (w *wire) relay(client net.Conn) {
 	defer client.Close()
-	server, err := net.Dial("tcp", address)
+	server, err := net.Dial("tcp", w.server())
 	if err != nil {
 		return
 	}
@@ -110,16 +117,30 @@ func (w *wire) relay(client net.Conn, address string) {
 		if _, err := io.ReadFull(requests, request); err != nil {
 			return
 		}
+		w.watch(request)
 		if l := w.inspect(client, request); l != nil && l.afterEffect {
 			muted.Store(l)
 		} else if l != nil {
 			l.lost.Add(1)
 			return
 		}
-		if _, err := server.Write(request); err != nil {
+		if _, err := server.Write(w.shiftClock(request)); err != nil {
 			return
 		}
 	}
+}
+
+// shiftClock changes the one expression by which Sluice reads the database's clock.
+func (w *wire) shiftClock(request []byte) []byte {
+	const now = "UNIX_TIMESTAMP(NOW(3))"
+	shift := w.clockShift.Load()
+	if shift == 0 {
+		return request
+	}
+	shifted := bytes.ReplaceAll(request, []byte(now), fmt.Appendf(nil, "(%s + %d)", now, shift))
+	sequence := uint32(request[3]) << 24
+	binary.LittleEndian.PutUint32(shifted, sequence|uint32(len(shifted)-4))
+	return shifted
 }
 
 // inspect follows transactions, and returns the loss that is to befall a request, if any.

@@ -15,6 +15,9 @@ import (
 // keys is how many keys a namespace can have.
 const keys = 60
 
+// canary starts the value of a secret, once nothing may show or store it.
+const canary = "CANARY-"
+
 // next names the actor's next request.
 func (a *actor) next() string { return fmt.Sprintf("%s-%d", a.name, a.sent+1) }
 
@@ -22,6 +25,7 @@ func (a *actor) next() string { return fmt.Sprintf("%s-%d", a.name, a.sent+1) }
 func (a *actor) ask(name string, request *history.Request) {
 	a.sent++
 	request.Sender, request.Order, request.Answer = a.name, a.sent, history.Unknown
+	request.Audited = a.wide.Load()
 	a.record(func() { a.h.Requests[name] = request })
 }
 
@@ -40,21 +44,40 @@ func answer(err error) history.Answer {
 func (a *actor) draft(app string, least, most int) *history.Request {
 	request := &history.Request{Partial: a.IntN(3) == 0, Callback: a.IntN(3) == 0}
 	for _, env := range a.Perm(len(envs))[:1+a.IntN(len(envs))] {
-		for _, key := range a.Perm(keys)[:least+a.IntN(most-least+1)] {
-			row := history.Row{Namespace: app + "/" + envs[env], Key: fmt.Sprint("k", key), Value: a.next()}
-			switch a.IntN(8) {
-			case 0:
-				row.Value = ""
-			case 1:
-				row.Value = "usual" // often unchanged
-			}
-			request.Rows = append(request.Rows, row)
-		}
+		request.Rows = append(request.Rows, a.rows(app+"/"+envs[env], least+a.IntN(most-least+1))...)
 	}
 	if a.IntN(6) == 0 {
 		request.Rows[a.IntN(len(request.Rows))].Invalid = true
 	}
 	return request
+}
+
+// rows sets or deletes some keys of a namespace. In one app, a tenth of the keys are secrets.
+func (a *actor) rows(ns string, count int) (rows []history.Row) {
+	for _, key := range a.Perm(keys)[:count] {
+		row := history.Row{Namespace: ns, Key: fmt.Sprint("k", key), Value: a.next()}
+		if app, _ := split(ns); app == apps[1] && key%10 == 0 {
+			if row.Key += ".password"; a.wide.Load() {
+				row.Value = canary + row.Value
+			}
+		}
+		switch a.IntN(8) {
+		case 0:
+			row.Value = ""
+		case 1:
+			row.Value = "usual" // often unchanged
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// changes sets some keys of a namespace to a value that they have never had.
+func (a *actor) changes(ns string, keys ...int) (rows []history.Row) {
+	for _, key := range keys {
+		rows = append(rows, history.Row{Namespace: ns, Key: fmt.Sprint("k", key), Value: a.next()})
+	}
+	return rows
 }
 
 func action(row history.Row) string {
@@ -68,24 +91,28 @@ func action(row history.Row) string {
 }
 
 func (a *actor) options(request *history.Request) events.ImportOptions {
-	options := events.ImportOptions{Partial: request.Partial}
+	options := events.ImportOptions{Partial: request.Partial, Prune: request.Prune, DryRun: request.Preview}
 	if request.Callback {
 		options.CallbackURL = a.callbacks.URL
 	}
 	return options
 }
 
-// upload sends a file under one idempotency key until it is accepted.
 func (a *actor) upload(request *history.Request) (id string, ok bool) {
-	name, file := a.next(), "app,env,key,value,action\n"
+	file := "app,env,key,value,action\n"
 	for _, row := range request.Rows {
 		app, env := split(row.Namespace)
 		file += strings.Join([]string{app, env, row.Key, row.Value, action(row)}, ",") + "\n"
 	}
+	return a.uploadFile(request, file, a.options(request))
+}
+
+// uploadFile sends a file under one idempotency key until it is accepted.
+func (a *actor) uploadFile(request *history.Request, file string, options events.ImportOptions) (id string, ok bool) {
+	name, api := a.next(), a.client(token(a.name))
 	a.ask(name, request)
-	api := a.client(token(a.name))
 	ok = a.persist(func(ctx context.Context) bool {
-		imp, err := api.Import(ctx, client.Upload{Name: name, Content: strings.NewReader(file), Options: a.options(request), IdempotencyKey: name})
+		imp, err := api.Import(ctx, client.Upload{Name: name, Content: strings.NewReader(file), Options: options, IdempotencyKey: name})
 		if err == nil {
 			id, request.Answer = imp.ID, history.Accepted
 		}
@@ -101,13 +128,18 @@ func (a *actor) settled(id string) (status events.Status) {
 		if err != nil || !imp.Status.Settled() {
 			return false
 		}
-		for _, ns := range imp.Namespaces {
-			a.learn(ns.App+"/"+ns.Env, ns.Revision)
+		if status = imp.Status; isPublished(status) {
+			for _, ns := range imp.Namespaces {
+				a.learn(ns.App+"/"+ns.Env, ns.Revision)
+			}
 		}
-		status = imp.Status
 		return true
 	})
 	return status
+}
+
+func isPublished(status events.Status) bool {
+	return status == events.Success || status == events.Partial
 }
 
 // uploadSeveral does not wait between its uploads, so Sluice has to keep them in order.
@@ -130,7 +162,7 @@ func (a *actor) uploadAndUndo(app string) bool {
 	if cancel {
 		return a.cancel(id, request) && a.settled(id) != ""
 	}
-	if status := a.settled(id); status != events.Success && status != events.Partial {
+	if status := a.settled(id); !isPublished(status) {
 		return status != ""
 	}
 	// A rollback has no idempotency key, so it is asked for once.
@@ -165,25 +197,48 @@ func (a *actor) cancel(id string, request *history.Request) bool {
 	})
 }
 
-// sendSeveral asks for imports by event, and waits for their completion events.
+// send asks for an import by event.
+func (a *actor) send(request *history.Request) (name string, ok bool) {
+	name = a.next()
+	data := events.ImportRequested{ImportOptions: a.options(request)}
+	for _, row := range request.Rows {
+		app, env := split(row.Namespace)
+		data.Items = append(data.Items, events.RequestedItem{App: app, Env: env, Key: row.Key, Value: row.Value, Action: action(row)})
+	}
+	a.ask(name, request)
+	ok = a.persist(func(ctx context.Context) bool {
+		return a.bus.send(ctx, events.TopicImportRequested, a.name, name, data) == nil
+	})
+	if ok {
+		request.Answer = history.Accepted
+	}
+	return name, ok
+}
+
+// sendSeveral sends an event of several batches and then a smaller one, and waits for their completions.
 func (a *actor) sendSeveral(app string) bool {
-	var names []string
-	for _, most := range []int{25, 6} {
-		name, request := a.next(), a.draft(app, 2, most)
-		data := events.ImportRequested{ImportOptions: a.options(request)}
-		for _, row := range request.Rows {
-			app, env := split(row.Namespace)
-			data.Items = append(data.Items, events.RequestedItem{App: app, Env: env, Key: row.Key, Value: row.Value, Action: action(row)})
+	first, ok := a.send(a.draft(app, 2, 25))
+	if !ok {
+		return false
+	}
+	second, ok := a.send(a.draft(app, 2, 6))
+	return ok && a.completion(first) && a.completion(second)
+}
+
+// trickle sends events that are small enough to be published at once, and to share a commit.
+func (a *actor) trickle() bool {
+	var last string
+	for range 4 {
+		request := &history.Request{Rows: a.rows(quiet, 1), Callback: a.IntN(4) == 0}
+		if a.IntN(3) == 0 {
+			request.Rows = append(request.Rows, a.rows(shared()[1+a.IntN(len(shared())-1)], 2)...)
 		}
-		a.ask(name, request)
-		if !a.persist(func(ctx context.Context) bool {
-			return a.bus.send(ctx, events.TopicImportRequested, a.name, name, data) == nil
-		}) {
+		var ok bool
+		if last, ok = a.send(request); !ok {
 			return false
 		}
-		request.Answer, names = history.Accepted, append(names, name)
 	}
-	return a.completion(names[0]) && a.completion(names[1])
+	return a.completion(last)
 }
 
 func (a *actor) completion(eventID string) bool {
@@ -193,9 +248,10 @@ func (a *actor) completion(eventID string) bool {
 	})
 }
 
-// edit sets one key to the request's own name, by which the checker knows it. An edit is never repeated.
+// edit sets one key to the request's own name. The checker knows it by that, in a release that keeps no reason.
+// An edit is never repeated.
 func (a *actor) edit() bool {
-	name, all := a.next(), namespaces()
+	name, all := a.next(), shared()
 	row := history.Row{Namespace: quiet, Key: fmt.Sprint("k", a.IntN(keys)), Value: name}
 	if a.IntN(2) == 0 {
 		row.Namespace = all[a.IntN(len(all))]
@@ -205,7 +261,7 @@ func (a *actor) edit() bool {
 	request.Sender = name // like a rollback, it has no place in an order
 	return a.attempt(func(ctx context.Context) bool {
 		app, env := split(row.Namespace)
-		item, err := a.admin.Set(ctx, app, env, row.Key, events.Edit{Value: name}, client.AnyVersion)
+		item, err := a.admin.WithReason(name).Set(ctx, app, env, row.Key, events.Edit{Value: name}, client.AnyVersion)
 		if request.Answer = answer(err); err == nil {
 			a.learn(row.Namespace, item.Version)
 		}

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # stack.sh sets dir and tools
-# Installs and configures MySQL or MariaDB.
+# Installs and configures MySQL or MariaDB. STACK_MYSQL_SETTINGS holds more lines for its settings.
 
 # Sets mysqld to the server's binary.
 mysql_install() {
@@ -57,6 +57,7 @@ mysql_configure() {
   fi
 
   cat >"$home/init.sql" <<EOF
+SET sql_log_bin = 0;
 CREATE DATABASE IF NOT EXISTS sluice;
 CREATE USER IF NOT EXISTS 'sluice'@'127.0.0.1' IDENTIFIED BY '$password';
 GRANT ALL ON *.* TO 'sluice'@'127.0.0.1' WITH GRANT OPTION;
@@ -84,6 +85,7 @@ binlog_expire_logs_seconds=3600
 innodb_flush_log_at_trx_commit=1
 innodb_buffer_pool_size=1G
 $redo=1G
+${STACK_MYSQL_SETTINGS:-}
 EOF
   mkdir -p "$home/files"
   remember mysql "$mysqld" --defaults-file="$home/settings" ${as[@]+"${as[@]}"}

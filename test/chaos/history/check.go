@@ -22,15 +22,25 @@ func Check(h *History) []Violation {
 		c.checkOutcome(c.imports[imp.ID])
 	}
 	c.checkReads()
+	c.checkLayeredReads()
 	c.checkExports()
 	c.checkTasks()
 	c.checkCallbacks()
+	c.checkAudit()
+	c.checkApprovals()
 	if h.HasBus {
 		c.checkAnnouncements()
 		c.checkCompletions()
+		c.checkDeadLetters()
 	}
 	for _, left := range h.Unfinished {
 		c.fail(Finishes, "%s", left)
+	}
+	for _, crash := range h.Crashes {
+		c.fail(Contained, "%s", crash)
+	}
+	for _, place := range h.Leaks {
+		c.fail(Sealed, "a secret was in %s", place)
 	}
 	if h.LargestWrite > h.BatchRows {
 		c.fail(Short, "a transaction inserted %d item rows, and a batch has %d", h.LargestWrite, h.BatchRows)
@@ -83,6 +93,8 @@ func (c *checker) matchRequests() {
 	for _, imp := range c.Imports {
 		m := &modelled{Import: imp, name: imp.FileName, revisions: map[string]int64{}}
 		switch {
+		case imp.Reason != "":
+			m.name = imp.Reason
 		case imp.Request != nil:
 			m.name = imp.Request.ID
 		case imp.Kind == events.KindRollback:

@@ -44,8 +44,8 @@ func sound() *History {
 			edit:      {ID: "i5", Kind: events.KindEdit, Status: events.Success, Counts: events.Counts{Total: 1, Updated: 1}},
 		},
 		Revisions: map[string][]Revision{
-			"a/x": {{"i1", Items{"k": "1", "j": "1"}}, {"i2", Items{"k": "2", "j": ""}}, {"i4", Items{"k": "1", "j": "1"}}, {"i5", Items{"k": "e"}}},
-			"b/x": {{"i1", Items{"k": "1"}}, {"i2", Items{"k": "2"}}, {"i4", Items{"k": "1"}}},
+			"a/x": {{ImportID: "i1", Changes: Items{"k": "1", "j": "1"}}, {ImportID: "i2", Changes: Items{"k": "2", "j": ""}}, {ImportID: "i4", Changes: Items{"k": "1", "j": "1"}}, {ImportID: "i5", Changes: Items{"k": "e"}}},
+			"b/x": {{ImportID: "i1", Changes: Items{"k": "1"}}, {ImportID: "i2", Changes: Items{"k": "2"}}, {ImportID: "i4", Changes: Items{"k": "1"}}},
 		},
 		Tasks:         []events.Task{{TaskID: "t1", Status: events.Success, Request: &events.Request{ID: "export"}}},
 		AcceptedTasks: []string{"export"},
@@ -71,6 +71,16 @@ func sound() *History {
 	}
 	h.Announcements[1].ChangesIncluded, h.Announcements[1].Changes = true, []events.Change{{Key: "j"}, {Key: "k", Value: new("2")}}
 	h.Announcements = append(h.Announcements, h.Announcements[0]) // an old one may come again
+	h.LayeredReads = []LayeredRead{{
+		Layers: []events.NamespaceRef{{App: "a", Env: "x", Revision: 2}, {App: "b", Env: "x", Revision: 2}}, Digest: Items{"k": "2"}.Digest(),
+	}}
+	export := events.AuditRecord{Action: "export", Principal: "s"}
+	h.Audit = []events.AuditRecord{{Action: "change", App: "a", Env: "x", Revision: 4, Ref: "i5"}, export}
+	h.Owed, h.RefusalsGivenUp = []events.AuditRecord{export, {Action: "refusal", Principal: "s"}}, 1
+	h.Protected = "b/x"
+	for name, values := range map[string][2]string{"one": {"", "1"}, "two": {"1", "2"}, RollbackName("i2"): {"2", "1"}} {
+		h.Requests[name].Approvals = []Approval{{Old: Items{"k": values[0]}, New: Items{"k": values[1]}, Answer: Unknown}}
+	}
 	return h
 }
 
@@ -82,6 +92,10 @@ func TestASoundHistoryPasses(t *testing.T) {
 	h.Imports[cancelled].Status, h.Imports[cancelled].ErrorMessage = events.Failed, "gave up after 10 attempts"
 	h.Completions[1+cancelled].Status = events.Failed
 	assert.Empty(t, Check(h), "work may run out of attempts")
+
+	h = sound()
+	h.Revisions["a/x"][0] = Revision{ImportID: "i1", Changes: Items{"j": Unreadable}, Trimmed: true}
+	assert.Empty(t, Check(h), "a version may be sealed, or have been removed by retention")
 }
 
 func TestEachBreakIsNamed(t *testing.T) {
@@ -106,7 +120,7 @@ func TestEachBreakIsNamed(t *testing.T) {
 		{AfterCommit, "the latest that could be read", func(h *History) { h.Announcements[1].Readable = 1 }},
 		{AfterCommit, "did not publish it", func(h *History) { h.Announcements[1].ImportID = "i3" }},
 		{AfterCommit, "CANCELLED) published", func(h *History) { h.Imports[first].Status = events.Cancelled }},
-		{AfterCommit, "after @3 was published", func(h *History) { h.Reads[0].Since = 3 }},
+		{Fresh, "after @3 was published", func(h *History) { h.Reads[0].Since = 3 }},
 		{Told, "before @2", func(h *History) { h.Announcements[1], h.Announcements[2] = h.Announcements[2], h.Announcements[1] }},
 		{Told, "up to @3 of 4", func(h *History) { h.Announcements = slices.Delete(h.Announcements, 3, 4) }},
 		{Told, "no completion event", func(h *History) { h.Completions = h.Completions[1:] }},
@@ -127,7 +141,7 @@ func TestEachBreakIsNamed(t *testing.T) {
 		{Finishes, "has no import", func(h *History) { h.Requests["lost"].Answer = Accepted }},
 		{Finishes, "has no task", func(h *History) { h.Tasks = nil }},
 		{Finishes, "staged rows", func(h *History) { h.Unfinished = []string{"3 staged rows remain"} }},
-		{Finishes, "dead letters", func(h *History) { h.DeadLetters = 1 }},
+		{Finishes, "dead letters", func(h *History) { h.DeadLetters = []string{"s"} }},
 		{Honest, "should be PARTIAL", func(h *History) { h.Imports[second].Status = events.Success }},
 		{Honest, "should be FAILED", func(h *History) { h.Requests["two"].Partial = false }},
 		{Honest, "CANCELLED) should be SUCCESS", func(h *History) { h.Requests["three"].Cancel = Refused }},
@@ -150,6 +164,25 @@ func TestEachBreakIsNamed(t *testing.T) {
 		{Complete, "none of the revisions", func(h *History) {
 			h.Exports[2].Truncated, h.Exports[2].Since = false, map[string]int64{"a/x": 1}
 		}},
+		{Contained, "never set aside", func(h *History) { h.Garbage = []string{GarbagePrefix + "1"} }},
+		{Contained, "ended by itself", func(h *History) { h.Crashes = []string{"ingest ended by itself"} }},
+		{Contained, "refused for its input", func(h *History) { h.Requests["one"].Hostile = true }},
+		{Sealed, "in a log", func(h *History) { h.Leaks = []string{"a log"} }},
+		{Fresh, "the layer a/x@2 after @3", func(h *History) { h.LayeredReads[0].Since = map[string]int64{"a/x": 3} }},
+		{Fresh, "in b/x, but not in a/x", func(h *History) { h.LayeredReads[0].Layers[0].Revision = 1 }},
+		{Whole, "the layers", func(h *History) { h.LayeredReads[0].Digest++ }},
+		{Told, "stopped at a/x@2", func(h *History) { h.LayeredCaches = h.LayeredReads }},
+		{Recorded, "has 0 records", func(h *History) { h.Requests["one"].Audited = true }},
+		{Recorded, "has 2 records", func(h *History) { h.Audit = append(h.Audit, h.Audit[0]) }},
+		{Recorded, "never published it", func(h *History) { h.Audit[0].Ref = "i3" }},
+		{Recorded, "lacks", func(h *History) { h.Owed = append(h.Owed, h.Owed[0]) }},
+		{Recorded, "lacks", func(h *History) { h.RefusalsGivenUp = 0 }},
+		{Approved, "nobody approved", func(h *History) { h.Protected = "a/x" }},
+		{Approved, "b/x@2", func(h *History) { h.Requests["two"].Approvals[0].Old["k"] = "0" }},
+		{Approved, "b/x@2", func(h *History) { h.Requests["two"].Approvals[0].Answer = Refused }},
+		{Honest, "nobody applied", func(h *History) { h.Requests["one"].Preview = true }},
+		{Whole, `differ at "j"`, func(h *History) { h.Requests["e"].Prune = true }},
+		{Whole, `differ at "j"`, func(h *History) { h.Requests["e"].Restores = map[string]int64{"a/x": 2} }},
 	} {
 		t.Run(string(c.breaks)+" "+c.says, func(t *testing.T) {
 			h := sound()

@@ -1,6 +1,14 @@
 package history
 
-import "github.com/sluice/sluice/pkg/events"
+import (
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// GarbagePrefix starts the key of a message that is no event.
+const GarbagePrefix = "garbage-"
 
 func (c *checker) checkAnnouncements() {
 	ids := map[events.NamespaceRef]string{}
@@ -57,8 +65,11 @@ func (c *checker) heard(kind string, completions []Completion) map[string]bool {
 	statuses := c.statuses()
 	heard := map[string]bool{}
 	for _, done := range completions {
-		heard[done.ID] = true
-		if statuses[done.ID] != done.Status {
+		m := c.imports[done.ID]
+		wasPreviewed := done.Status == events.Previewed && m != nil && m.request != nil && m.request.Preview
+		if statuses[done.ID] == done.Status {
+			heard[done.ID] = true
+		} else if !wasPreviewed {
 			c.fail(Honest, "a %s says that %s is %s, and it is %q", kind, done.ID, done.Status, statuses[done.ID])
 		}
 	}
@@ -68,12 +79,22 @@ func (c *checker) heard(kind string, completions []Completion) map[string]bool {
 func (c *checker) checkCompletions() {
 	heard := c.heard("completion event", c.Completions)
 	for id, status := range c.statuses() {
-		if status.Settled() && !heard[id] {
+		if status.Settled() && status != events.Proposed && !heard[id] {
 			c.fail(Told, "%s is %s, but has no completion event", id, status)
 		}
 	}
-	if c.DeadLetters > 0 {
-		c.fail(Finishes, "%d messages became dead letters, though all were sound", c.DeadLetters)
+}
+
+func (c *checker) checkDeadLetters() {
+	for _, key := range c.DeadLetters {
+		if !strings.HasPrefix(key, GarbagePrefix) {
+			c.fail(Finishes, "a sound message with the key %q is among the dead letters", key)
+		}
+	}
+	for _, key := range c.Garbage {
+		if !slices.Contains(c.DeadLetters, key) {
+			c.fail(Contained, "the message %s was never set aside, so it holds up its partition", key)
+		}
 	}
 }
 

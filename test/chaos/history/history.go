@@ -29,6 +29,11 @@ const (
 	Honest      Guarantee = "Honest"
 	Ordered     Guarantee = "Ordered"
 	Complete    Guarantee = "Complete"
+	Contained   Guarantee = "Contained"
+	Fresh       Guarantee = "Fresh"
+	Sealed      Guarantee = "Sealed"
+	Recorded    Guarantee = "Recorded"
+	Approved    Guarantee = "Approved"
 )
 
 // Violation is one way in which a history breaks a guarantee.
@@ -41,7 +46,7 @@ func (v Violation) String() string { return fmt.Sprintf("%s: %s", v.Guarantee, v
 
 // History is all that a run asked for and saw. A namespace is written "app/env".
 type History struct {
-	// Requests are by name: an upload's file name, an event's id, an edit's value, or RollbackName.
+	// Requests are by name: the reason given, or else a file's name, an event's id, an edit's value, or RollbackName.
 	Requests map[string]*Request
 	// Imports and Tasks are as the API lists them once the faults have stopped.
 	Imports []events.Import
@@ -57,13 +62,25 @@ type History struct {
 	Exports []Export
 	// Caches are what each cache held at the end.
 	Caches []Read
+	// LayeredReads and LayeredCaches are the same for an app's layers.
+	LayeredReads, LayeredCaches []LayeredRead
 
 	// HasBus is false when the events could not be seen from outside.
 	HasBus bool
 	// Announcements are in the order of their partitions.
 	Announcements          []Announcement
 	Completions, Callbacks []Completion
-	DeadLetters            int
+	// DeadLetters has the key of each, and Garbage that of each message that was sent to become one.
+	DeadLetters, Garbage []string
+
+	// Crashes describe the processes that ended by themselves, and Leaks the places where a secret was seen.
+	Crashes, Leaks []string
+	// Protected is the namespace that needs approval.
+	Protected string
+	// Audit is the whole log. Owed are records that it must have, by the fields that they fill in.
+	Audit, Owed []events.AuditRecord
+	// RefusalsGivenUp is how many refusals the processes say that they could not record.
+	RefusalsGivenUp int
 
 	// LargestWrite is the most item rows that one transaction inserted.
 	LargestWrite, BatchRows int
@@ -81,9 +98,25 @@ type Request struct {
 	Order  int
 	Rows   []Row
 	// Undoes is the id of the import that this forced rollback undoes.
-	Undoes            string
-	Partial, Callback bool
-	Answer, Cancel    Answer
+	Undoes string
+	// Restores has the revision that a namespace is to go back to.
+	Restores map[string]int64
+
+	Partial, Prune, Preview, Callback bool
+	// Hostile is true of a file that no import could take.
+	Hostile bool
+	// Audited is false while a release that keeps no audit log might publish it.
+	Audited bool
+
+	// Cancel also stands for the rejection of a proposal.
+	Answer, Apply, Cancel Answer
+	Approvals             []Approval
+}
+
+// Approval is another person's consent to the changes that they were shown.
+type Approval struct {
+	Old, New Items
+	Answer   Answer
 }
 
 // RollbackName names the one request to roll an import back.
@@ -122,7 +155,12 @@ func (items Items) Digest() (sum uint64) {
 type Revision struct {
 	ImportID string
 	Changes  Items
+	// Trimmed is true if retention may have removed some of Changes.
+	Trimmed bool
 }
+
+// Unreadable stands in Changes for a value that is stored sealed.
+const Unreadable = "(sealed)"
 
 // Read is one sight of a namespace.
 type Read struct {
@@ -130,6 +168,16 @@ type Read struct {
 	// Since is a revision that was known to be published before the read began.
 	Since, Revision int64
 	Digest          uint64
+}
+
+// LayeredRead is one sight of some namespaces, merged.
+type LayeredRead struct {
+	By string
+	// Layers are in the order in which they are merged.
+	Layers []events.NamespaceRef
+	// Since holds revisions that were known to be published before the read began.
+	Since  map[string]int64
+	Digest uint64
 }
 
 // Export is one file of all the published items.

@@ -3,8 +3,6 @@ package history
 import (
 	"maps"
 	"slices"
-
-	"github.com/sluice/sluice/pkg/events"
 )
 
 // replay builds the model of a namespace. From the store it takes only which import made each revision.
@@ -30,8 +28,8 @@ func (c *checker) replay(ns string) {
 				c.fail(Ordered, "in %s, %s was published after %s, which was sent later", ns, m, before)
 			}
 			latest[m.request.Sender] = m
-			changes = effect(c.states[ns][i], c.rows(m, ns), &m.expected)
-			if key, found := firstDifference(changes, stored.Changes); found {
+			changes = c.effect(m, ns, i)
+			if key, found := firstDifference(changes, stored.filledFrom(changes)); found {
 				c.fail(Whole, "%s@%d of %s should hold %d changes and holds %d; they differ at %q",
 					ns, revision, m, len(changes), len(stored.Changes), key)
 			}
@@ -45,8 +43,30 @@ func (c *checker) replay(ns string) {
 	}
 }
 
-// rows returns an import's valid rows in one namespace. A rollback's restore what its parent changed.
-func (c *checker) rows(m *modelled, ns string) (rows []Row) {
+// filledFrom returns the stored changes, with the model's in place of what is sealed or may have been trimmed.
+func (r Revision) filledFrom(model Items) Items {
+	filled := Items{}
+	maps.Copy(filled, r.Changes)
+	for key, value := range model {
+		if stored, kept := r.Changes[key]; stored == Unreadable && value != "" || r.Trimmed && !kept {
+			filled[key] = value
+		}
+	}
+	return filled
+}
+
+// rows returns an import's valid rows in one namespace, on top of its revision base.
+// A rollback's restore what its parent changed, and a restoration's what has changed since.
+func (c *checker) rows(m *modelled, ns string, base int) (rows []Row) {
+	if then := int(m.request.Restores[ns]); then > 0 && then < base {
+		written := Items{}
+		for _, changes := range c.changes[ns][then+1 : base+1] {
+			maps.Copy(written, changes)
+		}
+		for key := range written {
+			rows = append(rows, Row{Namespace: ns, Key: key, Value: c.states[ns][then][key]})
+		}
+	}
 	if parent := c.imports[m.request.Undoes]; parent != nil {
 		if revision := parent.revisions[ns]; revision > 0 && revision < int64(len(c.changes[ns])) {
 			for key := range c.changes[ns][revision] {
@@ -62,9 +82,16 @@ func (c *checker) rows(m *modelled, ns string) (rows []Row) {
 	return rows
 }
 
-// effect returns what rows change in a state, and adds each row's outcome to counts.
-func effect(state Items, rows []Row, counts *events.Counts) Items {
+// effect returns what an import changes in a namespace at its revision base, and adds the outcomes to what is expected of it.
+func (c *checker) effect(m *modelled, ns string, base int) Items {
+	state, rows, counts := c.states[ns][base], c.rows(m, ns, base), &m.expected
 	changes := Items{}
+	for key := range state {
+		if m.request.Prune && len(rows) > 0 && !slices.ContainsFunc(rows, func(r Row) bool { return r.Key == key }) {
+			changes[key] = ""
+			counts.Pruned++
+		}
+	}
 	for _, row := range rows {
 		counts.Total++
 		switch old := state[row.Key]; {

@@ -19,6 +19,18 @@ func (c *checker) checkOutcome(m *modelled) {
 	if m.request == nil {
 		return
 	}
+	if m.request.Hostile {
+		if m.Status != events.Failed || m.ErrorCode == "bug" {
+			c.fail(Contained, "%s should have been refused for its input: %s", m, m.ErrorMessage)
+		}
+		return
+	}
+	if c.isSetAside(m) {
+		return
+	}
+	if m.request.Preview && m.published() && m.request.Apply == NotAsked {
+		c.fail(Honest, "%s is a preview that nobody applied", m)
+	}
 	invalid := slices.DeleteFunc(slices.Clone(m.request.Rows), func(r Row) bool { return !r.Invalid })
 	want := events.Success
 	if len(invalid) > 0 {
@@ -30,7 +42,8 @@ func (c *checker) checkOutcome(m *modelled) {
 	cancel := m.request.Cancel
 	cancelled := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown)
 	gaveUp := m.Status == events.Failed && GaveUp(m.ErrorMessage)
-	stopped := cancelled || gaveUp
+	stale := m.Status == events.Failed && m.ErrorCode == "stale_preview" && m.request.Apply != NotAsked
+	stopped := cancelled || gaveUp || stale
 	switch {
 	case cancel == Accepted && m.Status != events.Cancelled:
 		c.fail(Honest, "the cancel of %s was accepted", m)
@@ -71,6 +84,14 @@ func (c *checker) checkOutcome(m *modelled) {
 	}
 }
 
+// isSetAside reports whether an import is rightly waiting for a person.
+func (c *checker) isSetAside(m *modelled) bool {
+	if m.Status == events.Proposed {
+		return m.request.Cancel != Accepted && slices.ContainsFunc(m.request.Rows, func(r Row) bool { return r.Namespace == c.Protected })
+	}
+	return m.Status == events.Previewed && m.request.Preview && m.request.Apply != Accepted
+}
+
 // checkUntouched checks that where an import published no revision, it had nothing to change.
 func (c *checker) checkUntouched(m *modelled) {
 	for ns, states := range c.states {
@@ -83,7 +104,7 @@ func (c *checker) checkUntouched(m *modelled) {
 				base = min(int(ref.Revision), len(states)-1)
 			}
 		}
-		if changes := effect(states[base], c.rows(m, ns), &m.expected); len(changes) > 0 {
+		if changes := c.effect(m, ns, base); len(changes) > 0 {
 			c.fail(Whole, "%s did not publish its %d changes to %s", m, len(changes), ns)
 		}
 	}

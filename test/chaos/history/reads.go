@@ -1,6 +1,9 @@
 package history
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 func (c *checker) checkReads() {
 	for _, r := range slices.Concat(c.Reads, c.Caches) {
@@ -10,7 +13,7 @@ func (c *checker) checkReads() {
 		case digests[r.Revision] != r.Digest:
 			c.fail(Whole, "%s saw %s@%d with other items than the model's", r.By, r.Namespace, r.Revision)
 		case r.Revision < r.Since:
-			c.fail(AfterCommit, "%s saw %s@%d after @%d was published", r.By, r.Namespace, r.Revision, r.Since)
+			c.fail(Fresh, "%s saw %s@%d after @%d was published", r.By, r.Namespace, r.Revision, r.Since)
 		}
 	}
 	for _, r := range c.Caches {
@@ -18,6 +21,42 @@ func (c *checker) checkReads() {
 			c.fail(Told, "%s stopped at %s@%d of %d", r.By, r.Namespace, r.Revision, latest)
 		}
 	}
+}
+
+func (c *checker) checkLayeredReads() {
+	for _, r := range slices.Concat(c.LayeredReads, c.LayeredCaches) {
+		c.checkLayers(r)
+	}
+	for _, r := range c.LayeredCaches {
+		if len(r.Layers) == 0 {
+			c.fail(Told, "%s has no layers", r.By)
+		}
+		for _, layer := range r.Layers {
+			if ns := layer.App + "/" + layer.Env; layer.Revision < int64(len(c.Revisions[ns])) {
+				c.fail(Told, "%s stopped at %s@%d of %d", r.By, ns, layer.Revision, len(c.Revisions[ns]))
+			}
+		}
+	}
+}
+
+func (c *checker) checkLayers(r LayeredRead) {
+	merged, at := Items{}, map[string]int64{}
+	for _, layer := range r.Layers {
+		ns := layer.App + "/" + layer.Env
+		if layer.Revision >= int64(len(c.states[ns])) {
+			c.fail(Whole, "%s saw %s@%d, which was never published", r.By, ns, layer.Revision)
+			return
+		}
+		if layer.Revision < r.Since[ns] {
+			c.fail(Fresh, "%s saw the layer %s@%d after @%d was published", r.By, ns, layer.Revision, r.Since[ns])
+		}
+		at[ns] = layer.Revision
+		maps.Copy(merged, c.states[ns][layer.Revision])
+	}
+	if merged.Digest() != r.Digest {
+		c.fail(Whole, "%s saw the layers %v with other items than the model's", r.By, at)
+	}
+	c.checkHalves(Fresh, r.By, at, at)
 }
 
 func (c *checker) checkExports() {
@@ -52,17 +91,25 @@ func (c *checker) checkSnapshot(e Export) {
 			return
 		}
 	}
+	c.checkHalves(Whole, "export "+e.Name, first, last)
+}
+
+// checkHalves checks that a sight of some namespaces, each at a revision from first to last, has all of each import or none.
+func (c *checker) checkHalves(g Guarantee, sight string, first, last map[string]int64) {
 	for _, m := range c.imports {
+		if len(m.revisions) < 2 {
+			continue
+		}
 		var seen, missed string
 		for ns, revision := range m.revisions {
-			if revision <= first[ns] {
+			if latest, inSight := last[ns]; inSight && revision <= first[ns] {
 				seen = ns
-			} else if revision > last[ns] {
+			} else if inSight && revision > latest {
 				missed = ns
 			}
 		}
 		if seen != "" && missed != "" {
-			c.fail(Whole, "export %s shows %s in %s, but not in %s", e.Name, m, seen, missed)
+			c.fail(g, "%s shows %s in %s, but not in %s", sight, m, seen, missed)
 		}
 	}
 }

@@ -1,0 +1,69 @@
+//go:build stack
+
+package chaos
+
+import (
+	"math/rand/v2"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	sluicebus "github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/node"
+	"github.com/sluice/sluice/internal/stacktest"
+)
+
+func kafkaFaults() []fault {
+	return []fault{
+		whileStaging("lose a leader", "kafka", func(p *production) {
+			topics := []string{sluicebus.ImportBatches, sluicebus.ConfigChanged, sluicebus.ImportRequested}
+			p.loseBroker("a leader", func() (int, error) { return p.kafka.leader(topics[rand.IntN(len(topics))]) })
+		}),
+		whileStaging("lose a coordinator", "kafka", func(p *production) {
+			groups := []string{node.Ingest, node.Applier, node.Exporter}
+			p.loseBroker("a coordinator", func() (int, error) { return p.kafka.coordinator(groups[rand.IntN(len(groups))]) })
+		}),
+		whileStaging("freeze a broker", "kafka", func(p *production) {
+			broker := p.brokers[rand.IntN(len(p.brokers))].Process(stacktest.KafkaServer)
+			assert.NoError(p.t, broker.Signal(syscall.SIGSTOP))
+			time.Sleep(silence)
+			assert.NoError(p.t, broker.Signal(syscall.SIGCONT))
+			p.startBrokers()
+		}),
+		whileStaging("restart a broker", "kafka", func(p *production) {
+			p.brokers[rand.IntN(len(p.brokers))].Stop(stacktest.KafkaServer)
+			p.startBrokers()
+		}),
+		whileStaging("crash kafka", "kafka", func(p *production) {
+			for _, broker := range p.brokers {
+				broker.Kill(stacktest.KafkaServer)
+			}
+			p.startBrokers()
+		}),
+	}
+}
+
+// loseBroker kills the broker that has some role, and brings it back only after work has resumed without it.
+func (p *production) loseBroker(role string, find func() (number int, err error)) {
+	var number int
+	p.await("a broker that is "+role, func() bool {
+		var err error
+		number, err = find()
+		return err == nil && number > 0
+	})
+	p.brokers[max(number, 1)-1].Kill(stacktest.KafkaServer)
+	p.outlast(role, time.Now())
+	p.startBrokers()
+}
+
+// startBrokers starts those that are down, and waits until all have caught up.
+func (p *production) startBrokers() {
+	var starting sync.WaitGroup
+	for _, broker := range p.brokers {
+		starting.Go(func() { broker.Start(stacktest.KafkaServer) })
+	}
+	starting.Wait()
+	p.await("the brokers to be in sync", p.kafka.inSync)
+}
