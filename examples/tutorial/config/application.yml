@@ -1,0 +1,2 @@
+# What every app gets, unless it says otherwise.
+greeting: Hello

@@ -1,0 +1,4 @@
+pool:
+  size: 30
+db:
+  password: not-a-real-one

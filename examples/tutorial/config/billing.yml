@@ -1,0 +1,3 @@
+# What billing gets in every env.
+pool:
+  size: 10
