@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -29,7 +30,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.Var(timeFlag{&query.Since}, "since", "list only records from this time on: RFC 3339, or an age such as 2h or 7d")
 	flags.Var(timeFlag{&query.Until}, "until", "list only records before this time")
 	flags.StringVar(&query.Principal, "principal", "", "list only this principal's records")
-	flags.StringVar(&query.Action, "action", "", "list only one of change, apply, cancel, reveal, export, download, refusal and settings")
+	flags.StringVar(&query.Action, "action", "", "list only one of "+model.AuditActionNames())
 	flags.StringVar(&query.App, "app", "", "list only this app's records")
 	flags.StringVar(&query.Env, "env", "", "list only this env's records")
 	flags.IntVar(&query.Limit, "limit", 100, "how many records to list, at most 1000")

@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // AuditAction is the kind of an audit record.
 type AuditAction string
@@ -25,6 +28,15 @@ const (
 var AuditActions = []AuditAction{
 	AuditChange, AuditApply, AuditCancel, AuditPropose, AuditApprove, AuditReject, AuditEmergency,
 	AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
+}
+
+// AuditActionNames lists them for a person to read.
+func AuditActionNames() string {
+	names := make([]string, len(AuditActions))
+	for i, action := range AuditActions {
+		names[i] = string(action)
+	}
+	return strings.Join(names, ", ")
 }
 
 // AuditRecord says who did what. It never holds a value.

@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
@@ -70,19 +69,11 @@ func (in *auditInput) filter(p *auth.Principal) (store.AuditFilter, error) {
 		filter.Audience.Envs = []string{model.Canonical(in.Env)}
 	}
 	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
-		faults = append(faults, model.Say("one_of", "must be one of %s", actionNames()).In("action"))
+		faults = append(faults, model.Say("one_of", "must be one of %s", model.AuditActionNames()).In("action"))
 	}
 	if err := model.InvalidRequest(faults...); err != nil {
 		return filter, err
 	}
 	err := httpapi.ReadCursor(in.Cursor, &filter.Before)
 	return filter, err
-}
-
-func actionNames() string {
-	names := make([]string, len(model.AuditActions))
-	for i, action := range model.AuditActions {
-		names[i] = string(action)
-	}
-	return strings.Join(names, ", ")
 }

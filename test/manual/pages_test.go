@@ -84,7 +84,9 @@ func TestTheManualListsEveryPage(t *testing.T) {
 }
 
 func TestTheChinesePagesHaveTheSameCommands(t *testing.T) {
-	blocks := func(page string) []string { return fence.FindAllString(comment.ReplaceAllString(read(t, page), ""), -1) }
+	blocks := func(page string) []string {
+		return fence.FindAllString(comment.ReplaceAllString(read(t, page), ""), -1)
+	}
 	for _, page := range []string{"README", "docs/tutorial"} {
 		require.NotEmpty(t, blocks(page+".md"))
 		assert.Equal(t, blocks(page+".md"), blocks(page+".zh.md"))
