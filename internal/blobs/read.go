@@ -2,11 +2,22 @@ package blobs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 )
+
+// quietly keeps the AWS SDK from printing a line of its own into the log for each reply that has no checksum.
+var quietly = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
+	var options *[]func(*s3.Options)
+	if as(&options) {
+		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
+	}
+	return nil
+}}
 
 // NewReader opens a blob.
 func (s *Store) NewReader(ctx context.Context, key string, opts *blob.ReaderOptions) (io.ReadCloser, error) {
@@ -15,7 +26,7 @@ func (s *Store) NewReader(ctx context.Context, key string, opts *blob.ReaderOpti
 
 // NewRangeReader opens length bytes of a blob, or all the rest if length is negative.
 func (s *Store) NewRangeReader(ctx context.Context, key string, offset, length int64, opts *blob.ReaderOptions) (io.ReadCloser, error) {
-	r, err := s.Bucket.NewRangeReader(ctx, key, offset, length, opts)
+	r, err := s.Bucket.NewRangeReader(ctx, key, offset, length, cmp.Or(opts, quietly))
 	if err != nil {
 		return nil, mark(err)
 	}
@@ -46,7 +57,7 @@ func (s *Store) Download(ctx context.Context, key string, w io.Writer, opts *blo
 
 // ReadAll returns a whole blob.
 func (s *Store) ReadAll(ctx context.Context, key string) ([]byte, error) {
-	r, err := s.Bucket.NewReader(ctx, key, nil)
+	r, err := s.Bucket.NewReader(ctx, key, quietly)
 	if err != nil {
 		return nil, mark(err)
 	}

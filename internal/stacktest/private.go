@@ -1,17 +1,13 @@
 package stacktest
 
 import (
-	"errors"
 	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -143,29 +139,4 @@ func (s *Stack) run(args ...string) {
 	s.t.Helper()
 	out, err := s.command(s.script, args...).CombinedOutput()
 	require.NoError(s.t, err, "stack.sh %s:\n%s", strings.Join(args, " "), out)
-}
-
-var portsGiven sync.Map
-
-// FreePort returns a loopback port that nothing listens on. It lies below the range from which the kernel
-// numbers outgoing connections, so none of those can take it while its server restarts.
-func FreePort(t testing.TB) int {
-	t.Helper()
-	port, err := FindPort()
-	require.NoError(t, err)
-	return port
-}
-
-// FindPort is FreePort for a caller that has no test.
-func FindPort() (int, error) {
-	for range 100 {
-		port := 20000 + rand.IntN(12000)
-		if _, given := portsGiven.LoadOrStore(port, true); given {
-			continue
-		}
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			return port, listener.Close()
-		}
-	}
-	return 0, errors.New("found no free port on loopback")
 }

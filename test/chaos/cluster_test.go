@@ -5,8 +5,6 @@ package chaos
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,55 +20,22 @@ import (
 
 var (
 	count    = flag.Int("faults", 0, "how many faults to inject; 0 is every kind once")
-	only     = flag.String("only", "", "a regular expression that picks faults by name")
+	only     = flag.String("only", shortPass, "a regular expression that picks faults by name")
 	together = flag.Int("together", 6, "the most faults that one cluster suffers at once")
-	clusters = flag.Int("clusters", 2, "how many clusters share the faults")
+	perRound = flag.Int("round", 20, "after how many faults work must resume")
+	clusters = flag.Int("clusters", 1, "how many clusters share the faults")
 )
 
-// fault injects one kind of trouble, sees it take effect, and returns once it is over.
-type fault struct {
-	name string
-	// takes names what the fault needs to itself: services, servers and the like.
-	takes  []string
-	inject func(*production)
-}
-
-// frozen is taken by the faults that freeze a process, and by those that must not meet one.
-const frozen = "frozen"
-
-// deal shuffles the faults whose names match, as often as it takes, into rounds that can run at once.
-func deal(pattern string, n, together int) (rounds [][]fault) {
-	wanted := regexp.MustCompile(pattern)
-	kinds := slices.Concat(processFaults(), mysqlFaults(), kafkaFaults(), networkFaults(), outsideFaults())
-	kinds = slices.DeleteFunc(kinds, func(f fault) bool { return !wanted.MatchString(f.name) })
-	slices.SortFunc(kinds, func(a, b fault) int { return strings.Compare(a.name, b.name) })
-	if n == 0 || len(kinds) == 0 {
-		n = len(kinds)
-	}
-	random := rand.New(rand.NewPCG(*seed, 0))
-	for i := range n {
-		if i%len(kinds) == 0 {
-			random.Shuffle(len(kinds), func(a, b int) { kinds[a], kinds[b] = kinds[b], kinds[a] })
-		}
-		next := kinds[i%len(kinds)]
-		clashes := func(f fault) bool {
-			return slices.ContainsFunc(f.takes, func(what string) bool { return slices.Contains(next.takes, what) })
-		}
-		at := slices.IndexFunc(rounds, func(round []fault) bool { return len(round) < together && !slices.ContainsFunc(round, clashes) })
-		if at < 0 {
-			at, rounds = len(rounds), append(rounds, nil)
-		}
-		rounds[at] = append(rounds[at], next)
-	}
-	return rounds
-}
+// shortPass has a fault for each service and each server.
+const shortPass = "kill ingest|freeze applier|crash after-ack|crash mid-export|kill reader|lose a leader|fail mysql over|" +
+	"lose replies to COMMIT|fail s3|rekey|fill the disk|put the clock forward"
 
 func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	if *bug != "" {
 		catchBug(t)
 		return
 	}
-	sluice, rounds := cluster.Binary(t, "crashpoints"), deal(*only, *count, *together)
+	sluice, rounds := cluster.Binary(t, "crashpoints"), deal(*only, *count, *perRound)
 	require.NotEmpty(t, rounds, "no fault matches -only")
 	t.Logf("seed %d: %d faults in %d rounds", *seed, len(slices.Concat(rounds...)), len(rounds))
 	var running sync.WaitGroup
@@ -83,7 +48,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 			t.Run(fmt.Sprint("cluster", i), func(t *testing.T) {
 				p := startProduction(t, sluice)
 				p.report(p.suffer(share))
-				if *together == 1 {
+				if *perRound == 1 {
 					t.Logf("from a loss until work had resumed: %v", p.recoveries)
 				}
 			})
@@ -95,14 +60,8 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 // suffer runs the rounds, letting work resume after each, and judges the history.
 func (p *production) suffer(rounds [][]fault) []history.Violation {
 	for _, round := range rounds {
-		var faults sync.WaitGroup
-		var names []string
 		start := time.Now()
-		for _, f := range round {
-			names = append(names, f.name)
-			faults.Go(func() { f.inject(p) })
-		}
-		faults.Wait()
+		names := p.strike(round)
 		lasted := time.Since(start)
 		for service, processes := range p.processes {
 			if slices.ContainsFunc(processes, ended) {

@@ -30,7 +30,7 @@ func outsideFaults() []fault {
 			}
 		}),
 		// No process can start meanwhile, so no other fault may stop one.
-		{"fail the key service", append([]string{"vault"}, node.Services...), (*production).failKeyService},
+		{"fail the key service", append([]string{"vault"}, services...), (*production).failKeyService},
 		{"rekey", []string{"vault"}, (*production).interruptRekey},
 		{"fill the disk", []string{"disk"}, (*production).fillDisk},
 		{"fail callbacks", []string{"callbacks"}, (*production).failCallbacks},

@@ -20,7 +20,7 @@ import (
 )
 
 func processFaults() (all []fault) {
-	for _, service := range node.Services {
+	for _, service := range services {
 		all = append(all,
 			fault{"kill " + service, []string{service}, func(p *production) { p.kill(service) }},
 			fault{"terminate " + service, []string{service}, func(p *production) { restart(p.busy(service)) }},
@@ -110,7 +110,8 @@ func (p *production) freezeSweeper() {
 	})
 	other.Launch()
 	p.await("the revisions to be used again", func() bool {
-		unused, ok := p.number(`SELECT COUNT(*) FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq <= ? AND n.revision = m.base`, last)
+		unused, ok := p.number(`SELECT COUNT(*) FROM import_namespaces m JOIN namespaces n ON n.id = m.ns
+			WHERE m.import_seq <= ? AND n.revision = m.base AND n.app <> 'vandal'`, last) // the vandal never publishes
 		return ok && unused == 0
 	})
 	sweeper.Signal(syscall.SIGCONT)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/pkg/client"
@@ -83,6 +84,7 @@ func (r *rig) readLogs() {
 	}
 	for process, log := range logs {
 		r.watchFor("the log of "+process.Services, []byte(log))
+		assert.False(r.t, strings.Contains(log, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)
 		r.h.RefusalsGivenUp += strings.Count(log, "a refusal is missing from the audit log")
 	}
 }
@@ -167,6 +169,10 @@ func (r *rig) downloadTasks() {
 		var content bytes.Buffer
 		_, err = r.admin.Download(r.t.Context(), task, &content)
 		require.NoError(r.t, err, "%s: the file of task %s", history.Complete, task.TaskID)
+		if task.Operator == "viewer" { // its secrets are masked, so it fits no revision
+			r.watchFor("a file of the viewer's", content.Bytes())
+			continue
+		}
 		since := r.taskSince[task.TaskID]
 		if task.Request != nil {
 			since = r.taskSince[task.Request.ID]
@@ -204,7 +210,7 @@ func (r *rig) report(violations []history.Violation) {
 	for what, n := range map[string]int{
 		"successful imports": outcomes["SUCCESS"], "cancelled imports": outcomes["CANCELLED"], "edits": outcomes["edit"],
 		"callbacks": len(r.h.Callbacks), "reads": len(r.h.Reads), "exports": len(r.h.Exports),
-		"reads of layers": len(r.h.LayeredReads), "approved changes": len(r.h.Revisions[protected]),
+		"reads of layers": len(r.h.LayeredReads), "watchers of layers": len(r.h.LayeredCaches), "approved changes": len(r.h.Revisions[protected]),
 	} {
 		if n == 0 {
 			r.t.Errorf("the traffic had no %s", what)

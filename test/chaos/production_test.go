@@ -31,6 +31,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+var services = []string{node.Ingest, node.Reader, node.Applier, node.Notifier, node.Exporter}
+
 // production is two of each service, on three Kafka brokers, a pair of MySQL servers, S3 and Vault of their own.
 type production struct {
 	*rig
@@ -68,7 +70,7 @@ func startProduction(t *testing.T, sluice string) *production {
 	p.cluster.Binary = sluice
 	p.configure(wideSettings)
 	p.setKey()
-	p.startServices(node.Services...)
+	p.startServices(services...)
 	p.widenTraffic(p.processes[node.Reader]...)
 	return p
 }
@@ -122,8 +124,8 @@ func (p *production) setKey() {
 }
 
 // startServices starts two of each, and the traffic that every release can take.
-func (p *production) startServices(services ...string) {
-	for _, service := range services {
+func (p *production) startServices(which ...string) {
+	for _, service := range which {
 		p.processes[service] = []*cluster.Process{p.cluster.Start(service), p.cluster.Start(service)}
 	}
 	p.kafka.watch()

@@ -8,7 +8,7 @@ chaos: ## Inject 200 faults and check the guarantees (FAULTS=n SEED=n ONLY=regex
 	@$(ON_STACK) $(CHAOS) -faults $(FAULTS) -only '$(ONLY)' -clusters $(CLUSTERS)
 
 chaos-recovery: ## Lose each service and server three times, and print how long work took to resume
-	@$(ON_STACK) $(CHAOS) -faults 24 -only '^kill|lose a|fail mysql over' -together 1 -clusters 1
+	@$(ON_STACK) $(CHAOS) -faults 24 -only '^kill|lose a|fail mysql over' -round 1
 
 BUGS ?= unguarded-sweep no-ledger-check announce-before-commit delete-before-ack \
 	poison-message trust-events unsealed-staging audit-after-commit stale-approval
