@@ -23,6 +23,7 @@ var (
 	only     = flag.String("only", shortPass, "a regular expression that picks faults by name")
 	together = flag.Int("together", 6, "the most faults that one cluster suffers at once")
 	perRound = flag.Int("round", 20, "after how many faults work must resume")
+	upgrade  = flag.Bool("upgrade", true, "start each cluster on the first release, and upgrade it under traffic")
 	clusters = flag.Int("clusters", 1, "how many clusters share the faults")
 )
 
@@ -38,6 +39,10 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	sluice, rounds := cluster.Binary(t, "crashpoints"), deal(*only, *count, *perRound)
 	require.NotEmpty(t, rounds, "no fault matches -only")
 	t.Logf("seed %d: %d faults in %d rounds", *seed, len(slices.Concat(rounds...)), len(rounds))
+	start := startProduction
+	if *upgrade {
+		start = startFromFirstRelease
+	}
 	var running sync.WaitGroup
 	for i := range min(*clusters, len(rounds)) {
 		var share [][]fault
@@ -46,7 +51,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 		}
 		running.Go(func() {
 			t.Run(fmt.Sprint("cluster", i), func(t *testing.T) {
-				p := startProduction(t, sluice)
+				p := start(t, sluice)
 				p.report(p.suffer(share))
 				if *perRound == 1 {
 					t.Logf("from a loss until work had resumed: %v", p.recoveries)

@@ -45,7 +45,7 @@ func kafkaFaults() []fault {
 	}
 }
 
-// loseBroker kills the broker that has some role, and brings it back only after work has resumed without it.
+// loseBroker kills the broker that has some role, and brings it back only after the others have had to do without it.
 func (p *production) loseBroker(role string, find func() (number int, err error)) {
 	var number int
 	p.await("a broker that is "+role, func() bool {

@@ -76,7 +76,7 @@ func restart(process *cluster.Process) {
 	process.AwaitReady()
 }
 
-// kill brings the process back only after the survivor has taken its work over.
+// kill brings the process back only after the survivor has had to take its work over.
 func (p *production) kill(service string) {
 	victim := p.busy(service)
 	victim.Kill()

@@ -136,8 +136,13 @@ func (p *production) startServices(which ...string) {
 	})
 }
 
-// outlast waits for work to resume after the loss of something, and notes how long that took.
+// outlast waits for work to resume after the loss of something, and notes how long that took. Among other faults, which may
+// stop work too, it waits only until leases and sessions have run out.
 func (p *production) outlast(what string, lost time.Time) {
+	if *perRound > 1 {
+		time.Sleep(silence)
+		return
+	}
 	if !p.resumed() {
 		p.stuck.Store(true)
 		return

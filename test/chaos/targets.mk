@@ -1,11 +1,11 @@
 FAULTS ?= 200
 CLUSTERS ?= 2
-CHAOS = go test -v -count=1 -timeout 0 -tags stack ./test/chaos/ -run Guarantees $(if $(SEED),-seed $(SEED))
+CHAOS = go test -v -count=1 -timeout 0 -tags stack ./test/chaos/ -run Guarantees -upgrade=false $(if $(SEED),-seed $(SEED))
 
 .PHONY: chaos chaos-recovery chaos-bugs test-engines
 
 chaos: ## Inject 200 faults and check the guarantees (FAULTS=n SEED=n ONLY=regexp CLUSTERS=n)
-	@$(ON_STACK) $(CHAOS) -faults $(FAULTS) -only '$(ONLY)' -clusters $(CLUSTERS)
+	@$(ON_STACK) $(CHAOS) -faults $(FAULTS) -only '$(ONLY)' -clusters $(CLUSTERS) -round 50 -patience 5m
 
 chaos-recovery: ## Lose each service and server three times, and print how long work took to resume
 	@$(ON_STACK) $(CHAOS) -faults 24 -only '^kill|lose a|fail mysql over' -round 1

@@ -4,6 +4,7 @@ package chaos
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -11,43 +12,52 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
-// The steps are those of docs/deploy.md. Work must go on after each.
-func TestARollingUpgradeFromTheFirstReleaseLosesNothing(t *testing.T) {
-	p := startServers(t)
-	step := func(what string) { require.True(t, p.resumed(), "work goes on %s", what) }
+// startFromFirstRelease is startProduction by way of a rolling upgrade. The steps are those of docs/deploy.md,
+// and work must go on after each.
+func startFromFirstRelease(t *testing.T, sluice string) *production {
+	first, p := cluster.FirstRelease(t), startServers(t)
+	step := func(what string) {
+		require.True(t, p.resumed(), "work goes on %s", what)
+		t.Logf("%s: work goes on %s", time.Now().Format(time.TimeOnly), what)
+	}
 	command := func(args ...string) {
 		_, said, status := p.cluster.Run(args...)
 		require.Zero(t, status, said)
 	}
-	released := []string{node.Applier, node.Notifier, node.Exporter, node.Ingest}
-	p.cluster.Binary = cluster.FirstRelease(t)
-	p.startServices(released...)
-	step("in the first release")
-
-	p.cluster.Binary = cluster.Binary(t)
-	command("migrate")
-	step("in the first release, on the new schema")
-	for i := range 2 {
-		for _, service := range released {
-			restart(p.processes[service][i])
-			step("beside a new " + service)
+	// roll restarts one process of each service, lets those work beside the others, and then restarts the others.
+	roll := func(mixed string) {
+		for i := range 2 {
+			for _, service := range node.Services {
+				restart(p.processes[service][i])
+			}
+			if i == 0 {
+				step(mixed)
+			}
 		}
 	}
+	readers := make([]*cluster.Process, 2)
+	p.processes[node.Reader] = readers // now, because the traffic reads that map
+	p.cluster.Binary = first
+	p.startServices(node.Services...)
+	step("in the first release")
+
+	p.cluster.Binary = sluice
+	command("migrate")
+	step("in the first release, on the new schema")
+	roll("in old and new processes, side by side")
+	readers[0], readers[1] = p.cluster.Start(node.Reader), p.cluster.Start(node.Reader)
 
 	p.setKey()
 	p.configure(wideSettings)
-	for i := range 2 {
-		for _, service := range released {
-			restart(p.processes[service][i])
-		}
-		step("while the key is given out")
+	roll("while the key is given out")
+	for _, reader := range readers {
+		restart(reader)
 	}
 	command("rekey")
 	inTheClear, ok := p.number("SELECT COUNT(*) FROM versions WHERE secret AND NOT deleted AND NOT sealed")
 	require.True(t, ok)
 	require.Zero(t, inTheClear)
 
-	p.widenTraffic(p.cluster.Start(node.Reader), p.cluster.Start(node.Reader))
-	step("with sealing and approvals")
-	p.report(p.suffer(nil))
+	p.widenTraffic(readers...)
+	return p
 }

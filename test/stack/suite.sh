@@ -7,8 +7,11 @@ packages=$(grep -rlE --include='*_test.go' '^//go:build stack\b' cmd internal pk
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 status=0
-# shellcheck disable=SC2086 # one word for each package
-go test -tags stack -count=1 -timeout 15m -v "$@" $packages >"$log" 2>&1 || status=$?
+# The fault harness fills two cores, so it runs by itself.
+for group in "$(grep -v '/chaos$' <<<"$packages")" ./test/chaos; do
+  # shellcheck disable=SC2086 # one word for each package
+  go test -tags stack -count=1 -timeout 15m -v "$@" $group >>"$log" 2>&1 || status=$?
+done
 if ((status)); then
   grep -vE '^(=== |\s*--- PASS)' "$log"
   exit "$status"
