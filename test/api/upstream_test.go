@@ -47,14 +47,18 @@ func TestASmallEventLeavesWhatAnyImportDoes(t *testing.T) {
 	r.request(erp, "first", setting("size", "1"))
 	r.request(erp, "second", `{"reason":"OPS-7","app":"billing","env":"prod","items":[{"key":"size","value":2},{"key":"db.password","value":"p"}]}`)
 	r.request(erp, "same", setting("size", "2"))
-	done := completions.await(3)
-	id := done[1].data.ID
+	// A completion waits for its import's revisions, so one that has none can overtake it.
+	done := map[string]events.Import{}
+	for _, completion := range completions.await(3) {
+		done[completion.data.Request.ID] = completion.data
+	}
+	id := done["second"].ID
 	stored := must(r.Store.Import(r.ctx, id))(t)
 	require.Empty(t, stored.Plan, "it was published at once")
 
-	require.Equal(t, events.Counts{Total: 2, Added: 1, Updated: 1}, done[1].data.Counts)
-	require.Equal(t, events.Counts{Total: 1, Unchanged: 1}, done[2].data.Counts)
-	require.Equal(t, &done[1].data, must(r.Admin.GetImport(r.ctx, id, 0))(t))
+	require.Equal(t, events.Counts{Total: 2, Added: 1, Updated: 1}, done["second"].Counts)
+	require.Equal(t, events.Counts{Total: 1, Unchanged: 1}, done["same"].Counts)
+	require.Equal(t, done["second"], *must(r.Admin.GetImport(r.ctx, id, 0))(t))
 	require.Equal(t, id, changes.await(2)[1].data.ImportID)
 	require.Len(t, must(r.Admin.Changes(r.ctx, id, false, client.Paging{}))(t).Items, 2)
 	require.True(t, must(r.Admin.Item(r.ctx, "billing", "prod", "db.password", client.Read{}))(t).Secret)

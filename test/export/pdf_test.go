@@ -45,7 +45,7 @@ func TestPDF(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 900, rows)
-	assert.Contains(t, pages[len(pages)-1], "Rows: 900. Cut at maxRows")
+	assert.Contains(t, pages[len(pages)-1], "共 900 行。已在行数上限处截断")
 
 	publish(t, r.Admin, "a,long,k,"+strings.Repeat("汉字 W", 4000)+",,", "a,odd,k,\U0010FFFD,,")
 	items := events.ExportRequest{ReportCode: "CONFIG_ITEMS", Format: "pdf", Filters: map[string]any{"env": "long"}}
