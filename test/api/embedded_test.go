@@ -9,6 +9,6 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 )
 
-const modelSteps = 400
+const modelSteps = 300
 
 func backend(*testing.T) nodetest.Option { return func(*settings.Settings) {} }

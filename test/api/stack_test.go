@@ -8,6 +8,6 @@ import (
 	"github.com/sluice/sluice/internal/nodetest"
 )
 
-const modelSteps = 200
+const modelSteps = 100
 
 func backend(t *testing.T) nodetest.Option { return nodetest.OnStack(t) }

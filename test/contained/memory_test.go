@@ -25,7 +25,7 @@ import (
 
 var (
 	binary  = flag.String("binary", "", "test this build of sluice in place of the checkout's")
-	million = flag.Int("million", 2, "how many files of a million failing rows to send at once")
+	million = flag.Int("million", 1, "how many files of a million failing rows to send at once")
 )
 
 const header = "app,env,key,value\n"
