@@ -29,8 +29,9 @@ test-stack: ## Run the tests that need `make up`
 test-browser: ## Run the console's tests in Chromium and Firefox
 	go test -count=1 -tags browser ./test/browser/...
 
-test-browser-stack: ## Run them against separate services, behind a proxy; needs `make up`
-	@$(ON_STACK) go test -count=1 -tags browser ./test/browser -skip 'Keycloak|EveryScreen|OneHundredThousand' -separate
+test-browser-stack: ## Run those that cross services against separate ones, behind a proxy; needs `make up`
+	@$(ON_STACK) go test -count=1 -tags browser ./test/browser -separate \
+		-run 'FromSpreadsheet|AProposalIs|AnExportIs|AnExportCan|AnEditNever|SigningIn|LayersShow|WhoHasPicked'
 
 bench: ## Measure Sluice beside the alternatives; needs `make up`, and BENCH='-run Five -repeats 1' picks less
 	@$(ON_STACK) go test ./test/bench -tags bench -count=1 -timeout 2h -v $(BENCH)

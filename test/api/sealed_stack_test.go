@@ -68,7 +68,7 @@ func (r *rig) topicHolds(topic string) (holds bool) {
 // placesWithSecrets does random work on a MySQL of its own, and lists where a marked value can then be found.
 func placesWithSecrets(t *testing.T, key string, afterStart func()) (places []string) {
 	mysql, blobs := stacktest.Private(t, stacktest.Only(stacktest.MySQLServer)), t.TempDir()
-	w := walkSecrets(t, 60, backend(t), func(s *settings.Settings) {
+	w := walkSecrets(t, 75, backend(t), func(s *settings.Settings) {
 		s.MySQLDSN, s.BlobURL, s.Secrets.Key = mysql.DSN(), "file://"+blobs, key
 	})
 	afterStart()

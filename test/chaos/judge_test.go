@@ -84,7 +84,8 @@ func (r *rig) readLogs() {
 	}
 	for process, log := range logs {
 		r.watchFor("the log of "+process.Services, []byte(log))
-		assert.False(r.t, strings.Contains(log, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)
+		lastRun := log[max(strings.LastIndex(log, `"msg":"listening"`), 0):] // an earlier one may be of the first release
+		assert.False(r.t, strings.Contains(lastRun, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)
 		r.h.RefusalsGivenUp += strings.Count(log, "a refusal is missing from the audit log")
 	}
 }
