@@ -83,7 +83,7 @@ func (f *File) bytes(ctx context.Context, start, end int64) ([]byte, error) {
 	if start < 0 || end < start {
 		return nil, ErrDamaged
 	}
-	r, err := f.plans.Blobs.NewRangeReader(ctx, f.key, start, end-start, nil)
+	r, err := f.plans.Blobs.NewRangeReader(ctx, f.key, start, end-start)
 	if err != nil {
 		return nil, err
 	}

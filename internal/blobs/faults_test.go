@@ -32,9 +32,9 @@ func writeX(w io.Writer) error {
 
 // reads does each thing that needs a blob to be there.
 func reads(ctx context.Context, s *Store, key string) map[string]error {
-	errs := map[string]error{"Download": s.Download(ctx, key, io.Discard, nil), "Delete": s.Delete(ctx, key)}
-	_, errs["NewReader"] = s.NewReader(ctx, key, nil)
-	_, errs["NewRangeReader"] = s.NewRangeReader(ctx, key, 0, 1, nil)
+	errs := map[string]error{"Delete": s.Delete(ctx, key)}
+	_, errs["NewReader"] = s.NewReader(ctx, key)
+	_, errs["NewRangeReader"] = s.NewRangeReader(ctx, key, 0, 1)
 	_, errs["ReadAll"] = s.ReadAll(ctx, key)
 	_, errs["Attributes"] = s.Attributes(ctx, key)
 	return errs
@@ -64,11 +64,6 @@ func TestOnlyTheStoresOwnFailuresAreUnavailable(t *testing.T) {
 	}
 	own := errors.New("the caller's own")
 	assert.Same(t, own, s.Put(ctx, Plans+"a", func(io.Writer) error { return own }))
-
-	require.NoError(t, s.Put(ctx, Plans+"a", writeX))
-	closed, w := io.Pipe()
-	closed.CloseWithError(own)
-	assert.Same(t, own, s.Download(ctx, Plans+"a", w, nil))
 
 	cancelled, cancel := context.WithCancel(ctx)
 	err := s.Put(cancelled, Plans+"b", func(io.Writer) error { cancel(); return nil })

@@ -50,7 +50,7 @@ var passingErrnos = []syscall.Errno{
 }
 
 func (s *Store) openInBucket(ctx context.Context, key string) (io.ReadCloser, error) {
-	r, err := s.NewReader(ctx, Inbox+key, nil)
+	r, err := s.NewReader(ctx, Inbox+key)
 	if Missing(err) {
 		return nil, ErrNotInInbox
 	}

@@ -2,7 +2,6 @@ package blobs
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 
@@ -20,13 +19,13 @@ var quietly = &blob.ReaderOptions{BeforeRead: func(as func(any) bool) error {
 }}
 
 // NewReader opens a blob.
-func (s *Store) NewReader(ctx context.Context, key string, opts *blob.ReaderOptions) (io.ReadCloser, error) {
-	return s.NewRangeReader(ctx, key, 0, -1, opts)
+func (s *Store) NewReader(ctx context.Context, key string) (io.ReadCloser, error) {
+	return s.NewRangeReader(ctx, key, 0, -1)
 }
 
 // NewRangeReader opens length bytes of a blob, or all the rest if length is negative.
-func (s *Store) NewRangeReader(ctx context.Context, key string, offset, length int64, opts *blob.ReaderOptions) (io.ReadCloser, error) {
-	r, err := s.Bucket.NewRangeReader(ctx, key, offset, length, cmp.Or(opts, quietly))
+func (s *Store) NewRangeReader(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error) {
+	r, err := s.Bucket.NewRangeReader(ctx, key, offset, length, quietly)
 	if err != nil {
 		return nil, mark(err)
 	}
@@ -42,17 +41,6 @@ func (r reader) Read(p []byte) (int, error) {
 		return n, err
 	}
 	return n, mark(err)
-}
-
-// Download copies a blob to w. An error of w's is returned as it is.
-func (s *Store) Download(ctx context.Context, key string, w io.Writer, opts *blob.ReaderOptions) error {
-	r, err := s.NewReader(ctx, key, opts)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	_, err = io.Copy(w, r)
-	return err
 }
 
 // ReadAll returns a whole blob.

@@ -57,7 +57,7 @@ func (r Rekey) sealOrRemove(ctx context.Context, file *blob.ListObject, seal fun
 
 // sealFile replaces a blob in one step, so that a reader gets either form whole.
 func (r Rekey) sealFile(ctx context.Context, key string) (bool, error) {
-	stored, err := r.Blobs.NewReader(ctx, key, nil)
+	stored, err := r.Blobs.NewReader(ctx, key)
 	if err != nil {
 		return false, err
 	}

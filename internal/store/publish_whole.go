@@ -139,7 +139,8 @@ func (t *tx) writeWhole(ctx context.Context, w *wholeWrites) error {
 	for _, id := range ids {
 		fmt.Fprintf(&cases, " WHEN %d THEN %d", id, w.counters[id])
 	}
-	if err := t.exec(ctx, "UPDATE namespaces {by id} SET revision = CASE id"+cases.String()+" END WHERE id IN ("+numbers(ids)+")"); err != nil {
+	update := "UPDATE namespaces {by id} SET revision = CASE id" + cases.String() + " END WHERE id IN (" + numbers(ids) + ")"
+	if err := t.exec(ctx, update); err != nil {
 		return err
 	}
 	_, err := t.leap(ctx, ids)

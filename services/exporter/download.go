@@ -128,7 +128,7 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *downloadInput
 	if err != nil {
 		return nil, err
 	}
-	blob, err := r.Blobs.NewReader(ctx, task.Blob, nil)
+	blob, err := r.Blobs.NewReader(ctx, task.Blob)
 	if blobs.Missing(err) {
 		return nil, httpapi.Errorf(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
 			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")

@@ -42,7 +42,7 @@ func (s *Service) read(ctx context.Context, imp *store.Import, t *plan.Table) (e
 
 // copyInput writes out what storeInput stored.
 func (s *Service) copyInput(ctx context.Context, key string, to io.Writer) error {
-	blob, err := s.Blobs.NewReader(ctx, key, nil)
+	blob, err := s.Blobs.NewReader(ctx, key)
 	if err != nil {
 		return err
 	}

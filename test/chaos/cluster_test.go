@@ -21,7 +21,6 @@ import (
 var (
 	count    = flag.Int("faults", 0, "how many faults to inject; 0 is every kind once")
 	only     = flag.String("only", shortPass, "a regular expression that picks faults by name")
-	together = flag.Int("together", 6, "the most faults that one cluster suffers at once")
 	perRound = flag.Int("round", 20, "after how many faults work must resume")
 	upgrade  = flag.Bool("upgrade", true, "start each cluster on the first release, and upgrade it under traffic")
 	clusters = flag.Int("clusters", 1, "how many clusters share the faults")
@@ -79,7 +78,8 @@ func (p *production) suffer(rounds [][]fault) []history.Violation {
 			p.stuck.Store(true)
 			break
 		}
-		p.t.Logf("%s for %.0fs, and %.0fs to resume: %s", start.Format(time.TimeOnly), lasted.Seconds(), (time.Since(start) - lasted).Seconds(), strings.Join(names, ", "))
+		p.t.Logf("%s for %.0fs, and %.0fs to resume: %s",
+			start.Format(time.TimeOnly), lasted.Seconds(), (time.Since(start) - lasted).Seconds(), strings.Join(names, ", "))
 	}
 	if p.stuck.Load() {
 		p.record(func() { p.h.Unfinished = append(p.h.Unfinished, "work did not resume after a round of faults") })

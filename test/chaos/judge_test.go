@@ -14,7 +14,6 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
-	"github.com/sluice/sluice/test/cluster"
 )
 
 // leftovers are the rows that an idle Sluice does not have.
@@ -78,11 +77,9 @@ func (r *rig) cachesCaughtUp() bool {
 }
 
 func (r *rig) readLogs() {
-	logs := map[*cluster.Process]string{}
-	for _, process := range slices.Concat(slices.Collect(maps.Values(r.processes))...) {
-		logs[process] = process.Log()
-	}
-	for process, log := range logs {
+	// The embedded default's one process is under every name.
+	for _, process := range slices.Compact(slices.Concat(slices.Collect(maps.Values(r.processes))...)) {
+		log := process.Log()
 		r.watchFor("the log of "+process.Services, []byte(log))
 		lastRun := log[max(strings.LastIndex(log, `"msg":"listening"`), 0):] // an earlier one may be of the first release
 		assert.False(r.t, strings.Contains(lastRun, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)

@@ -19,6 +19,9 @@ type fault struct {
 	inject func(*production)
 }
 
+// together is the most faults that one cluster suffers at once.
+const together = 6
+
 // frozen is taken by the faults that freeze a process, and by those that must not meet one.
 const frozen = "frozen"
 
@@ -50,7 +53,7 @@ func (p *production) strike(round []fault) (names []string) {
 	over, started := make(chan fault), map[string]time.Time{}
 	free := func(f fault) bool { return !slices.ContainsFunc(running, f.clashes) }
 	for {
-		if at := slices.IndexFunc(waiting, free); at >= 0 && len(running) < *together && !p.t.Failed() && !p.stuck.Load() {
+		if at := slices.IndexFunc(waiting, free); at >= 0 && len(running) < together && !p.t.Failed() && !p.stuck.Load() {
 			next := waiting[at]
 			waiting, running = slices.Delete(waiting, at, at+1), append(running, next)
 			started[next.name] = time.Now()

@@ -128,7 +128,7 @@ func (a *actor) settled(id string) (status events.Status) {
 		if err != nil || !imp.Status.Settled() {
 			return false
 		}
-		if status = imp.Status; isPublished(status) {
+		if status = imp.Status; history.Published(status) {
 			for _, ns := range imp.Namespaces {
 				a.learn(ns.App+"/"+ns.Env, ns.Revision)
 			}
@@ -136,10 +136,6 @@ func (a *actor) settled(id string) (status events.Status) {
 		return true
 	})
 	return status
-}
-
-func isPublished(status events.Status) bool {
-	return status == events.Success || status == events.Partial
 }
 
 // uploadSeveral does not wait between its uploads, so Sluice has to keep them in order.
@@ -162,7 +158,7 @@ func (a *actor) uploadAndUndo(app string) bool {
 	if cancel {
 		return a.cancel(id, request) && a.settled(id) != ""
 	}
-	if status := a.settled(id); !isPublished(status) {
+	if status := a.settled(id); !history.Published(status) {
 		return status != ""
 	}
 	// A rollback has no idempotency key, so it is asked for once.

@@ -71,7 +71,7 @@ type modelled struct {
 	expected  events.Counts
 }
 
-func (m *modelled) published() bool { return m.Status == events.Success || m.Status == events.Partial }
+func (m *modelled) published() bool { return Published(m.Status) }
 
 func (m *modelled) String() string { return fmt.Sprintf("import %s (%s, %s)", m.ID, m.name, m.Status) }
 

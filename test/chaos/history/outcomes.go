@@ -10,6 +10,11 @@ import (
 // GaveUp reports whether a message is that of work which ran out of attempts, the one failure that faults may cause.
 func GaveUp(message string) bool { return strings.HasPrefix(message, "gave up after") }
 
+// Published reports whether an import that ended with a status has made its changes visible.
+func Published(status events.Status) bool {
+	return status == events.Success || status == events.Partial
+}
+
 // checkOutcome judges what an import says of itself.
 func (c *checker) checkOutcome(m *modelled) {
 	if !m.Status.Settled() {
