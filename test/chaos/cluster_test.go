@@ -73,9 +73,11 @@ func (p *production) suffer(rounds [][]fault) []history.Violation {
 				p.stuck.Store(true)
 			}
 		}
-		if p.t.Failed() || p.stuck.Load() || !p.resumed() {
-			p.t.Logf("stopped after: %s", strings.Join(names, ", "))
+		if !p.stuck.Load() && !p.resumed() {
 			p.stuck.Store(true)
+		}
+		if p.t.Failed() || p.stuck.Load() {
+			p.t.Logf("stopped after: %s", strings.Join(names, ", "))
 			break
 		}
 		p.t.Logf("%s for %.0fs, and %.0fs to resume: %s",

@@ -38,7 +38,10 @@ func processFaults() (all []fault) {
 		}})
 	}
 	return append(all,
-		fault{"crash " + crash.AfterSmallPublish, []string{node.Ingest}, func(p *production) { p.crash(node.Ingest, crash.AfterSmallPublish) }},
+		// Ingest publishes a small event only when no import is ahead of it, so the appliers must be left to work.
+		fault{"crash " + crash.AfterSmallPublish, []string{node.Ingest, node.Applier}, func(p *production) {
+			p.crash(node.Ingest, crash.AfterSmallPublish)
+		}},
 		fault{"empty the batch topic", []string{node.Applier, "kafka"}, (*production).emptyBatches},
 		fault{"freeze a sweeper", []string{node.Applier, frozen}, (*production).freezeSweeper},
 		fault{"rebalance the appliers", []string{node.Applier}, (*production).rebalance},
