@@ -14,10 +14,11 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// How many changes a summary lists.
+// How many of each a summary lists.
 const (
-	changesShown = 20
-	previewShown = 100
+	changesShown       = 20
+	previewShown       = 100
+	newNamespacesShown = 10
 )
 
 // follow returns a function that takes the result of starting an import, waits for
@@ -83,6 +84,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	if imp.Counts.Total > 0 {
 		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
 	}
+	a.printNewNamespaces(imp)
 	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
 		a.say("%s", imp.ErrorMessage)
 	}
@@ -120,6 +122,17 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		}
 	}
 	return nil
+}
+
+// printNewNamespaces is there because a misspelt app or env is no error: it makes a namespace.
+func (a *app) printNewNamespaces(imp *events.Import) {
+	var names []string
+	for _, ns := range imp.NewNamespaces[:min(len(imp.NewNamespaces), newNamespacesShown)] {
+		names = append(names, ns.App+"/"+ns.Env)
+	}
+	if len(names) > 0 {
+		a.tell("outcome.new_namespaces", "New namespaces: %s", model.Listed(names, imp.NewNamespaceCount-len(names)))
+	}
 }
 
 func rowCount(n int) model.Message {

@@ -40,9 +40,16 @@ func (c conn) firstMembers(ctx context.Context, imp *Import, condition string) (
 	return first, count, err
 }
 
-// NewNamespaces returns the first of the namespaces that an import's rows name and that do not exist yet, and how many there are.
+// NewNamespaces returns the first of the namespaces that an import has created, or would if it were published, and how many there are.
 func (s *Store) NewNamespaces(ctx context.Context, imp *Import) (first []Member, count int, err error) {
-	return s.firstMembers(ctx, imp, "m.named AND m.base = 0")
+	switch {
+	case imp.Undecided():
+		return s.firstMembers(ctx, imp, "m.named AND m.base = 0")
+	case imp.Status.Settled() && imp.Counts.Added > 0:
+		return s.firstMembers(ctx, imp, `m.named AND m.base = 0 AND EXISTS (
+			SELECT 1 FROM revisions f JOIN imports i ON i.id = f.import_id WHERE f.ns = m.ns AND f.rev = 1 AND i.seq = m.import_seq)`)
+	}
+	return nil, 0, nil
 }
 
 // Standing is where an import stands, beyond its own record.

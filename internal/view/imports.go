@@ -17,7 +17,7 @@ func Import(imp *store.Import, standing store.Standing, language catalog.Languag
 		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
 		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
 		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
-		Namespaces: []events.NamespaceRef{}, Errors: ShownErrors(imp.Errors, language),
+		Namespaces: Members(standing.Named), Errors: ShownErrors(imp.Errors, language),
 		Request: imp.Request, CreatedAt: imp.CreatedAt,
 		NamespaceCount: standing.NamedCount, Reason: imp.Options.Reason, Author: imp.AuthorName(),
 		Approvers: imp.Approvers(), Proposal: proposal(imp.Proposal),
@@ -29,16 +29,22 @@ func Import(imp *store.Import, standing store.Standing, language catalog.Languag
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
 	shown.Options.Reason = ""      // it stands once, beside the author
-	for _, m := range standing.Named {
-		if m.Published {
-			m.Revision++
-		}
-		shown.Namespaces = append(shown.Namespaces, Namespace(m.Namespace))
-	}
 	if imp.Phase == events.PhaseDone {
 		shown.FinishedAt = &imp.FinishedAt
 	}
 	return boundedImport(shown, language)
+}
+
+// Members returns an import's namespaces, each at the revision that it published or else the one that it builds on.
+func Members(members []store.Member) []events.NamespaceRef {
+	shown := make([]events.NamespaceRef, len(members))
+	for i, m := range members {
+		if m.Published {
+			m.Revision++
+		}
+		shown[i] = Namespace(m.Namespace)
+	}
+	return shown
 }
 
 // remark returns one of a record's texts in a language, with its code.

@@ -137,7 +137,7 @@ type Import struct {
 	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
 	Asked          *Asked    `json:"asked,omitempty" doc:"Only on an import that is read by itself"`
 
-	NewNamespaces     []NamespaceRef `json:"newNamespaces,omitempty" doc:"The first 100 that a preview or a proposal would create"`
+	NewNamespaces     []NamespaceRef `json:"newNamespaces,omitempty" doc:"The first 100 that it has created or, undecided, would create"`
 	NewNamespaceCount int            `json:"newNamespaceCount,omitempty"`
 
 	WarningCodes []string `json:"warningCodes,omitempty" doc:"The code of each warning, whatever its language"`

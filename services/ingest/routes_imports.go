@@ -38,16 +38,11 @@ func (s *Service) describe(ctx context.Context, call *httpapi.Call, imp *store.I
 	if shown.RolledBackBy, err = s.Store.RolledBackBy(ctx, imp); err != nil {
 		return shown, err
 	}
-	if imp.Undecided() {
-		created, count, err := s.Store.NewNamespaces(ctx, imp)
-		if err != nil {
-			return shown, err
-		}
-		for _, m := range created {
-			shown.NewNamespaces = append(shown.NewNamespaces, view.Namespace(m.Namespace))
-		}
-		shown.NewNamespaceCount = count
+	created, count, err := s.Store.NewNamespaces(ctx, imp)
+	if err != nil {
+		return shown, err
 	}
+	shown.NewNamespaces, shown.NewNamespaceCount = view.Members(created), count
 	return shown, s.showErrors(ctx, call, imp, shown.Errors)
 }
 

@@ -41,6 +41,8 @@ func TestANewNamespaceAmongManyIsPointedOut(t *testing.T) {
 	p := signIn(t, n, admin)
 	p.preview("many.csv", "app,env,key,value\n"+rows.String()+"app133,prdo,a,1\n")
 	p.sees("135 namespaces, 1 new app133/prdo new", "and 34 more")
+	p.click("Apply 1 change")
+	p.sees("1 change is published", "135 namespaces, 1 new app133/prdo new app000/prod", "and 34 more")
 }
 
 func TestCompareSaysWhenAGrantMayBeMissing(t *testing.T) {

@@ -107,8 +107,13 @@ function tiles({ counts }) {
 /** @param {Api.Import} imp */
 function namespaceLinks({ namespaces, status, namespaceCount = 0, newNamespaces = [], newNamespaceCount = 0 }) {
   // A misspelt env is the usual way to make a namespace, so the new ones come first.
-  const created = newNamespaces.map((name) => h("span", "chip new", nameOf(name), h("em", {}, t("new"))));
+  const created = newNamespaces.map((name) => {
+    const label = [nameOf(name), h("em", {}, t("new"))];
+    return undecided(status) ? h("span", "chip new", label) : h("a", { class: "chip new", href: links.namespace(name) }, label);
+  });
+  const listed = new Set(newNamespaces.map(nameOf));
   const others = namespaces.flatMap((name) => {
+    if (listed.has(nameOf(name))) return [];
     if (name.revision === 0) return undecided(status) ? [] : h("span", "chip", nameOf(name));
     const revision = published(status) && h("small", {}, `r${name.revision}`);
     return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), revision);
