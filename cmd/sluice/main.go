@@ -82,6 +82,7 @@ work on the data folder (./sluice-data), with nothing else to install.
 
 Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or truncated,
 4 waiting for approval, 5 a preview has changes (with --exit-code).`,
+		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
