@@ -40,6 +40,8 @@ check-compat: ## Check that nothing the last release offered has been lost
 	go test -count=1 ./test/compat
 	test/compat/check.sh
 
+# golangci-lint's cache holds the paths of the checkout that filled it. Shared, it reports on another checkout's files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/golangci-lint-cache
 lint: ## Run go vet and every linter
 	go vet ./...
 	go vet -tags stack,browser,crashpoints,bench,pin,samples ./...
