@@ -22,6 +22,7 @@ func TestSearchingAmongManyNamespaces(t *testing.T) {
 	s, got := startSluice(t), newSamples(t)
 	d := table{app: "app", rows: *largeRows, perNamespace: smallNamespace}
 	upload(t, s.api, d.csv(t), d.rows)
+	upserts(t, s.db, d) // the same rows, in the table that the scan reads
 	quiet(t, s.db)
 	searches := []struct {
 		name, text string
