@@ -4,9 +4,9 @@ package export
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -29,18 +29,34 @@ var onMySQL = engine{
 func init() { engines = append(engines, onMySQL) }
 
 // statement returns the connection that is running one of the exporter's statements in the source's database, or 0.
-func (s *source) statement(t *testing.T, pattern string) (id int64) {
-	err := s.db.QueryRow("SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE ?", "/* sluice "+pattern).Scan(&id)
-	if !errors.Is(err, sql.ErrNoRows) {
-		require.NoError(t, err)
+// It cannot ask information_schema.processlist, which fails on MySQL 9 while any statement has an emoji or binary data.
+func (s *source) statement(t *testing.T, pattern string) int64 {
+	var own string
+	require.NoError(t, s.db.QueryRow("SELECT DATABASE()").Scan(&own))
+	wanted := regexp.MustCompile(`(?s)^/\* sluice ` + pattern)
+	rows, err := s.db.Query("SHOW FULL PROCESSLIST")
+	require.NoError(t, err)
+	defer rows.Close()
+	columns, err := rows.Columns()
+	require.NoError(t, err)
+	var id int64
+	var database, text sql.NullString
+	var unused any
+	fields := []any{&id, &unused, &unused, &database, &unused, &unused, &unused, &text, &unused} // the last is MariaDB's
+	for rows.Next() {
+		require.NoError(t, rows.Scan(fields[:len(columns)]...))
+		if database.String == own && wanted.MatchString(text.String) {
+			return id
+		}
 	}
-	return id
+	require.NoError(t, rows.Err())
+	return 0
 }
 
 // stalledCursor waits until an export is in its first lookup, and returns the connection of its open cursor.
 func (s *source) stalledCursor(t *testing.T, label string) (id int64) {
-	until(t, "the lookup waits", func() bool { return s.statement(t, label+"%FROM customers%") != 0 })
-	id = s.statement(t, label+"%SELECT r.%CROSS JOIN%")
+	until(t, "the lookup waits", func() bool { return s.statement(t, label+".*FROM customers") != 0 })
+	id = s.statement(t, label+`.*SELECT r\..*CROSS JOIN`)
 	require.NotZero(t, id, "the cursor is still open")
 	return id
 }
@@ -109,18 +125,18 @@ func TestAKilledQueryNeverGivesAShortFile(t *testing.T) {
 func TestASlowQueryBecomesATaskThatCancelStops(t *testing.T) {
 	t.Parallel()
 	src := newSource(t, onMySQL)
-	// The server is busy, and silent, for hours.
+	// The server is busy, and silent, for hours. The emoji makes MySQL 9 refuse to read information_schema.processlist.
 	src.define(t, "slow.yaml", `reports:
 - code: SLOW
   source: shop
-  query: SELECT a.id FROM orders a, orders b, orders c, orders d WHERE a.amount + b.amount + c.amount + d.amount < 0
+  query: SELECT a.id FROM orders a, orders b, orders c, orders d WHERE a.amount + b.amount + c.amount + d.amount < -LENGTH('😀')
   fields: [{name: id, type: integer}]`)
 	r := start(t, embedded, src)
 	id := decode[events.Task](t, r.post("", `{"reportCode": "SLOW", "format": "csv"}`), 202).TaskID
-	until(t, "the query runs", func() bool { return src.statement(t, id+"%SELECT r.%") != 0 })
+	until(t, "the query runs", func() bool { return src.statement(t, id+`.*SELECT r\.`) != 0 })
 	_, err := r.Admin.CancelTask(t.Context(), id)
 	require.NoError(t, err)
-	until(t, "the server has no statement left", func() bool { return src.statement(t, "%") == 0 })
+	until(t, "the server has no statement left", func() bool { return src.statement(t, "") == 0 })
 }
 
 func TestMySQLValuesArriveIntactAndNothingCanBeWritten(t *testing.T) {

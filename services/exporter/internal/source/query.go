@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -62,9 +63,14 @@ func (d *database) kill(ctx context.Context, tag string) {
 		return
 	}
 	defer conn.Close()
-	var id uint64
-	if conn.QueryRowContext(ctx, "SELECT id FROM information_schema.processlist WHERE info LIKE ?", tag+"%").Scan(&id) == nil {
-		_, _ = conn.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", id)) // it may have just ended
+	running, err := store.Processes(ctx, conn)
+	if err != nil {
+		return
+	}
+	for _, p := range running {
+		if strings.HasPrefix(p.Statement, tag) {
+			_, _ = conn.ExecContext(ctx, fmt.Sprintf("KILL QUERY %d", p.ID)) // it may have just ended
+		}
 	}
 }
 
