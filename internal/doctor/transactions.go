@@ -16,17 +16,29 @@ func (in Installation) transactions(ctx context.Context, n *notes, server *store
 		n.add(Warning, "Run doctor with an account that has it: GRANT PROCESS ON *.* TO the account. The services do not need it.",
 			"long transactions and lock waits cannot be seen without the PROCESS privilege")
 		return
-	} else if n.failed(err) {
+	} else if n.unshowable(err) || n.failed(err) {
 		return
 	}
 	var blockers map[int64][]int64
 	if slices.ContainsFunc(open, func(t store.Transaction) bool { return t.Waiting }) {
-		if blockers, err = in.Store.Blockers(ctx, mariaDB(server)); err != nil {
+		if blockers, err = in.Store.Blockers(ctx, mariaDB(server)); n.unshowable(err) {
+			return
+		} else if err != nil {
 			n.add(Warning, "Run doctor with an account that may SELECT from performance_schema.data_lock_waits.",
 				"who holds the awaited locks cannot be seen: %v", err)
 		}
 	}
 	judgeTransactions(n, open, blockers, server.Database, in.Limits.Transaction)
+}
+
+// unshowable explains err, and returns true, if it is the server's refusal to show its transactions.
+func (n *notes) unshowable(err error) bool {
+	if !store.Unshowable(err) {
+		return false
+	}
+	n.add(Warning, "Run doctor again. If this lasts, that statement is slow or waits for a lock; find it with: SHOW ENGINE INNODB STATUS",
+		"this MySQL shows no transactions while one runs a statement with an emoji or binary data, such as a sealed value")
+	return true
 }
 
 // judgeTransactions reports the long transactions of the whole server, because any of

@@ -79,16 +79,37 @@ type Transaction struct {
 	Waiting                          bool
 }
 
+// Unshowable reports whether err is MySQL 9's refusal to show any transaction while one of them runs a statement
+// with an emoji or binary data. Such an error quotes that statement, so it must not be printed.
+func Unshowable(err error) bool {
+	my, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && my.Number == 3854
+}
+
 // Transactions lists the open transactions, oldest first. It needs the PROCESS privilege.
 func (s *Store) Transactions(ctx context.Context) ([]Transaction, error) {
 	// trx_started is in the server's own time zone, whatever the session's is.
-	return list(ctx, s.conn, func(t *Transaction) []any {
-		return []any{&t.Connection, &t.User, &t.Host, &t.Database, &t.Verb, &t.Seconds, &t.RowsLocked, &t.RowsWritten, &t.Waiting}
-	}, `SELECT t.trx_mysql_thread_id, COALESCE(p.user, ''), COALESCE(p.host, ''), COALESCE(p.db, ''),
-		COALESCE(REGEXP_SUBSTR(t.trx_query, '[A-Za-z]+'), ''), TIMESTAMPDIFF(SECOND, t.trx_started, CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')),
-		t.trx_rows_locked, t.trx_rows_modified, t.trx_state = 'LOCK WAIT'
-		FROM information_schema.innodb_trx t LEFT JOIN information_schema.processlist p ON p.id = t.trx_mysql_thread_id
-		ORDER BY t.trx_started`)
+	open, err := list(ctx, s.conn, func(t *Transaction) []any {
+		return []any{&t.Connection, &t.Verb, &t.Seconds, &t.RowsLocked, &t.RowsWritten, &t.Waiting}
+	}, `SELECT trx_mysql_thread_id, COALESCE(REGEXP_SUBSTR(trx_query, '[A-Za-z]+'), ''),
+		TIMESTAMPDIFF(SECOND, trx_started, CONVERT_TZ(NOW(), '+00:00', 'SYSTEM')), trx_rows_locked, trx_rows_modified, trx_state = 'LOCK WAIT'
+		FROM information_schema.innodb_trx ORDER BY trx_started`)
+	if err != nil {
+		return nil, err
+	}
+	processes, err := Processes(ctx, s.db)
+	if err != nil {
+		return nil, err
+	}
+	byID := make(map[int64]Process, len(processes))
+	for _, p := range processes {
+		byID[p.ID] = p
+	}
+	for i, t := range open {
+		p := byID[t.Connection]
+		open[i].User, open[i].Host, open[i].Database = p.User, p.Host, p.Database
+	}
+	return open, nil
 }
 
 // Blockers returns, by connection, the connections that each waiting transaction waits for.

@@ -59,7 +59,7 @@ func (p *production) lock(query string) {
 			return false
 		}
 		time.Sleep(time.Second)
-		if waiting, _ := p.number("SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"); waiting == 0 {
+		if waiting, _ := p.number("SELECT COUNT(*) FROM performance_schema.data_lock_waits"); waiting == 0 {
 			return false
 		}
 		time.Sleep(6 * time.Second)

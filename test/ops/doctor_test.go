@@ -74,6 +74,34 @@ func TestDoctorNamesALongTransactionAndWhoWaitsForIt(t *testing.T) {
 	require.NoError(t, <-waited, "following the advice ends the wait")
 }
 
+// MySQL 9 cannot show transactions while one runs a statement with an emoji, and its error quotes that statement.
+func TestDoctorCopesWithAnEmojiInAnotherSessionsStatement(t *testing.T) {
+	c := newCluster(t)
+	output(t, c.Command("migrate"))
+	db := openMySQL(t, c.DSN)
+	execute(t, db, "INSERT INTO recovery (id) VALUES (1)")
+	tx, err := db.Begin()
+	require.NoError(t, err)
+	defer func() { _ = tx.Rollback() }()
+	_, err = tx.Exec("UPDATE recovery SET revision = 1")
+	require.NoError(t, err)
+	waited := make(chan error, 1)
+	go func() { _, err := db.Exec("UPDATE recovery SET revision = LENGTH('😀')"); waited <- err }()
+
+	var database string
+	require.NoError(t, db.QueryRow("SELECT DATABASE()").Scan(&database))
+	listed := `database "` + database + `".* is waiting for a lock`
+	explained := `warning transactions: .* emoji .* → .*SHOW ENGINE INNODB STATUS`
+	d := awaitFindings(t, c, []string{"--transaction-age", "0s"}, listed+"|"+explained)
+	require.NotContains(t, d.text, "could not be made")
+	require.NotContains(t, d.text, `\xF0`)
+	var unused, status string
+	require.NoError(t, db.QueryRow("SHOW ENGINE INNODB STATUS").Scan(&unused, &unused, &status))
+	require.Contains(t, status, "TRANSACTIONS", "the advice can be followed")
+	require.NoError(t, tx.Rollback())
+	require.NoError(t, <-waited)
+}
+
 func TestDoctorNamesStuckWorkAndItsCause(t *testing.T) {
 	c := newCluster(t)
 	api := c.Start("ingest").Admin
