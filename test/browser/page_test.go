@@ -130,10 +130,11 @@ func (p *page) clickIn(row, words string) {
 	p.clickNow(row, words)
 }
 
-// clickNow does not wait for a request that is under way.
+// clickNow waits for the control to show, but not for a request that is under way.
 func (p *page) clickNow(row, words string) {
 	p.t.Helper()
 	p.until(`(window.spot = [...`+reachable+`.querySelectorAll("a, button:enabled, summary, label.choice")]
+		.filter(e => e.checkVisibility())
 		.filter(e => (e.ariaLabel ?? e.innerText.split("\n")[0]) === %s && (e.closest("tr")?.innerText ?? "").includes(%s))
 		.slice(0, 1).map(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect()))[0])`, words, row)
 	at := eval[[2]float64](p, `[spot.x + spot.width / 2, spot.y + spot.height / 2]`)
