@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fails if pkg or the OpenAPI document has lost something that the last release had.
+# Fails if pkg or the OpenAPI document has lost something that the last release had, and CHANGELOG.md does not name it.
 # Installs apidiff and oasdiff into $STACK_TOOLS (.tools).
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
@@ -20,6 +20,18 @@ tool() {
   echo "$folder/$name"
 }
 
+# judge WHAT LOSSES fails the check unless each line of LOSSES is also a line of the changelog.
+judge() {
+  local unnamed
+  if unnamed=$(grep -vxFf CHANGELOG.md <<<"$2" | grep .); then
+    printf '%s would break a program written against the release.\n' "$1" >&2
+    printf 'Put this back, or else copy these lines into CHANGELOG.md with the upgrade step:\n%s\n' "$unnamed" >&2
+    status=1
+  else
+    echo "ok  $1"
+  fi
+}
+
 check_packages() {
   local apidiff commit packages package losses
   commit=$(<"$release/commit")
@@ -33,12 +45,7 @@ check_packages() {
   for package in $packages; do
     (cd "$work" && "$apidiff" -w released.api "$package")
     losses=$("$apidiff" -incompatible "$work/released.api" "$package")
-    if [[ -n $losses ]]; then
-      printf '%s would break a program written against the release:\n%s\n' "$package" "$losses" >&2
-      status=1
-    else
-      echo "ok  $package"
-    fi
+    judge "$package" "$losses"
   done
 }
 
@@ -48,13 +55,10 @@ check_openapi() {
   local oasdiff
   oasdiff=$(tool github.com/oasdiff/oasdiff v1.39.0)
   test/compat/openapi.sh >"$work/openapi.json"
-  if "$oasdiff" breaking "$release/openapi.json" "$work/openapi.json" --allow-external-refs=false \
-    --severity-levels test/compat/oasdiff-levels.txt --fail-on WARN >"$work/report"; then
-    echo "ok  /openapi.json"
-  else
-    cat "$work/report" >&2
-    status=1
-  fi
+  "$oasdiff" breaking "$release/openapi.json" "$work/openapi.json" --allow-external-refs=false \
+    --severity-levels test/compat/oasdiff-levels.txt --format singleline --color never >"$work/report"
+  # The rest of a line names the file, and says how to silence oasdiff.
+  judge /openapi.json "$(sed -nE 's/^(error|warning)( at [^,]*)?,? (in .*\]).*/\3/p' "$work/report")"
 }
 
 check_packages

@@ -14,6 +14,8 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
+const migrationsList = "migrations.txt"
+
 // A database that has run a migration never runs it again, so an edit would reach new databases alone.
 func TestReleasedMigrationsAreNotEdited(t *testing.T) {
 	migrations := os.DirFS(filepath.Join(cluster.Root(), "internal", "store", "migrations"))
@@ -26,5 +28,5 @@ func TestReleasedMigrationsAreNotEdited(t *testing.T) {
 		text := strings.ReplaceAll(string(content), "\r\n", "\n") // git may check it out either way
 		lines = append(lines, fmt.Sprintf("%s has the SHA-256 %x", name, sha256.Sum256([]byte(text))))
 	}
-	keepsAll(t, "migrations.txt", lines)
+	keepsAll(t, migrationsList, lines)
 }

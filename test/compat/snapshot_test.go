@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/test/cluster"
 )
 
 const release = "testdata/release"
@@ -27,12 +29,28 @@ func keepsAll(t *testing.T, list string, today []string) {
 	report(t, path, missing(readLines(t, path), today))
 }
 
-// report fails the test if anything that a file of the snapshot has was lost.
+// report fails the test if anything that a file of the snapshot has was lost, and the changelog does not say so.
 func report(t *testing.T, path string, losses []string) {
 	t.Helper()
-	if len(losses) > 0 {
-		t.Errorf("this no longer holds of %s; put it back, and leave the snapshot as it is:\n%s", path, strings.Join(losses, "\n"))
+	if unnamed := notIn(readLines(t, filepath.Join(cluster.Root(), "CHANGELOG.md")), path, losses); len(unnamed) > 0 {
+		t.Errorf("this no longer holds of %s; put it back, or else copy these lines into CHANGELOG.md with the upgrade step:\n%s",
+			path, strings.Join(unnamed, "\n"))
 	}
+}
+
+// notIn returns the losses that are not a line of the changelog. No line excuses a change to a released migration.
+func notIn(changelog []string, path string, losses []string) []string {
+	if filepath.Base(path) == migrationsList {
+		return losses
+	}
+	return missing(losses, changelog)
+}
+
+func TestTheChangelogExcusesOnlyTheBreaksThatItNames(t *testing.T) {
+	changelog := []string{"`sluice get --all` is gone; leave the flag out.", "sluice get --all"}
+	losses := []string{"sluice get --all", "sluice get"}
+	assert.Equal(t, []string{"sluice get"}, notIn(changelog, "commands.txt", losses))
+	assert.Equal(t, losses, notIn(changelog, migrationsList, losses))
 }
 
 func readLines(t *testing.T, path string) []string {

@@ -13,14 +13,18 @@ import (
 // server is today's binary, running on a fixture.
 type server struct {
 	*client.Client
-	ids ids
+	approver *client.Client
+	ids      ids
 }
 
 var revealed = client.Read{Reveal: true}
 
 // exercise starts a fixture's cluster, and uses all that the release left in it. That changes the fixture.
 func exercise(t *testing.T, f fixture) {
-	s := &server{f.Start("").Admin, f.ids}
+	process := f.Start("")
+	approver, err := client.New(process.URL, approverToken)
+	require.NoError(t, err)
+	s := &server{process.Admin, approver, f.ids}
 	t.Run("read revisions", s.readRevisions)
 	t.Run("read history", s.readHistory)
 	t.Run("download the export", s.downloadExport)
@@ -31,6 +35,12 @@ func exercise(t *testing.T, f fixture) {
 	t.Run("retry the failed import", s.retryFailed)
 	t.Run("repeat an upload", s.repeatUpload)
 	t.Run("roll back", s.rollBack)
+	if f.Proposal != "" {
+		t.Run("read the audit log", s.readAudit)
+		t.Run("read messages in Chinese", s.readChinese)
+		t.Run("approve the proposals", s.approveProposals)
+		t.Run("bring the retired namespace back", s.undoRetirement)
+	}
 }
 
 func (s *server) readRevisions(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/cluster"
@@ -31,6 +32,16 @@ type ids struct {
 	CutOff string `json:"cutOff"`
 	// Export is a finished task: billing's items at revision 4, as CSV.
 	Export string `json:"export"`
+
+	// Format 1 has none of the rest.
+
+	// Sealed is true if the release had localKey.
+	Sealed bool `json:"sealed"`
+	// Proposal, of payments/prod, has a warning and waits for approval. So does Edit, which sets the secret api.token there.
+	Proposal string `json:"proposal"`
+	Edit     string `json:"edit"`
+	// Retirement took legacy/prod off the lists.
+	Retirement string `json:"retirement"`
 }
 
 // fixture is a copy of what a release stored, in a cluster of today's binary that has not been started.
@@ -42,6 +53,27 @@ type fixture struct {
 // keepForEver turns retention off, because the fixtures only get older.
 var keepForEver = []string{
 	"SLUICE_RETENTION_PREVIEWS=0s", "SLUICE_RETENTION_FILES=0s", "SLUICE_RETENTION_EXPORTS=0s", "SLUICE_RETENTION_HISTORY=0s",
+	"SLUICE_RETENTION_AUDIT=0s",
+}
+
+const (
+	localKey      = "base64key://c2x1aWNlLXRlc3Qta2V5LW51bWJlci1vbmUtMDAwMDE="
+	approverToken = "token-of-the-approver"
+)
+
+// protection makes changes to payments/prod wait for the approver.
+var protection = `
+protect: [{app: payments, env: prod}]
+principals: [{name: approver, tokens: ["` + auth.Hash(approverToken) + `"], grants: [{app: payments, env: prod, allow: [approve]}]}]
+`
+
+func newFixture(t *testing.T, c *cluster.Cluster, source string) fixture {
+	f := fixture{c, readIDs(t, source)}
+	f.Configure(protection)
+	if f.Sealed {
+		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+localKey)
+	}
+	return f
 }
 
 // forEachFormat runs a test with the name of each released format.
@@ -60,7 +92,7 @@ func unpackEmbedded(t *testing.T, format string) fixture {
 	source := filepath.Join("testdata", format, "embedded")
 	c := cluster.Embedded(t, keepForEver...)
 	copyFolder(t, dataDir(c), filepath.Join(source, "data"))
-	return fixture{c, readIDs(t, source)}
+	return newFixture(t, c, source)
 }
 
 func dataDir(c *cluster.Cluster) string { return filepath.Join(c.Dir, "data") }

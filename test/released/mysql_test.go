@@ -43,5 +43,5 @@ func unpackMySQL(t *testing.T, format string) fixture {
 		_, err = db.ExecContext(t.Context(), "UPDATE "+table+" SET due_at = LEAST(due_at, ?)", time.Now().UnixMilli())
 		require.NoError(t, err)
 	}
-	return fixture{c, readIDs(t, source)}
+	return newFixture(t, c, source)
 }

@@ -51,7 +51,8 @@ func TestPin(t *testing.T) {
 func fill(t *testing.T, c *cluster.Cluster) (made ids) {
 	c.Binary = *releaseBinary
 	// The tests run without this rule, so the row that it refuses can be retried.
-	c.Configure("rules: [{app: mail, key: relay.login, enum: [allowed]}]")
+	c.Configure(protection + "rules: [{app: mail, key: relay.login, enum: [allowed]}]")
+	c.Env, made.Sealed = append(c.Env, "SLUICE_SECRETS_KEY="+localKey), true
 	server := c.Start("", "SLUICE_BATCH_ROWS=2")
 	api, ctx := server.Admin, t.Context()
 	run := func(u client.Upload, want events.Status) string {
@@ -72,6 +73,13 @@ func fill(t *testing.T, c *cluster.Cluster) (made ids) {
 	made.Preview = run(preview, events.Previewed)
 	made.Failed = run(input(t, "failed.csv"), events.Failed)
 
+	made.Proposal = run(input(t, "proposal.csv"), events.Proposed)
+	_, err = api.Set(ctx, "payments", "prod", "api.token", events.Edit{Value: "edited-token"}, client.AnyVersion)
+	var proposed *client.ProposedError
+	require.ErrorAs(t, err, &proposed)
+	made.Edit = await(t, api, proposed.Import.ID, events.Proposed).ID
+	made.Retirement = retire(t, api)
+
 	task, err := api.StartExport(ctx, events.ExportRequest{
 		ReportCode: "CONFIG_ITEMS", Format: events.FormatCSV, Filters: map[string]any{"app": "billing"},
 	})
@@ -90,6 +98,18 @@ func fill(t *testing.T, c *cluster.Cluster) (made ids) {
 	made.CutOff = imp.ID
 	require.Equal(t, 86, server.Wait(), "the process did not end at its crash point")
 	return made
+}
+
+// retire makes legacy/prod and retires it.
+func retire(t *testing.T, api *client.Client) (id string) {
+	_, err := api.Set(t.Context(), "legacy", "prod", "mode", events.Edit{Value: "old"}, client.AnyVersion)
+	require.NoError(t, err)
+	imp, err := api.Retire(t.Context(), events.Retirement{App: "legacy"})
+	require.NoError(t, err)
+	await(t, api, imp.ID, events.Previewed)
+	_, err = api.Apply(t.Context(), imp.ID)
+	require.NoError(t, err)
+	return await(t, api, imp.ID, events.Success).ID
 }
 
 func writeIDs(t *testing.T, dir string, made ids) {

@@ -14,8 +14,6 @@ import (
 	"github.com/sluice/sluice/test/cluster"
 )
 
-const localKey = "base64key://c2x1aWNlLXRlc3Qta2V5LW51bWJlci1vbmUtMDAwMDE="
-
 // storedSecrets are in a fixture's versions or uploads. The third is from before its key was secret.
 var storedSecrets = []string{"first-password", "second-password", "open-at-first", "secret-now", "refused-login"}
 
@@ -49,6 +47,12 @@ func mustRun(t *testing.T, c *cluster.Cluster, args ...string) string {
 func TestAReleasedDataFolderIsSealedAcrossAKillAndStillWorks(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, format string) {
 		f := unpackEmbedded(t, format)
+		if f.Sealed {
+			require.Empty(t, secretsUnder(t, filepath.Join(dataDir(f.Cluster), "blobs")))
+			mustRun(t, f.Cluster, "rekey") // for the version from before its key was secret, which the log may still hold
+			require.Empty(t, secretsUnder(t, dataDir(f.Cluster)))
+			return
+		}
 		f.Binary = cluster.Binary(t, "crashpoints")
 		require.Subset(t, secretsUnder(t, dataDir(f.Cluster)), storedSecrets)
 		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+localKey)

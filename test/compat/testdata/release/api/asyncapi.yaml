@@ -31,6 +31,14 @@ channels:
         name: sluice.import-completed.v1
         payload: {$ref: "schemas/import-completed.v1.json"}
         bindings: {kafka: {key: {type: string, description: "The request's source, or else the operator"}}}
+  import-proposed:
+    address: sluice.import-proposed
+    description: An import waits for approval. It is sent again, under another event id, if it needs approving again.
+    messages:
+      event:
+        name: sluice.import-proposed.v1
+        payload: {$ref: "schemas/import-proposed.v1.json"}
+        bindings: {kafka: {key: {type: string, description: "The request's source, or else the operator"}}}
   export-requested:
     address: sluice.export-requested
     description: Asks for an export task.
@@ -63,6 +71,9 @@ operations:
   send-import-completed:
     action: send
     channel: {$ref: "#/channels/import-completed"}
+  send-import-proposed:
+    action: send
+    channel: {$ref: "#/channels/import-proposed"}
   receive-export-requested:
     action: receive
     channel: {$ref: "#/channels/export-requested"}
