@@ -87,7 +87,6 @@ func (a *app) sayPickedUp(ctx context.Context, c *client.Client, imp *events.Imp
 	}
 	found, err := c.ImportInstances(ctx, imp.ID, client.InstanceQuery{Paging: client.Paging{Limit: 1}})
 	switch {
-	case client.Code(err) == events.CodeNotFound: // an older server has no such route
 	case err != nil:
 		a.say("\nThe instances cannot be listed: %s", err)
 	case found.Behind > 0:

@@ -40,7 +40,7 @@ type rowV1 struct {
 	HotReload, Secret, Delete, Hide bool
 	Version, Replaces               int64
 	Extra                           *extraV1
-	// The first release ignores these. It then writes a version that changes nothing, and seals nothing.
+	// Plans of format 1 lack these two.
 	Same, NewlySecret bool
 }
 

@@ -23,7 +23,7 @@ func (s *Store) SaveExportNeeds(ctx context.Context, blob string, needs ExportNe
 	return s.direct().exec(ctx, "INSERT INTO export_needs (blob_key, needs) VALUES (?, ?)", blob, jsonText(needs))
 }
 
-// ExportNeeds returns what the file in a blob needed. It returns ErrNotFound for a file of the first release.
+// ExportNeeds returns what the file in a blob needed. It returns ErrNotFound for a file of format 1.
 func (s *Store) ExportNeeds(ctx context.Context, blob string) (*ExportNeeds, error) {
 	return one(ctx, s.conn, func(n *ExportNeeds) []any { return []any{jsonColumn{n}} },
 		"SELECT needs FROM export_needs WHERE blob_key = ?", blob)

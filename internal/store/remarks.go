@@ -8,37 +8,37 @@ import (
 
 // Remarks are what an import's or a task's record says to people.
 type Remarks struct {
-	// Warnings and ErrorMessage are in English, as every release reads and writes them.
-	Warnings     []string `json:"warnings,omitempty"`
-	ErrorMessage string   `json:"errorMessage,omitempty"`
-	// Said has them as messages. It lacks those that a process of the first release wrote.
-	Said []model.Message `json:"said,omitempty"`
+	// Messages are the warnings, and the error if there is one.
+	Messages []model.Message `json:"said,omitempty"`
+	// ErrorMessage is the text of the error. The built-in reports select it.
+	ErrorMessage string `json:"errorMessage,omitempty"`
 }
+
+// Failing returns the remarks of something that has only an error.
+func Failing(m model.Message) Remarks { return Remarks{[]model.Message{m}, m.Text} }
 
 // Warn adds warnings.
-func (r *Remarks) Warn(warnings ...model.Message) {
-	r.Warnings = slices.Concat(r.Warnings, model.Texts(warnings))
-	r.Said = slices.Concat(r.Said, warnings)
+func (r *Remarks) Warn(warnings ...model.Message) { r.Messages = slices.Concat(r.Messages, warnings) }
+
+// Warnings returns the messages other than the error.
+func (r *Remarks) Warnings() []model.Message {
+	return slices.DeleteFunc(slices.Clone(r.Messages), r.isError)
 }
 
-// SetError replaces the error message. The zero message removes it.
+// SetError replaces the error. The zero message removes it.
 func (r *Remarks) SetError(m model.Message) {
-	r.Said = slices.DeleteFunc(slices.Clone(r.Said), func(old model.Message) bool { return old.Text == r.ErrorMessage })
-	if r.ErrorMessage = m.Text; m.Text != "" {
-		r.Said = append(r.Said, m)
+	r.Messages, r.ErrorMessage = r.Warnings(), m.Text
+	if m.Text != "" {
+		r.Messages = append(r.Messages, m)
 	}
 }
 
-// Message returns the message that one of the texts came from.
-func (r *Remarks) Message(text string) model.Message {
-	if at := slices.IndexFunc(r.Said, func(m model.Message) bool { return m.Text == text }); at >= 0 {
-		return r.Said[at]
+// Failure returns the error, which is the zero message if there is none.
+func (r *Remarks) Failure() model.Message {
+	if at := slices.IndexFunc(r.Messages, r.isError); at >= 0 {
+		return r.Messages[at]
 	}
-	return model.Message{Text: text}
+	return model.Message{Text: r.ErrorMessage}
 }
 
-// Failing returns the remarks of something that has only an error message.
-func Failing(m model.Message) (r Remarks) {
-	r.SetError(m)
-	return r
-}
+func (r *Remarks) isError(m model.Message) bool { return m.Text == r.ErrorMessage }

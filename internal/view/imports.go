@@ -22,10 +22,9 @@ func Import(imp *store.Import, standing store.Standing, language catalog.Languag
 		NamespaceCount: standing.NamedCount, Reason: imp.Options.Reason, Author: imp.AuthorName(),
 		Approvers: imp.Approvers(), Proposal: proposal(imp.Proposal),
 	}
-	shown.ErrorMessage, shown.ErrorCode = remark(&imp.Remarks, imp.ErrorMessage, language)
-	for _, warning := range imp.Warnings {
-		text, code := remark(&imp.Remarks, warning, language)
-		shown.Warnings, shown.WarningCodes = append(shown.Warnings, text), append(shown.WarningCodes, code)
+	shown.ErrorMessage, shown.ErrorCode = language.Text(imp.Failure()), imp.Failure().Gist()
+	for _, warning := range imp.Warnings() {
+		warn(&shown, language, warning)
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
 	shown.Options.Reason = ""      // it stands once, beside the author
@@ -45,12 +44,6 @@ func Members(members []store.Member) []events.NamespaceRef {
 		shown[i] = Namespace(m.Namespace)
 	}
 	return shown
-}
-
-// remark returns one of a record's texts in a language, with its code.
-func remark(r *store.Remarks, english string, language catalog.Language) (text, code string) {
-	m := r.Message(english)
-	return language.Text(m), m.Gist()
 }
 
 // ShownErrors returns errors in a language, with only the params that are part of the API.

@@ -9,8 +9,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// MaxEventBytes is more than any completion event has, however its text is escaped. The limits below add up to less.
-const MaxEventBytes = 512 << 10
+// These limits keep a completion event under 512 KiB, however its text is escaped.
 
 // Limits in characters. JSON can take six bytes for one.
 const (
@@ -83,7 +82,7 @@ func boundedImport(imp events.Import, language catalog.Language) events.Import {
 	imp.ErrorMessage = c.text(imp.ErrorMessage, maxLongText)
 	imp.Errors = fit(c, imp.Errors, maxErrorsBytes, func(e events.RowError) events.RowError { return c.rowError(e, maxText) })
 	imp.Warnings = fit(c, imp.Warnings, maxWarningsBytes, func(w string) string { return c.text(w, maxText) })
-	imp.WarningCodes = imp.WarningCodes[:min(len(imp.WarningCodes), len(imp.Warnings))]
+	imp.WarningCodes = imp.WarningCodes[:len(imp.Warnings)]
 	if c.cut {
 		warn(&imp, language, model.Say("cut_short",
 			"long texts or lists are cut short here; every error is at /api/v1/imports/%s/errors", imp.ID))
@@ -92,11 +91,7 @@ func boundedImport(imp events.Import, language catalog.Language) events.Import {
 }
 
 func warn(imp *events.Import, language catalog.Language, warning model.Message) {
-	// An event that the first release stored has warnings and no codes.
-	if len(imp.WarningCodes) == len(imp.Warnings) {
-		imp.WarningCodes = append(imp.WarningCodes, warning.Code)
-	}
-	imp.Warnings = append(imp.Warnings, language.Text(warning))
+	imp.Warnings, imp.WarningCodes = append(imp.Warnings, language.Text(warning)), append(imp.WarningCodes, warning.Gist())
 }
 
 func boundedTask(task events.Task) events.Task {

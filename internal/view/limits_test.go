@@ -21,14 +21,14 @@ var huge = strings.Repeat("<", 200_000)
 
 var longestRequest = &events.Request{Source: huge[:events.MaxIdentityLength], ID: huge[:events.MaxIdentityLength]}
 
-// requireForms checks that an event and its reduced forms fit their limits and their schema, and say the same.
+// requireForms checks that an event and its reduced form fit their limits and their schema, and say the same.
 func requireForms(t *testing.T, c store.Completion, kept ...string) {
 	schema, err := jsonschema.NewCompiler().Compile("../../api/schemas/" + c.Topic + ".v1.json")
 	require.NoError(t, err)
-	bounded, bare, err := Reduce([]byte(c.Payload))
+	bare, err := Reduce([]byte(c.Payload))
 	require.NoError(t, err)
-	for i, form := range []string{c.Payload, string(bounded), string(bare)} {
-		require.Less(t, len(form), []int{MaxEventBytes, MaxEventBytes, 32 << 10}[i])
+	for i, form := range []string{c.Payload, string(bare)} {
+		require.Less(t, len(form), []int{512 << 10, 32 << 10}[i])
 		event, err := jsonschema.UnmarshalJSON(strings.NewReader(form))
 		require.NoError(t, err)
 		require.NoError(t, schema.Validate(event))
@@ -49,7 +49,7 @@ func TestTheLargestImportEvent(t *testing.T) {
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}
 	imp.Result = store.Result{
 		Counts: events.Counts{Total: 7, Failed: 7}, Errors: slices.Repeat([]events.RowError{e}, events.Shown),
-		Remarks: store.Remarks{ErrorMessage: huge, Warnings: slices.Repeat([]string{huge}, 100)},
+		Remarks: store.Remarks{ErrorMessage: huge, Messages: slices.Repeat([]model.Message{{Text: huge + "!"}}, 100)},
 	}
 	var standing store.Standing
 	standing.Named = slices.Grow(standing.Named, events.Shown)[:events.Shown]

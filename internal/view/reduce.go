@@ -14,36 +14,27 @@ const maxBareText = 200
 
 var errNoCompletion = errors.New("the stored event is not a completion that this release can read")
 
-// Reduce returns two smaller forms of a completion event. Both fit its schema, and keep its id, status and counts.
-// bounded is within today's limits, which an event stored by the first release may not be. bare has no lists.
-func Reduce(payload []byte) (bounded, bare []byte, err error) {
+// Reduce returns a completion event without its lists. It still fits its schema, and keeps its id, status and counts.
+func Reduce(payload []byte) ([]byte, error) {
 	var event events.Envelope
 	if json.Unmarshal(payload, &event) != nil {
-		return nil, nil, errNoCompletion
+		return nil, errNoCompletion
 	}
 	switch event.Type {
 	case events.Type(events.TopicImportCompleted), events.Type(events.TopicImportProposed):
-		return reduce(event, func(imp events.Import) events.Import { return boundedImport(imp, catalog.English) }, bareImport)
+		return reduce(event, bareImport)
 	case events.Type(events.TopicExportCompleted):
-		return reduce(event, boundedTask, bareTask)
+		return reduce(event, bareTask)
 	}
-	return nil, nil, errNoCompletion
+	return nil, errNoCompletion
 }
 
-func reduce[T any](event events.Envelope, bound, strip func(T) T) (bounded, bare []byte, err error) {
+func reduce[T any](event events.Envelope, strip func(T) T) (_ []byte, err error) {
 	var data T
 	if json.Unmarshal(event.Data, &data) != nil {
-		return nil, nil, errNoCompletion
+		return nil, errNoCompletion
 	}
-	data = bound(data)
-	bounded, boundedErr := withData(event, data)
-	bare, bareErr := withData(event, strip(data))
-	return bounded, bare, errors.Join(boundedErr, bareErr)
-}
-
-func withData(event events.Envelope, data any) (_ []byte, err error) {
-	event.Data, err = json.Marshal(data)
-	if err != nil {
+	if event.Data, err = json.Marshal(strip(data)); err != nil {
 		return nil, err
 	}
 	return json.Marshal(event)

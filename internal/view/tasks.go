@@ -13,7 +13,7 @@ func Task(t *store.Task, language catalog.Language) events.Task {
 		Progress: t.Progress, Rows: t.Rows, Truncated: t.Truncated, Attempts: t.Attempts, FileName: t.FileName,
 		Bytes: t.Bytes, Request: t.Request, CreatedAt: t.CreatedAt, Unmasked: t.Unmasked,
 	}
-	shown.ErrorMessage, shown.ErrorCode = remark(&t.Remarks, t.ErrorMessage, language)
+	shown.ErrorMessage, shown.ErrorCode = language.Text(t.Failure()), t.Failure().Gist()
 	if len(t.Filters) > 0 {
 		shown.Filters = &t.Filters
 	}

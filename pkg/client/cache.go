@@ -51,9 +51,8 @@ type Cache struct {
 	markLoaded func()
 	envs       []string
 	// followed has the "app/env" of each namespace that the cache is made of.
-	followed map[string]bool
-	// wholeOnly is true once the server has turned out not to send only changes.
-	triedCopy, wholeOnly atomic.Bool
+	followed  map[string]bool
+	triedCopy atomic.Bool
 }
 
 // NewCache returns an empty cache.

@@ -56,18 +56,11 @@ func isOutage(err error) bool {
 }
 
 func (c *Cache) fetchNamespace(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
-	r := request{
+	ns, header, err := callWithHeader[events.Namespace](ctx, c.client, request{
 		method: http.MethodGet, path: route("configs", c.config.App, c.config.Env),
-		query:  params{"after": strconv.FormatInt(base.Revision, 10), "wait": wait, "reveal": c.config.Reveal},
+		query:  params{"after": strconv.FormatInt(base.Revision, 10), "wait": wait, "reveal": c.config.Reveal, "changes": base.Revision > 0},
 		header: map[string]string{events.HeaderInstance: c.config.Instance},
-	}
-	asksForChanges := base.Revision > 0 && !c.wholeOnly.Load()
-	r.query["changes"] = asksForChanges
-	ns, header, err := callWithHeader[events.Namespace](ctx, c.client, r)
-	if asksForChanges && Code(err) == events.CodeInvalid { // the first release refuses the parameter
-		c.wholeOnly.Store(true)
-		return c.fetchNamespace(ctx, base, wait)
-	}
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ func auditLog() *report.Report {
 	return &report.Report{
 		Code: "AUDIT", Title: "Audit log", TitleZh: "审计日志",
 		Description: "Who changed, revealed or exported what, and who was refused, newest first.",
-		Grant:       auth.Audit, Replaceable: true, OrderBy: []string{"time:desc", "id:desc"},
+		Grant:       auth.Audit, OrderBy: []string{"time:desc", "id:desc"},
 		Fields: fields{
 			{Name: "id", Type: "integer", Hidden: true},
 			moment("time", "created_at", "time", "时间", false),

@@ -54,7 +54,7 @@ func otherHolder(task *store.Task, holder model.Actor) string {
 	return base64.RawURLEncoding.EncodeToString(text)
 }
 
-// sign returns the signature of a URL. The result of otherHolder goes inside it, because released clients pass on no other parameter.
+// sign returns the signature of a URL. The result of otherHolder goes inside it, so that the URL needs no other parameter.
 func sign(task *store.Task, expires, other string) string {
 	mac := hmac.New(sha256.New, []byte(task.SigningKey))
 	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)

@@ -119,7 +119,8 @@ func lostOn(p *auth.Principal, action auth.Action, names []model.Name) *model.Me
 	return nil
 }
 
-// lostByRequest is lostGrant for a file of the first release, of which only the request is known.
+// lostByRequest is lostGrant for a file of format 1, of which only the request is known. No migration can
+// give it needs, because those depend on the grants and report definitions of when it was made.
 func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.Principal) (*model.Message, error) {
 	request, err := s.Store.TaskRequest(ctx, task.Seq)
 	if err != nil {

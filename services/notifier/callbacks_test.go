@@ -1,7 +1,6 @@
 package notifier
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -51,16 +50,6 @@ func TestRetryAfterPutsACallbackOff(t *testing.T) {
 
 func TestACallbackThatIsNoEventIsAbandoned(t *testing.T) {
 	require.Zero(t, newRig(t).callOnce("{", nil))
-}
-
-func TestAnOversizedCallbackOfAnEarlierReleaseIsReduced(t *testing.T) {
-	r := newRig(t)
-	payload := r.event(events.TopicImportCompleted, "a", events.Import{Warnings: []string{strings.Repeat("x", 2<<20)}})
-	require.Zero(t, r.callOnce(payload, func(w http.ResponseWriter, request *http.Request) {
-		if _, err := io.ReadAll(http.MaxBytesReader(w, request.Body, 1<<20)); err != nil {
-			w.WriteHeader(http.StatusRequestEntityTooLarge)
-		}
-	}))
 }
 
 type panickingTransport struct{}

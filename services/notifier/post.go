@@ -15,7 +15,6 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -55,12 +54,6 @@ func storedEvent(c *store.Callback) (event events.Envelope, err error) {
 func (s *Service) post(ctx context.Context, c *store.Callback, event events.Envelope) (err error) {
 	defer s.survive(&err)
 	body := []byte(c.Payload)
-	if len(body) > view.MaxEventBytes { // stored by the first release
-		body, _, err = view.Reduce(body)
-		if err != nil {
-			return err
-		}
-	}
 	signer, err := webhooks.NewWebhook(s.Callbacks.Secret)
 	if err != nil {
 		return err

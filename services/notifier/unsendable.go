@@ -52,32 +52,24 @@ func (r *relay) sendSingly(ctx context.Context, notices []store.Notice) (sent []
 	return sent, nil
 }
 
-// sendReduced sends the largest form that the bus takes. cause is why it did not take the whole event.
+// sendReduced sends the short form of an event. cause is why the bus did not take the whole one.
 func (r *relay) sendReduced(ctx context.Context, n store.Notice, cause error) (err error) {
 	defer r.survive(&err)
 	if n.Topic == store.TopicRefresh {
 		return cause // it has nothing to leave out
 	}
-	forms, err := reducedForms(n)
+	payload, err := reduced(n)
 	if err != nil {
 		return fmt.Errorf("%w, and %w", cause, err)
 	}
-	for _, payload := range forms {
-		err = r.send(ctx, []store.Notice{n}, func(context.Context, store.Notice) ([]byte, error) { return payload, nil })
-		if !unsendable(err) {
-			break
-		}
-	}
-	return err
+	return r.send(ctx, []store.Notice{n}, func(context.Context, store.Notice) ([]byte, error) { return payload, nil })
 }
 
-func reducedForms(n store.Notice) ([][]byte, error) {
+func reduced(n store.Notice) ([]byte, error) {
 	if n.Topic == events.TopicConfigChanged {
-		withoutChanges, err := encode(n, nil)
-		return [][]byte{withoutChanges}, err
+		return encode(n, nil)
 	}
-	bounded, bare, err := view.Reduce([]byte(n.Payload))
-	return [][]byte{bounded, bare}, err
+	return view.Reduce([]byte(n.Payload))
 }
 
 // hold leaves a notice in the outbox, to be tried again. Deleting it would skip a revision, or leave a request unanswered.

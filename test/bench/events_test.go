@@ -14,7 +14,6 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
 )
 
 // A stream is one-row imports over 50 namespaces, sent a burst at a time.
@@ -50,42 +49,35 @@ func (s *sluice) send(round string, stream stream) time.Duration {
 }
 
 func TestEvents(t *testing.T) {
-	s, released, got := startSluice(t), startBinary(t, cluster.FirstRelease(t)), newSamples(t)
-	warmUp := stream{senders: 10, count: 300, burst: 1}
-	s.send("warm-up", warmUp)
-	released.send("warm-up", warmUp)
+	s, got := startSluice(t), newSamples(t)
+	s.send("warm-up", stream{senders: 10, count: 300, burst: 1})
 	s.send("gentle", stream{senders: 10, count: 200, burst: 1, every: 50 * time.Millisecond})
 	gentle := quantile(s.delays, 0.99)
 	got.add("Commit to event at 20 imports a second, p99", gentle, "ms")
 	atMost("Commit to event, p99 ms", gentle, 100)
 
 	// Each is offered about twice what it can take or more, for some seconds, so that the figure is what it sustains.
-	for senders, times := range map[int]float64{1: 4, 10: 8} {
+	for _, senders := range []int{1, 10} {
 		name := fmt.Sprint("One-row import events, senders: ", senders)
 		for round := range *repeats {
 			id := fmt.Sprint(senders, "-", round)
 			got.add(name, 10_000/s.send(id, stream{senders, 10_000, 50, 10 * time.Millisecond}).Seconds(), "a second")
 			got.add(name+"; commit to event, p99", quantile(s.delays, 0.99), "ms")
-			got.add(name+"; the first release", 800/released.send(id, stream{senders, 800, 4, 10 * time.Millisecond}).Seconds(), "a second")
 		}
-		atLeast(name+"; times the first release", got.ratio(name, name+"; the first release"), times)
 	}
 }
 
 func TestEditToEvent(t *testing.T) {
-	got := newSamples(t)
-	const now, before = "One edit, from request to event", "One edit, from request to event: the first release"
-	builds := map[string]*sluice{now: startSluice(t), before: startBinary(t, cluster.FirstRelease(t))}
+	const name = "One edit, from request to event"
+	s, got := startSluice(t), newSamples(t)
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range 201 {
-		for name, s := range builds {
-			// An uneven pause keeps the edits from falling in step with a poll.
-			time.Sleep(time.Duration(random.IntN(50)) * time.Millisecond)
-			start := time.Now()
-			item, err := s.api.Set(t.Context(), "edited", "prod", "k", events.Edit{Value: fmt.Sprint(i)}, client.AnyVersion)
-			require.NoError(t, err)
-			got.add(name, 1000*s.lastEvent(item.ImportID, 1).Sub(start).Seconds(), "ms")
-		}
+		// An uneven pause keeps the edits from falling in step with a poll.
+		time.Sleep(time.Duration(random.IntN(50)) * time.Millisecond)
+		start := time.Now()
+		item, err := s.api.Set(t.Context(), "edited", "prod", "k", events.Edit{Value: fmt.Sprint(i)}, client.AnyVersion)
+		require.NoError(t, err)
+		got.add(name, 1000*s.lastEvent(item.ImportID, 1).Sub(start).Seconds(), "ms")
 	}
-	atMost(now+", p50 ms", got.median(now), 15)
+	atMost(name+", p50 ms", got.median(name), 15)
 }

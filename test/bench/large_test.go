@@ -23,8 +23,6 @@ const (
 	tenth, bare, loaded  = "A tenth of it: new", "Large: the floor", "Large: LOAD DATA"
 	toCSV, quick         = "Export: CSV", "Export: mysql --quick"
 	items, itemsLater    = "Export: CONFIG_ITEMS, CSV", "Export: CONFIG_ITEMS, CSV, once every item has changed"
-	releasedFresh        = "Large CSV: new, the first release"
-	releasedChanged      = "Large CSV: all changed, the first release"
 	toXLSX, bareWrite    = "Export: xlsx", "Export: excelize writing alone"
 )
 
@@ -70,15 +68,6 @@ func TestLarge(t *testing.T) {
 			quiet(t, s.db)
 			got.time("Large CSV: new, with GOMEMLIMIT=270MiB", s.load(first, d.rows, namespaces))
 			got.add("Peak memory: ingest, with GOMEMLIMIT=270MiB", peakMB(t, s.services["ingest"]), "MB")
-		})
-		t.Run("first release", func(t *testing.T) {
-			s := startBinary(t, cluster.FirstRelease(t))
-			quiet(t, s.db)
-			got.time(releasedFresh, s.load(first, d.rows, namespaces))
-			got.time("Export: CONFIG_ITEMS, CSV, the first release", export(t, s.services["exporter"], "CONFIG_ITEMS", "csv", d.rows))
-			quiet(t, s.db)
-			got.time(releasedChanged, s.load(second, d.rows, namespaces))
-			got.add("Peak memory: ingest, the first release", peakMB(t, s.services["ingest"]), "MB")
 		})
 	}
 	for _, name := range []string{fresh, changed} {

@@ -13,12 +13,11 @@ import (
 )
 
 func TestFiveThousandRows(t *testing.T) {
-	s, released, got := startSluice(t), startBinary(t, cluster.FirstRelease(t)), newSamples(t)
+	s, got := startSluice(t), newSamples(t)
 	consul, etcd, embedded := startConsul(t), startEtcd(t), cluster.Embedded(t).Start("")
 	const (
 		csv, xlsx, deep = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: Sluice, CSV, over 50 versions of each"
 		naive, bulk     = "5,000 rows: row by row, with a progress row", "5,000 rows: 500-row upserts"
-		before          = "5,000 rows: the first release, CSV"
 	)
 	etcdOn := func(connections int) string { return fmt.Sprint("5,000 rows: etcd, connections: ", connections) }
 	connections := []int{1, 4, 16, 40}
@@ -33,8 +32,6 @@ func TestFiveThousandRows(t *testing.T) {
 		file, book := named("csv").csv(t), writeWorkbook(t, named("xlsx").all())
 		got.time(csv, s.load(file, 5000, 1))
 		got.time(xlsx, s.load(book, 5000, 1))
-		got.time(before, released.load(file, 5000, 1))
-		got.time("5,000 rows: the first release, xlsx", released.load(book, 5000, 1))
 		got.time(bulk, upserts(t, s.db, named("bulk")))
 		got.time("5,000 rows: the floor", floor(t, s.db, named("floor")))
 		got.time("5,000 rows: LOAD DATA", loadData(t, s.db, named("loaded")))
@@ -54,7 +51,6 @@ func TestFiveThousandRows(t *testing.T) {
 	atLeast("5,000-row CSV: times as fast as 500-row upserts", got.ratio(bulk, csv), 1)
 	atLeast("5,000-row CSV: times as fast as etcd at its best", got.ratio(etcdOn(best), csv), 1)
 	atLeast("5,000-row CSV: times as fast as Consul", got.ratio("5,000 rows: Consul", csv), 1)
-	atLeast("5,000-row CSV: times as fast as the first release", got.ratio(before, csv), 1)
 }
 
 // The time is the import's own, from being accepted to being published, so no wait for the notifier or for a client's poll is in it.

@@ -70,7 +70,7 @@ func TestWatchersOfALargeNamespace(t *testing.T) {
 	c, got, d := cluster.New(t), newSamples(t), table{app: "large", rows: 50_000, oneNamespace: true}
 	writer, reader := c.Start("").Admin, c.Start("reader")
 	upload(t, writer, d.csv(t), d.rows)
-	// Like released caches, they fetch the whole namespace each time.
+	// Like callers that do not ask for changes, they fetch the whole namespace each time.
 	f := startFleet(t, reader, 200, func(int) string { return "large-000" }, "wait=30s")
 	for round := range *repeats {
 		file, began := table{app: d.app, rows: 1, edition: uint64(round + 1)}.csv(t), time.Now()

@@ -112,7 +112,8 @@ func (r *rig) attempt(call func(context.Context) bool) bool {
 }
 
 // startTraffic fills every namespace, and then sets the actors going.
-func (r *rig) startTraffic() {
+func (r *rig) startTraffic(readers ...*cluster.Process) {
+	r.readers = readers
 	seeder, first := r.newActor("seeder"), history.Request{}
 	for _, ns := range namespaces() {
 		for key := range 20 {
@@ -137,12 +138,6 @@ func (r *rig) startTraffic() {
 	if r.bus != nil {
 		r.repeat("trickler", 2*time.Second, (*actor).trickle)
 	}
-}
-
-// widenTraffic adds what the first release lacks. Every process must have wideSettings, and the key if there is one.
-func (r *rig) widenTraffic(readers ...*cluster.Process) {
-	r.readers = readers
-	r.wide.Store(true)
 	r.repeat("planner", time.Second, (*actor).plan)
 	r.repeat("proposer", 2*time.Second, (*actor).propose)
 	r.repeat("viewer", 3*time.Second, (*actor).pry)

@@ -22,7 +22,7 @@ var (
 	count    = flag.Int("faults", 0, "how many faults to inject; 0 is every kind once")
 	only     = flag.String("only", shortPass, "a regular expression that picks faults by name")
 	perRound = flag.Int("round", 20, "after how many faults work must resume")
-	upgrade  = flag.Bool("upgrade", true, "start each cluster on the first release, and upgrade it under traffic")
+	upgrade  = flag.Bool("upgrade", true, "start each cluster on the last release, and upgrade it under traffic")
 	clusters = flag.Int("clusters", 1, "how many clusters share the faults")
 )
 
@@ -40,7 +40,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	t.Logf("seed %d: %d faults in %d rounds", *seed, len(slices.Concat(rounds...)), len(rounds))
 	start := startProduction
 	if *upgrade {
-		start = startFromFirstRelease
+		start = startFromLastRelease
 	}
 	var running sync.WaitGroup
 	for i := range min(*clusters, len(rounds)) {

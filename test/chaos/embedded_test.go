@@ -38,7 +38,6 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	c := cluster.Embedded(t)
 	c.Binary = cluster.Binary(t, "crashpoints")
 	r := newRig(t, c)
-	r.configure(wideSettings)
 	p := c.Start("")
 	for _, service := range node.Services {
 		r.processes[service] = []*cluster.Process{p}
@@ -48,8 +47,7 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	require.NoError(t, err)
 	defer r.db.Close()
 	r.db.SetMaxIdleConns(0) // an open connection would spare Sluice the recovery of its log
-	r.startTraffic()
-	r.widenTraffic(p)
+	r.startTraffic(p)
 	r.follow(namespaces()[1], (*client.Cache).Poll)
 
 	r.awaitRow("imports WHERE phase = 'staging'")

@@ -81,8 +81,7 @@ func (r *rig) readLogs() {
 	for _, process := range slices.Compact(slices.Concat(slices.Collect(maps.Values(r.processes))...)) {
 		log := process.Log()
 		r.watchFor("the log of "+process.Services, []byte(log))
-		lastRun := log[max(strings.LastIndex(log, `"msg":"listening"`), 0):] // an earlier one may be of the first release
-		assert.False(r.t, strings.Contains(lastRun, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)
+		assert.False(r.t, strings.Contains(log, "\nSDK "), "the AWS SDK has printed into the log of %s", process.Services)
 		r.h.RefusalsGivenUp += strings.Count(log, "a refusal is missing from the audit log")
 	}
 }

@@ -68,10 +68,8 @@ func newLink(t *testing.T, port int, w *wire) link {
 func startProduction(t *testing.T, sluice string) *production {
 	p := startServers(t)
 	p.cluster.Binary = sluice
-	p.configure(wideSettings)
-	p.setKey()
-	p.startServices(services...)
-	p.widenTraffic(p.processes[node.Reader]...)
+	p.cluster.Env = append(p.cluster.Env, "SLUICE_SECRETS_KEY=hashivault://sluice")
+	p.startServices()
 	return p
 }
 
@@ -118,18 +116,13 @@ func startS3(t *testing.T) *url.URL {
 	return bucket
 }
 
-// setKey makes the processes that start from now on seal secrets.
-func (p *production) setKey() {
-	p.cluster.Env = append(p.cluster.Env, "SLUICE_SECRETS_KEY=hashivault://sluice")
-}
-
-// startServices starts two of each, and the traffic that every release can take.
-func (p *production) startServices(which ...string) {
-	for _, service := range which {
+// startServices starts two of each, and the traffic.
+func (p *production) startServices() {
+	for _, service := range services {
 		p.processes[service] = []*cluster.Process{p.cluster.Start(service), p.cluster.Start(service)}
 	}
 	p.kafka.watch()
-	p.startTraffic()
+	p.startTraffic(p.processes[node.Reader]...)
 	p.follow(namespaces()[1], (*client.Cache).Poll)
 	p.follow(namespaces()[4], func(cache *client.Cache, ctx context.Context) {
 		cache.FollowKafka(ctx, client.Kafka{Brokers: p.cluster.Brokers})

@@ -26,7 +26,7 @@ func (a *actor) read() bool {
 // readNamespace returns nil if it got no fresh answer.
 func (r *rig) readNamespace(ctx context.Context, ns string) history.Items {
 	app, env := split(ns)
-	since, audited := r.known()[ns], r.wide.Load()
+	since := r.known()[ns]
 	got, err := r.admin.Namespace(ctx, app, env, client.Read{Reveal: true})
 	if err != nil || got.Stale {
 		assert.NotEqual(r.t, history.Refused, answer(err), "a read of %s: %v", ns, err)
@@ -36,7 +36,7 @@ func (r *rig) readNamespace(ctx context.Context, ns string) history.Items {
 	for _, item := range got.Items {
 		items[item.Key] = *item.Value
 	}
-	if audited && slices.ContainsFunc(got.Items, func(item events.Item) bool { return item.Secret }) {
+	if slices.ContainsFunc(got.Items, func(item events.Item) bool { return item.Secret }) {
 		r.owe(events.AuditRecord{Principal: "admin", Action: "reveal", App: app, Env: env, Revision: got.Revision})
 	}
 	r.learn(ns, got.Revision)
@@ -117,7 +117,7 @@ func (a *actor) export() bool {
 	request := events.ExportRequest{
 		ReportCode: "CONFIG_ITEMS", Format: events.FormatCSV, Fields: []string{"app", "env", "key", "value"}, PageSize: 50, Reveal: true,
 	}
-	name, since, audited := a.next(), a.known(), a.wide.Load()
+	name, since := a.next(), a.known()
 	a.sent++
 	accepted := func(id string) {
 		a.record(func() { a.h.AcceptedTasks, a.taskSince[id] = append(a.h.AcceptedTasks, id), since })
@@ -137,9 +137,7 @@ func (a *actor) export() bool {
 			return false
 		}
 		accepted(task.TaskID)
-		if audited {
-			a.owe(events.AuditRecord{Principal: "admin", Action: "export", Ref: task.TaskID})
-		}
+		a.owe(events.AuditRecord{Principal: "admin", Action: "export", Ref: task.TaskID})
 		return a.persist(func(ctx context.Context) bool {
 			latest, err := a.admin.Task(ctx, task.TaskID, callTimeout/2)
 			return err == nil && latest.Status.Settled()
@@ -150,10 +148,8 @@ func (a *actor) export() bool {
 	return a.attempt(func(ctx context.Context) bool {
 		var content bytes.Buffer
 		file, err := a.admin.Export(ctx, request, &content)
-		if err == nil && audited {
-			a.owe(events.AuditRecord{Principal: "admin", Action: "export"})
-		}
 		if err == nil {
+			a.owe(events.AuditRecord{Principal: "admin", Action: "export"})
 			a.recordExport(history.Export{Name: name, Since: since, MaxRows: request.MaxRows, Claimed: file.Rows, Truncated: file.Truncated}, &content)
 		}
 		return err == nil

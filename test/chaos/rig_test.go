@@ -46,14 +46,11 @@ type rig struct {
 	cluster *cluster.Cluster
 	// processes are by service. The embedded default's one process is under every name.
 	processes map[string][]*cluster.Process
-	// readers are those that serve reads beside ingest. They are there once wide is set.
+	// readers are those that serve reads beside ingest.
 	readers []*cluster.Process
 	// db and bus reach the servers directly, whatever befalls Sluice's connections. bus is nil when embedded.
 	db  *sql.DB
 	bus bus
-
-	// wide is set once every process is of this release, and knows the settings that the wider traffic needs.
-	wide atomic.Bool
 
 	admin     *client.Client
 	callbacks *httptest.Server
@@ -100,13 +97,13 @@ func newRig(t *testing.T, c *cluster.Cluster) *rig {
 	r.writing, r.stopWriting = context.WithCancel(t.Context())
 	r.watching, r.stopWatch = context.WithCancel(t.Context())
 	t.Cleanup(func() { r.writers.Wait(); r.watchers.Wait() })
-	r.configure(basicSettings)
+	r.configure()
 	return r
 }
 
-// basicSettings are those that every release knows. A slow applier leaves time to cancel an import, and makes a sweeper
+// settingsFile is for configure to fill in. A slow applier leaves time to cancel an import, and makes a sweeper
 // pause between its steps. History is old enough for retention once the clock has jumped.
-const basicSettings = `
+const settingsFile = `
 logFormat: json
 shutdownGrace: 10s
 kafka: {partitions: 3}
@@ -115,9 +112,7 @@ applier: {rowsPerSecond: 1000}
 callbacks: {allowedPrefixes: ["CALLBACKS"], secret: whsec_c2lnbnMgdGhlIGNhbGxiYWNrcyBvZiBmYXVsdCB0ZXN0cw==}
 retention: {interval: 5s, history: 1h, keepRevisions: 100, files: 1h, previews: 0s, exports: 0s}
 principals:
-SENDERS`
-
-const wideSettings = basicSettings + `
+SENDERS
 - {name: proposer, tokens: [TOKEN_OF_proposer], sources: [proposer], grants: [{app: payments, env: "*", allow: [write, approve]}]}
 - {name: approver, tokens: [TOKEN_OF_approver], grants: [{app: payments, env: "*", allow: [approve]}]}
 - {name: viewer, tokens: [TOKEN_OF_viewer], grants: [{app: "*", env: "*", allow: [read]}]}
@@ -125,13 +120,13 @@ const wideSettings = basicSettings + `
 protect: [{app: payments, env: prod}]
 `
 
-// configure fills in some settings, and writes them.
-func (r *rig) configure(settings string) {
+// configure writes the settings.
+func (r *rig) configure() {
 	var admins strings.Builder
 	for _, name := range senders() {
 		fmt.Fprintf(&admins, "- {name: %[1]s, admin: true, sources: [%[1]s], tokens: [TOKEN_OF_%[1]s]}\n", name)
 	}
-	settings = strings.NewReplacer("BATCH_ROWS", fmt.Sprint(batchRows), "CALLBACKS", r.callbacks.URL, "SENDERS", admins.String()).Replace(settings)
+	settings := strings.NewReplacer("BATCH_ROWS", fmt.Sprint(batchRows), "CALLBACKS", r.callbacks.URL, "SENDERS", admins.String()).Replace(settingsFile)
 	r.cluster.Configure(regexp.MustCompile(`TOKEN_OF_[a-z-]+`).ReplaceAllStringFunc(settings, func(found string) string {
 		return strconv.Quote(auth.Hash(token(strings.TrimPrefix(found, "TOKEN_OF_"))))
 	}))
@@ -153,7 +148,7 @@ func (r *rig) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch route := request.Method + " " + request.URL.Path; {
 	case strings.Contains(route, " /api/v1/reports"):
 		processes = r.processes[node.Exporter]
-	case r.wide.Load() && (strings.HasPrefix(route, "GET /api/v1/configs/") || strings.HasPrefix(route, "GET /api/v1/resolved/")):
+	case strings.HasPrefix(route, "GET /api/v1/configs/"), strings.HasPrefix(route, "GET /api/v1/resolved/"):
 		processes = slices.Concat(processes, r.readers)
 	}
 	request = request.Clone(request.Context())

@@ -25,7 +25,6 @@ func (a *actor) next() string { return fmt.Sprintf("%s-%d", a.name, a.sent+1) }
 func (a *actor) ask(name string, request *history.Request) {
 	a.sent++
 	request.Sender, request.Order, request.Answer = a.name, a.sent, history.Unknown
-	request.Audited = a.wide.Load()
 	a.record(func() { a.h.Requests[name] = request })
 }
 
@@ -57,9 +56,7 @@ func (a *actor) rows(ns string, count int) (rows []history.Row) {
 	for _, key := range a.Perm(keys)[:count] {
 		row := history.Row{Namespace: ns, Key: fmt.Sprint("k", key), Value: a.next()}
 		if app, _ := split(ns); app == apps[1] && key%10 == 0 {
-			if row.Key += ".password"; a.wide.Load() {
-				row.Value = canary + row.Value
-			}
+			row.Key, row.Value = row.Key+".password", canary+row.Value
 		}
 		switch a.IntN(8) {
 		case 0:

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// FirstRelease builds the commit that the compatibility checks are pinned to.
-func FirstRelease(t testing.TB) string {
+// LastRelease builds the commit that the compatibility checks are pinned to.
+func LastRelease(t testing.TB) string {
 	commit, err := os.ReadFile(filepath.Join(Root(), "test", "compat", "testdata", "release", "commit"))
 	require.NoError(t, err)
 	program := filepath.Join(Root(), "bin", "released", "sluice-"+string(commit[:7]))

@@ -79,21 +79,13 @@ func TestExportsAreAudited(t *testing.T) {
 	})
 }
 
-func TestASitesOwnAuditReportKeepsItsCode(t *testing.T) {
-	t.Parallel()
-	src := newSource(t, embedded)
-	src.define(t, "people.yaml", strings.Replace(people, "PEOPLE", "AUDIT", 1))
-	r := start(t, embedded, src)
-	require.Len(t, rowsOf(t, r.Admin, events.ExportRequest{ReportCode: "AUDIT", Filters: map[string]any{"id": 1}}), 1)
-}
-
 // withdrawal is a file, and its operator's grants before and after it was made.
 type withdrawal struct {
 	request       events.ExportRequest
 	before, after auth.Principal
 	// lost is part of the refusal, or empty if the file stays.
 	lost string
-	// released makes the file one of the first release, which noted nothing of what it needed.
+	// released makes the file one of format 1, which noted nothing of what it needed.
 	released bool
 }
 

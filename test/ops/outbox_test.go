@@ -11,7 +11,6 @@ import (
 	"github.com/sluice/sluice/internal/node"
 )
 
-// The first release stored completions of any size.
 func TestAnOversizedEventIsNamedByDoctorAndThenSentReduced(t *testing.T) {
 	c := newCluster(t)
 	api := c.Start("ingest,applier").Admin

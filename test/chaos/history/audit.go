@@ -23,7 +23,7 @@ func (c *checker) checkAudit() {
 	for _, m := range c.imports {
 		for ns, revision := range m.revisions {
 			published := change{ns, m.ID, revision}
-			if n := changes[published]; n > 1 || n == 0 && m.request.Audited {
+			if n := changes[published]; n != 1 {
 				c.fail(Recorded, "%s@%d of %s has %d records of its change", ns, revision, m, n)
 			}
 			delete(changes, published)

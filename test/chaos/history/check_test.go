@@ -67,6 +67,7 @@ func sound() *History {
 			a := Announcement{EventID: r.ImportID + app, Readable: int64(i + 1)}
 			a.NamespaceRef, a.ImportID = events.NamespaceRef{App: app, Env: "x", Revision: int64(i + 1)}, r.ImportID
 			h.Announcements = append(h.Announcements, a)
+			h.Audit = append(h.Audit, events.AuditRecord{Action: "change", App: app, Env: "x", Revision: a.Revision, Ref: r.ImportID})
 		}
 	}
 	h.Announcements[1].ChangesIncluded, h.Announcements[1].Changes = true, []events.Change{{Key: "j"}, {Key: "k", Value: new("2")}}
@@ -75,7 +76,7 @@ func sound() *History {
 		Layers: []events.NamespaceRef{{App: "a", Env: "x", Revision: 2}, {App: "b", Env: "x", Revision: 2}}, Digest: Items{"k": "2"}.Digest(),
 	}}
 	export := events.AuditRecord{Action: "export", Principal: "s"}
-	h.Audit = []events.AuditRecord{{Action: "change", App: "a", Env: "x", Revision: 4, Ref: "i5"}, export}
+	h.Audit = append(h.Audit, export)
 	h.Owed, h.RefusalsGivenUp = []events.AuditRecord{export, {Action: "refusal", Principal: "s"}}, 1
 	h.Protected = "b/x"
 	for name, values := range map[string][2]string{"one": {"", "1"}, "two": {"1", "2"}, RollbackName("i2"): {"2", "1"}} {
@@ -172,7 +173,7 @@ func TestEachBreakIsNamed(t *testing.T) {
 		{Fresh, "in b/x, but not in a/x", func(h *History) { h.LayeredReads[0].Layers[0].Revision = 1 }},
 		{Whole, "the layers", func(h *History) { h.LayeredReads[0].Digest++ }},
 		{Told, "stopped at a/x@2", func(h *History) { h.LayeredCaches = h.LayeredReads }},
-		{Recorded, "has 0 records", func(h *History) { h.Requests["one"].Audited = true }},
+		{Recorded, "has 0 records", func(h *History) { h.Audit = h.Audit[1:] }},
 		{Recorded, "has 2 records", func(h *History) { h.Audit = append(h.Audit, h.Audit[0]) }},
 		{Recorded, "never published it", func(h *History) { h.Audit[0].Ref = "i3" }},
 		{Recorded, "lacks", func(h *History) { h.Owed = append(h.Owed, h.Owed[0]) }},

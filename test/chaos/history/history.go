@@ -105,8 +105,6 @@ type Request struct {
 	Partial, Prune, Preview, Callback bool
 	// Hostile is true of a file that no import could take.
 	Hostile bool
-	// Audited is false while a release that keeps no audit log might publish it.
-	Audited bool
 
 	// Cancel also stands for the rejection of a proposal.
 	Answer, Apply, Cancel Answer

@@ -53,7 +53,6 @@ func Load(builtIn []*Report, paths []string, getenv func(string) string) (*Regis
 				at.fail("the report is empty")
 				continue
 			}
-			reports = slices.DeleteFunc(reports, func(other *Report) bool { return other.Replaceable && other.Code == r.Code })
 			reports = append(reports, r)
 			places[r] = at
 		}

@@ -59,9 +59,6 @@ type Report struct {
 	// Divide, unless it is nil, cuts Build's rows by app and env into parts that follow one another in the report's
 	// own order, and are right within snapshot. It may return none.
 	Divide func(ctx context.Context, snapshot *sql.Tx, p *Plan) ([]store.Part, error) `yaml:"-"`
-	// Replaceable is true of a built-in report that is newer than the first release. A site may
-	// already have a report with its code, which then takes its place.
-	Replaceable bool `yaml:"-"`
 	// Secrets is true if the report has values that are masked unless the plan reveals them.
 	Secrets bool `yaml:"-"`
 	// Evidence names the fields that every page must have, to tell which values those are, and which grants its rows need.
