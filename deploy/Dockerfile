@@ -9,7 +9,7 @@ COPY services services
 ARG TARGETARCH
 ARG VERSION=dev
 RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o /sluice ./cmd/sluice
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags "-s -w -X github.com/sluice/sluice/internal/cli.release=$VERSION" -o /sluice ./cmd/sluice
 
 FROM debian:bookworm-slim
 # The font gives PDF exports their Chinese characters.

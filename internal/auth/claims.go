@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sluice/sluice/internal/pattern"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Claims are what an issuer says about a caller. A nested claim's name is its path, joined by dots.
@@ -73,7 +73,7 @@ func (p *Patterns) UnmarshalYAML(node *yaml.Node) error {
 }
 
 func (p Patterns) fit(value string) bool {
-	return slices.ContainsFunc(p, func(one string) bool { return pattern.Match(one, value) })
+	return slices.ContainsFunc(p, func(one string) bool { return model.Match(one, value) })
 }
 
 // match returns the values by which a caller fits the selector, or nil.

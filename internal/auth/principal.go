@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 )
 
 // Action is something that a grant allows in a namespace.
@@ -68,7 +67,7 @@ type ExportGrant struct {
 // Can reports whether p may do action in a namespace.
 func (p *Principal) Can(action Action, app, env string) bool {
 	return p.has(action, func(g Grant) bool {
-		return pattern.Match(strings.ToLower(g.App), app) && pattern.Match(strings.ToLower(g.Env), env)
+		return model.Match(strings.ToLower(g.App), app) && model.Match(strings.ToLower(g.Env), env)
 	})
 }
 
@@ -84,8 +83,8 @@ func (p *Principal) CanEverywhere(action Action) bool {
 
 // ReadableAmong returns a test for the namespaces that fit two patterns, and that p may read. An empty pattern fits all.
 func (p *Principal) ReadableAmong(app, env string) func(model.Name) bool {
-	chosen := pattern.Choose(app, env)
-	return func(name model.Name) bool { return chosen.Has(name) && p.Can(Read, name.App, name.Env) }
+	chosen := model.Choice(app, env)
+	return func(name model.Name) bool { return name.Fits(chosen) && p.Can(Read, name.App, name.Env) }
 }
 
 func (p *Principal) has(action Action, fits func(Grant) bool) bool {
@@ -123,7 +122,7 @@ func (p *Principal) Export(report string) (ExportGrant, bool) {
 		return sumExports(p.parts, report)
 	}
 	for _, g := range p.Exports {
-		if pattern.Match(g.Report, report) {
+		if model.Match(g.Report, report) {
 			return g, true
 		}
 	}

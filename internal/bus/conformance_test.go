@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // suiteSubscriber lets the suite create the topics that it invents. It also gives each topic a group of its

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // A rig is one process's bus, with ways to look at it and to go behind its back.

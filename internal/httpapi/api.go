@@ -22,8 +22,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
 

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
 

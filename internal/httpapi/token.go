@@ -8,8 +8,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/pkg/events"
 )
 

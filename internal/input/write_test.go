@@ -15,7 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/workbook"
+	"github.com/sluice/sluice/services/ingest/workbook"
 )
 
 const formSheet = "configs"

@@ -11,11 +11,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/blobs"
-	"github.com/sluice/sluice/internal/doctor"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/node/doctor"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/services/reader/apollo"
@@ -31,7 +31,7 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 	_, principalsErr := auth.NewDirectory(s.AdminToken, s.Principals, s.OIDC...)
 	providers, providersErr := signin.Load(s.OIDC, nil)
 	_, keysErr := apollo.LoadKeys(s.Principals)
-	_, rulesErr := rules.Compile(s.Rules)
+	_, rulesErr := policy.CompileRules(s.Rules)
 	finding := doctor.Finding{Check: "settings", Level: doctor.OK, Message: "valid, for MySQL and Kafka"}
 	open := n.openProduction
 	if s.Embedded() {

@@ -1,6 +1,6 @@
 package node
 
-import "github.com/sluice/sluice/internal/instances"
+import "github.com/sluice/sluice/services/reader/instances"
 
 // addInstances adds the routes that list instances, and returns the tracker that the reader tells of its callers.
 func (w *wiring) addInstances() *instances.Tracker {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/loop"
-	"github.com/sluice/sluice/internal/sealing"
+	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/store"
 )
 

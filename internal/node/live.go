@@ -5,10 +5,9 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/auth/signin"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/signin"
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/reader/apollo"
 )
@@ -17,7 +16,7 @@ import (
 type live struct {
 	principals *auth.Directory
 	providers  signin.Providers
-	policy     plan.Policy
+	policy     policy.Policy
 	apolloKeys apollo.Keys
 	// catalog is nil in a process that has no exporter.
 	catalog *exporter.Catalog
@@ -27,13 +26,13 @@ type live struct {
 // loadLive checks and prepares what this process's services take from s. It changes nothing.
 func (w *wiring) loadLive(ctx context.Context, s *settings.Settings) (*live, error) {
 	l := &live{
-		policy:  plan.Policy{Protect: s.Protect, SecretKeys: w.Settings.Import.SecretKeyPatterns()},
+		policy:  policy.Policy{Protect: s.Protect, SecretKeys: w.Settings.Import.SecretKeyPatterns()},
 		audited: audited{"principals": s.Principals, "oidc": s.OIDC},
 	}
 	var principalsErr, providersErr, rulesErr, keysErr, reportsErr error
 	l.principals, principalsErr = auth.NewDirectory(w.Settings.AdminToken, s.Principals, s.OIDC...)
 	l.providers, providersErr = signin.Load(s.OIDC, w.live.Load().providers)
-	l.policy.Rules, rulesErr = rules.Compile(s.Rules)
+	l.policy.Rules, rulesErr = policy.CompileRules(s.Rules)
 	if w.runs(Ingest) {
 		l.audited["rules"], l.audited["protect"] = s.Rules, s.Protect
 	}

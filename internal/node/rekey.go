@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/sluice/sluice/internal/sealing"
+	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/settings"
 )
 

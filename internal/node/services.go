@@ -11,11 +11,11 @@ import (
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
-	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/signin"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/services/applier"
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/ingest"
@@ -134,7 +134,7 @@ func (w *wiring) addIngest() error {
 	s := &w.Settings
 	service := ingest.New(ingest.Config{
 		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Callbacks: s.Callbacks,
-		Policy: func() plan.Policy { return w.live.Load().policy },
+		Policy: func() policy.Policy { return w.live.Load().policy },
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
 	})
 	service.Routes(w.api)

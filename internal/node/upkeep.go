@@ -4,8 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/sluice/sluice/internal/gauges"
-	"github.com/sluice/sluice/internal/retention"
+	"github.com/sluice/sluice/services/ingest/retention"
 )
 
 // addUpkeep adds retention and the metrics that are read from the database.
@@ -30,5 +29,5 @@ func (w *wiring) addUpkeep() error {
 			Retention: w.Settings.Retention, Store: w.Store, Blobs: w.Blobs, Log: w.Log.With("service", Ingest), Metrics: w.Metrics,
 		}).Run)
 	}
-	return w.Metrics.Register(gauges.New(w.Store, w.Log))
+	return w.Metrics.Register(&backlogGauges{store: w.Store, log: w.Log})
 }

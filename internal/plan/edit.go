@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/policy"
 )
 
 // Edit is the plan of a single change, whose stored item the caller looks up itself.
@@ -14,8 +15,8 @@ type Edit struct {
 }
 
 // NewEdit runs one change through the same checks as a file's.
-func NewEdit(policy Policy, operator *auth.Principal, c *model.Change) (*Edit, error) {
-	e := &Edit{table: Table{Policy: policy, Operator: operator}}
+func NewEdit(rules policy.Policy, operator *auth.Principal, c *model.Change) (*Edit, error) {
+	e := &Edit{table: Table{Policy: rules, Operator: operator}}
 	if err := e.table.Add(c); err != nil {
 		return nil, err
 	}

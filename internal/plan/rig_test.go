@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -46,7 +47,7 @@ func (m memory) publish(table *Table, revision int64) {
 }
 
 func newTable(options events.ImportOptions) *Table {
-	return &Table{Options: options, Operator: &auth.Principal{Name: "ann", Admin: true}, Policy: Policy{SecretKeys: []string{"*password"}}}
+	return &Table{Options: options, Operator: &auth.Principal{Name: "ann", Admin: true}, Policy: policy.Policy{SecretKeys: []string{"*password"}}}
 }
 
 // decideAll takes changes through every step of a table.

@@ -8,9 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/protect"
-	"github.com/sluice/sluice/internal/rules"
-	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -20,16 +18,9 @@ const MaxNamespaces = 10_000
 var errTooManyNamespaces = model.RefuseInput("too_many_namespaces", "an import may name or depend on 10,000 namespaces "+
 	"(pairs of app and env); split it, or check that the app and env columns are the right ones")
 
-// Policy is what a site asks of every write.
-type Policy struct {
-	Rules      rules.Set
-	SecretKeys secret.Patterns
-	Protect    protect.Rules
-}
-
 // Table holds the rows of one import. Call Add for each change, then Close, Bind and Compare.
 type Table struct {
-	Policy   Policy
+	Policy   policy.Policy
 	Options  events.ImportOptions
 	Operator *auth.Principal
 	// SkipSecrets skips rows whose key is stored as a secret.

@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 )
 
 // Patterns are lower-case patterns for the keys that a site makes secret, whatever a row says.
 type Patterns []string
 
 // Match reports whether a key is always secret.
-func (p Patterns) Match(key string) bool { return pattern.Any(p, strings.ToLower(key)) }
+func (p Patterns) Match(key string) bool { return model.MatchAny(p, strings.ToLower(key)) }
 
 // suspectEndings end the names of credentials, once case and separators are taken away.
 var suspectEndings = []string{"secretkey", "secretaccesskey", "privatekey", "apikey", "passwd", "pwd", "passphrase"}

@@ -10,8 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
-	"github.com/sluice/sluice/internal/protect"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/secret"
 )
 
@@ -35,18 +34,18 @@ type Settings struct {
 	BlobURL          string          `yaml:"blobUrl" env:"BLOB_URL"`
 	Kafka            bus.KafkaConfig `yaml:"kafka"`
 
-	AdminToken string           `yaml:"adminToken" env:"ADMIN_TOKEN"`
-	Principals []auth.Principal `yaml:"principals" env:"-"`
-	OIDC       []auth.Issuer    `yaml:"oidc" env:"-"`
-	Protect    protect.Rules    `yaml:"protect" env:"-"`
-	Limits     Limits           `yaml:"limits"`
-	Callbacks  callback.Config  `yaml:"callbacks"`
-	Secrets    Secrets          `yaml:"secrets"`
-	SpringBus  SpringBus        `yaml:"springBus"`
+	AdminToken string            `yaml:"adminToken" env:"ADMIN_TOKEN"`
+	Principals []auth.Principal  `yaml:"principals" env:"-"`
+	OIDC       []auth.Issuer     `yaml:"oidc" env:"-"`
+	Protect    policy.Protection `yaml:"protect" env:"-"`
+	Limits     Limits            `yaml:"limits"`
+	Callbacks  callback.Config   `yaml:"callbacks"`
+	Secrets    Secrets           `yaml:"secrets"`
+	SpringBus  SpringBus         `yaml:"springBus"`
 
-	Import  Import       `yaml:"import"`
-	Applier Applier      `yaml:"applier"`
-	Rules   []rules.Spec `yaml:"rules" env:"-"`
+	Import  Import            `yaml:"import"`
+	Applier Applier           `yaml:"applier"`
+	Rules   []policy.RuleSpec `yaml:"rules" env:"-"`
 
 	Reader    Reader    `yaml:"reader"`
 	Export    Export    `yaml:"export"`

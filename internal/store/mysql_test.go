@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func newDatabase(t *testing.T) func() (*Store, error) {

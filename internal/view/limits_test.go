@@ -11,7 +11,7 @@ import (
 
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -42,8 +42,8 @@ func TestTheLargestImportEvent(t *testing.T) {
 	imp := &store.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone}
 	imp.Actor.Name, imp.FileName, imp.Request = huge[:256], huge, longestRequest
 	imp.Options = events.ImportOptions{App: huge, Env: huge, Sheet: huge, Encoding: huge, Format: huge, Profiles: huge, Reason: huge[:1000]}
-	imp.Proposal = &store.Proposal{Round: 1, Needed: protect.MaxApprovals}
-	for i := range protect.MaxApprovals {
+	imp.Proposal = &store.Proposal{Round: 1, Needed: policy.MaxApprovals}
+	for i := range policy.MaxApprovals {
 		imp.Proposal.Approvals = append(imp.Proposal.Approvals, store.Approval{Actor: model.Actor{Name: huge[:256-i]}, Comment: huge[:1000]})
 	}
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}

@@ -8,7 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -56,7 +56,7 @@ func (s *Service) isApprover(ctx context.Context, p *auth.Principal, imp *store.
 		return false, nil
 	}
 	protected, err := s.Store.Protected(ctx, imp)
-	return len(protected) > 0 && plan.Gate{Protected: protected}.Admits(p), err
+	return len(protected) > 0 && policy.Gate{Protected: protected}.Admits(p), err
 }
 
 // importFor returns an import if the caller may do action on it. One that the

@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/batch"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -62,7 +63,7 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []stor
 }
 
 // gateOf judges the namespaces that a plan writes. It reads the plan only if those that the rows name are not all clear.
-func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []store.Member) (gate plan.Gate, err error) {
+func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []store.Member) (gate policy.Gate, err error) {
 	if len(members) == 0 {
 		if members, err = a.Store.Members(ctx, a.imp); err != nil {
 			return gate, err
@@ -88,7 +89,7 @@ func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch
 }
 
 // stillApproved returns the approvals that count for a proposal's new plan, and what to say if they are too few.
-func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate plan.Gate) (
+func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate policy.Gate) (
 	kept []store.Approval, why model.Message, err error,
 ) {
 	approved, err := a.plans.Open(ctx, a.imp.Proposal.Plan)

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/moment"
 )
 
 // Period narrows a list to some time.
@@ -17,7 +16,7 @@ type Period struct {
 func (p Period) parse() (since, until time.Time, faults []model.Fault) {
 	now := time.Now()
 	parse := func(field, text string) time.Time {
-		at, err := moment.Parse(text, now)
+		at, err := model.ParseTime(text, now)
 		if err != nil && text != "" {
 			faults = append(faults, model.MessageOf(err).In(field))
 		}

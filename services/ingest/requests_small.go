@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -76,7 +77,7 @@ func (s *Service) trySmall(ctx context.Context, messages []*message.Message) (do
 // smallReader reads the requests of one transaction.
 type smallReader struct {
 	*Service
-	policy              plan.Policy
+	policy              policy.Policy
 	memory              *model.Allowance
 	rowsLeft, bytesLeft int
 }

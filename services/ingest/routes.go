@@ -9,7 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/workbook"
+	"github.com/sluice/sluice/services/ingest/workbook"
 )
 
 // routes are the service's HTTP handlers.

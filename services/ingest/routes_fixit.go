@@ -11,8 +11,8 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
-	"github.com/sluice/sluice/internal/workbook"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest/workbook"
 )
 
 func (r routes) fixIt(ctx context.Context, call *httpapi.Call, in *struct {

@@ -8,7 +8,6 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -89,7 +88,7 @@ func (in *importsInput) filter(p *auth.Principal) (store.ImportFilter, error) {
 		Status:   events.Status(in.Status), Kind: events.Kind(in.Kind), Operator: in.Operator, Author: in.Author, Before: math.MaxInt64,
 	}
 	if in.App != "" || in.Env != "" {
-		filter.Namespace = model.Name(pattern.Choose(in.App, in.Env))
+		filter.Namespace = model.Choice(in.App, in.Env)
 	}
 	var faults []model.Fault
 	filter.Since, filter.Until, faults = in.parse()

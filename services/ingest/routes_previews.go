@@ -12,7 +12,6 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/moment"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
@@ -90,7 +89,7 @@ func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewIn
 // pastMoment turns an age into a time, so that it means the same when a proposal is planned again.
 func pastMoment(text string) (string, error) {
 	now := time.Now()
-	at, err := moment.Parse(text, now)
+	at, err := model.ParseTime(text, now)
 	switch {
 	case err != nil:
 		return "", model.InvalidRequest(model.MessageOf(err).In("to"))

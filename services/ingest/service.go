@@ -16,7 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/callback"
 	"github.com/sluice/sluice/internal/fair"
 	"github.com/sluice/sluice/internal/loop"
-	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
 )
@@ -29,7 +29,7 @@ type Config struct {
 	Audit      *audit.Log
 	Principals *auth.Directory
 	// Policy returns the one in force.
-	Policy    func() plan.Policy
+	Policy    func() policy.Policy
 	Callbacks callback.Config
 	Import    settings.Import
 	// MaxQueued bounds one principal's unsettled imports.

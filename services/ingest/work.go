@@ -11,7 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -31,7 +31,7 @@ type attempt struct {
 	leave func()
 	imp   *store.Import
 	// The policy and the operator's grants are those from when the attempt began, whatever is reloaded meanwhile.
-	policy   plan.Policy
+	policy   policy.Policy
 	operator *auth.Principal
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
@@ -41,7 +41,7 @@ func TestAPanicFailsItsImportAndNotTheProcess(t *testing.T) {
 	require.NoError(t, err)
 	s := New(Config{
 		Store: db, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log,
-		Policy: func() plan.Policy { return plan.Policy{} },
+		Policy: func() policy.Policy { return policy.Policy{} },
 	})
 
 	imp := newImport(events.KindFile, model.Actor{Name: auth.AdminName}, "", events.ImportOptions{})

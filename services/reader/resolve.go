@@ -7,7 +7,6 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
@@ -115,7 +114,7 @@ func (v *View) Merge(ctx context.Context, visit func(layer *Snapshot, item *mode
 
 // checkApp comes before any counter is read, so that a stranger to the app gets the same answer whatever exists.
 func (q Query) checkApp() error {
-	onApp := func(grant model.Name) bool { return pattern.Match(grant.App, q.App) }
+	onApp := func(grant model.Name) bool { return model.Match(grant.App, q.App) }
 	if q.anyEnv && slices.ContainsFunc(q.Principal.Patterns(auth.Read), onApp) {
 		return nil
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/instances"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/instances"
 	"github.com/sluice/sluice/services/reader/internal/counter"
 	"github.com/sluice/sluice/services/reader/spring"
 )

@@ -3,9 +3,9 @@ package reader
 import (
 	"net/http"
 
-	"github.com/sluice/sluice/internal/instances"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/instances"
 )
 
 // A tracking lists one request's caller in `sluice instances`. Make it only once a grant has been checked.

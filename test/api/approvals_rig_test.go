@@ -6,16 +6,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // protected makes prod need one approval, and live two. Ann also has the token ann-ci.
 func protected(s *settings.Settings) {
-	s.Protect = protect.Rules{{App: "*", Env: "prod"}, {App: "shop", Env: "live", Approvals: new(2)}}
+	s.Protect = policy.Protection{{App: "*", Env: "prod"}, {App: "shop", Env: "live", Approvals: new(2)}}
 	add := func(name, person, env string, allow ...auth.Action) {
 		s.Principals = append(s.Principals, auth.Principal{
 			Name: name, Person: person, Tokens: []string{auth.Hash(name)}, Grants: []auth.Grant{{App: "*", Env: env, Allow: allow}},

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 func TestOnePersonIsNeverAuthorAndApprover(t *testing.T) {

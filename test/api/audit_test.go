@@ -13,11 +13,11 @@ import (
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 func auditors(s *settings.Settings) {
@@ -170,7 +170,7 @@ func TestNothingHappensWithoutItsRecord(t *testing.T) {
 func TestSettingsAreRecordedWhenTheyDiffer(t *testing.T) {
 	t.Parallel()
 	dir, engine := t.TempDir(), backend(t)
-	startWith := func(specs ...rules.Spec) (parts []string) {
+	startWith := func(specs ...policy.RuleSpec) (parts []string) {
 		r := startOn(t, engine, func(s *settings.Settings) { s.DataDir, s.Rules = dir, specs })
 		defer r.Stop()
 		for _, line := range r.audited(r.Admin, client.AuditQuery{}) {
@@ -179,8 +179,8 @@ func TestSettingsAreRecordedWhenTheyDiffer(t *testing.T) {
 		}
 		return parts
 	}
-	require.Equal(t, []string{"oidc", "principals", "protect", "reports", "rules"}, startWith(rules.Spec{Type: "int", Location: "line 1"}))
-	require.Len(t, startWith(rules.Spec{Type: "int", Location: "line 2"}), 5)
+	require.Equal(t, []string{"oidc", "principals", "protect", "reports", "rules"}, startWith(policy.RuleSpec{Type: "int", Location: "line 1"}))
+	require.Len(t, startWith(policy.RuleSpec{Type: "int", Location: "line 2"}), 5)
 	require.Equal(t, []string{"rules"}, startWith()[5:])
-	require.Equal(t, []string{"rules", "rules"}, startWith(rules.Spec{Type: "int"})[5:])
+	require.Equal(t, []string{"rules", "rules"}, startWith(policy.RuleSpec{Type: "int"})[5:])
 }

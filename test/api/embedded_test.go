@@ -5,8 +5,8 @@ package api
 import (
 	"testing"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const modelSteps = 300

@@ -12,17 +12,17 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const maxEventBytes = 512 << 10
 
 func longEnum(s *settings.Settings) {
-	rule := rules.Spec{App: "shop"}
+	rule := policy.RuleSpec{App: "shop"}
 	for i := range 420 {
 		rule.Enum = append(rule.Enum, fmt.Sprintf("region-%04d", i))
 	}

@@ -12,17 +12,17 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // Each case starts from stored=old at version 2 and api-key=s3cret, in an app of its own.
 func TestWhatRowsDo(t *testing.T) {
 	r := start(t, func(s *settings.Settings) {
-		s.Rules = []rules.Spec{{Key: "*.size", Type: "int", Min: "1"}, {AllowedEnvs: []string{"prod"}}}
+		s.Rules = []policy.RuleSpec{{Key: "*.size", Type: "int", Min: "1"}, {AllowedEnvs: []string{"prod"}}}
 	})
 	for i, c := range []struct {
 		name, file string
@@ -66,7 +66,7 @@ func TestWhatRowsDo(t *testing.T) {
 }
 
 func TestSecretsShowOnlyWhenRevealed(t *testing.T) {
-	r := start(t, func(s *settings.Settings) { s.Rules = []rules.Spec{{Key: "pin", Type: "int"}} })
+	r := start(t, func(s *settings.Settings) { s.Rules = []policy.RuleSpec{{Key: "pin", Type: "int"}} })
 	changes, completions := follow[events.ConfigChanged](r, bus.ConfigChanged), follow[events.Import](r, bus.ImportCompleted)
 	const columns = "app,env,key,value,secret\n"
 	r.Import(columns+"shop,prod,later,s3cret-0,\n", options{})

@@ -20,10 +20,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // withFrames returns data, followed by whatever zstd frames it holds, decompressed.

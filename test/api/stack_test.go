@@ -5,7 +5,7 @@ package api
 import (
 	"testing"
 
-	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const modelSteps = 100

@@ -17,8 +17,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 var readFor = flag.Duration("read-for", 5*time.Second, "the length of each run of reads, in whole seconds")

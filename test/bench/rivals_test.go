@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // consulProgram installs Consul from conda-forge the first time. It has no newer one.

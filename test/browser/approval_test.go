@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 )
 
 func withProtectedProd(s *settings.Settings) {
-	s.Protect = protect.Rules{{App: "*", Env: "prod"}}
+	s.Protect = policy.Protection{{App: "*", Env: "prod"}}
 	for _, name := range []string{"author", "lead"} {
 		s.Principals = append(s.Principals, auth.Principal{
 			Name: name, Tokens: []string{auth.Hash(name)},

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // launch starts Chromium with an empty profile.

@@ -18,8 +18,8 @@ import (
 
 	"github.com/sluice/sluice/examples/reports/shop"
 	"github.com/sluice/sluice/internal/blobs"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // shopReports registers the example reports, and returns their database.

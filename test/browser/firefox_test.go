@@ -21,7 +21,7 @@ import (
 	"github.com/gobwas/ws/wsutil"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 type object = map[string]any

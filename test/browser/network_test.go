@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 func proxyTo(t *testing.T, address string) http.Handler {

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const patience = 30 * time.Second

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/sluice/sluice/internal/node"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 var separate = flag.Bool("separate", false, "run the services apart, on MySQL, Kafka and S3, behind a proxy; needs `make up`")

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/stacktest"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // enterPassword fills in the provider's form. Each user's password is their name.
@@ -36,7 +36,7 @@ func TestPeopleSignInWithKeycloak(t *testing.T) {
 	address := fmt.Sprint("127.0.0.1:", stacktest.FreePort(t))
 	issuer, stopProvider := startKeycloak(t, "http://"+address)
 	n := nodetest.Start(t, func(s *settings.Settings) {
-		s.Listen, s.Protect, s.OIDC = address, protect.Rules{{App: "*", Env: "prod"}}, []auth.Issuer{{URL: issuer, ClientID: "sluice"}}
+		s.Listen, s.Protect, s.OIDC = address, policy.Protection{{App: "*", Env: "prod"}}, []auth.Issuer{{URL: issuer, ClientID: "sluice"}}
 		for group, action := range map[string]auth.Action{"dev": auth.Write, "leads": auth.Approve} {
 			s.Principals = append(s.Principals, auth.Principal{
 				Name: group, Claims: []auth.Selector{{Issuer: issuer, Claims: map[string]auth.Patterns{"groups": {group}}}},

@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/rules"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const (
@@ -39,7 +39,7 @@ checkout,,cart.max-items,120,购物车商品数量上限,
 `
 
 func withPeopleAndRules(s *settings.Settings) {
-	s.Rules = []rules.Spec{{Key: "pool.size", Type: "int", Min: "1", Max: "200"}}
+	s.Rules = []policy.RuleSpec{{Key: "pool.size", Type: "int", Min: "1", Max: "200"}}
 	s.Principals = []auth.Principal{{Name: "reader", Tokens: []string{auth.Hash(reader)}, Grants: []auth.Grant{
 		{App: "billing", Env: "*", Allow: []auth.Action{auth.Read}},
 		{App: "billing", Env: "stag*", Allow: []auth.Action{auth.Write}},

@@ -10,11 +10,11 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/protect"
+	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 func TestEveryScreenFitsInBothLanguages(t *testing.T) {
@@ -101,7 +101,7 @@ func TestEveryScreenFitsInBothLanguages(t *testing.T) {
 }
 
 func withProtectedApp(s *settings.Settings) {
-	s.Protect = protect.Rules{{App: "ledger", Env: "prod"}}
+	s.Protect = policy.Protection{{App: "ledger", Env: "prod"}}
 }
 
 func tourOfWiderScreens(t *testing.T, n *nodetest.Node, p *page, say func(english, chinese string) string) {

@@ -16,7 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 // callTimeout is how long traffic waits for a process that may be frozen.

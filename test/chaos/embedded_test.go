@@ -12,7 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/pkg/client"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 // crashPoints gives each crash point the service that reaches it.

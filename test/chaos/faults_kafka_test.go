@@ -12,7 +12,7 @@ import (
 
 	sluicebus "github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/node"
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func kafkaFaults() []fault {

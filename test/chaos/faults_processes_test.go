@@ -16,7 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 func processFaults() (all []fault) {

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // mysqlPair is a primary and its semi-synchronous replica. Its methods do what an operator's failover tool would.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 // startFromLastRelease is startProduction by way of a rolling upgrade. The steps are those of docs/deploy.md.

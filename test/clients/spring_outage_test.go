@@ -13,9 +13,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // forward passes connections on to an address until ctx ends, and then cuts them. It returns its own address.

@@ -5,7 +5,7 @@ package compat
 import (
 	"testing"
 
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 func TestEmbeddedMetricsAreKept(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 // keepsMetrics compares a cluster's metrics with a list. Some appear only once an import and an export have run.

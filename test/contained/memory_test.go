@@ -17,10 +17,10 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 const protectProd = "protect: [{app: '*', env: prod}]\n"

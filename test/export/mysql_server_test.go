@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // The server is the test's own, and Sluice has an ordinary account: init_connect and offline_mode spare an administrator.

@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter"
+	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 var onMySQL = engine{

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func TestMySQLColumnsKeepTheirValues(t *testing.T) {

@@ -20,10 +20,10 @@ import (
 
 	"github.com/sluice/sluice/examples/reports/shop"
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 // The example's data at a size that gives each day five regions, and PAIRS 1,800,000 rows.

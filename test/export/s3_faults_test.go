@@ -23,9 +23,9 @@ import (
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/retention"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/services/ingest/retention"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func openBucket(t *testing.T, location string) *blobs.Store {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 var archive = flag.String("archive", "", "take the tutorial in this unpacked release archive, with its binary")

@@ -13,9 +13,9 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/doctor"
-	"github.com/sluice/sluice/internal/stacktest"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/internal/node/doctor"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 type diagnosis struct {

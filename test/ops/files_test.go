@@ -14,7 +14,7 @@ import (
 
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
 )
 
 // deployed are the services that the manifests and the compose file run.

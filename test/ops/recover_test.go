@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 // site is a server whose database can be backed up, and restored in place while its caches run on.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 const grace = 10 * time.Second

@@ -5,8 +5,8 @@ package reading
 import (
 	"testing"
 
-	"github.com/sluice/sluice/internal/nodetest"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
 func backend(*testing.T) nodetest.Option { return func(*settings.Settings) {} }

@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/nodetest"
-	"github.com/sluice/sluice/internal/stacktest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/cluster"
+	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func TestAReaderOutlastsItsDatabase(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/stacktest"
+	"github.com/sluice/sluice/test/stacktest"
 )
 
 func TestAReleasedMySQLBackupIsSealedAndMovedToVaultWhileServing(t *testing.T) {

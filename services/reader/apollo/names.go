@@ -7,8 +7,8 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
-	"github.com/sluice/sluice/internal/instances"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/services/reader/instances"
 )
 
 // What Apollo calls an app's own namespace, and the cluster of an instance that names none.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/pattern"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -68,7 +67,7 @@ func (a *access) covers(f *Field, value string) bool {
 		return false
 	}
 	return !a.report.namesNamespace(f) || slices.ContainsFunc(a.caller.Patterns(a.report.Grant), func(p model.Name) bool {
-		return pattern.Match(map[string]string{"app": p.App, "env": p.Env}[f.Name], value)
+		return model.Match(map[string]string{"app": p.App, "env": p.Env}[f.Name], value)
 	})
 }
 

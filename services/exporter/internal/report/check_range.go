@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/moment"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -69,7 +68,7 @@ var localTimes = []string{"2006-01-02 15:04", time.DateTime, "2006-01-02T15:04",
 func (c *checker) timeRange(path string, f *Filter, value any) {
 	now := time.Now()
 	parse := func(text string) (time.Time, bool) {
-		at, err := moment.Parse(text, now)
+		at, err := model.ParseTime(text, now)
 		for i := 0; err != nil && i < len(localTimes); i++ {
 			at, err = time.ParseInLocation(localTimes[i], text, c.report.zone)
 		}

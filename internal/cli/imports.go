@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+type importsFlags struct {
+	query                         client.ImportQuery
+	status, kind, fixIt           string
+	changes, errors, wait, reveal bool
+	instances                     bool
+}
+
+func (a *app) importsCommand() *cobra.Command {
+	var f importsFlags
+	cmd := &cobra.Command{
+		Use: "imports [ID]", Short: "List imports, or show one: its outcome, changes, errors or fix-it workbook", Args: takes(0, 1),
+		PreRunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 && (f.changes || f.errors || f.wait || f.instances || f.fixIt != "") {
+				return usagef("ID is missing")
+			}
+			return nil
+		},
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if len(args) == 0 {
+				return a.listImports(ctx, c, f)
+			}
+			return a.showImport(ctx, c, args[0], f)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.query.Limit, "limit", 20, "how many imports to list, at most 1000")
+	flags.StringVar(&f.query.Cursor, "cursor", "", "list the page after the one that printed this")
+	flags.StringVar(&f.status, "status", "", "list only imports with this status")
+	flags.StringVar(&f.query.Operator, "operator", "", "list only this principal's imports")
+	flags.StringVar(&f.query.Author, "author", "", "list only imports whose rows this principal wrote")
+	flags.StringVar(&f.kind, "kind", "", "list only imports of this kind, such as file, edit or rollback")
+	flags.Var(timeFlag{&f.query.Since}, "since", "list only imports that ended from this time on: RFC 3339, or an age such as 2h")
+	flags.Var(timeFlag{&f.query.Until}, "until", "list only imports that ended before this time")
+	patternFlags(cmd, &f.query.App, &f.query.Env)
+	flags.BoolVar(&f.changes, "changes", false, "print every change, with old and new values")
+	flags.BoolVar(&f.errors, "errors", false, "print every row error")
+	flags.BoolVar(&f.instances, "instances", false, "list the running applications that have picked it up, and those that have not")
+	flags.BoolVar(&f.wait, "wait", false, "wait for the import to settle, and exit as \"sluice import\" would")
+	flags.StringVarP(&f.fixIt, "output", "o", "", "write the unapplied rows, with reasons, to this xlsx `file`")
+	flags.BoolVar(&f.reveal, "reveal", false, "show secrets in the changes or the workbook")
+	cmd.MarkFlagsMutuallyExclusive("changes", "errors", "instances", "wait", "output")
+	return cmd
+}
+
+func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags) error {
+	f.query.Status, f.query.Kind = events.Status(strings.ToUpper(f.status)), events.Kind(strings.ToLower(f.kind))
+	page, err := c.Imports(ctx, f.query)
+	if err != nil {
+		return err
+	}
+	return a.show(page, func() {
+		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "FILE"}}
+		for _, imp := range page.Items {
+			counts := a.language.Text(countsOf(imp.Counts))
+			if imp.RolledBackBy != "" {
+				counts += " (rolled back)"
+			}
+			rows = append(rows, []string{
+				imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, imp.FileName,
+			})
+		}
+		a.table("", rows)
+		if page.NextCursor != "" {
+			a.say("For older ones, add: --cursor %s", page.NextCursor)
+		}
+	})
+}
+
+func (a *app) showImport(ctx context.Context, c *client.Client, id string, f importsFlags) error {
+	switch {
+	case f.changes:
+		return everyPage(a, a.printChanges, func(p client.Paging) (*events.Page[events.Diff], error) {
+			return c.Changes(ctx, id, f.reveal, p)
+		})
+	case f.instances:
+		return a.listImportInstances(ctx, c, id)
+	case f.wait:
+		return a.follow(ctx, c)(c.GetImport(ctx, id, 0))
+	}
+	imp, err := c.GetImport(ctx, id, 0)
+	if err != nil {
+		return err
+	}
+	if f.errors {
+		printPage := func(page []events.RowError) { a.printErrors(imp, page) }
+		return everyPage(a, printPage, func(p client.Paging) (*events.Page[events.RowError], error) { return c.Errors(ctx, id, p) })
+	}
+	if f.fixIt == "" {
+		err := a.printOutcome(ctx, c, imp)
+		a.sayPickedUp(ctx, c, imp)
+		return err
+	}
+	if err := writeFile(f.fixIt, func(w io.Writer) error { return c.FixIt(ctx, id, f.reveal, w) }); err != nil {
+		return fmt.Errorf("the fix-it workbook: %w", err)
+	}
+	return a.show(imp, func() {
+		a.say("Wrote %s. Correct the rows that have a reason, then run: %s", f.fixIt, commandLine("import", f.fixIt))
+	})
+}
+
+// everyPage prints a whole list: as text a page at a time, or with --json as one page.
+func everyPage[T any](a *app, text func([]T), fetch func(client.Paging) (*events.Page[T], error)) error {
+	whole := events.Page[T]{Items: []T{}}
+	for paging := (client.Paging{Limit: 1000}); ; {
+		page, err := fetch(paging)
+		if err != nil {
+			return err
+		}
+		if a.json {
+			whole.Items = append(whole.Items, page.Items...)
+		} else {
+			text(page.Items)
+		}
+		paging.Cursor = page.NextCursor
+		if paging.Cursor == "" {
+			return a.show(whole, func() {})
+		}
+	}
+}

@@ -1,0 +1,268 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
+)
+
+// How many of each a summary lists.
+const (
+	changesShown       = 20
+	previewShown       = 100
+	newNamespacesShown = 10
+)
+
+// follow returns a function that takes the result of starting an import, waits for
+// the import, prints its outcome and turns that into the exit status.
+func (a *app) follow(ctx context.Context, c *client.Client) func(*events.Import, error) error {
+	return func(imp *events.Import, err error) error {
+		if err == nil {
+			imp, err = a.await(ctx, c, imp)
+		}
+		if err == nil {
+			err = a.printOutcome(ctx, c, imp)
+		}
+		switch {
+		case err != nil:
+			return err
+		case imp.Status == events.Failed, imp.Status == events.Cancelled:
+			return exit(exitFailed)
+		case imp.Status == events.Proposed:
+			return exit(exitProposed)
+		case imp.Status == events.Partial, imp.Counts.Failed > 0:
+			return exit(exitPartial)
+		case a.exitCode && imp.Counts.Changed()+imp.Counts.Pruned > 0:
+			return exit(exitChanges)
+		}
+		return nil
+	}
+}
+
+func (a *app) await(ctx context.Context, c *client.Client, imp *events.Import) (*events.Import, error) {
+	var watch func(*events.Import)
+	update, clear := a.progress()
+	defer clear()
+	if update != nil {
+		watch = func(imp *events.Import) { update(phaseText(imp), imp.Progress) }
+	}
+	settled, err := c.Await(ctx, imp.ID, watch)
+	if err != nil {
+		return nil, fmt.Errorf("stopped waiting (%w), but the import has not been cancelled\n  to see it:  %s\n  to stop it: %s",
+			err, commandLine("imports", imp.ID), commandLine("cancel", imp.ID))
+	}
+	return settled, nil
+}
+
+func phaseText(imp *events.Import) string {
+	if imp.BlockedBy != "" {
+		return "waiting for import " + imp.BlockedBy
+	}
+	return string(imp.Phase)
+}
+
+func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Import) error {
+	if a.json {
+		return a.printJSON(imp)
+	}
+	a.say("Import %s: %s", imp.ID, imp.Status)
+	if !imp.Status.Settled() {
+		a.say("%d%%, %s", imp.Progress, phaseText(imp))
+	}
+	if imp.RolledBackBy != "" {
+		a.tell("outcome.rolled_back", "Rolled back by import %s", imp.RolledBackBy)
+	}
+	a.printCredits(imp)
+	if imp.Counts.Total > 0 {
+		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
+	}
+	a.printNewNamespaces(imp)
+	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
+		a.say("%s", imp.ErrorMessage)
+	}
+	for _, warning := range imp.Warnings {
+		a.tell("outcome.warning", "Warning: %s", warning)
+	}
+	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
+		limit := changesShown
+		if imp.Status == events.Previewed || imp.Status == events.Proposed {
+			limit = previewShown
+		}
+		// The import has its outcome whether or not this read works.
+		page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit})
+		if err != nil {
+			a.tell("outcome.unlisted", "The changes cannot be listed: %s", err)
+		} else {
+			a.printChanges(page.Items)
+			if total > len(page.Items) {
+				a.tell("outcome.more", "… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+			}
+		}
+	}
+	if len(imp.Errors) > 0 {
+		a.say("")
+		a.printErrors(imp, imp.Errors)
+		if len(imp.Errors) == events.Shown {
+			a.tell("outcome.first_errors", "These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
+		}
+	}
+	if steps := nextSteps(imp); len(steps) > 0 {
+		a.tell("outcome.next", "\nNext:")
+		for _, step := range steps {
+			purpose := a.language.Text(step.purpose)
+			a.say("  %s%s%s", purpose, strings.Repeat(" ", max(22-uniseg.StringWidth(purpose), 0)), step.command)
+		}
+	}
+	return nil
+}
+
+// printNewNamespaces is there because a misspelt app or env is no error: it makes a namespace.
+func (a *app) printNewNamespaces(imp *events.Import) {
+	var names []string
+	for _, ns := range imp.NewNamespaces[:min(len(imp.NewNamespaces), newNamespacesShown)] {
+		names = append(names, ns.App+"/"+ns.Env)
+	}
+	if len(names) > 0 {
+		a.tell("outcome.new_namespaces", "New namespaces: %s", model.Listed(names, imp.NewNamespaceCount-len(names)))
+	}
+}
+
+func rowCount(n int) model.Message {
+	if n == 1 {
+		return model.Say("count.one_row", "1 row")
+	}
+	return model.Say("count.rows", "%d rows", n)
+}
+
+func countsOf(c events.Counts) model.Message {
+	var parts []model.Message
+	add := func(n int, code, format string) {
+		if n > 0 {
+			parts = append(parts, model.Say(code, format, n))
+		}
+	}
+	add(c.Added, "count.added", "%d added")
+	add(c.Updated, "count.updated", "%d updated")
+	add(c.Deleted, "count.deleted", "%d deleted")
+	add(c.Unchanged, "count.unchanged", "%d unchanged")
+	add(c.Skipped, "count.skipped", "%d skipped")
+	add(c.NotApplied, "count.not_applied", "%d not applied")
+	add(c.Failed, "count.failed", "%d failed")
+	add(c.Pruned, "count.pruned", "%d pruned")
+	return model.Join(", ", parts...)
+}
+
+func (a *app) printChanges(diffs []events.Diff) {
+	for len(diffs) > 0 {
+		first := diffs[0]
+		var rows [][]string
+		for ; len(diffs) > 0 && diffs[0].App == first.App && diffs[0].Env == first.Env; diffs = diffs[1:] {
+			rows = append(rows, diffRow(diffs[0]))
+		}
+		a.say("\n%s/%s", first.App, first.Env)
+		a.table("  ", rows)
+	}
+}
+
+func diffRow(d events.Diff) []string {
+	switch {
+	case d.Old == nil && d.New == nil:
+		return []string{"- " + d.Key}
+	case d.Old == nil:
+		return []string{"+ " + d.Key, valueText(d.New)}
+	case d.New == nil:
+		return []string{"- " + d.Key, valueText(d.Old)}
+	}
+	text := valueText(d.Old) + " → " + valueText(d.New)
+	if d.Old.Value != nil && d.New.Value != nil && *d.Old.Value == *d.New.Value {
+		text = valueText(d.New)
+	}
+	if d.KeepsSecret {
+		text = events.Mask + " stays as stored"
+	}
+	if d.Old.Description != d.New.Description {
+		text += fmt.Sprintf("  (description %.60q → %.60q)", d.Old.Description, d.New.Description)
+	}
+	if d.Old.HotReload != d.New.HotReload {
+		text += fmt.Sprintf("  (hot reload → %t)", d.New.HotReload)
+	}
+	if d.Old.Secret != d.New.Secret {
+		text += fmt.Sprintf("  (secret → %t)", d.New.Secret)
+	}
+	return []string{"~ " + d.Key, text}
+}
+
+// fromStore reports whether an import's rows were made from what is stored, so that their numbers mean nothing to anyone.
+func fromStore(imp *events.Import) bool {
+	return !slices.Contains([]events.Kind{events.KindFile, events.KindEvent, events.KindRetry}, imp.Kind)
+}
+
+func (a *app) printErrors(imp *events.Import, all []events.RowError) {
+	rows := make([][]string, len(all))
+	for i, e := range all {
+		place := a.language.Text(placeOf(e))
+		message := e.Message
+		if e.Key != "" {
+			message = fmt.Sprintf("%s/%s %.60s: %s", e.App, e.Env, e.Key, e.Message)
+		}
+		rows[i] = []string{place, message}
+		if fromStore(imp) {
+			rows[i] = rows[i][1:]
+		}
+	}
+	a.table("  ", rows)
+}
+
+func placeOf(e events.RowError) model.Message {
+	switch {
+	case e.Sheet == "" && e.Row == 0:
+		return model.Say("place.file", "file")
+	case e.Sheet == "" || model.IsFileName(e.Sheet):
+		return model.Origin{Sheet: e.Sheet, Line: e.Row}.Said()
+	case e.Row == 0:
+		return model.Say("place.sheet", "sheet %s", e.Sheet)
+	}
+	return model.Say("place.sheet_row", "sheet %s, row %d", e.Sheet, e.Row)
+}
+
+// step is something that a person may want to do next.
+type step struct {
+	purpose model.Message
+	command string
+}
+
+func nextSteps(imp *events.Import) (steps []step) {
+	add := func(code, purpose string, words ...string) {
+		steps = append(steps, step{model.Worded(code, purpose), commandLine(words...)})
+	}
+	changed := imp.Counts.Changed()+imp.Counts.Pruned > 0
+	if imp.Status.Settled() && imp.Counts.Failed > 0 && imp.Kind != events.KindRollback {
+		add("next.fix", "get the rows to fix", "imports", imp.ID, "-o", "fixit.xlsx")
+	}
+	switch {
+	case !imp.Status.Settled():
+		add("next.stop", "stop it", "cancel", imp.ID)
+	case imp.Status == events.Previewed && (changed || imp.Kind == events.KindRetirement):
+		add("next.publish", "publish it", "apply", imp.ID)
+	case imp.Status == events.Proposed:
+		add("next.approve", "someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
+		add("next.withdraw", "withdraw it", "cancel", imp.ID)
+	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
+		add("next.partial", "take the valid rows", "retry", imp.ID, "--partial")
+	case changed && len(imp.Namespaces) > 0 && imp.RolledBackBy == "":
+		add("next.read", "read the result", "get", imp.Namespaces[0].App, imp.Namespaces[0].Env)
+		add("next.undo", "undo this import", "rollback", imp.ID)
+		if imp.Kind == events.KindFile {
+			add("next.help", "list all commands", "--help")
+		}
+	}
+	return steps
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/pkg/client"
+)
+
+// renderRetry is how long --watch waits before it tries again what has failed.
+const renderRetry = 10 * time.Second
+
+// renderer is one run of sluice render.
+type renderer struct {
+	*follower
+	format, path, command string
+	watch                 bool
+	// delivered is what the file held when the command last succeeded.
+	delivered *bytes.Buffer
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "render APP ENV[,ENV...]", Short: "Write an app's configuration as a file, and keep it current", Args: takes(2),
+		Long:    "Write an app's configuration, with its layers merged and its secrets revealed, as properties, YAML, JSON or an env file.",
+		Example: `  sluice render billing prod -o app.properties --watch --exec 'systemctl reload billing'`,
+	}
+	flags := cmd.Flags()
+	r := &renderer{follower: a.newFollower(flags)}
+	flags.StringVar(&r.format, "format", "", "properties, yaml, json or env (default: as the file's name ends, or else properties)")
+	flags.StringVarP(&r.path, "output", "o", "", "the `file` to replace, in one step (default: standard output)")
+	flags.BoolVar(&r.watch, "watch", false, "write the file again at each change, until interrupted")
+	flags.StringVar(&r.command, "exec", "", "a shell `command` to run after each write")
+	cmd.PreRunE = func(*cobra.Command, []string) error { return r.checkFlags() }
+	cmd.RunE = a.withClient(r.run)
+	return cmd
+}
+
+var formatOfEnding = map[string]string{".yaml": "yaml", ".yml": "yaml", ".json": "json", ".env": "env"}
+
+func (r *renderer) checkFlags() error {
+	if r.json && r.path == "" {
+		r.format = cmp.Or(r.format, "json")
+	}
+	r.format = cmp.Or(r.format, formatOfEnding[strings.ToLower(filepath.Ext(r.path))], "properties")
+	switch {
+	case !slices.Contains(render.Formats, render.Format(r.format)):
+		return usagef("--format must be properties, yaml, json or env")
+	case r.path == "" && (r.watch || r.command != ""):
+		return usagef("--watch and --exec need a file; name one with -o")
+	}
+	return nil
+}
+
+func (r *renderer) run(ctx context.Context, c *client.Client, args []string) error {
+	if err := r.requireServer("--watch"); r.watch && err != nil {
+		return err
+	}
+	if err := r.load(ctx, c, args[0], args[1]); err != nil {
+		return err
+	}
+	if r.path == "" {
+		return render.Write(r.out, render.Format(r.format), r.items())
+	}
+	text, err := r.write()
+	if err != nil {
+		return err
+	}
+	if !r.watch {
+		return r.tell(ctx, text)
+	}
+	go r.cache.Poll(ctx)
+	r.keepCurrent(ctx, r.tell(ctx, text))
+	return nil
+}
+
+// keepCurrent delivers each change until ctx ends, and tries again after a failure. err is how the first delivery went.
+func (r *renderer) keepCurrent(ctx context.Context, err error) {
+	for ctx.Err() == nil {
+		var retry <-chan time.Time
+		if err != nil {
+			r.warn(fmt.Errorf("%w; trying again in %s", err, renderRetry))
+			retry = time.After(renderRetry)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.changed:
+		case <-retry:
+		}
+		var text *bytes.Buffer
+		if text, err = r.write(); err == nil && text != nil {
+			err = r.tell(ctx, text)
+		}
+	}
+}
+
+// write replaces the file and returns its text, or nil if that is what was last delivered.
+func (r *renderer) write() (*bytes.Buffer, error) {
+	text := &bytes.Buffer{}
+	if err := render.Write(text, render.Format(r.format), r.items()); err != nil {
+		return nil, fmt.Errorf("%s is left as it was: %w", r.path, err)
+	}
+	if r.delivered != nil && bytes.Equal(text.Bytes(), r.delivered.Bytes()) {
+		return nil, nil
+	}
+	r.delivered = nil
+	return text, writeFile(r.path, func(w io.Writer) error {
+		_, err := w.Write(text.Bytes())
+		return err
+	})
+}
+
+// tell runs the command, which is given nothing of the configuration.
+func (r *renderer) tell(ctx context.Context, text *bytes.Buffer) error {
+	fmt.Fprintf(r.err, "Wrote %s.\n", r.path)
+	if r.command != "" {
+		command := shellCommand(ctx, r.command)
+		command.Stdout, command.Stderr = r.out, r.err
+		if err := command.Run(); err != nil {
+			return fmt.Errorf("the file was written, but --exec failed: %w", err)
+		}
+	}
+	r.delivered = text
+	return nil
+}

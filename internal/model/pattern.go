@@ -1,0 +1,42 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Match reports whether name fits a pattern of a grant, a rule or a setting. The empty pattern fits everything. The only
+// special character is *, which also crosses "." and "/", so that a key holding [ or ? can be named as it is.
+func Match(pattern, name string) bool {
+	head, rest, starred := strings.Cut(pattern, "*")
+	if !starred {
+		return pattern == "" || pattern == name
+	}
+	name, ok := strings.CutPrefix(name, head)
+	for ok {
+		head, rest, starred = strings.Cut(rest, "*")
+		if !starred {
+			return strings.HasSuffix(name, head)
+		}
+		_, name, ok = strings.Cut(name, head)
+	}
+	return false
+}
+
+// MatchAny reports whether name fits one of the patterns.
+func MatchAny(patterns []string, name string) bool {
+	for _, p := range patterns {
+		if Match(p, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Choice returns the namespaces that someone has chosen, as a pattern for the app and one for the env. An empty one stands for all.
+func Choice(app, env string) Name {
+	return Name{App: cmp.Or(Canonical(app), "*"), Env: cmp.Or(Canonical(env), "*")}
+}
+
+// Fits reports whether a namespace's app and env match those of a pattern.
+func (n Name) Fits(pattern Name) bool { return Match(pattern.App, n.App) && Match(pattern.Env, n.Env) }

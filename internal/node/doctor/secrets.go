@@ -1,0 +1,60 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/secret/sealing"
+)
+
+// sealed checks that secrets are sealed, and that this process's key opens them.
+func (in Installation) sealed(ctx context.Context, n *notes) {
+	byOldKey, err := sealing.Unlock(ctx, in.Store, in.Settings.Secrets)
+	switch {
+	case err != nil:
+		n.add(Problem, "No service starts until it has the key.", "%v", err)
+		return
+	case in.Settings.Secrets.Key == "":
+		n.add(Warning, "Set SLUICE_SECRETS_KEY for every service, then run `sluice rekey`. docs/secrets.md has the steps.",
+			"no key is set, so secrets are stored in the clear")
+		return
+	case byOldKey:
+		n.add(Warning, "Run `sluice rekey` to finish the move.", "the secrets are still under secrets.oldKey")
+	}
+	if inTheClear, err := in.Store.HasClearSecrets(ctx); err != nil && ctx.Err() != nil {
+		n.add(Warning, "Run `sluice rekey`, which reads them all.", "the stored versions could not be searched within %s", timeLimit)
+	} else if !n.failed(err) && inTheClear {
+		n.add(Warning, "Run `sluice rekey`.", "some secrets from before the key was set are still in the clear")
+	}
+	n.okIfEmpty("sealed, and the key opens them")
+}
+
+// suspects lists public keys that are named like credentials.
+func (in Installation) suspects(ctx context.Context, n *notes) {
+	patterns := in.Settings.Import.SecretKeyPatterns()
+	var first []string
+	count := 0
+	err := in.Store.PublicKeys(ctx, func(name model.Name, key string) {
+		if secret.Suspect(key) || patterns.Match(key) {
+			count++
+			if count <= maxListed {
+				first = append(first, name.String()+" "+key)
+			}
+		}
+	})
+	if err != nil && ctx.Err() != nil {
+		n.add(Warning, "Look through an export of CONFIG_ITEMS.", "not every key could be looked at within %s", timeLimit)
+	} else {
+		n.failed(err)
+	}
+	if count > len(first) {
+		first = append(first, fmt.Sprintf("and %d more", count-len(first)))
+	}
+	if count > 0 {
+		n.add(Warning, "For each that is one, set a new value with `sluice set APP ENV KEY --stdin --secret`.",
+			"public keys that are named like credentials:\n%s", strings.Join(first, "\n"))
+	}
+}

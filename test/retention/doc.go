@@ -1,0 +1,2 @@
+// Package retention tests what retention removes and what it keeps, in a running node.
+package retention
