@@ -91,3 +91,8 @@ func (r *refusals) forget(record model.AuditRecord) {
 		delete(m.seen, identity(record))
 	}
 }
+
+// Unwritable records that an import was stopped for want of a write grant on a namespace that exists.
+func (l *Log) Unwritable(ctx context.Context, imp *model.Import, name model.Name) {
+	l.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Name: name, Detail: "import: the operator has no write grant"})
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/auditlog"
 )
 
 // Settings records the digest of one part of the settings, such as "rules", unless it is the one last
@@ -21,7 +22,7 @@ func (l *Log) Settings(ctx context.Context, part string, value any) error {
 		return err
 	}
 	digest := fmt.Sprintf("digest=%x", sha256.Sum256(text))
-	last, err := l.store.LastAuditEntry(ctx, model.AuditSettings, part)
+	last, err := auditlog.Last(ctx, l.store, model.AuditSettings, part)
 	if errors.Is(err, store.ErrNotFound) {
 		last = &model.AuditEntry{}
 	} else if err != nil {

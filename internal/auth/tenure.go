@@ -4,6 +4,9 @@ import (
 	"context"
 	"maps"
 	"reflect"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // tenure is the time for which the settings describe a principal in one way.
@@ -53,24 +56,27 @@ func (p *Principal) Outdated() bool {
 	return p.expired()
 }
 
-// WhileCurrent returns a context that also ends when p becomes Outdated. The caller must cancel it.
-func (p *Principal) WhileCurrent(ctx context.Context) (context.Context, context.CancelFunc) {
-	var cancel context.CancelFunc
-	if p.Expires.IsZero() {
-		ctx, cancel = context.WithCancel(ctx)
-	} else {
-		ctx, cancel = context.WithDeadline(ctx, p.Expires)
+// ErrOutdated ends work whose grants were checked for a principal who has since changed.
+var ErrOutdated = model.Fail(events.CodeUnavailable, "access_changed",
+	"the caller's access changed while this request waited; send it again")
+
+// Await runs a wait on p's behalf, which must end soon after over does. That happens when stopping ends, or p
+// becomes Outdated. In the second case Await returns ErrOutdated, and nothing may be sent under p's grants.
+func (p *Principal) Await(stopping context.Context, wait func(over context.Context) error) error {
+	over, cancel := context.WithCancel(stopping)
+	defer cancel()
+	if !p.Expires.IsZero() {
+		over, cancel = context.WithDeadline(over, p.Expires)
+		defer cancel()
 	}
-	var stops []func() bool
 	for _, t := range p.tenures() {
-		stops = append(stops, context.AfterFunc(t.over, cancel))
+		defer context.AfterFunc(t.over, cancel)()
 	}
-	return ctx, func() {
-		cancel()
-		for _, stop := range stops {
-			stop()
-		}
+	err := wait(over)
+	if p.Outdated() {
+		return ErrOutdated
 	}
+	return err
 }
 
 func (p *Principal) tenures() (all []*tenure) {

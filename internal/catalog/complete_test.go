@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
 )
 
 // sources returns the syntax of the product, tests aside.
@@ -187,7 +186,7 @@ func TestEveryNameOfAFixedSetIsTranslated(t *testing.T) {
 	for _, action := range model.AuditActions {
 		assert.NotEmpty(t, Chinese.Word("action", string(action)), action)
 	}
-	for _, kind := range store.Kinds {
+	for _, kind := range model.Kinds {
 		assert.NotEmpty(t, Chinese.Word("kind", string(kind)), kind)
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -134,7 +135,7 @@ func (a *app) embedded(ctx context.Context, s settings.Settings, skipResume bool
 
 // resume finishes what an earlier process left, so that the command sees its result.
 func (a *app) resume(ctx context.Context, server *node.Server) error {
-	drained, err := server.Store.Drained(ctx)
+	drained, err := health.Drained(ctx, server.Store)
 	server.Work()
 	if drained || err != nil {
 		return err

@@ -74,7 +74,7 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	}, []string{"route", "code"})
 	a.huma.UseMiddleware(a.admit)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, r, Errorf(events.CodeNotFound, "no_route",
+		writeError(w, r, model.Fail(events.CodeNotFound, "no_route",
 			"this server has no route %s %.200s; /openapi.json lists its routes", r.Method, r.URL.EscapedPath()))
 	})
 	return a
@@ -84,7 +84,7 @@ type callKey struct{}
 
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w, stopping: a.Stopping}
+	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w, Stopping: a.Stopping}
 	// The status stays at 500 if the handler breaks its answer off.
 	start, status := time.Now(), http.StatusInternalServerError
 	defer func() {
@@ -101,7 +101,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		defer a.count(call.Name, -1)
 		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
-			status = writeError(w, r, Errorf(events.CodeTooMany, "too_many_requests",
+			status = writeError(w, r, model.Fail(events.CodeTooMany, "too_many_requests",
 				"%s already has %d requests in progress; wait for some to end, or raise limits.waiting", call.Name, a.MaxWaiting))
 			return
 		}
@@ -143,8 +143,11 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 	huma.Register(a.huma, op, func(ctx context.Context, in *I) (*O, error) {
 		call := ctx.Value(callKey{}).(*Call)
 		out, err := handle(ctx, call, in)
-		if errors.Is(err, errOutdated) && call.mayRepeat() {
-			call.repeated, call.Principal = true, nil
+		if errors.Is(err, auth.ErrOutdated) && call.Request.Method == http.MethodGet {
+			// The caller's access changed while it waited. It is answered under the new access, and does not wait again.
+			stopped, stop := context.WithCancel(ctx)
+			stop()
+			call.Stopping, call.Principal = stopped, nil
 			if refusal := a.authenticate(&op, call); refusal != nil {
 				return nil, answer(refusal, call.Language())
 			}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -19,10 +21,20 @@ type Call struct {
 	// Response is for a handler that sets headers, or that answers by itself and returns Sent.
 	Response http.ResponseWriter
 
-	sent     int
-	stopping context.Context
-	// repeated is true once the request is being handled again, because its caller's access changed while it waited.
-	repeated bool
+	// Stopping ends once the request is to wait no longer.
+	Stopping context.Context
+
+	sent int
+}
+
+// Wait calls done until it says yes, limit has passed, or Await ends it.
+func (c *Call) Wait(ctx context.Context, limit time.Duration, wake *loop.Signal, done func() (bool, error)) error {
+	return c.Await(c.Stopping, func(over context.Context) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(over, cancel)()
+		return loop.Until(ctx, limit, wake, done)
+	})
 }
 
 // Language is the one in which the caller is to be answered.

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
@@ -59,22 +58,6 @@ type ItemReply struct {
 // ReplyItem wraps an item.
 func ReplyItem(item events.Item) *ItemReply {
 	return &ItemReply{fmt.Sprintf(`"%d"`, item.Version), item}
-}
-
-// NoSuchNamespace is the answer about a namespace that has no revision.
-func NoSuchNamespace(name model.Name) error {
-	return Errorf(events.CodeNotFound, "no_namespace",
-		"nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
-}
-
-// NoSuchKey is the answer about a key that does not exist.
-func NoSuchKey(name model.Name, key string) error {
-	return Errorf(events.CodeNotFound, "no_key", "%s has no key %.255q; keys are case-sensitive", name, key)
-}
-
-// Holds reports whether text holds a search's text, which must be in lower case.
-func Holds(text, lowerQuery string) bool {
-	return strings.Contains(strings.ToLower(text), lowerQuery)
 }
 
 // ValueBytes is how much of a page some items' values take. An item may be nil.

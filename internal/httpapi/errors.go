@@ -15,16 +15,6 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// Errorf returns an API error. status is one of the API's numbers, and code is the message's.
-func Errorf(status int, code, format string, args ...any) *model.Failure {
-	return &model.Failure{Code: status, Message: model.Say(code, format, args...)}
-}
-
-// Invalid returns the refusal of a request that has one fault.
-func Invalid(field, code, format string, args ...any) error {
-	return model.InvalidRequest(model.Say(code, format, args...).In(field))
-}
-
 // LanguageOf returns the language that a request asks for.
 func LanguageOf(r *http.Request) catalog.Language {
 	return catalog.Accepted(r.Header.Get("Accept-Language"))
@@ -52,7 +42,7 @@ func init() {
 }
 
 func humaFailure(status int, message string, causes []error) *model.Failure {
-	f := Errorf(status*100+1, "unreadable_request", "%s", message)
+	f := model.Fail(status*100+1, "unreadable_request", "%s", message)
 	if status == http.StatusUnprocessableEntity {
 		f = &model.Failure{Code: events.CodeInvalid, Message: model.NotValid}
 	}
@@ -95,19 +85,21 @@ func known(err error) *model.Failure {
 	if f, ok := errors.AsType[*model.Failure](err); ok {
 		return f
 	}
-	if held, ok := errors.AsType[*model.HeldError](err); ok {
-		return Errorf(events.CodeHeld, "namespace_held",
-			"import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s",
-			held.ImportID, held.Operator)
-	}
-	switch {
+	switch first, queued := errors.AsType[*model.QueueError](err); {
+	case queued && first.Held:
+		return model.Fail(events.CodeHeld, "namespace_held",
+			"import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s", first.ImportID, first.Operator)
+	case queued:
+		return model.Fail(events.CodeHeld, "namespace_held.queued",
+			"import %s by %s was accepted earlier and may change this namespace; wait for it to finish, or run: sluice cancel %[1]s",
+			first.ImportID, first.Operator)
 	case errors.Is(err, model.ErrStale):
-		return Errorf(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
+		return model.Fail(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
 	case errors.Is(err, model.ErrSkipped):
-		return Errorf(events.CodeGone, "revision_skipped", "the revision was skipped when the database was recovered from a backup; "+
+		return model.Fail(events.CodeGone, "revision_skipped", "the revision was skipped when the database was recovered from a backup; "+
 			"use the latest revision, or one from an item's history")
 	case errors.Is(err, model.ErrBelowFloor):
-		return Errorf(events.CodeGone, "revision_removed", "the revision has been removed by retention; use a later revision")
+		return model.Fail(events.CodeGone, "revision_removed", "the revision has been removed by retention; use a later revision")
 	}
 	return nil
 }
@@ -158,14 +150,14 @@ func (a *API) explain(ctx context.Context, route string, err error) *model.Failu
 		return e
 	}
 	if ctx.Err() != nil {
-		return Errorf(49901, "caller_gone", "the caller went away")
+		return model.Fail(49901, "caller_gone", "the caller went away")
 	}
 	a.Log.Error("request failed", "route", route, "error", err)
 	if errors.Is(err, model.ErrUnavailable) {
-		return Errorf(events.CodeUnavailable, "unavailable", "the database or the blob store is busy or out of reach; try again, "+
+		return model.Fail(events.CodeUnavailable, "unavailable", "the database or the blob store is busy or out of reach; try again, "+
 			"and if this was a write, first check whether it happened")
 	}
-	return Errorf(events.CodeInternal, "internal",
+	return model.Fail(events.CodeInternal, "internal",
 		"the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
 }
 

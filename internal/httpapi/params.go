@@ -12,6 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -45,7 +46,7 @@ func Cursor(position any) string {
 }
 
 // ErrCursor is the answer to a cursor that this list did not make.
-var ErrCursor = Invalid("cursor", "bad_cursor", "must be the nextCursor of this list, unchanged")
+var ErrCursor = model.RefuseField("cursor", "bad_cursor", "must be the nextCursor of this list, unchanged")
 
 // ReadCursor decodes a cursor into position. The empty cursor leaves it alone.
 func ReadCursor(cursor string, position any) error {
@@ -69,7 +70,7 @@ func ParseWait(wait string) (time.Duration, error) {
 	}
 	limit, err := time.ParseDuration(wait)
 	if err != nil || limit < 0 {
-		return 0, Invalid("wait", "bad_duration", "must be a duration such as 30s")
+		return 0, model.RefuseField("wait", "bad_duration", "must be a duration such as 30s")
 	}
 	return min(limit, MaxWait), nil
 }

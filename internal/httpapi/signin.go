@@ -60,7 +60,7 @@ func (r signInRoutes) refresh(ctx context.Context, _ *Call, in *Body[events.Sign
 
 func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.SignIn], error) {
 	if !r.exchanges.TryAcquire(1) {
-		return nil, Errorf(events.CodeTooMany, "too_many_sign_ins", "too many sign-ins are in progress; try again")
+		return nil, model.Fail(events.CodeTooMany, "too_many_sign_ins", "too many sign-ins are in progress; try again")
 	}
 	defer r.exchanges.Release(1)
 	grant, err := ask()
@@ -81,7 +81,7 @@ func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Failu
 	caller := a.Principals.ByClaims(identity.Issuer, identity.Claims)
 	caller.EndBy(identity.Expires)
 	if len(caller.Actor().Principals) == 0 {
-		return caller, Errorf(events.CodeForbidden, "no_principal",
+		return caller, model.Fail(events.CodeForbidden, "no_principal",
 			"%s has signed in, but no principal's claims select them; ask an administrator for access", caller.Name)
 	}
 	return caller, nil
@@ -91,7 +91,7 @@ func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Failu
 func (a *API) explainSignIn(err error) *model.Failure {
 	if down, ok := errors.AsType[*signin.UnreachableError](err); ok {
 		a.providerWarnings.Do(func() { a.Log.Warn("sign-in is failing", "error", down) })
-		return Errorf(events.CodeUnavailable, "provider_down", "the OpenID provider is out of reach; try again, or use a static token")
+		return model.Fail(events.CodeUnavailable, "provider_down", "the OpenID provider is out of reach; try again, or use a static token")
 	}
 	return &model.Failure{Code: events.CodeUnauthenticated, Message: model.MessageOf(err)}
 }

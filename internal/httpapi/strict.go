@@ -54,7 +54,7 @@ func checkQuery(op *huma.Operation, raw string) *model.Failure {
 func ExactPaths(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p := strings.TrimSuffix(r.URL.EscapedPath(), "/"); strings.HasPrefix(p, Prefix) && path.Clean(p) != p {
-			writeError(w, r, Errorf(events.CodeInvalid, "bad_path",
+			writeError(w, r, model.Fail(events.CodeInvalid, "bad_path",
 				"the path has an empty, . or .. segment; in a key, write / as %%2F and . as %%2E"))
 			return
 		}
@@ -68,7 +68,7 @@ func Once(ready func() bool, next http.Handler) http.Handler {
 		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
 		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
-			writeError(w, r, Errorf(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
+			writeError(w, r, model.Fail(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
 			return
 		}
 		next.ServeHTTP(w, r)

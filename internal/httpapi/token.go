@@ -67,10 +67,10 @@ func (a *API) authenticate(op *huma.Operation, call *Call) *model.Failure {
 func challenge(op *huma.Operation, w http.ResponseWriter) *model.Failure {
 	if op.Metadata[takesBasic] != nil {
 		w.Header().Set("WWW-Authenticate", `Basic realm="Sluice", charset="UTF-8"`)
-		return Errorf(events.CodeUnauthenticated, "bad_token.basic",
+		return model.Fail(events.CodeUnauthenticated, "bad_token.basic",
 			"the token is missing or wrong; send it as the Basic password (in Spring, set spring.cloud.config.password)")
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	return Errorf(events.CodeUnauthenticated, "bad_token",
+	return model.Fail(events.CodeUnauthenticated, "bad_token",
 		"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN or run `sluice login`)")
 }

@@ -2,7 +2,8 @@ package model
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/sluice/sluice/pkg/events"
 )
 
 var (
@@ -31,9 +32,22 @@ type unavailable struct{ error }
 
 func (u unavailable) Unwrap() []error { return []error{u.error, ErrUnavailable} }
 
-// HeldError means that an import holds the namespace.
-type HeldError struct{ ImportID, Operator string }
+// QueueError means that a change cannot be published at once, because an earlier import goes first.
+type QueueError struct {
+	ImportID, Operator string
+	// Held is true if that import holds the namespace, and false if it is waiting for it, or may yet want it.
+	Held bool
+}
 
-func (e *HeldError) Error() string {
-	return fmt.Sprintf("import %s by %s holds this namespace", e.ImportID, e.Operator)
+func (e *QueueError) Error() string { return "import " + e.ImportID + " goes first" }
+
+// NoSuchNamespace is the answer about a namespace that has no revision.
+func NoSuchNamespace(name Name) error {
+	return Fail(events.CodeNotFound, "no_namespace",
+		"nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
+}
+
+// NoSuchKey is the answer about a key that does not exist.
+func NoSuchKey(name Name, key string) error {
+	return Fail(events.CodeNotFound, "no_key", "%s has no key %.255q; keys are case-sensitive", name, key)
 }

@@ -1,8 +1,6 @@
 package model
 
-import (
-	"slices"
-)
+import "slices"
 
 // Fault is one thing that is wrong with a row, an input or a request. Its message
 // names the cause and the fix, and never quotes a value, which may be a secret.
@@ -75,6 +73,11 @@ func InvalidRequest(faults ...Fault) error {
 	return &Refusal{Grounds: Invalid, Message: NotValid, Faults: faults}
 }
 
+// RefuseField returns the refusal of a request that has one fault.
+func RefuseField(field, code, format string, args ...any) error {
+	return InvalidRequest(Say(code, format, args...).In(field))
+}
+
 // At says where all of the refusal's faults lie.
 func (r *Refusal) At(sheet string, line int) *Refusal {
 	for i := range r.Faults {
@@ -118,3 +121,8 @@ func (f *Failure) Error() string { return f.Said().Text }
 
 // Said returns the failure with all of its faults.
 func (f *Failure) Said() Message { return withFaults(f.Message, f.Faults) }
+
+// Fail returns a Failure. status is one of the API's numbers, and code is the message's.
+func Fail(status int, code, format string, args ...any) *Failure {
+	return &Failure{Code: status, Message: Say(code, format, args...)}
+}

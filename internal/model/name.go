@@ -39,3 +39,14 @@ type BatchID struct {
 	ImportSeq int64
 	Number    int
 }
+
+// The widths of the columns that hold a namespace's name.
+const (
+	MaxAppBytes = 256
+	MaxEnvBytes = 128
+)
+
+// Storable reports whether a name is short enough to be a namespace's.
+func (n Name) Storable() bool {
+	return len(n.App) <= MaxAppBytes && len(n.Env) <= MaxEnvBytes
+}

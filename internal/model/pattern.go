@@ -40,3 +40,8 @@ func Choice(app, env string) Name {
 
 // Fits reports whether a namespace's app and env match those of a pattern.
 func (n Name) Fits(pattern Name) bool { return Match(pattern.App, n.App) && Match(pattern.Env, n.Env) }
+
+// Contains reports whether text contains a search's text, which must be in lower case.
+func Contains(text, lowerQuery string) bool {
+	return strings.Contains(strings.ToLower(text), lowerQuery)
+}

@@ -16,8 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/node/doctor"
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/services/reader/apollo"
 )
 
@@ -69,10 +68,9 @@ func (n *Node) visitFolder(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if n.Store, err = store.OpenSQLite(file, view.Reporter{}, n.Log, n.Metrics); err != nil {
+	if err := n.keepStore(db.OpenSQLite(file, n.Metrics)); err != nil {
 		return err
 	}
-	n.OnClose(n.Store.Close)
 	if n.Settings.BlobURL != "" {
 		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
 	}

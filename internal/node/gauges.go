@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -26,30 +27,30 @@ var (
 
 type gauge struct {
 	desc *prometheus.Desc
-	read func(*store.Backlog) float64
+	read func(*health.Backlog) float64
 }
 
-func newGauge(name, help string, read func(*store.Backlog) float64) gauge {
+func newGauge(name, help string, read func(*health.Backlog) float64) gauge {
 	return gauge{prometheus.NewDesc(name, help, nil, nil), read}
 }
 
 var gauges = []gauge{
 	newGauge("sluice_validation_oldest_seconds", "How long the oldest import that is not yet validated has been accepted.",
-		func(b *store.Backlog) float64 { return b.Phases[events.PhaseValidating].Oldest.Seconds() }),
+		func(b *health.Backlog) float64 { return b.Phases[events.PhaseValidating].Oldest.Seconds() }),
 	newGauge("sluice_waiter_oldest_seconds", "How long the longest waiting import has waited for its namespaces.",
-		func(b *store.Backlog) float64 { return b.Phases[events.PhaseWaiting].Oldest.Seconds() }),
+		func(b *health.Backlog) float64 { return b.Phases[events.PhaseWaiting].Oldest.Seconds() }),
 	newGauge("sluice_lock_oldest_seconds", "How long the oldest holder has held its namespaces.",
-		func(b *store.Backlog) float64 { return b.Locks.Oldest.Seconds() }),
+		func(b *health.Backlog) float64 { return b.Locks.Oldest.Seconds() }),
 	newGauge("sluice_outbox_depth", "Events that are committed but not yet sent.",
-		func(b *store.Backlog) float64 { return float64(b.Outbox.Depth) }),
+		func(b *health.Backlog) float64 { return float64(b.Outbox.Depth) }),
 	newGauge("sluice_outbox_oldest_seconds", "The age of the oldest unsent event.",
-		func(b *store.Backlog) float64 { return b.Outbox.Oldest.Seconds() }),
+		func(b *health.Backlog) float64 { return b.Outbox.Oldest.Seconds() }),
 	newGauge("sluice_callbacks_pending", "Callbacks that are neither delivered nor abandoned.",
-		func(b *store.Backlog) float64 { return float64(b.Callbacks) }),
+		func(b *health.Backlog) float64 { return float64(b.Callbacks) }),
 	newGauge("sluice_tasks_unsettled", "Export tasks that have not settled.",
-		func(b *store.Backlog) float64 { return float64(b.Tasks.Depth) }),
+		func(b *health.Backlog) float64 { return float64(b.Tasks.Depth) }),
 	newGauge("sluice_task_oldest_seconds", "The age of the oldest export task that has not settled.",
-		func(b *store.Backlog) float64 { return b.Tasks.Oldest.Seconds() }),
+		func(b *health.Backlog) float64 { return b.Tasks.Oldest.Seconds() }),
 }
 
 // backlogGauges exposes the unfinished work in the database, which it reads when it is scraped.
@@ -62,7 +63,7 @@ type backlogGauges struct {
 
 	mu     sync.Mutex
 	readAt time.Time
-	latest *store.Backlog // nil if the last read failed
+	latest *health.Backlog // nil if the last read failed
 }
 
 func (c *backlogGauges) Describe(out chan<- *prometheus.Desc) {
@@ -88,7 +89,7 @@ func (c *backlogGauges) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (c *backlogGauges) read() *store.Backlog {
+func (c *backlogGauges) read() *health.Backlog {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.readAt) < backlogLifetime {
@@ -96,7 +97,7 @@ func (c *backlogGauges) read() *store.Backlog {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
 	defer cancel()
-	backlog, err := c.store.Backlog(ctx)
+	backlog, err := health.ReadBacklog(ctx, c.store)
 	c.latest = &backlog
 	c.readAt = time.Now()
 	if err != nil {

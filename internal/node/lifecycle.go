@@ -11,6 +11,8 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
+	"github.com/sluice/sluice/internal/store/health"
 )
 
 // Run prepares, works until ctx ends or a service fails, and shuts down.
@@ -35,7 +37,7 @@ func (s *Server) Prepare(ctx context.Context) error {
 		if err == nil {
 			break
 		}
-		if store.Cause(err) == "" {
+		if db.Cause(err) == "" {
 			return err
 		}
 		s.Log.Warn("waiting for the database", "error", err)
@@ -123,7 +125,7 @@ func (s *Server) ensureProposalTopic(ctx context.Context) error {
 // Drain waits until no import is under way and every event has been sent.
 func (s *Server) Drain(ctx context.Context) error {
 	for {
-		if drained, err := s.Store.Drained(ctx); drained || err != nil {
+		if drained, err := health.Drained(ctx, s.Store); drained || err != nil {
 			return err
 		}
 		if !loop.Sleep(ctx, 10*time.Millisecond, nil) {

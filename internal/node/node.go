@@ -21,6 +21,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
 )
 
@@ -66,11 +67,11 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 		return err
 	}
 	dir := n.Settings.DataDir
-	if n.Store, err = store.OpenSQLite(filepath.Join(dir, "sluice.db"), view.Reporter{}, n.Log, n.Metrics); err != nil {
+	if err := n.keepStore(db.OpenSQLite(filepath.Join(dir, "sluice.db"), n.Metrics)); err != nil {
 		return err
 	}
 	n.Bus = bus.Memory(n.Log)
-	n.OnClose(n.Store.Close, n.Bus.Close)
+	n.OnClose(n.Bus.Close)
 	if n.Settings.BlobURL != "" {
 		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
 	}
@@ -79,13 +80,12 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 
 func (n *Node) openProduction(ctx context.Context) (err error) {
 	s := &n.Settings
-	n.Store, err = store.OpenMySQL(s.MySQLDSN, s.MySQLConnections, view.Reporter{}, n.Log, n.Metrics)
-	if errors.Is(err, store.ErrBadDSN) {
+	err = n.keepStore(db.OpenMySQL(s.MySQLDSN, s.MySQLConnections, n.Log, n.Metrics))
+	if errors.Is(err, db.ErrBadDSN) {
 		return errors.New("SLUICE_MYSQL_DSN must look like user:password@tcp(host:3306)/database")
 	} else if err != nil {
 		return err
 	}
-	n.OnClose(n.Store.Close)
 	if n.Kafka, err = bus.NewKafka(s.Kafka, n.Log, n.Metrics); err != nil {
 		return err
 	}
@@ -97,6 +97,14 @@ func (n *Node) openProduction(ctx context.Context) (err error) {
 	n.Log.Warn("SLUICE_BLOB_URL is not set, so files go in the data folder; processes that do not share that folder cannot work together",
 		"folder", s.DataDir)
 	return n.keepBlobs(blobs.OpenDir(filepath.Join(s.DataDir, "blobs")))
+}
+
+func (n *Node) keepStore(d *db.DB, err error) error {
+	if err == nil {
+		n.Store = store.New(d, view.Reporter{}, n.Log, n.Metrics)
+		n.OnClose(n.Store.Close)
+	}
+	return err
 }
 
 func (n *Node) keepBlobs(b *blobs.Store, err error) error {

@@ -13,15 +13,20 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/console"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/services/applier"
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/ingest"
+	ingestapi "github.com/sluice/sluice/services/ingest/api"
 	"github.com/sluice/sluice/services/notifier"
 	"github.com/sluice/sluice/services/reader"
+	readerapi "github.com/sluice/sluice/services/reader/api"
 	"github.com/sluice/sluice/services/reader/apollo"
+	"github.com/sluice/sluice/services/reader/instances"
+	"github.com/sluice/sluice/services/reader/spring"
 )
 
 // The services.
@@ -137,21 +142,26 @@ func (w *wiring) addIngest() error {
 		Policy: func() policy.Policy { return w.live.Load().policy },
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
 	})
-	service.Routes(w.api)
+	ingestapi.Routes(w.api, service)
+	console.Mount(w.mux)
 	w.workers = append(w.workers, service.Run)
-	return w.addConsole()
+	return nil
 }
 
 func (w *wiring) addReader() error {
+	log := w.Log.With("service", Reader)
+	tracker := instances.New(instances.Config{Store: w.Store, Log: log})
 	service := reader.New(reader.Config{
-		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Instances: w.addInstances(),
-		Log: w.Log.With("service", Reader), Metrics: w.Metrics,
+		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Runs: tracker.Runs,
+		Log: log, Metrics: w.Metrics,
 	})
-	service.Routes(w.api)
-	w.api.SignInRoutes()
+	tracker.Routes(w.api)
+	readerapi.Adapter{Reader: service}.Routes(w.api)
+	spring.Adapter{Reader: service}.Routes(w.api)
 	keys := func() apollo.Keys { return w.live.Load().apolloKeys }
 	apollo.Adapter{Reader: service, Principals: w.principals, Keys: keys}.Routes(w.api)
-	w.workers = append(w.workers, service.Run)
+	w.api.SignInRoutes()
+	w.workers = append(w.workers, tracker.Run, service.Run)
 	return nil
 }
 

@@ -81,3 +81,9 @@ func (t *Table) each(visit func(*Group, *Row)) {
 		}
 	}
 }
+
+// Only returns the row of a table that has one.
+func (t *Table) Only() (row *Row) {
+	t.each(func(_ *Group, r *Row) { row = r })
+	return row
+}

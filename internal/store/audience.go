@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 // Audience limits a query to what one caller may see.
@@ -21,84 +22,54 @@ type Audience struct {
 // Everyone is the audience that may read every namespace.
 var Everyone = Audience{Readable: []model.Name{{App: "*", Env: "*"}}}
 
-// statement is a query being put together, left to right.
-type statement struct {
-	text strings.Builder
-	args []any
-}
-
-func (q *statement) add(text string, args ...any) *statement {
-	q.text.WriteString(text)
-	q.args = append(q.args, args...)
-	return q
-}
-
 var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
 
-// fits adds a test that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
-func (q *statement) fits(patterns []model.Name) *statement {
+// fits tests that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
+func fits(patterns []model.Name) *db.Statement {
 	switch half := len(patterns) / 2; len(patterns) {
 	case 0:
-		return q.add("(1 = 0)")
+		return db.SQL("(1 = 0)")
 	case 1:
-		return q.add("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", likePattern.Replace(patterns[0].App),
-			likePattern.Replace(patterns[0].Env))
+		app, env := likePattern.Replace(patterns[0].App), likePattern.Replace(patterns[0].Env)
+		return db.SQL("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", app, env)
 	default:
-		return q.add("(").fits(patterns[:half]).add(" OR ").fits(patterns[half:]).add(")")
+		return db.SQL("(").Then(fits(patterns[:half])).Add(" OR ").Then(fits(patterns[half:])).Add(")")
 	}
 }
 
-// chosen adds a test that the namespace n is one that the audience asked for and may read.
-func (q *statement) chosen(a Audience) *statement {
-	q.fits(a.Readable)
+// ReadsAll reports whether the audience may read every namespace.
+func (a Audience) ReadsAll() bool { return slices.Contains(a.Readable, Everyone.Readable[0]) }
+
+// Namespaces tests that the namespace n is one that the audience asked for and may read.
+func (a Audience) Namespaces() *db.Statement {
+	q := fits(a.Readable)
 	for column, values := range map[string][]string{"n.app": a.Apps, "n.env": a.Envs} {
 		if len(values) > 0 {
-			q.add(" AND " + column + " IN (" + marks("?", len(values)) + ")")
-		}
-		for _, value := range values {
-			q.args = append(q.args, value)
+			q.Add(" AND "+column+" IN ("+db.Marks("?", len(values))+")", db.Args(values)...)
 		}
 	}
 	return q
 }
 
-// importText selects a path in a JSON column of the import i.
-func (s *Store) importText(column, path string) string {
-	if s.mysql == nil {
-		return "JSON_EXTRACT(i." + column + ", '$." + path + "')"
-	}
-	return "JSON_UNQUOTE(JSON_EXTRACT(i." + column + ", '$." + path + "'))"
-}
+const (
+	// ImportAuthor selects the author of the import i.
+	ImportAuthor = "COALESCE({unquote}(JSON_EXTRACT(i.spec, '$.authors[0].name')), i.operator)"
+	// ImportOpenTo is model.Import.OpenTo for the import i. It takes the name once.
+	ImportOpenTo = "(? IN (i.operator, " + ImportAuthor + ") OR i.status IN ('SUCCESS', 'PARTIAL')" +
+		" OR JSON_EXTRACT(i.result, '$.scoped') IS NOT NULL)"
+)
 
-// authorName selects the author of the import i.
-func (s *Store) authorName() string {
-	return "COALESCE(" + s.importText("spec", "authors[0].name") + ", i.operator)"
-}
-
-// openTo is Import.OpenTo for the import i. It takes the name once.
-func (s *Store) openTo() string {
-	return "(? IN (i.operator, " + s.authorName() + ") OR i.status IN ('SUCCESS', 'PARTIAL') OR " +
-		s.importText("result", "scoped") + " IS NOT NULL)"
-}
-
-// OpenTo reports whether grants on an import's namespaces are enough for someone to see it. Until those are known, or
-// if some rows lie outside them, it is its operator's and its author's alone. But a team must see what was published to it.
-func (i *Import) OpenTo(name string) bool { return i.Scoped || i.Published() || i.IsOwn(name) }
-
-// IsOwn reports whether someone is an import's operator or its author.
-func (i *Import) IsOwn(name string) bool { return name == i.Actor.Name || name == i.AuthorName() }
-
-// visibleImports adds a test that the audience may read everything, or else that the import i is open
+// Imports tests that the audience may read everything, or else that the import i is open
 // to them and they may read each of its namespaces. A proposal is also visible to its approvers.
-func (s *Store) visibleImports(q *statement, a Audience) *statement {
-	if slices.Contains(a.Readable, Everyone.Readable[0]) {
-		return q.add("1 = 1")
+func (a Audience) Imports() *db.Statement {
+	if a.ReadsAll() {
+		return db.SQL("1 = 1")
 	}
-	q.add("(NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND NOT ")
-	q.fits(a.Readable).add(") AND "+s.openTo(), a.Operator)
+	q := db.SQL("(NOT EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns")
+	q.Add(" WHERE m.import_seq = i.seq AND m.named AND NOT ").Then(fits(a.Readable)).Add(") AND "+ImportOpenTo, a.Operator)
 	if len(a.Approvable) > 0 {
-		q.add(" OR (SELECT MIN(").fits(a.Approvable)
-		q.add(") FROM proposal_namespaces p JOIN namespaces n ON n.id = p.ns WHERE p.import_seq = i.seq) = 1")
+		q.Add(" OR (SELECT MIN(").Then(fits(a.Approvable))
+		q.Add(") FROM proposal_namespaces p JOIN namespaces n ON n.id = p.ns WHERE p.import_seq = i.seq) = 1")
 	}
-	return q.add(")")
+	return q.Add(")")
 }

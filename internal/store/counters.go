@@ -6,18 +6,8 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
-
-// The widths of the columns that hold a namespace's name.
-const (
-	maxAppBytes = 256
-	maxEnvBytes = 128
-)
-
-// Storable reports whether a name is short enough to be a namespace's.
-func Storable(name model.Name) bool {
-	return len(name.App) <= maxAppBytes && len(name.Env) <= maxEnvBytes
-}
 
 // Counters returns those of the named namespaces that have been published, and perhaps some others.
 // It is one statement, even for no names, so every counter is from the same instant.
@@ -25,18 +15,18 @@ func (s *Store) Counters(ctx context.Context, names []model.Name) (map[model.Nam
 	// Two lists use the index on every engine, which a list of pairs does not.
 	apps, envs := map[any]bool{}, map[any]bool{}
 	for _, name := range names {
-		if Storable(name) {
+		if name.Storable() {
 			apps[name.App], envs[name.Env] = true, true
 		}
 	}
 	if len(apps) == 0 {
 		apps[""], envs[""] = true, true
 	}
-	query := "SELECT id, app, env, revision FROM namespaces WHERE revision > 0 AND app IN (" + marks("?", len(apps)) +
-		") AND env IN (" + marks("?", len(envs)) + ")"
+	query := "SELECT id, app, env, revision FROM namespaces WHERE revision > 0 AND app IN (" + db.Marks("?", len(apps)) +
+		") AND env IN (" + db.Marks("?", len(envs)) + ")"
 	args := slices.AppendSeq(slices.Collect(maps.Keys(apps)), maps.Keys(envs))
 	fields := func(n *model.Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
-	found, err := list(ctx, s.conn, fields, query, args...)
+	found, err := db.List(ctx, s.DB.Conn, fields, query, args...)
 	counters := make(map[model.Name]model.Namespace, len(found))
 	for _, ns := range found {
 		counters[ns.Name] = ns

@@ -2,24 +2,11 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
-
-// Hands returns everyone who has had a hand in an import's rows, the author first and the operator last.
-func (i *Import) Hands() []model.Actor {
-	hands := slices.Clone(i.Authors)
-	// Two actors of one name may have different aliases, and each of those counts.
-	if !slices.ContainsFunc(hands, i.Actor.Equal) {
-		hands = append(hands, i.Actor)
-	}
-	return hands
-}
-
-// AuthorName returns who wrote the import's rows.
-func (i *Import) AuthorName() string { return i.Hands()[0].Name }
 
 // Credits are what history says of an import beside its operator.
 type Credits struct {
@@ -29,11 +16,11 @@ type Credits struct {
 }
 
 // saveCredits copies a guarded import's credits to where a report can join them to a million changes.
-func (t *tx) saveCredits(ctx context.Context, imp *Import) error {
+func (t *tx) saveCredits(ctx context.Context, imp *model.Import) error {
 	if len(imp.Authors) == 0 && imp.Proposal == nil && imp.Options.Reason == "" {
 		return nil
 	}
-	return t.exec(ctx, "REPLACE INTO import_credits (import_id, author, approvers, reason) VALUES (?, ?, ?, ?)",
+	return t.Exec(ctx, "REPLACE INTO import_credits (import_id, author, approvers, reason) VALUES (?, ?, ?, ?)",
 		imp.ID, imp.AuthorName(), strings.Join(imp.Approvers(), "\n"), imp.Options.Reason)
 }
 
@@ -49,8 +36,8 @@ func (s *Store) Credits(ctx context.Context, versions []model.PublishedItem) (ma
 		credits[v.ImportID] = Credits{Author: v.Operator}
 	}
 	type row struct{ id, author, approvers, reason string }
-	rows, err := list(ctx, s.conn, func(r *row) []any { return []any{&r.id, &r.author, &r.approvers, &r.reason} },
-		"SELECT import_id, author, approvers, reason FROM import_credits WHERE import_id IN ("+marks("?", len(ids))+")", ids...)
+	rows, err := db.List(ctx, s.DB.Conn, func(r *row) []any { return []any{&r.id, &r.author, &r.approvers, &r.reason} },
+		"SELECT import_id, author, approvers, reason FROM import_credits WHERE import_id IN ("+db.Marks("?", len(ids))+")", ids...)
 	for _, r := range rows {
 		credits[r.id] = Credits{r.author, strings.FieldsFunc(r.approvers, func(c rune) bool { return c == '\n' }), r.reason}
 	}

@@ -1,4 +1,4 @@
-// Package store holds all SQL for Sluice's own tables, on MySQL and on SQLite.
+// Package store keeps imports and item versions, and publishes. The packages beneath it have the rest of Sluice's SQL.
 //
 // Item versions are append-only, and rows above a namespace's revision counter
 // are invisible. No write transaction covers more than one batch of items, and

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -9,7 +10,7 @@ import (
 
 // Conclude ends an import before anything is staged: as a preview, as a failure,
 // or with nothing to change. members are recorded if it never joined the queue.
-func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, result Result, batches int, members []Member) error {
+func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, result model.Result, batches int, members []model.Member) error {
 	return s.write(ctx, "conclude", func(t *tx) error {
 		imp, err := t.guardOutcome(ctx, l, result, batches, members)
 		if err != nil {
@@ -20,7 +21,7 @@ func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, res
 }
 
 // guardOutcome guards a leased import that has staged nothing, and gives it what planning found.
-func (t *tx) guardOutcome(ctx context.Context, l Lease, result Result, batches int, members []Member) (*Import, error) {
+func (t *tx) guardOutcome(ctx context.Context, l Lease, result model.Result, batches int, members []model.Member) (*model.Import, error) {
 	imp, err := t.guardLease(ctx, l, events.PhaseValidating, events.PhasePlanning)
 	if err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		case imp.Phase == events.PhaseDone && !imp.Undecided():
 			return ErrMovedOn
 		}
-		err = t.auditImport(ctx, imp, model.AuditRecord{Actor: by, Action: model.AuditCancel, Detail: "operator=" + imp.Actor.Name})
+		err = auditImport(ctx, t.Conn, imp, model.AuditRecord{Actor: by, Action: model.AuditCancel, Detail: "operator=" + imp.Actor.Name})
 		if err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 	})
 }
 
-func (t *tx) stop(ctx context.Context, imp *Import, status events.Status) error {
+func (t *tx) stop(ctx context.Context, imp *model.Import, status events.Status) error {
 	if imp.Phase != events.PhaseStaging {
 		return t.abandon(ctx, imp, status)
 	}
@@ -75,4 +76,20 @@ func (t *tx) stop(ctx context.Context, imp *Import, status events.Status) error 
 	imp.Ending = status
 	imp.Withdraw()
 	return t.move(ctx, imp, events.PhaseSweeping, events.Running, dropLease)
+}
+
+// ExpirePreview cancels a preview or a proposal. It returns ErrMovedOn if someone has acted on it.
+func (s *Store) ExpirePreview(ctx context.Context, seq int64, age time.Duration) error {
+	return s.write(ctx, "expire_preview", func(t *tx) error {
+		imp, err := t.guard(ctx, seq, events.PhaseDone)
+		if err != nil {
+			return err
+		}
+		// It may have become a proposal just now.
+		if !imp.Undecided() || imp.Now.Sub(imp.FinishedAt) < age {
+			return ErrMovedOn
+		}
+		t.explain(imp, Reason{ExpiredAfter: &age})
+		return t.stop(ctx, imp, events.Cancelled)
+	})
 }

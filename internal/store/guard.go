@@ -5,14 +5,16 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // guard locks an import's row and checks its phase. A paused process can wake at
 // any time, and the next import reuses a swept revision number, so nothing may be
 // written for an import on the strength of an earlier read.
-func (t *tx) guard(ctx context.Context, seq int64, phases ...events.Phase) (*Import, error) {
-	imp, err := one(ctx, t.conn, importFields, selectImports+"WHERE seq = ? {for update}", seq)
+func (t *tx) guard(ctx context.Context, seq int64, phases ...events.Phase) (*model.Import, error) {
+	imp, err := db.One(ctx, t.Conn, importFields, selectImports+"WHERE seq = ? {for update}", seq)
 	if err != nil {
 		return nil, err
 	}
@@ -23,9 +25,9 @@ func (t *tx) guard(ctx context.Context, seq int64, phases ...events.Phase) (*Imp
 }
 
 // guardLease is guard for leased work.
-func (t *tx) guardLease(ctx context.Context, l Lease, phases ...events.Phase) (*Import, error) {
+func (t *tx) guardLease(ctx context.Context, l Lease, phases ...events.Phase) (*model.Import, error) {
 	imp, err := t.guard(ctx, l.Seq, phases...)
-	if err == nil && imp.epoch != l.Epoch {
+	if err == nil && imp.Epoch != l.Epoch {
 		return nil, ErrMovedOn
 	}
 	return imp, err
@@ -41,30 +43,30 @@ var (
 
 // move is the one place where an import's phase and status change. It also saves
 // the rest of the record. The caller holds the guard.
-func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status events.Status, lease string) error {
-	from, spent := imp.Phase, imp.now.Sub(imp.PhaseAt)
+func (t *tx) move(ctx context.Context, imp *model.Import, phase events.Phase, status events.Status, lease string) error {
+	from, spent := imp.Phase, imp.Now.Sub(imp.PhaseAt)
 	set := ", finished_at = NULL"
 	switch phase {
 	case events.PhasePlanning:
 		set = ", held_at = {now}"
 	case events.PhaseDone:
-		imp.FinishedAt = imp.now
-		set = ", finished_at = " + strconv.FormatInt(imp.now.UnixMilli(), 10)
+		imp.FinishedAt = imp.Now
+		set = ", finished_at = " + strconv.FormatInt(imp.Now.UnixMilli(), 10)
 	}
-	n, err := t.update(ctx, "UPDATE imports SET phase = ?, status = ?, dry_run = ?, spec = ?, result = ?, batches = ?, phase_at = {now}"+
+	n, err := t.Update(ctx, "UPDATE imports SET phase = ?, status = ?, dry_run = ?, spec = ?, result = ?, batches = ?, phase_at = {now}"+
 		set+lease+" WHERE seq = ? AND phase = ?",
-		phase, status, imp.Options.DryRun, jsonText(imp.Spec), jsonText(imp.Result), imp.Batches, imp.Seq, from)
+		phase, status, imp.Options.DryRun, db.JSONText(imp.Spec), db.JSONText(imp.Result), imp.Batches, imp.Seq, from)
 	if err != nil {
 		return err
 	}
 	if n == 0 {
 		return ErrMovedOn
 	}
-	imp.Phase, imp.Status, imp.PhaseAt = phase, status, imp.now
+	imp.Phase, imp.Status, imp.PhaseAt = phase, status, imp.Now
 	if lease != keepLease {
-		imp.epoch++
+		imp.Epoch++
 	}
-	t.afterCommit(func() {
+	t.AfterCommit(func() {
 		if from != events.PhaseDone {
 			t.store.metrics.phases.WithLabelValues(string(from)).Observe(spent.Seconds())
 		}
@@ -79,14 +81,14 @@ func (t *tx) move(ctx context.Context, imp *Import, phase events.Phase, status e
 }
 
 // settled counts and logs an import whose ending has been committed.
-func (s *Store) settled(imp *Import) {
+func (s *Store) settled(imp *model.Import) {
 	s.metrics.settled(imp)
 	s.log.Info("import settled", "import", imp.ID, "status", imp.Status, "rows", imp.Counts.Total, "failed", imp.Counts.Failed)
 }
 
 // settle ends an import and queues its completion event, or a proposal's announcement.
 // The caller has already freed whatever the import held.
-func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) error {
+func (t *tx) settle(ctx context.Context, imp *model.Import, status events.Status) error {
 	if status == events.Failed || status == events.Cancelled {
 		imp.Withdraw()
 	}
@@ -102,7 +104,7 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 	if err := t.recordRetirement(ctx, imp); err != nil {
 		return err
 	}
-	standing, err := t.standing(ctx, imp)
+	standing, err := standingOf(ctx, t.Conn, imp)
 	if err != nil {
 		return err
 	}
@@ -111,13 +113,13 @@ func (t *tx) settle(ctx context.Context, imp *Import, status events.Status) erro
 		return err
 	}
 	if status == events.Proposed {
-		return t.complete(ctx, completion, imp.ID, imp.TraceParent, ProposalHook)
+		return t.store.Complete(ctx, t.Tx, completion, imp.ID, imp.TraceParent, ProposalHook)
 	}
-	return t.complete(ctx, completion, imp.ID, imp.TraceParent, imp.Options.CallbackURL)
+	return t.store.Complete(ctx, t.Tx, completion, imp.ID, imp.TraceParent, imp.Options.CallbackURL)
 }
 
 // abandon ends an import that has no staged rows, freeing what it holds or waits for.
-func (t *tx) abandon(ctx context.Context, imp *Import, status events.Status) error {
+func (t *tx) abandon(ctx context.Context, imp *model.Import, status events.Status) error {
 	if err := t.freeAll(ctx, imp); err != nil {
 		return err
 	}
@@ -125,11 +127,11 @@ func (t *tx) abandon(ctx context.Context, imp *Import, status events.Status) err
 }
 
 // freeAll lets go of whatever an import holds or waits for.
-func (t *tx) freeAll(ctx context.Context, imp *Import) error {
+func (t *tx) freeAll(ctx context.Context, imp *model.Import) error {
 	if imp.Phase == events.PhaseValidating || imp.Phase == events.PhaseDone {
 		return nil
 	}
-	ids, err := list(ctx, t.conn, scalar[int64], "SELECT ns FROM import_namespaces WHERE import_seq = ? ORDER BY ns", imp.Seq)
+	ids, err := db.List(ctx, t.Conn, db.Scalar[int64], "SELECT ns FROM import_namespaces WHERE import_seq = ? ORDER BY ns", imp.Seq)
 	if err != nil {
 		return err
 	}
@@ -137,19 +139,19 @@ func (t *tx) freeAll(ctx context.Context, imp *Import) error {
 		return err
 	}
 	if imp.Phase != events.PhaseWaiting {
-		_, err = t.leap(ctx, ids)
+		_, err = t.catchUpWithRecovery(ctx, ids)
 	}
 	return err
 }
 
 // free lets go of an import's namespaces, and moves the counters of those in advance.
-func (t *tx) free(ctx context.Context, imp *Import, ids, advance []int64) error {
+func (t *tx) free(ctx context.Context, imp *model.Import, ids, advance []int64) error {
 	if imp.Phase != events.PhaseWaiting {
-		err := t.exec(ctx, "UPDATE namespaces {by id} SET holder = NULL, revision = revision + COALESCE(id IN ("+numbers(advance)+"), 0)"+
-			" WHERE id IN ("+numbers(ids)+") AND holder = ?", imp.Seq)
+		err := t.Exec(ctx, "UPDATE namespaces {by id} SET holder = NULL, revision = revision + COALESCE(id IN ("+db.Numbers(advance)+"), 0)"+
+			" WHERE id IN ("+db.Numbers(ids)+") AND holder = ?", imp.Seq)
 		if err != nil {
 			return err
 		}
 	}
-	return t.exec(ctx, "DELETE FROM namespace_queue WHERE ns IN ("+numbers(ids)+") AND import_seq = ?", imp.Seq)
+	return t.Exec(ctx, "DELETE FROM namespace_queue WHERE ns IN ("+db.Numbers(ids)+") AND import_seq = ?", imp.Seq)
 }

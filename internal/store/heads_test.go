@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"database/sql"
@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/reports"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -18,7 +20,7 @@ import (
 func (r *rig) raise(ns model.Namespace) bool {
 	rows, done, err := r.RaiseWatermark(r.ctx, ns.ID)
 	require.NoError(r.t, err)
-	require.LessOrEqual(r.t, rows, SweepRows)
+	require.LessOrEqual(r.t, rows, store.SweepRows)
 	return done
 }
 
@@ -31,7 +33,7 @@ func (r *rig) raiseFully(ns model.Namespace) {
 // pairs runs a query for keys and values, in which no key may come twice.
 func (r *rig) pairs(query string, args ...any) map[string]string {
 	values := map[string]string{}
-	require.NoError(r.t, r.each(r.ctx, func(rows *sql.Rows) error {
+	require.NoError(r.t, r.DB.Each(r.ctx, func(rows *sql.Rows) error {
 		var key, value string
 		err := rows.Scan(&key, &value)
 		require.Empty(r.t, values[key], key)
@@ -64,7 +66,7 @@ func (r *rig) requireReads(ns model.Namespace, keys []string, want map[string]st
 }
 
 func (r *rig) requireReports(want map[string]string) {
-	query, args := r.ItemsQuery(Everyone)
+	query, args := r.DB.Spell(reports.Items(store.Everyone))
 	require.Equal(r.t, want, r.pairs("SELECT item_key, value FROM ("+query+") items", args...))
 	require.Equal(r.t, want, r.pairs("SELECT config_key, value FROM config_item"))
 }
@@ -81,7 +83,7 @@ func TestReadsAreRightWhereverTheWatermarkIs(t *testing.T) {
 	for revision := 1; revision <= 14; revision++ {
 		state := maps.Clone(expected[revision-1])
 		var items []model.Item
-		for _, n := range random.Perm(len(keys))[:[]int{3, 600, headsAtOnce, 40}[revision%4]] {
+		for _, n := range random.Perm(len(keys))[:[]int{3, 600, store.HeadsAtOnce, 40}[revision%4]] {
 			item := kv(keys[n], fmt.Sprint(revision))
 			item.Deleted = state[item.Key] != "" && random.IntN(3) == 0
 			state[item.Key] = item.Value
@@ -122,13 +124,13 @@ func TestReadsAreRightWhereverTheWatermarkIs(t *testing.T) {
 func TestHeadsWithoutVersionsDoNotEndARead(t *testing.T) {
 	r := newRig(t)
 	var added, deleted []model.Item
-	for n := range 2 * firstPageRows {
+	for n := range 2 * store.FirstPageRows {
 		added = append(added, kv(fmt.Sprint("a", n), "1"))
 		deleted = append(deleted, model.Item{Key: fmt.Sprint("a", n), Deleted: true})
 	}
 	r.publishItems(shop, append(added, kv("z", "1"))...)
 	r.raiseFully(r.publishItems(shop, deleted...))
-	require.NoError(t, r.direct().exec(r.ctx, "DELETE FROM versions WHERE k <> 'z'"))
+	require.NoError(t, r.DB.Exec(r.ctx, "DELETE FROM versions WHERE k <> 'z'"))
 	require.Equal(t, map[string]string{"z": "1"}, r.values(shop))
 	r.publishItems(shop, kv("a1", "3"))
 	require.Equal(t, map[string]string{"a1": "3", "z": "1"}, r.values(shop))
@@ -157,9 +159,9 @@ func TestOnlyANamespaceWithHistoryGetsHeads(t *testing.T) {
 		require.Equal(t, want, trailing)
 		r.raiseFully(ns)
 	}
-	for n := range maxTail + 1 {
+	for n := range store.MaxTail + 1 {
 		r.publishItems(shop, kv("b", fmt.Sprint(n)))
-		if n >= maxTail-1 {
+		if n >= store.MaxTail-1 {
 			require.Equal(t, map[string]string{"a": "2", "b": fmt.Sprint(n)}, r.values(shop))
 		}
 	}

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/instances"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -19,26 +20,28 @@ func TestAnImportIsPickedUpOnlyInEveryLayerThatItChanged(t *testing.T) {
 	at := func(name model.Name, revision int64) model.Namespace {
 		return model.Namespace{Name: name, Revision: revision}
 	}
-	runs := func(name string, layers ...model.Namespace) Running { return Running{Instance{Name: name}, layers} }
-	for tracker, instances := range map[string][]Running{
+	runs := func(name string, layers ...model.Namespace) instances.Running {
+		return instances.Running{Instance: instances.Instance{Name: name}, Layers: layers}
+	}
+	for tracker, running := range map[string][]instances.Running{
 		"one": {
 			runs("both", at(shop, 2), at(bank, 1), at(untouched, 0)), runs("half", at(shop, 2), at(bank, 0)),
 			runs("later", at(shop, 3)), runs("lost", at(shop, 120)), runs("moved", at(shop, 1)), runs("elsewhere", at(untouched, 0)),
 		},
 		"other": {runs("moved", at(shop, 2))},
 	} {
-		require.NoError(t, r.AddTracker(r.ctx, tracker))
-		require.NoError(t, r.SaveInstances(r.ctx, tracker, instances))
+		require.NoError(t, instances.AddTracker(r.ctx, r.Store, tracker))
+		require.NoError(t, instances.SaveInstances(r.ctx, r.Store, tracker, running))
 	}
-	found, err := r.ImportFollowers(r.ctx, j.record(), FollowerFilter{Limit: 10})
+	found, err := instances.ImportFollowers(r.ctx, r.Store, j.record(), instances.FollowerFilter{Limit: 10})
 	require.NoError(t, err)
 	require.Zero(t, found.Total, "nothing is published yet")
 
 	require.True(t, j.advance())
 	r.publishItems(shop, kv("a", "3"))
 	pickedUp := map[string]bool{}
-	for filter := (FollowerFilter{Limit: 2}); ; {
-		found, err := r.ImportFollowers(r.ctx, j.record(), filter)
+	for filter := (instances.FollowerFilter{Limit: 2}); ; {
+		found, err := instances.ImportFollowers(r.ctx, r.Store, j.record(), filter)
 		require.NoError(t, err)
 		require.Equal(t, [2]int{5, 3}, [2]int{found.Total, found.UpToDate})
 		if len(found.Page) == 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 // LeaseTTL is how long work stays with a worker that has gone silent.
@@ -20,6 +21,7 @@ type Work string
 // The kinds of leased work.
 const (
 	ImportWork   Work = "imports"
+	ExportWork   Work = "tasks"
 	CallbackWork Work = "callbacks"
 	DutyWork     Work = "duties"
 )
@@ -41,9 +43,9 @@ type Lease struct {
 
 func (w Work) fields(l *Lease) []any { return []any{&l.Work, &l.Seq, &l.Epoch, &l.Attempts} }
 
-// isDue tests a row. Nothing puts an import, a task or the outbox duty off for half a minute. So one that is due
+// IsDue tests a row. Nothing puts an import, a task or the outbox duty off for half a minute. So one that is due
 // later than that has seen the database's clock set back, and must not wait for the clock to catch up.
-func (w Work) isDue() string {
+func (w Work) IsDue() string {
 	const orStranded = "due_at >= 0 AND due_at NOT BETWEEN {now} + 1 AND {now} + 30000"
 	switch w {
 	case CallbackWork:
@@ -55,23 +57,23 @@ func (w Work) isDue() string {
 }
 
 func (w Work) due() string {
-	return "SELECT '" + string(w) + "', seq, epoch, attempts FROM " + string(w) + " WHERE " + w.isDue()
+	return "SELECT '" + string(w) + "', seq, epoch, attempts FROM " + string(w) + " WHERE " + w.IsDue()
 }
 
 // Due lists work that can be claimed, longest overdue first.
 func (s *Store) Due(ctx context.Context, w Work, limit int) ([]Lease, error) {
-	return list(ctx, s.conn, w.fields, w.due()+" ORDER BY due_at LIMIT ?", limit)
+	return db.List(ctx, s.DB.Conn, w.fields, w.due()+" ORDER BY due_at LIMIT ?", limit)
 }
 
 // Claim takes work that Due listed. It returns ErrMovedOn if another worker was first.
 func (s *Store) Claim(ctx context.Context, due Lease) (Lease, error) {
-	err := s.underLease(ctx, due, "epoch = epoch + 1, attempts = attempts + 1, due_at = {now} + ?", due.Work.isDue(), LeaseTTL)
+	err := s.underLease(ctx, due, "epoch = epoch + 1, attempts = attempts + 1, due_at = {now} + ?", due.Work.IsDue(), LeaseTTL)
 	return Lease{due.Work, due.Seq, due.Epoch + 1, due.Attempts + 1}, err
 }
 
 // ClaimDuty takes a duty. It returns ErrMovedOn if the duty is held or not yet due.
 func (s *Store) ClaimDuty(ctx context.Context, duty int64) (Lease, error) {
-	due, err := one(ctx, s.conn, DutyWork.fields, DutyWork.due()+" AND seq = ?", duty)
+	due, err := db.One(ctx, s.DB.Conn, DutyWork.fields, DutyWork.due()+" AND seq = ?", duty)
 	if errors.Is(err, ErrNotFound) {
 		err = ErrMovedOn
 	}
@@ -96,9 +98,9 @@ func (s *Store) Release(ctx context.Context, l Lease, delay time.Duration) error
 	return nil
 }
 
-// Hold renews a lease while job runs. Once the lease is lost, job's context ends
-// and Hold returns ErrMovedOn.
-func (s *Store) Hold(ctx context.Context, l Lease, job func(context.Context) error) error {
+// WhileLeased renews a lease while job runs. Once the lease is lost, job's context ends
+// and it returns ErrMovedOn.
+func (s *Store) WhileLeased(ctx context.Context, l Lease, job func(context.Context) error) error {
 	held, lose := context.WithCancelCause(ctx)
 	stopped := make(chan struct{})
 	go func() {
@@ -121,7 +123,7 @@ func (s *Store) Hold(ctx context.Context, l Lease, job func(context.Context) err
 // VoidLeases makes all work due now. Only a process that is alone with its database may call it.
 func (s *Store) VoidLeases(ctx context.Context, kinds ...Work) error {
 	for _, w := range kinds {
-		if err := s.direct().exec(ctx, "UPDATE "+string(w)+" SET epoch = epoch + 1, due_at = {now} WHERE due_at > {now}"); err != nil {
+		if err := s.DB.Exec(ctx, "UPDATE "+string(w)+" SET epoch = epoch + 1, due_at = {now} WHERE due_at > {now}"); err != nil {
 			return err
 		}
 	}
@@ -129,7 +131,7 @@ func (s *Store) VoidLeases(ctx context.Context, kinds ...Work) error {
 }
 
 func (s *Store) underLease(ctx context.Context, l Lease, set, condition string, d time.Duration) error {
-	n, err := s.direct().update(ctx, "UPDATE "+string(l.Work)+" SET "+set+" WHERE seq = ? AND epoch = ? AND "+condition,
+	n, err := s.DB.Update(ctx, "UPDATE "+string(l.Work)+" SET "+set+" WHERE seq = ? AND epoch = ? AND "+condition,
 		d.Milliseconds(), l.Seq, l.Epoch)
 	if err == nil && n == 0 {
 		return ErrMovedOn

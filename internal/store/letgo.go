@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -29,12 +30,11 @@ func (s *Store) MoveToLargeLane(ctx context.Context, l Lease) error {
 		if err != nil {
 			return err
 		}
-		imp.Input.Large = true
 		return t.startOver(ctx, imp, ", large = TRUE, epoch = epoch + 1, attempts = attempts - 1, due_at = {now}")
 	})
 }
 
-func (t *tx) startOver(ctx context.Context, imp *Import, lease string) error {
+func (t *tx) startOver(ctx context.Context, imp *model.Import, lease string) error {
 	if err := t.freeAll(ctx, imp); err != nil {
 		return err
 	}

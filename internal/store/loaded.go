@@ -42,8 +42,8 @@ func (t *tx) load(ctx context.Context, namespaces map[model.Name]model.Namespace
 	}
 	var namespace int64
 	var item model.Item
-	into, bytes := append(t.itemFields(&item), &namespace), 0
-	return loaded, t.each(ctx, func(rows *sql.Rows) error {
+	into, bytes := append(t.store.itemFields(&item), &namespace), 0
+	return loaded, t.Each(ctx, func(rows *sql.Rows) error {
 		if err := rows.Scan(into...); err != nil {
 			return err
 		}
@@ -62,6 +62,9 @@ func (l *Loaded) overlay(rows []model.Staged) {
 		l.items[itemID{row.NamespaceID, row.Key}] = row.Item
 	}
 }
+
+// Item returns a loaded key's newest version, which is the zero Item if it has none.
+func (l *Loaded) Item(ns model.Namespace, key string) model.Item { return l.items[itemID{ns.ID, key}] }
 
 // Match is Store.Match.
 func (l *Loaded) Match(_ context.Context, ns model.Namespace, keys []string, visit func(int, *model.Item) error) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 // keysAtOnce bounds the keys in one statement.
@@ -14,22 +15,14 @@ const keysAtOnce = 500
 
 // Lookup returns a key's newest version, which may be a tombstone, or nil if it has none.
 func (s *Store) Lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
-	found, err := s.lookup(ctx, ns, key)
-	if err != nil {
+	// Every engine finds a MAX in one step of the index. MariaDB would sort the key's history for an ORDER BY.
+	found, err := db.One(ctx, s.DB.Conn, s.PublishedFields, "SELECT "+PublishedColumns+" FROM versions v"+JoinRevision+
+		"WHERE v.ns = ? AND v.k = ? AND v.rev = (SELECT MAX(rev) FROM versions {by key} WHERE ns = ? AND k = ? AND rev <= ?)",
+		ns.ID, key, ns.ID, key, ns.Revision)
+	if err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, err
 	}
 	return found, s.checkFloor(ctx, ns)
-}
-
-func (c conn) lookup(ctx context.Context, ns model.Namespace, key string) (*model.PublishedItem, error) {
-	// Every engine finds a MAX in one step of the index. MariaDB would sort the key's history for an ORDER BY.
-	found, err := one(ctx, c, c.publishedFields, "SELECT "+publishedColumns+" FROM versions v"+joinRevision+
-		"WHERE v.ns = ? AND v.k = ? AND v.rev = (SELECT MAX(rev) FROM versions {by key} WHERE ns = ? AND k = ? AND rev <= ?)",
-		ns.ID, key, ns.ID, key, ns.Revision)
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	}
-	return found, err
 }
 
 // LookupEach is Lookup for keys that are sorted and distinct. It visits them in order, by
@@ -42,8 +35,8 @@ func (s *Store) LookupEach(ctx context.Context, ns model.Namespace, keys []strin
 	p := s.newPager()
 	for at := 0; at < len(keys); {
 		some := keys[at:min(at+p.rows, at+keysAtOnce, len(keys))]
-		q := find.of(publishedColumns, some)
-		page, cut, err := p.read(ctx, s.publishedFields, q.text.String(), q.args...)
+		q := find.of(PublishedColumns, some)
+		page, cut, err := p.read(ctx, s.PublishedFields, q.Text(), q.Args...)
 		if err != nil {
 			return err
 		}
@@ -69,7 +62,7 @@ func (s *Store) LookupEach(ctx context.Context, ns model.Namespace, keys []strin
 // It holds one version at a time, and its cost follows the number of keys, not the size of
 // the namespace. visit must not wait for anything, because a statement is open while it runs.
 func (s *Store) Match(ctx context.Context, ns model.Namespace, keys []string, visit func(int, *model.Item) error) error {
-	m := &matcher{conn: s.conn, keys: keys, seen: make([]bool, len(keys)), visit: visit}
+	m := &matcher{Store: s, keys: keys, seen: make([]bool, len(keys)), visit: visit}
 	if ns.Revision > 0 {
 		if err := m.findAll(ctx, ns); err != nil {
 			return err
@@ -88,7 +81,7 @@ func (s *Store) Match(ctx context.Context, ns model.Namespace, keys []string, vi
 }
 
 type matcher struct {
-	conn
+	*Store
 	keys  []string
 	seen  []bool
 	visit func(int, *model.Item) error
@@ -122,7 +115,7 @@ func (m *matcher) findAll(ctx context.Context, ns model.Namespace) error {
 	}
 	for some := range slices.Chunk(rest, keysAtOnce) {
 		q := find.of(itemColumns, some)
-		if _, err := m.offer(ctx, q.text.String(), q.args...); err != nil {
+		if _, err := m.offer(ctx, q.Text(), q.Args...); err != nil {
 			return err
 		}
 	}
@@ -133,7 +126,7 @@ func (m *matcher) findAll(ctx context.Context, ns model.Namespace) error {
 func (m *matcher) offer(ctx context.Context, query string, args ...any) (read int, err error) {
 	var item model.Item
 	into := m.itemFields(&item)
-	err = m.each(ctx, func(rows *sql.Rows) error {
+	err = m.DB.Each(ctx, func(rows *sql.Rows) error {
 		read++
 		if err := rows.Scan(into...); err != nil {
 			return err

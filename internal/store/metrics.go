@@ -1,39 +1,26 @@
 package store
 
 import (
-	"cmp"
-	"database/sql"
-
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 type metrics struct {
-	transactions, phases   *prometheus.HistogramVec
-	retries, imports, rows *prometheus.CounterVec
-	emergencies            prometheus.Counter
+	phases        *prometheus.HistogramVec
+	imports, rows *prometheus.CounterVec
+	emergencies   prometheus.Counter
 }
 
-func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
-	for name, db := range pools {
-		prometheus.WrapRegistererWithPrefix("sluice_", reg).MustRegister(collectors.NewDBStatsCollector(db, name))
-	}
+func newMetrics(reg prometheus.Registerer) *metrics {
 	with := promauto.With(reg)
 	m := &metrics{
-		transactions: with.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "sluice_write_transaction_seconds", Help: "How long write transactions stayed open.",
-			Buckets: []float64{.002, .005, .01, .02, .035, .05, .075, .1, .15, .25, .5, 1, 2.5, 5, 15},
-		}, []string{"op"}),
 		phases: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "sluice_import_phase_seconds", Help: "How long imports spent in each phase.",
 			Buckets: prometheus.ExponentialBuckets(.01, 3, 12),
 		}, []string{"phase"}),
-		retries: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "sluice_retries_total", Help: "Work that failed and was tried again, by cause.",
-		}, []string{"cause"}),
 		imports: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_imports_total", Help: "Imports that settled, by kind and status.",
 		}, []string{"kind", "status"}),
@@ -45,11 +32,8 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 		}),
 	}
 	// A series that starts at 1 hides its first rise.
-	for _, cause := range []string{causeDeadlock, "lock_wait", "connection", "server", "other"} {
-		m.retries.WithLabelValues(cause)
-	}
 	statuses := []events.Status{events.Previewed, events.Proposed, events.Success, events.Partial, events.Failed, events.Cancelled}
-	for _, kind := range Kinds {
+	for _, kind := range model.Kinds {
 		for _, status := range statuses {
 			m.imports.WithLabelValues(string(kind), string(status))
 		}
@@ -58,12 +42,7 @@ func newMetrics(reg prometheus.Registerer, pools map[string]*sql.DB) *metrics {
 	return m
 }
 
-// CountRetry records that work is being tried again because of err.
-func (s *Store) CountRetry(err error) {
-	s.metrics.retries.WithLabelValues(cmp.Or(Cause(err), "other")).Inc()
-}
-
-func (m *metrics) settled(imp *Import) {
+func (m *metrics) settled(imp *model.Import) {
 	m.imports.WithLabelValues(string(imp.Kind), string(imp.Status)).Inc()
 	if !imp.Undecided() {
 		m.countRows(imp.Counts)

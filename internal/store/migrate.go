@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
-	"github.com/go-sql-driver/mysql"
 	"github.com/pressly/goose/v3"
+
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 //go:embed migrations
@@ -42,18 +42,11 @@ func (s *Store) SchemaVersion(ctx context.Context) (have, want int64, err error)
 	if want, err = goose.NumericComponent(files[len(files)-1]); err != nil {
 		return 0, 0, err
 	}
-	err = s.row(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&have)
-	if isMissingTable(err) {
+	err = s.DB.Row(ctx, "SELECT COALESCE(MAX(version_id), 0) FROM "+versionTable).Scan(&have)
+	if db.MissingTable(err) {
 		err = nil
 	}
 	return have, want, err
-}
-
-func isMissingTable(err error) bool {
-	if my, ok := errors.AsType[*mysql.MySQLError](err); ok {
-		return my.Number == 1146
-	}
-	return err != nil && strings.Contains(err.Error(), "no such table")
 }
 
 // checkSchema returns a SchemaError unless the schema is current.
@@ -73,17 +66,17 @@ func (s *Store) Migrate(ctx context.Context) error {
 	} else if have >= want {
 		return s.checkSchema(ctx)
 	}
-	if s.mysql == nil {
-		return s.migrate(ctx, goose.DialectSQLite3, "migrations/sqlite", s.writer)
+	if s.DB.MySQL == nil {
+		return s.migrate(ctx, goose.DialectSQLite3, "migrations/sqlite", s.DB.Writers)
 	}
-	cfg := s.mysql.Clone()
+	cfg := s.DB.MySQL.Clone()
 	cfg.ReadTimeout = 0 // changing a large table takes as long as it takes
-	db, err := pool(cfg)
+	pool, err := db.Pool(cfg)
 	if err != nil {
 		return err
 	}
-	defer db.Close() // which also frees the lock
-	holder, err := db.Conn(ctx)
+	defer pool.Close() // which also frees the lock
+	holder, err := pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,25 +85,25 @@ func (s *Store) Migrate(ctx context.Context) error {
 		return err
 	}
 	var locked bool
-	if err := holder.QueryRowContext(ctx, "SELECT GET_LOCK(?, 600)", "sluice:"+digest(cfg.DBName)[:32]).Scan(&locked); err != nil {
+	if err := holder.QueryRowContext(ctx, "SELECT GET_LOCK(?, 600)", "sluice:"+db.Digest(cfg.DBName)[:32]).Scan(&locked); err != nil {
 		return err
 	}
 	if !locked {
 		return ErrMigrationLocked
 	}
-	return s.migrate(ctx, goose.DialectMySQL, "migrations/mysql", db)
+	return s.migrate(ctx, goose.DialectMySQL, "migrations/mysql", pool)
 }
 
-func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, dir string, db *sql.DB) error {
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, dir string, pool *sql.DB) error {
 	files, err := fs.Sub(migrations, dir)
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
-	if _, err := db.ExecContext(ctx, addVersionZero); err != nil && !isMissingTable(err) {
+	if _, err := pool.ExecContext(ctx, addVersionZero); err != nil && !db.MissingTable(err) {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	if _, err := provider.Up(ctx); err != nil {

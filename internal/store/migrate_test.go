@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"io/fs"
@@ -11,39 +11,37 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 func TestAMigrationKilledBeforeItsFirstVersionCarriesOn(t *testing.T) {
 	t.Parallel()
-	s, err := newDatabase(t)()
-	require.NoError(t, err)
-	defer s.Close()
+	s := newStore(t, newDatabase(t))
 	dialect := database.DialectSQLite3
-	if s.mysql != nil {
+	if s.DB.MySQL != nil {
 		dialect = database.DialectMySQL
 	}
-	versions, err := database.NewStore(dialect, versionTable)
+	versions, err := database.NewStore(dialect, store.VersionTable)
 	require.NoError(t, err)
-	require.NoError(t, versions.CreateVersionTable(t.Context(), s.writer))
+	require.NoError(t, versions.CreateVersionTable(t.Context(), s.DB.Writers))
 
 	require.NoError(t, s.Migrate(t.Context()))
-	require.NoError(t, s.checkSchema(t.Context()))
+	require.NoError(t, store.CheckSchema(s, t.Context()))
 }
 
 // ofFormat1 returns an empty database with the schema of format 1.
-func ofFormat1(t *testing.T) *Store {
+func ofFormat1(t *testing.T) *store.Store {
 	t.Parallel()
-	s, err := newDatabase(t)()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	s := newStore(t, newDatabase(t))
 	dialect, dir := goose.DialectSQLite3, "migrations/sqlite"
-	if s.mysql != nil {
+	if s.DB.MySQL != nil {
 		dialect, dir = goose.DialectMySQL, "migrations/mysql"
 	}
-	files, err := fs.Sub(migrations, dir)
+	files, err := fs.Sub(store.Migrations, dir)
 	require.NoError(t, err)
-	provider, err := goose.NewProvider(dialect, s.writer, files, goose.WithTableName(versionTable))
+	provider, err := goose.NewProvider(dialect, s.DB.Writers, files, goose.WithTableName(store.VersionTable))
 	require.NoError(t, err)
 	_, err = provider.UpTo(t.Context(), 3)
 	require.NoError(t, err)
@@ -53,14 +51,14 @@ func ofFormat1(t *testing.T) *Store {
 func TestRollbacksFromBeforeTheirTableAreFound(t *testing.T) {
 	s := ofFormat1(t)
 	for id, status := range map[string]events.Status{"published": events.Success, "failed": events.Failed} {
-		require.NoError(t, s.direct().exec(t.Context(), `INSERT INTO imports
+		require.NoError(t, s.DB.Exec(t.Context(), `INSERT INTO imports
 			(id, kind, status, phase, operator, sender, dry_run, large, spec, result, created_at, phase_at)
 			VALUES (?, 'rollback', ?, 'done', 'ann', '', 0, 0, ?, '{}', 1, 1)`, id, status, `{"parentId": "parent-of-`+id+`"}`))
 	}
 
 	require.NoError(t, s.Migrate(t.Context()))
 	for parent, want := range map[string]string{"parent-of-published": "published", "parent-of-failed": ""} {
-		got, err := s.RolledBackBy(t.Context(), &Import{ID: parent, Status: events.Success})
+		got, err := s.RolledBackBy(t.Context(), &model.Import{ID: parent, Status: events.Success})
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
@@ -82,9 +80,9 @@ func TestWarningsThatWereStoredAsTextsBecomeMessages(t *testing.T) {
 	}
 	for id, c := range cases {
 		c.stored["errorMessage"] = "it failed"
-		require.NoError(t, s.direct().exec(t.Context(), `INSERT INTO imports
+		require.NoError(t, s.DB.Exec(t.Context(), `INSERT INTO imports
 			(id, kind, status, phase, operator, sender, dry_run, large, spec, result, created_at, phase_at)
-			VALUES (?, 'file', 'FAILED', 'done', 'ann', '', 0, 0, '{}', ?, 1, 1)`, id, jsonText(c.stored)))
+			VALUES (?, 'file', 'FAILED', 'done', 'ann', '', 0, 0, '{}', ?, 1, 1)`, id, db.JSONText(c.stored)))
 	}
 
 	require.NoError(t, s.Migrate(t.Context()))
@@ -103,11 +101,11 @@ func TestOversizedCompletionsThatAreUnsentAreReduced(t *testing.T) {
 		ID: "i", Status: events.Failed, Counts: events.Counts{Failed: 7}, ErrorMessage: huge, Warnings: []string{huge},
 		Errors: []events.RowError{{Message: huge}},
 	}
-	small := jsonText(map[string]any{"data": events.Import{ID: "i", Warnings: []string{"kept"}}})
-	for _, payload := range []string{jsonText(map[string]any{"id": "e", "data": large}), small, huge} {
-		require.NoError(t, s.direct().exec(t.Context(),
+	small := db.JSONText(map[string]any{"data": events.Import{ID: "i", Warnings: []string{"kept"}}})
+	for _, payload := range []string{db.JSONText(map[string]any{"id": "e", "data": large}), small, huge} {
+		require.NoError(t, s.DB.Exec(t.Context(),
 			"INSERT INTO outbox (topic, ref, payload, traceparent, created_at) VALUES ('import-completed', 'i', ?, '', 0)", payload))
-		require.NoError(t, s.direct().exec(t.Context(), "INSERT INTO callbacks (ref, url, payload) VALUES ('i', '', ?)", payload))
+		require.NoError(t, s.DB.Exec(t.Context(), "INSERT INTO callbacks (ref, url, payload) VALUES ('i', '', ?)", payload))
 	}
 
 	require.NoError(t, s.Migrate(t.Context()))
@@ -115,9 +113,9 @@ func TestOversizedCompletionsThatAreUnsentAreReduced(t *testing.T) {
 	want.ErrorMessage, want.Errors, want.Namespaces = strings.Repeat("值", 200), []events.RowError{}, []events.NamespaceRef{}
 	want.Warnings = []string{"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/i"}
 	for _, query := range []string{"SELECT payload FROM outbox ORDER BY id", "SELECT payload FROM callbacks ORDER BY seq"} {
-		payloads, err := list(t.Context(), s.conn, scalar[string], query)
+		payloads, err := db.List(t.Context(), s.DB.Conn, db.Scalar[string], query)
 		require.NoError(t, err)
-		require.JSONEq(t, jsonText(map[string]any{"id": "e", "data": want}), payloads[0])
+		require.JSONEq(t, db.JSONText(map[string]any{"id": "e", "data": want}), payloads[0])
 		require.True(t, slices.Equal([]string{small, huge}, payloads[1:]), "a small or a damaged event was changed")
 	}
 }

@@ -6,28 +6,29 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
-// Stretch is a namespace at its published revision, and an earlier revision of it, which may be 0.
-type Stretch struct {
+// RevisionRange is a namespace at its published revision, and an earlier revision of it, which may be 0.
+type RevisionRange struct {
 	model.Namespace
 	From int64
 }
 
 // ChangedSince returns, in name order, the namespaces that have a revision from after a moment, each with the revision that it had
 // then. An import's revisions all have one time and are read here by one statement, so a moment never falls inside an import.
-func (s *Store) ChangedSince(ctx context.Context, moment time.Time) ([]Stretch, error) {
-	return list(ctx, s.conn, func(s *Stretch) []any { return append(namespaceFields(&s.Namespace), &s.From) },
+func (s *Store) ChangedSince(ctx context.Context, moment time.Time) ([]RevisionRange, error) {
+	return db.List(ctx, s.DB.Conn, func(s *RevisionRange) []any { return append(NamespaceFields(&s.Namespace), &s.From) },
 		`SELECT n.id, n.app, n.env, n.revision, COALESCE((
 			SELECT p.rev FROM revisions p WHERE p.ns = c.ns AND p.rev < c.rev ORDER BY p.ns DESC, p.rev DESC LIMIT 1), 0)
 		FROM (SELECT ns, MIN(rev) rev FROM revisions {by time} WHERE created_at > ? GROUP BY ns) c
 		{then} namespaces n ON n.id = c.ns ORDER BY n.app, n.env`, moment.UnixMilli())
 }
 
-// KeysWritten visits, in no order, each key that was written in a stretch. visit must not wait for
-// anything, because a statement is open while it runs. It fails if the stretch starts where history is gone.
-func (s *Store) KeysWritten(ctx context.Context, in Stretch, visit func(key string) error) error {
-	err := s.each(ctx, func(rows *sql.Rows) error {
+// KeysWritten visits, in no order, each key that was written in a range of revisions. visit must not wait for
+// anything, because a statement is open while it runs. It fails if the range starts where history is gone.
+func (s *Store) KeysWritten(ctx context.Context, in RevisionRange, visit func(key string) error) error {
+	err := s.DB.Each(ctx, func(rows *sql.Rows) error {
 		var key string
 		if err := rows.Scan(&key); err != nil {
 			return err
@@ -41,10 +42,10 @@ func (s *Store) KeysWritten(ctx context.Context, in Stretch, visit func(key stri
 	return s.checkFloor(ctx, in.At(in.From))
 }
 
-// Straddlers counts the imports that published in some of a set of namespaces, and also outside it, after a moment.
-func (s *Store) Straddlers(ctx context.Context, moment time.Time, ids []int64) (n int, err error) {
-	inside := "ns IN (" + numbers(ids) + ")"
-	err = s.row(ctx, `SELECT COUNT(*) FROM (SELECT import_id FROM revisions {by time} WHERE created_at > ?
+// ImportsReachingOutside counts the imports that published in some of a set of namespaces, and also outside it, after a moment.
+func (s *Store) ImportsReachingOutside(ctx context.Context, moment time.Time, ids []int64) (n int, err error) {
+	inside := "ns IN (" + db.Numbers(ids) + ")"
+	err = s.DB.Row(ctx, `SELECT COUNT(*) FROM (SELECT import_id FROM revisions {by time} WHERE created_at > ?
 		GROUP BY import_id HAVING MIN(`+inside+`) < MAX(`+inside+`)) c {then} imports i ON i.id = c.import_id`, moment.UnixMilli()).Scan(&n)
 	return n, err
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
-func namespaceFields(n *model.Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
+// NamespaceFields says where a namespace's id, app, env and revision go.
+func NamespaceFields(n *model.Namespace) []any { return []any{&n.ID, &n.App, &n.Env, &n.Revision} }
 
 func idsOf(namespaces []model.Namespace) []int64 {
 	ids := make([]int64, len(namespaces))
@@ -22,13 +24,13 @@ const selectNamespaces = "SELECT id, app, env, revision FROM namespaces "
 
 // Namespace returns a namespace at its published revision, or ErrNotFound if it has none.
 func (s *Store) Namespace(ctx context.Context, name model.Name) (*model.Namespace, error) {
-	return one(ctx, s.conn, namespaceFields, selectNamespaces+"WHERE app = ? AND env = ? AND revision > 0", name.App, name.Env)
+	return db.One(ctx, s.DB.Conn, NamespaceFields, selectNamespaces+"WHERE app = ? AND env = ? AND revision > 0", name.App, name.Env)
 }
 
 // Namespaces lists published namespaces in name order, starting after a name.
 // One call reads every counter from the same instant.
 func (s *Store) Namespaces(ctx context.Context, after model.Name, limit int) ([]model.Namespace, error) {
-	return list(ctx, s.conn, namespaceFields,
+	return db.List(ctx, s.DB.Conn, NamespaceFields,
 		selectNamespaces+"WHERE revision > 0 AND app >= ? AND (app > ? OR env > ?) ORDER BY app, env LIMIT ?",
 		after.App, after.App, after.Env, limit)
 }
@@ -44,7 +46,7 @@ func (s *Store) EnsureNamespaces(ctx context.Context, names []model.Name) (map[m
 			for _, name := range chunk {
 				args = append(args, name.App, name.Env)
 			}
-			have, err := list(ctx, s.conn, namespaceFields,
+			have, err := db.List(ctx, s.DB.Conn, NamespaceFields,
 				selectNamespaces+"WHERE (app = ? AND env = ?)"+strings.Repeat(" OR (app = ? AND env = ?)", len(chunk)-1), args...)
 			if err != nil {
 				return nil, err
@@ -71,17 +73,17 @@ func (s *Store) createMissing(ctx context.Context, names []model.Name, found map
 		}
 	}
 	return s.write(ctx, "create_namespaces", func(t *tx) error {
-		return t.exec(ctx, "INSERT INTO namespaces (app, env) VALUES "+marks("(?, ?)", len(args)/2)+" {keep existing}", args...)
+		return t.Exec(ctx, "INSERT INTO namespaces (app, env) VALUES "+db.Marks("(?, ?)", len(args)/2)+" {keep existing}", args...)
 	})
 }
 
 // checkFloor is called after reading at a revision. Retention raises the floor
 // before it deletes, and versions never change, so a read that passes this check
 // was whole without holding a snapshot open. It also refuses the numbers that a recovery skipped.
-func (c conn) checkFloor(ctx context.Context, ns model.Namespace) error {
+func (s *Store) checkFloor(ctx context.Context, ns model.Namespace) error {
 	var floor int64
 	var exists bool
-	err := c.row(ctx, "SELECT floor_revision, EXISTS (SELECT 1 FROM revisions WHERE ns = ? AND rev = ?) FROM namespaces WHERE id = ?",
+	err := s.DB.Row(ctx, "SELECT floor_revision, EXISTS (SELECT 1 FROM revisions WHERE ns = ? AND rev = ?) FROM namespaces WHERE id = ?",
 		ns.ID, ns.Revision, ns.ID).Scan(&floor, &exists)
 	switch {
 	case err != nil:

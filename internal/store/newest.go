@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 // maxTail is the most revisions above the watermark that a read merges with the heads.
@@ -20,12 +21,12 @@ type finder struct {
 	tail []int64
 }
 
-func (c conn) newFinder(ctx context.Context, ns model.Namespace) (finder, error) {
+func (s *Store) newFinder(ctx context.Context, ns model.Namespace) (finder, error) {
 	if ns.Revision <= 1 {
 		return finder{ns: ns}, nil
 	}
 	// No row means no heads, and a lone 0 means no tail.
-	tail, err := list(ctx, c, scalar[int64], `SELECT COALESCE(r.rev, 0) FROM watermarks w
+	tail, err := db.List(ctx, s.DB.Conn, db.Scalar[int64], `SELECT COALESCE(r.rev, 0) FROM watermarks w
 		LEFT JOIN revisions r ON r.ns = w.id AND r.rev > w.revision AND r.rev <= ?
 		WHERE w.id = ? AND w.revision > 0 LIMIT ?`, ns.Revision, ns.ID, maxTail+1)
 	byHeads := len(tail) > 0 && len(tail) <= maxTail
@@ -33,40 +34,36 @@ func (c conn) newFinder(ctx context.Context, ns model.Namespace) (finder, error)
 }
 
 // after selects columns of the newest versions v of the first keys after one, with their revisions r, in key order.
-func (f finder) after(columns, key string, limit int) *statement {
+func (f finder) after(columns, key string, limit int) *db.Statement {
 	return f.query(columns, "m.k > ?", []any{key}, limit)
 }
 
 // of is like after, for the given keys.
-func (f finder) of(columns string, keys []string) *statement {
-	args := make([]any, len(keys))
-	for i, key := range keys {
-		args[i] = key
-	}
-	return f.query(columns, "m.k IN ("+marks("?", len(keys))+")", args, len(keys))
+func (f finder) of(columns string, keys []string) *db.Statement {
+	return f.query(columns, "m.k IN ("+db.Marks("?", len(keys))+")", db.Args(keys), len(keys))
 }
 
-func (f finder) query(columns, keys string, args []any, limit int) *statement {
+func (f finder) query(columns, keys string, args []any, limit int) *db.Statement {
 	chosen := fmt.Sprintf(" WHERE m.ns = %d AND %s", f.ns.ID, keys)
 	first := fmt.Sprintf(" ORDER BY m.ns, m.k LIMIT %d", limit)
-	q := new(statement).add("SELECT " + columns + " FROM ")
+	q := db.SQL("SELECT " + columns + " FROM ")
 	switch {
 	case !f.byHeads:
 		// On both engines this shape is several times faster than a correlated subquery.
-		q.add("(SELECT ns, k, MAX(rev) rev FROM versions m {by key}"+chosen, args...)
-		q.add(" AND +rev <= ? GROUP BY m.ns, m.k"+first+") m", f.ns.Revision)
+		q.Add("(SELECT ns, k, MAX(rev) rev FROM versions m {by key}"+chosen, args...)
+		q.Add(" AND +rev <= ? GROUP BY m.ns, m.k"+first+") m", f.ns.Revision)
 	case len(f.tail) == 0:
-		return q.add(f.heads()+joinRevision+chosen+first, args...)
+		return q.Add(f.heads()+JoinRevision+chosen+first, args...)
 	default:
 		// A revision is stored in key order, so each gives its first keys without being read to its end.
-		q.add("(SELECT ns, k, MAX(rev) rev FROM (SELECT * FROM (SELECT v.ns, v.k, v.rev FROM "+f.heads()+chosen+first+") h", args...)
+		q.Add("(SELECT ns, k, MAX(rev) rev FROM (SELECT * FROM (SELECT v.ns, v.k, v.rev FROM "+f.heads()+chosen+first+") h", args...)
 		for _, revision := range f.tail {
-			q.add(" UNION ALL SELECT * FROM (SELECT ns, k, rev FROM versions m {by id}"+chosen, args...)
-			q.add(" AND m.rev = ? ORDER BY m.ns, m.rev, m.k LIMIT ?) t", revision, limit)
+			q.Add(" UNION ALL SELECT * FROM (SELECT ns, k, rev FROM versions m {by id}"+chosen, args...)
+			q.Add(" AND m.rev = ? ORDER BY m.ns, m.rev, m.k LIMIT ?) t", revision, limit)
 		}
-		q.add(") m GROUP BY m.ns, m.k" + first + ") m")
+		q.Add(") m GROUP BY m.ns, m.k" + first + ") m")
 	}
-	return q.add(" {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k" + joinRevision + "ORDER BY m.k")
+	return q.Add(" {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k" + JoinRevision + "ORDER BY m.k")
 }
 
 // heads joins the heads m to their versions v. Only a key that has changed since the revision has its history

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -24,7 +25,7 @@ type Notice struct {
 
 // HasNotices reports whether the outbox holds anything.
 func (s *Store) HasNotices(ctx context.Context) (found bool, err error) {
-	err = s.row(ctx, "SELECT EXISTS (SELECT 1 FROM outbox)").Scan(&found)
+	err = s.DB.Row(ctx, "SELECT EXISTS (SELECT 1 FROM outbox)").Scan(&found)
 	return found, err
 }
 
@@ -32,12 +33,12 @@ const selectNotices = `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.
 	COALESCE(o.payload, ''), o.traceparent, o.created_at FROM outbox o LEFT JOIN namespaces n ON n.id = o.ns `
 
 func noticeFields(n *Notice) []any {
-	return append(namespaceFields(&n.Namespace), &n.ID, &n.Topic, &n.Ref, &n.Key, &n.Payload, &n.TraceParent, timeColumn{&n.CreatedAt})
+	return append(NamespaceFields(&n.Namespace), &n.ID, &n.Topic, &n.Ref, &n.Key, &n.Payload, &n.TraceParent, db.Time(&n.CreatedAt))
 }
 
 // Outbox returns the oldest unsent notices.
 func (s *Store) Outbox(ctx context.Context, limit int) ([]Notice, error) {
-	return list(ctx, s.conn, noticeFields, selectNotices+"ORDER BY o.id LIMIT ?", limit)
+	return db.List(ctx, s.DB.Conn, noticeFields, selectNotices+"ORDER BY o.id LIMIT ?", limit)
 }
 
 // Sendable returns the oldest notices of a topic that may be sent. It leaves out the held ones, every revision of a
@@ -53,30 +54,19 @@ func (s *Store) Sendable(ctx context.Context, topic string, held []Notice, limit
 	}
 	where := "WHERE o.topic = ?"
 	if len(held) > 0 && topic == events.TopicConfigChanged {
-		where += " AND o.ns NOT IN (" + numbers(namespaces) + ")"
+		where += " AND o.ns NOT IN (" + db.Numbers(namespaces) + ")"
 	} else if len(held) > 0 {
-		where += " AND o.id NOT IN (" + numbers(ids) + ")"
+		where += " AND o.id NOT IN (" + db.Numbers(ids) + ")"
 	}
 	if topic == events.TopicImportCompleted || topic == TopicRefresh {
 		where += " AND o.ref NOT IN (SELECT ref FROM outbox WHERE topic = '" + events.TopicConfigChanged + "')"
 	}
-	return list(ctx, s.conn, noticeFields, selectNotices+where+" ORDER BY o.id LIMIT ?", topic, limit)
+	return db.List(ctx, s.DB.Conn, noticeFields, selectNotices+where+" ORDER BY o.id LIMIT ?", topic, limit)
 }
 
 // Sent removes notices that the broker has acknowledged.
 func (s *Store) Sent(ctx context.Context, ids []int64) error {
-	return s.direct().exec(ctx, "DELETE FROM outbox WHERE id IN ("+numbers(ids)+")")
-}
-
-// complete queues the completion of the import or task ref, and its callback if there is a URL.
-func (t *tx) complete(ctx context.Context, c Completion, ref, traceParent, callbackURL string) error {
-	t.afterCommit(t.store.Noticed.Fire)
-	err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, payload, traceparent, created_at) VALUES (?, ?, ?, ?, ?, {now})",
-		c.Topic, ref, c.Key, c.Payload, traceParent)
-	if err != nil || callbackURL == "" {
-		return err
-	}
-	return t.exec(ctx, "INSERT INTO callbacks (ref, url, payload, due_at) VALUES (?, ?, ?, {now})", ref, callbackURL, c.Payload)
+	return s.DB.Exec(ctx, "DELETE FROM outbox WHERE id IN ("+db.Numbers(ids)+")")
 }
 
 // ProposalHook stands for the URL of a callback that announces a proposal. Only the notifier knows it, if there is one.
@@ -87,11 +77,11 @@ type Callback struct{ Ref, URL, Payload string }
 
 // Callback returns the callback that a lease is on.
 func (s *Store) Callback(ctx context.Context, l Lease) (*Callback, error) {
-	return one(ctx, s.conn, func(c *Callback) []any { return []any{&c.Ref, &c.URL, &c.Payload} },
+	return db.One(ctx, s.DB.Conn, func(c *Callback) []any { return []any{&c.Ref, &c.URL, &c.Payload} },
 		"SELECT ref, url, payload FROM callbacks WHERE seq = ?", l.Seq)
 }
 
 // DropCallback removes a callback that was delivered or given up on.
 func (s *Store) DropCallback(ctx context.Context, l Lease) error {
-	return s.direct().exec(ctx, "DELETE FROM callbacks WHERE seq = ?", l.Seq)
+	return s.DB.Exec(ctx, "DELETE FROM callbacks WHERE seq = ?", l.Seq)
 }

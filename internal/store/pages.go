@@ -6,26 +6,27 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
-// A value may have 128 KiB, so a count of rows does not bound what a read holds.
+// PageBytes bounds a page too. A value may have 128 KiB, so a count of rows does not bound what a read holds.
 const (
-	pageBytes     = 2 << 20
+	PageBytes     = 2 << 20
 	firstPageRows = 200
 	maxPageRows   = 2000
 )
 
 var errPageFull = errors.New("the page is full")
 
-// pager reads items a page at a time. It holds little more than pageBytes, and asks
+// pager reads items a page at a time. It holds little more than PageBytes, and asks
 // for fewer rows once they turn out to be large. It holds no connection between pages.
 type pager struct {
-	conn
+	db.Conn
 	// rows is how many to ask for next.
 	rows int
 }
 
-func (c conn) newPager() *pager { return &pager{c, firstPageRows} }
+func (s *Store) newPager() *pager { return &pager{s.DB.Conn, firstPageRows} }
 
 // read runs a query for at most p.rows items. cut is true if it stopped before the last of them.
 func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []any, query string, args ...any) (
@@ -33,8 +34,8 @@ func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []an
 ) {
 	var next model.PublishedItem
 	into, bytes := fields(&next), 0
-	err = p.each(ctx, func(rows *sql.Rows) error {
-		if bytes > pageBytes {
+	err = p.Each(ctx, func(rows *sql.Rows) error {
+		if bytes > PageBytes {
 			return errPageFull
 		}
 		err := rows.Scan(into...)
@@ -43,7 +44,7 @@ func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []an
 		return err
 	}, query, args...)
 	// Aim at half a full page, so that few are cut.
-	p.rows = min(max(len(page), 1)*(pageBytes/2)/max(bytes, 1)+1, maxPageRows)
+	p.rows = min(max(len(page), 1)*(PageBytes/2)/max(bytes, 1)+1, maxPageRows)
 	if errors.Is(err, errPageFull) {
 		return page, true, nil
 	}
@@ -51,14 +52,14 @@ func (p *pager) read(ctx context.Context, fields func(*model.PublishedItem) []an
 }
 
 // inKeyOrder visits the items of a query until visit returns false.
-func (c conn) inKeyOrder(
-	ctx context.Context, fields func(*model.PublishedItem) []any, query func(after string, limit int) *statement, after string,
+func (s *Store) inKeyOrder(
+	ctx context.Context, fields func(*model.PublishedItem) []any, query func(after string, limit int) *db.Statement, after string,
 	visit func(*model.PublishedItem) bool,
 ) error {
-	for p := c.newPager(); ; {
+	for p := s.newPager(); ; {
 		asked := p.rows
 		q := query(after, asked)
-		page, cut, err := p.read(ctx, fields, q.text.String(), q.args...)
+		page, cut, err := p.read(ctx, fields, q.Text(), q.Args...)
 		if err != nil {
 			return err
 		}

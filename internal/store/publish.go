@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // InPhase lists the imports that are in a phase.
 func (s *Store) InPhase(ctx context.Context, phase events.Phase) ([]int64, error) {
-	return list(ctx, s.conn, scalar[int64], "SELECT seq FROM imports WHERE phase = ? ORDER BY seq", phase)
+	return db.List(ctx, s.DB.Conn, db.Scalar[int64], "SELECT seq FROM imports WHERE phase = ? ORDER BY seq", phase)
 }
 
 // Advance publishes an import whose batches are all accounted for, or starts
@@ -19,7 +21,7 @@ func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err err
 	// Look first, because the exclusive guard holds staging up. Ledger rows are
 	// never taken back while an import is staging, so what is counted here stays true.
 	var accounted, failed, batches int
-	err = s.row(ctx, `SELECT COUNT(*), COUNT(failure), COALESCE((SELECT batches FROM imports WHERE seq = ? AND phase = 'staging'), 0)
+	err = s.DB.Row(ctx, `SELECT COUNT(*), COUNT(failure), COALESCE((SELECT batches FROM imports WHERE seq = ? AND phase = 'staging'), 0)
 		FROM ledger WHERE import_seq = ?`, seq, seq).Scan(&accounted, &failed, &batches)
 	if err != nil || batches == 0 || (accounted < batches && failed == 0) {
 		return false, err
@@ -47,30 +49,27 @@ func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err err
 
 // publish makes everything that an import staged visible at once, by moving
 // counters. It writes no item rows, so its cost does not grow with them.
-func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
-	type member struct {
-		id     int64
-		staged bool
-	}
-	members, err := list(ctx, t.conn, func(m *member) []any { return []any{&m.id, &m.staged} },
-		"SELECT m.ns, "+hasStaged+" FROM import_namespaces m WHERE m.import_seq = ? ORDER BY m.ns", imp.Seq)
+func (t *tx) publish(ctx context.Context, imp *model.Import, hasFailures bool) error {
+	members, err := db.List(ctx, t.Conn, memberFields, "SELECT n.id, n.app, n.env, m.base, m.named, "+hasStaged+
+		" FROM import_namespaces m {then} namespaces n ON n.id = m.ns WHERE m.import_seq = ? ORDER BY m.ns", imp.Seq)
 	if err != nil {
 		return err
 	}
-	var all, changed []int64
+	var all []int64
+	var changed []model.Namespace
 	for _, m := range members {
-		all = append(all, m.id)
-		if m.staged {
-			changed = append(changed, m.id)
+		all = append(all, m.ID)
+		if m.Published {
+			changed = append(changed, m.At(m.Revision+1))
 		}
 	}
-	if err := t.free(ctx, imp, all, changed); err != nil {
+	if err := t.free(ctx, imp, all, idsOf(changed)); err != nil {
 		return err
 	}
-	if err := t.announce(ctx, imp, changed); err != nil {
+	if err := t.announceRevisions(ctx, imp, changed); err != nil {
 		return err
 	}
-	if _, err := t.leap(ctx, all); err != nil {
+	if _, err := t.catchUpWithRecovery(ctx, all); err != nil {
 		return err
 	}
 	status := events.Success
@@ -81,7 +80,7 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 		}
 		t.explain(imp, Reason{BatchesLeftOut: n})
 	}
-	imp.countSame()
+	imp.CountSame()
 	if c := imp.Counts; hasFailures && len(changed) == 0 && c.Failed == c.Total {
 		status = events.Failed
 	} else if hasFailures || c.Failed > 0 {
@@ -93,28 +92,10 @@ func (t *tx) publish(ctx context.Context, imp *Import, hasFailures bool) error {
 // hasStaged is true if the namespace of the import_namespaces row m has rows at the next revision.
 const hasStaged = "((SELECT 1 FROM versions v {by id} WHERE v.ns = m.ns AND v.rev = m.base + 1 LIMIT 1) IS NOT NULL)"
 
-// announce records who made the namespaces' new revisions, and queues their
-// events in the same transaction: no event without a commit, no commit without one.
-func (t *tx) announce(ctx context.Context, imp *Import, ids []int64) error {
-	t.afterCommit(t.store.Noticed.Fire)
-	if err := t.auditChanges(ctx, imp, ids); err != nil {
-		return err
-	}
-	from := " FROM namespaces WHERE id IN (" + numbers(ids) + ")"
-	// The time is the import's finishedAt, so that a restore to that moment keeps the import.
-	err := t.exec(ctx, "INSERT INTO revisions (ns, rev, import_id, operator, created_at) SELECT id, revision, ?, ?, ?"+from,
-		imp.ID, imp.Actor.Name, imp.now.UnixMilli())
-	if err != nil {
-		return err
-	}
-	return t.exec(ctx, "INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) SELECT ?, id, revision, ?, ?, {now}"+from,
-		events.TopicConfigChanged, imp.ID, imp.TraceParent)
-}
-
 // countFailures recounts the rows of failed batches as failed, and returns how many batches failed.
-func (t *tx) countFailures(ctx context.Context, imp *Import) (batches int, err error) {
+func (t *tx) countFailures(ctx context.Context, imp *model.Import) (batches int, err error) {
 	c := &imp.Counts
-	err = t.failures(ctx, imp.Seq, func(_ int, f *Failure) {
+	err = eachFailure(ctx, t.Conn, imp.Seq, func(_ int, f *Failure) {
 		batches++
 		c.Added, c.Updated = c.Added-f.Counts.Added, c.Updated-f.Counts.Updated
 		c.Deleted, c.Pruned = c.Deleted-f.Counts.Deleted, c.Pruned-f.Counts.Pruned

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"fmt"
@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -61,35 +63,35 @@ func TestABatchIsStagedOnceHoweverOftenItComes(t *testing.T) {
 			if err := r.Stage(r.ctx, j.batch(0), rows); err == nil {
 				staged.Add(1)
 			} else {
-				assert.ErrorIs(t, err, ErrMovedOn)
+				assert.ErrorIs(t, err, store.ErrMovedOn)
 			}
 		})
 	}
 	copies.Wait()
 	require.EqualValues(t, 1, staged.Load())
 	require.True(t, j.advance())
-	require.ErrorIs(t, r.Stage(r.ctx, j.batch(0), rows), ErrMovedOn)
+	require.ErrorIs(t, r.Stage(r.ctx, j.batch(0), rows), store.ErrMovedOn)
 	require.Equal(t, 1, r.count("versions"))
 }
 
 func TestABatchOfAnotherDatabaseIsIgnored(t *testing.T) {
 	r := newRig(t)
 	j := r.staging(1, events.ImportOptions{}, shop)
-	require.ErrorIs(t, r.Stage(r.ctx, model.BatchID{ImportID: "same-seq-other-id", ImportSeq: j.seq}, j.rows(shop, kv("a", "1"))), ErrMovedOn)
+	require.ErrorIs(t, r.Stage(r.ctx, model.BatchID{ImportID: "same-seq-other-id", ImportSeq: j.seq}, j.rows(shop, kv("a", "1"))), store.ErrMovedOn)
 	require.Zero(t, r.count("versions"))
 }
 
 func TestACancelledImportIsSweptAndItsStaleWorkersChangeNothing(t *testing.T) {
 	r := newRig(t)
 	var many []model.Item
-	for i := range 2*SweepRows + 1 {
+	for i := range 2*store.SweepRows + 1 {
 		many = append(many, kv(fmt.Sprint("k", i), "x"))
 	}
 	cancelled := r.staging(3, events.ImportOptions{}, shop, bank)
 	require.NoError(t, cancelled.stage(0, shop, many...))
 	require.NoError(t, cancelled.stage(1, bank, kv("b", "x")))
 	require.NoError(t, r.Cancel(r.ctx, cancelled.seq, bob))
-	require.ErrorIs(t, cancelled.stage(2, shop, kv("late", "x")), ErrMovedOn)
+	require.ErrorIs(t, cancelled.stage(2, shop, kv("late", "x")), store.ErrMovedOn)
 	require.False(t, cancelled.advance())
 	require.GreaterOrEqual(t, cancelled.sweep(), 4, "each transaction deletes at most a batch")
 	require.Zero(t, r.count("versions"))
@@ -99,7 +101,7 @@ func TestACancelledImportIsSweptAndItsStaleWorkersChangeNothing(t *testing.T) {
 
 	require.EqualValues(t, 1, r.publishItems(shop, kv("a", "1")).Revision, "the swept revision is used again")
 	cancelled.sweep()
-	require.ErrorIs(t, cancelled.stage(2, shop, kv("late", "x")), ErrMovedOn)
+	require.ErrorIs(t, cancelled.stage(2, shop, kv("late", "x")), store.ErrMovedOn)
 	require.Equal(t, map[string]string{"a": "1"}, r.values(shop))
 }
 
@@ -115,12 +117,12 @@ func TestARefusedBatch(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			require.NoError(t, r.direct().exec(r.ctx, refuseBadKeys))
+			require.NoError(t, r.DB.Exec(r.ctx, refuseBadKeys))
 			j := r.staging(2, events.ImportOptions{Partial: c.partial}, shop, bank)
 			require.NoError(t, j.stage(0, shop, kv("good", "1")))
-			reason := Refused(j.stage(1, bank, kv("also", "1"), kv("bad", "1")))
+			reason := db.Refused(j.stage(1, bank, kv("also", "1"), kv("bad", "1")))
 			require.Contains(t, reason, "trigger")
-			require.NoError(t, r.FailBatch(r.ctx, j.batch(1), Failure{Reason: reason, Counts: events.Counts{Total: 1, Added: 1}}))
+			require.NoError(t, r.FailBatch(r.ctx, j.batch(1), store.Failure{Reason: reason, Counts: events.Counts{Total: 1, Added: 1}}))
 			require.Equal(t, c.partial, j.advance())
 			j.sweep()
 			require.Equal(t, c.status, j.record().Status)
@@ -146,5 +148,5 @@ func TestTheOutboxKeepsNoticesUntilTheyAreSent(t *testing.T) {
 	require.NoError(t, r.Sent(r.ctx, []int64{notices[1].ID, notices[2].ID}))
 	left, err := r.Outbox(r.ctx, 10)
 	require.NoError(t, err)
-	require.Equal(t, []Notice{notices[0], notices[3]}, left)
+	require.Equal(t, []store.Notice{notices[0], notices[3]}, left)
 }

@@ -3,28 +3,15 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// blocker is the import that the waiting import i must wait for, or NULL: an
-// earlier one of the same sender whose namespaces are not known yet, an earlier one
-// that wants a namespace that it writes or depends on, or one that holds a namespace that
-// it writes. It is one statement, so that an import cannot slip from the first group to the second unseen.
-const blocker = `COALESCE(
-	(SELECT e.seq FROM imports e WHERE e.phase = 'validating' AND e.sender = i.sender AND e.seq < i.seq AND NOT e.dry_run LIMIT 1),
-	(SELECT q.import_seq FROM import_namespaces m {then} namespace_queue q ON q.ns = m.ns
-	 WHERE m.import_seq = i.seq AND q.import_seq < i.seq LIMIT 1),
-	(SELECT n.holder FROM import_namespaces m {then} namespaces n ON n.id = m.ns
-	 WHERE m.import_seq = i.seq AND m.named AND n.holder IS NOT NULL LIMIT 1))`
-
 // Enqueue records a validated import's namespaces and puts it in their queues.
 // If take is set it also tries to take them, as Take does.
-func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []Member, take bool) (taken bool, err error) {
+func (s *Store) Enqueue(ctx context.Context, l Lease, result model.Result, members []model.Member, take bool) (taken bool, err error) {
 	err = s.write(ctx, "enqueue", func(t *tx) error {
 		imp, err := t.guardLease(ctx, l, events.PhaseValidating)
 		if err != nil {
@@ -50,31 +37,33 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result Result, members []M
 	return taken, err
 }
 
-func (t *tx) recordMembers(ctx context.Context, imp *Import, members []Member) error {
+func (t *tx) recordMembers(ctx context.Context, imp *model.Import, members []model.Member) error {
 	// A proposal keeps those of its last plan until it has a new one, so that the same people can see it meanwhile.
 	if imp.Proposal != nil && len(members) > 0 {
 		if err := t.dropMembers(ctx, imp); err != nil {
 			return err
 		}
 	}
-	for chunk := range slices.Chunk(members, 1000) {
-		rows := make([]string, len(chunk))
-		for i, m := range chunk {
-			rows[i] = fmt.Sprintf("(%d, %d, %t, %d)", imp.Seq, m.ID, m.Named, m.Revision)
-		}
-		if err := t.exec(ctx, "INSERT INTO import_namespaces (import_seq, ns, named, base) VALUES "+strings.Join(rows, ",")); err != nil {
-			return err
-		}
+	return t.insertMembers(ctx, memberRows(imp, members))
+}
+
+func memberRows(imp *model.Import, members []model.Member) (rows [][]any) {
+	for _, m := range members {
+		rows = append(rows, []any{imp.Seq, m.ID, m.Named, m.Revision})
 	}
-	return nil
+	return rows
 }
 
-func (t *tx) dropMembers(ctx context.Context, imp *Import) error {
-	return t.exec(ctx, "DELETE FROM import_namespaces WHERE import_seq = ?", imp.Seq)
+func (t *tx) insertMembers(ctx context.Context, rows [][]any) error {
+	return t.InsertRows(ctx, "import_namespaces (import_seq, ns, named, base)", "(?, ?, ?, ?)", rows)
 }
 
-func (t *tx) enqueue(ctx context.Context, imp *Import) error {
-	return t.exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) "+
+func (t *tx) dropMembers(ctx context.Context, imp *model.Import) error {
+	return t.Exec(ctx, "DELETE FROM import_namespaces WHERE import_seq = ?", imp.Seq)
+}
+
+func (t *tx) enqueue(ctx context.Context, imp *model.Import) error {
+	return t.Exec(ctx, "INSERT INTO namespace_queue (ns, import_seq) "+
 		"SELECT ns, import_seq FROM import_namespaces WHERE import_seq = ? AND named",
 		imp.Seq)
 }
@@ -96,8 +85,8 @@ func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
 	fields := func(c *Candidate) []any {
 		return append(ImportWork.fields(&c.Lease), &c.Operator, &c.Phase, &c.Large, &c.Blocked)
 	}
-	return list(ctx, s.conn, fields,
-		columns+"0 FROM imports i WHERE "+ImportWork.isDue()+" UNION ALL "+
+	return db.List(ctx, s.DB.Conn, fields,
+		columns+"0 FROM imports i WHERE "+ImportWork.IsDue()+" UNION ALL "+
 			columns+blocker+" IS NOT NULL FROM imports i WHERE i.phase = 'waiting' ORDER BY 2")
 }
 
@@ -118,7 +107,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 			return ErrMovedOn
 		}
 		var moved int
-		err = t.row(ctx, `SELECT COUNT(*) FROM import_namespaces m {then} namespaces n ON n.id = m.ns
+		err = t.Row(ctx, `SELECT COUNT(*) FROM import_namespaces m {then} namespaces n ON n.id = m.ns
 			WHERE m.import_seq = ? AND n.revision <> m.base`, seq).Scan(&moved)
 		if err != nil {
 			return err
@@ -126,7 +115,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 		if moved > 0 {
 			return model.ErrStale
 		}
-		err = t.auditImport(ctx, imp, model.AuditRecord{Actor: by, Action: model.AuditApply, Detail: "author=" + imp.AuthorName()})
+		err = auditImport(ctx, t.Conn, imp, model.AuditRecord{Actor: by, Action: model.AuditApply, Detail: "author=" + imp.AuthorName()})
 		if err != nil {
 			return err
 		}
@@ -137,13 +126,13 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 		imp.Options.Reason = cmp.Or(amend.Reason, imp.Options.Reason)
 		// Whoever applies a preview is the one who changes the configuration.
 		if !by.Equal(imp.Actor) {
-			imp.Authors = imp.Hands()
+			imp.Authors = imp.Contributors()
 		}
 		if by.Name != imp.Actor.Name {
 			imp.Warn(model.Say("previewed_by", "previewed by %s", imp.Actor.Name))
 		}
 		// Even under the same name, the caller may have other claims by now.
-		if err := t.setActor(ctx, seq, by); err != nil {
+		if err := t.Exec(ctx, "UPDATE imports SET operator = ?, actor = ? WHERE seq = ?", by.Name, db.ActorText(by), seq); err != nil {
 			return err
 		}
 		if err := t.enqueue(ctx, imp); err != nil {

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"testing"
@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -19,7 +20,7 @@ func (j *job) blockedBy() string {
 func (j *job) takes() bool {
 	lease, err := j.Take(j.ctx, j.seq)
 	if err != nil {
-		require.ErrorIs(j.t, err, ErrMovedOn)
+		require.ErrorIs(j.t, err, store.ErrMovedOn)
 	}
 	j.lease = lease
 	return err == nil
@@ -58,26 +59,26 @@ func TestAWorkerThatLostItsLeaseCanWriteNothing(t *testing.T) {
 	r := newRig(t)
 	j := r.accept("ann", events.ImportOptions{})
 	require.True(t, j.queue(shop))
-	due, err := r.Due(r.ctx, ImportWork, 10)
+	due, err := r.Due(r.ctx, store.ImportWork, 10)
 	require.NoError(t, err)
 	require.Empty(t, due)
 
-	require.NoError(t, r.VoidLeases(r.ctx, ImportWork))
-	due, err = r.Due(r.ctx, ImportWork, 10)
+	require.NoError(t, r.VoidLeases(r.ctx, store.ImportWork))
+	due, err = r.Due(r.ctx, store.ImportWork, 10)
 	require.NoError(t, err)
 	next, err := r.Claim(r.ctx, due[0])
 	require.NoError(t, err)
 	_, err = r.Claim(r.ctx, due[0])
-	require.ErrorIs(t, err, ErrMovedOn)
-	require.ErrorIs(t, r.StartStaging(r.ctx, j.lease, Result{}, 1), ErrMovedOn)
-	require.ErrorIs(t, r.Fail(r.ctx, j.lease, model.Message{Text: "stale"}), ErrMovedOn)
-	require.NoError(t, r.StartStaging(r.ctx, next, Result{}, 1))
+	require.ErrorIs(t, err, store.ErrMovedOn)
+	require.ErrorIs(t, r.StartStaging(r.ctx, j.lease, model.Result{}, 1), store.ErrMovedOn)
+	require.ErrorIs(t, r.Fail(r.ctx, j.lease, model.Message{Text: "stale"}), store.ErrMovedOn)
+	require.NoError(t, r.StartStaging(r.ctx, next, model.Result{}, 1))
 }
 
 func TestAOnceKeyRecordsOneImport(t *testing.T) {
 	r := newRig(t)
 	accept := func(key ...string) string {
-		imp, err := r.Accept(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindEvent}, key...)
+		imp, err := r.Accept(r.ctx, &model.Import{ID: uuid.NewString(), Kind: events.KindEvent}, key...)
 		require.NoError(t, err)
 		return imp.ID
 	}
@@ -90,16 +91,11 @@ func TestAOnceKeyRecordsOneImport(t *testing.T) {
 
 func TestAnEditNamesTheImportThatHoldsItsNamespace(t *testing.T) {
 	r := newRig(t)
-	edit := func() error {
-		_, err := r.Edit(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindEdit, Actor: bob}, shop, "a",
-			func(model.Item) (*model.Item, error) { return new(kv("a", "edited")), nil })
-		return err
-	}
 	j := r.staging(1, events.ImportOptions{}, shop)
-	require.Equal(t, &model.HeldError{ImportID: j.id, Operator: "ann"}, edit())
+	require.Equal(t, &model.QueueError{ImportID: j.id, Operator: "ann", Held: true}, r.edit(shop, "edited"))
 	require.NoError(t, r.Cancel(r.ctx, j.seq, bob))
 	j.sweep()
-	require.NoError(t, edit())
-	require.Equal(t, map[string]string{"a": "edited"}, r.values(shop))
+	require.NoError(t, r.edit(shop, "edited"))
+	require.Equal(t, map[string]string{"k": "edited"}, r.values(shop))
 	require.Equal(t, 1, r.announced())
 }

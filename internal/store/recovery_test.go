@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"fmt"
@@ -9,10 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-func (r *rig) recover() Recovery {
+func (r *rig) recover() store.Recovery {
 	time.Sleep(2 * time.Millisecond) // so that the clock has moved since the last one
 	done, err := r.Recover(r.ctx, uuid.NewString())
 	require.NoError(r.t, err)
@@ -35,8 +36,8 @@ func TestARecoverySkipsNumbersAndKeepsItems(t *testing.T) {
 	r.sendAllEvents()
 
 	done := r.recover()
-	require.Equal(t, Recovery{ID: done.ID, Revision: r.revision(shop), Moved: 1}, done)
-	require.Greater(t, done.Revision, before.Revision+blindLeap)
+	require.Equal(t, store.Recovery{ID: done.ID, Revision: r.revision(shop), Moved: 1}, done)
+	require.Greater(t, done.Revision, before.Revision+store.JumpWithoutClock)
 	require.Less(t, done.Revision, int64(1e15), "a spreadsheet keeps 15 digits")
 	require.Equal(t, 1, r.count(fmt.Sprint("outbox WHERE rev = ", done.Revision)))
 	want := map[string]string{"a": "2", "b": "1"}
@@ -87,7 +88,7 @@ func TestANamespaceMadeAfterARecoveryStartsAboveTheLostOnes(t *testing.T) {
 	done := r.recover()
 	lost, err := r.LostRevision(r.ctx)
 	require.NoError(t, err)
-	require.Greater(t, lost, int64(blindLeap))
+	require.Greater(t, lost, int64(store.JumpWithoutClock))
 	require.Greater(t, done.Revision-lost, int64(10_000))
 
 	cancelled := r.staging(1, events.ImportOptions{}, shop)
@@ -95,25 +96,22 @@ func TestANamespaceMadeAfterARecoveryStartsAboveTheLostOnes(t *testing.T) {
 	cancelled.sweep()
 	require.Nil(t, r.values(shop))
 	require.Equal(t, done.Revision, r.publishItems(shop, kv("a", "1")).Revision)
-	_, err = r.Edit(r.ctx, &Import{ID: uuid.NewString(), Actor: bob}, bank, "a", func(model.Item) (*model.Item, error) {
-		return new(kv("a", "1")), nil
-	})
-	require.NoError(t, err)
+	require.NoError(t, r.edit(bank, "1"))
 	require.Equal(t, done.Revision, r.revision(bank))
 }
 
 func TestARecoveryReachesEveryNamespaceWhateverTheClock(t *testing.T) {
 	r := newRig(t)
 	var names []model.Name
-	for n := range 2*recoveredAtOnce + 1 {
+	for n := range 2*store.RecoveredAtOnce + 1 {
 		names = append(names, model.Name{App: fmt.Sprint("app", n), Env: "prod"})
 	}
 	_, err := r.EnsureNamespaces(r.ctx, names)
 	require.NoError(t, err)
 	const ahead = int64(9e14)
-	require.NoError(t, r.direct().exec(r.ctx, "UPDATE namespaces SET revision = ?", ahead))
+	require.NoError(t, r.DB.Exec(r.ctx, "UPDATE namespaces SET revision = ?", ahead))
 	done := r.recover()
-	require.Equal(t, Recovery{ID: done.ID, Revision: ahead + blindLeap, Moved: len(names), ClockBehind: true}, done)
+	require.Equal(t, store.Recovery{ID: done.ID, Revision: ahead + store.JumpWithoutClock, Moved: len(names), ClockBehind: true}, done)
 	require.Equal(t, len(names), r.announced())
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 // TopicRefresh marks the outbox rows that ask an app's running copies to read their configuration again. The
@@ -25,7 +26,7 @@ func (s *Store) SentThenRefresh(ctx context.Context, sent []Notice) error {
 		args = append(args, n.Ref)
 	}
 	return s.write(ctx, "refresh", func(t *tx) error {
-		queued, err := list(ctx, t.conn, noticeFields, selectNotices+"WHERE o.topic = ? AND o.ref IN ("+marks("?", len(sent))+")", args...)
+		queued, err := db.List(ctx, t.Conn, noticeFields, selectNotices+"WHERE o.topic = ? AND o.ref IN ("+db.Marks("?", len(sent))+")", args...)
 		if err != nil {
 			return err
 		}
@@ -35,13 +36,13 @@ func (s *Store) SentThenRefresh(ctx context.Context, sent []Notice) error {
 			for _, n := range needed {
 				values = append(values, TopicRefresh, n.Ref, n.Key, n.TraceParent)
 			}
-			err := t.exec(ctx, "INSERT INTO outbox (topic, ref, message_key, traceparent, created_at) VALUES "+
-				marks("(?, ?, ?, ?, {now})", len(needed)), values...)
+			err := t.Exec(ctx, "INSERT INTO outbox (topic, ref, message_key, traceparent, created_at) VALUES "+
+				db.Marks("(?, ?, ?, ?, {now})", len(needed)), values...)
 			if err != nil {
 				return err
 			}
 		}
-		return t.exec(ctx, "DELETE FROM outbox WHERE id IN ("+numbers(slices.Concat(ids, needless))+")")
+		return t.Exec(ctx, "DELETE FROM outbox WHERE id IN ("+db.Numbers(slices.Concat(ids, needless))+")")
 	})
 }
 
@@ -72,7 +73,7 @@ func planRefreshes(queued, sent []Notice) (needed []Notice, needless []int64) {
 
 // DropRefreshes removes up to limit queued refreshes, and returns how many.
 func (s *Store) DropRefreshes(ctx context.Context, limit int) (int, error) {
-	ids, err := list(ctx, s.conn, scalar[int64], "SELECT id FROM outbox WHERE topic = ? LIMIT ?", TopicRefresh, limit)
+	ids, err := db.List(ctx, s.DB.Conn, db.Scalar[int64], "SELECT id FROM outbox WHERE topic = ? LIMIT ?", TopicRefresh, limit)
 	if err != nil || len(ids) == 0 {
 		return 0, err
 	}

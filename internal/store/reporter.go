@@ -10,10 +10,9 @@ import (
 // store asks for it, because it must be written in the same transaction as the change.
 // A Reporter does no I/O.
 type Reporter interface {
-	ImportCompleted(*Import, Standing) (Completion, error)
-	TaskCompleted(*Task) (Completion, error)
+	ImportCompleted(*model.Import, model.Standing) (Completion, error)
 	// Explain returns an import's error message.
-	Explain(*Import, Reason) model.Message
+	Explain(*model.Import, Reason) model.Message
 }
 
 // Completion is the message that says that an import or a task has settled.
@@ -35,6 +34,6 @@ type Reason struct {
 	BatchesLeftOut int
 }
 
-func (t *tx) explain(imp *Import, reason Reason) {
+func (t *tx) explain(imp *model.Import, reason Reason) {
 	imp.SetError(t.store.reporter.Explain(imp, reason))
 }

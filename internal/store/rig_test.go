@@ -1,14 +1,18 @@
-package store
+package store_test
 
 import (
 	"context"
+	"log/slog"
 	"testing"
 
 	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -21,28 +25,30 @@ var bob = model.Actor{Name: "bob"}
 // terse is a Reporter that says as little as it can.
 type terse struct{}
 
-func (terse) ImportCompleted(imp *Import, _ Standing) (Completion, error) {
-	return Completion{Topic: events.TopicImportCompleted, Payload: string(imp.Status)}, nil
+func (terse) ImportCompleted(imp *model.Import, _ model.Standing) (store.Completion, error) {
+	return store.Completion{Topic: events.TopicImportCompleted, Payload: string(imp.Status)}, nil
 }
 
-func (terse) TaskCompleted(task *Task) (Completion, error) {
-	return Completion{Topic: events.TopicExportCompleted, Payload: string(task.Status)}, nil
+func (terse) Explain(*model.Import, store.Reason) model.Message {
+	return model.Message{Text: "stopped"}
 }
-
-func (terse) Explain(*Import, Reason) model.Message { return model.Message{Text: "stopped"} }
 
 // rig drives a store one step at a time, as the services would.
 type rig struct {
-	*Store
+	*store.Store
 	t   *testing.T
 	ctx context.Context
 }
 
+func newStore(t *testing.T, d *db.DB) *store.Store {
+	s := store.New(d, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	return s
+}
+
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	s, err := newDatabase(t)()
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	s := newStore(t, newDatabase(t))
 	require.NoError(t, s.Migrate(t.Context()))
 	return &rig{s, t, t.Context()}
 }
@@ -52,13 +58,13 @@ type job struct {
 	*rig
 	id    string
 	seq   int64
-	lease Lease
+	lease store.Lease
 }
 
 func (r *rig) accept(operator string, options events.ImportOptions) *job {
-	imp, err := r.Accept(r.ctx, &Import{ID: uuid.NewString(), Kind: events.KindFile, Actor: model.Actor{Name: operator}, Spec: Spec{Options: options}})
+	imp, err := r.Accept(r.ctx, &model.Import{ID: uuid.NewString(), Kind: events.KindFile, Actor: model.Actor{Name: operator}, Spec: model.Spec{Options: options}})
 	require.NoError(r.t, err)
-	lease, err := r.Claim(r.ctx, Lease{Work: ImportWork, Seq: imp.Seq})
+	lease, err := r.Claim(r.ctx, store.Lease{Work: store.ImportWork, Seq: imp.Seq})
 	require.NoError(r.t, err)
 	return &job{r, imp.ID, imp.Seq, lease}
 }
@@ -67,11 +73,11 @@ func (r *rig) accept(operator string, options events.ImportOptions) *job {
 func (j *job) queue(names ...model.Name) bool {
 	found, err := j.EnsureNamespaces(j.ctx, names)
 	require.NoError(j.t, err)
-	var members []Member
+	var members []model.Member
 	for _, ns := range found {
-		members = append(members, Member{Namespace: ns, Named: true})
+		members = append(members, model.Member{Namespace: ns, Named: true})
 	}
-	taken, err := j.Enqueue(j.ctx, j.lease, Result{}, members, true)
+	taken, err := j.Enqueue(j.ctx, j.lease, model.Result{}, members, true)
 	require.NoError(j.t, err)
 	return taken
 }
@@ -80,7 +86,7 @@ func (j *job) queue(names ...model.Name) bool {
 func (r *rig) staging(batches int, options events.ImportOptions, names ...model.Name) *job {
 	j := r.accept("ann", options)
 	require.True(r.t, j.queue(names...))
-	require.NoError(r.t, r.StartStaging(r.ctx, j.lease, Result{Counts: events.Counts{Total: batches, Added: batches}}, batches))
+	require.NoError(r.t, r.StartStaging(r.ctx, j.lease, model.Result{Counts: events.Counts{Total: batches, Added: batches}}, batches))
 	return j
 }
 
@@ -112,7 +118,7 @@ func (j *job) advance() bool {
 }
 
 func (j *job) sweep() (steps int) {
-	var cursor SweepCursor
+	var cursor store.SweepCursor
 	for done := false; !done; steps++ {
 		var err error
 		done, err = j.Sweep(j.ctx, j.seq, &cursor)
@@ -121,7 +127,7 @@ func (j *job) sweep() (steps int) {
 	return steps
 }
 
-func (j *job) record() *Import {
+func (j *job) record() *model.Import {
 	imp, err := j.ImportBySeq(j.ctx, j.seq)
 	require.NoError(j.t, err)
 	return imp
@@ -147,14 +153,14 @@ func (r *rig) valuesAt(ns model.Namespace) map[string]string {
 func (r *rig) values(name model.Name) map[string]string {
 	ns, err := r.Namespace(r.ctx, name)
 	if err != nil {
-		require.ErrorIs(r.t, err, ErrNotFound)
+		require.ErrorIs(r.t, err, store.ErrNotFound)
 		return nil
 	}
 	return r.valuesAt(*ns)
 }
 
 func (r *rig) count(from string) (n int) {
-	require.NoError(r.t, r.row(r.ctx, "SELECT COUNT(*) FROM "+from).Scan(&n))
+	require.NoError(r.t, r.DB.Row(r.ctx, "SELECT COUNT(*) FROM "+from).Scan(&n))
 	return n
 }
 

@@ -1,32 +1,31 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
-// Undoes returns the id of the import that this one rolls back, or "".
-func (i *Import) Undoes() string { return cmp.Or(i.Input.RollbackOf, i.RetriesRollbackOf) }
-
-func (t *tx) recordRollback(ctx context.Context, imp *Import) error {
+func (t *tx) recordRollback(ctx context.Context, imp *model.Import) error {
 	if imp.Undoes() == "" || !imp.Published() {
 		return nil
 	}
-	return t.exec(ctx, "REPLACE INTO rollbacks (import_id, rollback_seq) VALUES (?, ?)", imp.Undoes(), imp.Seq)
+	return t.Exec(ctx, "REPLACE INTO rollbacks (import_id, rollback_seq) VALUES (?, ?)", imp.Undoes(), imp.Seq)
 }
 
 // maxRedoings bounds how far RolledBackBy follows rollbacks of rollbacks.
 const maxRedoings = 100
 
 // RolledBackBy returns the id of an import's rollback, or "" if it has none, or that has itself been undone.
-func (s *Store) RolledBackBy(ctx context.Context, imp *Import) (string, error) {
+func (s *Store) RolledBackBy(ctx context.Context, imp *model.Import) (string, error) {
 	if !imp.Published() {
 		return "", nil
 	}
 	var chain []string
 	for id := imp.ID; len(chain) < maxRedoings; {
-		next, err := one(ctx, s.conn, scalar[string],
+		next, err := db.One(ctx, s.DB.Conn, db.Scalar[string],
 			"SELECT i.id FROM rollbacks b {then} imports i ON i.seq = b.rollback_seq WHERE b.import_id = ?", id)
 		if errors.Is(err, ErrNotFound) {
 			break

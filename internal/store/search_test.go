@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"fmt"
@@ -10,23 +10,25 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/search"
 	"github.com/sluice/sluice/pkg/events"
 )
 
-func searchFor(text string) Search {
-	return Search{Text: text, Within: func(model.Name) bool { return true }, Viewer: new(secret.Viewer)}
+func searchFor(text string) search.Query {
+	return search.Query{Text: text, Within: func(model.Name) bool { return true }, Viewer: new(secret.Viewer)}
 }
 
 // search returns up to limit items as app:key, and the position of the last.
-func (r *rig) search(s Search, limit int) (found []string, last SearchPosition) {
-	require.NoError(r.t, r.Search(r.ctx, s, func(ns model.Namespace, item *model.PublishedItem) bool {
-		found, last = append(found, ns.App+":"+item.Key), SearchPosition{ns.Name, item.Key}
+func (r *rig) search(s search.Query, limit int) (found []string, last search.Position) {
+	require.NoError(r.t, search.Run(r.ctx, r.Store, s, func(ns model.Namespace, item *model.PublishedItem) bool {
+		found, last = append(found, ns.App+":"+item.Key), search.Position{Name: ns.Name, Key: item.Key}
 		return len(found) < limit
 	}))
 	return found, last
 }
 
-func (r *rig) found(s Search) string {
+func (r *rig) found(s search.Query) string {
 	found, _ := r.search(s, 100)
 	return strings.Join(found, " ")
 }
@@ -54,7 +56,7 @@ func TestASearchSeesOnlyWhatIsPublishedNow(t *testing.T) {
 
 	inShop := searchFor("db1")
 	inShop.Within = func(name model.Name) bool { return name == shop }
-	inShop.After = SearchPosition{Name: bank, Key: "a"} // a position is no way into a namespace
+	inShop.After = search.Position{Name: bank, Key: "a"} // a position is no way into a namespace
 	require.Equal(t, "shop:kept shop:restaged", r.found(inShop))
 }
 
@@ -66,7 +68,7 @@ func TestASearchComparesOnlyTheSecretsThatItsViewerIsShown(t *testing.T) {
 	}
 	s := searchFor("hunter")
 	require.Empty(t, r.found(s))
-	s.After = SearchPosition{Name: bank, Key: "a"}
+	s.After = search.Position{Name: bank, Key: "a"}
 	require.Empty(t, r.found(s))
 	require.Equal(t, "bank:password shop:password", r.found(searchFor("pass")))
 
@@ -83,12 +85,12 @@ func TestASearchGivesEveryItemOnceHoweverItIsPaged(t *testing.T) {
 	r := newRig(t)
 	var want []string
 	// Some namespaces have nothing to find, and some more than a scan returns, in rows or in bytes.
-	for n := range 3 * firstScanWidth {
+	for n := range 3 * search.FirstScanWidth {
 		name := model.Name{App: fmt.Sprintf("app%02d", n), Env: "prod"}
 		items, value := []model.Item{kv("other", "x")}, "needle"
-		count := map[int]int{2: scanRows + 40, 11: scanRows, 20: 20}[n] + n%3
+		count := map[int]int{2: search.ScanRows + 40, 11: search.ScanRows, 20: 20}[n] + n%3
 		if n == 20 {
-			value += strings.Repeat("x", pageBytes/16)
+			value += strings.Repeat("x", store.PageBytes/16)
 		}
 		for i := range count {
 			items = append(items, kv(fmt.Sprintf("k%03d", i), value))
@@ -96,7 +98,7 @@ func TestASearchGivesEveryItemOnceHoweverItIsPaged(t *testing.T) {
 		}
 		r.publishItems(name, items...)
 	}
-	for _, limit := range []int{37, scanRows, 10_000} {
+	for _, limit := range []int{37, search.ScanRows, 10_000} {
 		var all, page []string
 		for s := searchFor("needle"); len(all)%limit == 0 && len(all) < len(want); all = append(all, page...) {
 			page, s.After = r.search(s, limit)

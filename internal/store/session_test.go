@@ -1,29 +1,23 @@
 //go:build stack
 
-package store
+package store_test
 
 import (
-	"log/slog"
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/test/stacktest"
 )
 
 func TestASessionIsTheSameWhateverTheDSNSets(t *testing.T) {
 	t.Parallel()
-	open := func(dsn string) *Store {
-		s, err := OpenMySQL(dsn, 1, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
-		require.NoError(t, err)
-		t.Cleanup(func() { require.NoError(t, s.Close()) })
-		return s
-	}
-	ask := func(s *Store, expression string) (value string) {
-		require.NoError(t, s.row(t.Context(), "SELECT "+expression).Scan(&value))
+	open := func(dsn string) *store.Store { return newStore(t, openMySQL(t, dsn, 1)) }
+	ask := func(s *store.Store, expression string) (value string) {
+		require.NoError(t, s.DB.Row(t.Context(), "SELECT "+expression).Scan(&value))
 		return value
 	}
 	dsn := stacktest.MySQL(t)

@@ -2,35 +2,36 @@ package store
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // MaxSmallRows bounds the rows of one PublishSmall. It is also the most terms that SQLite takes in a UNION.
 const MaxSmallRows = 500
 
-// ErrMustQueue means that an import has to wait for another, and so cannot be published at once.
-var ErrMustQueue = errors.New("an earlier import goes first")
-
-// Small is an import with so few rows that one transaction can record, plan and publish it.
+// Small is an import with so few rows that one transaction can record, plan and publish it: an edit, or a small event.
 type Small struct {
-	Import  *Import
+	Import *model.Import
+	// OnceKey may be empty.
 	OnceKey []string
 	// Keys are those that its rows name.
 	Keys map[model.Name][]string
-	Plan PlanFunc
+	// Overtakes lets it go ahead of other senders' imports that hold nothing yet.
+	Overtakes bool
+	Plan      PlanFunc
 }
 
-// PlanFunc gives an import its Result, and returns what it writes. It is called at most once, and must do no I/O.
+// PlanFunc gives an import its Result, and returns what it writes. It must do no I/O. After a deadlock it is called again.
 type PlanFunc func(map[model.Name]model.Namespace, *Loaded) ([]model.Staged, error)
 
 // PublishSmall publishes imports in order, in one transaction, each with revisions of its own. It passes over one whose
 // OnceKey has been used. It stops before one that must queue or whose Plan fails, and returns how many it has dealt with.
-// If that is none, the error says why.
+// If that is none, the error says why: it is Plan's, or a *model.QueueError.
 func (s *Store) PublishSmall(ctx context.Context, run []Small) (done int, err error) {
 	keys := map[model.Name][]string{}
 	for _, small := range run {
@@ -42,114 +43,110 @@ func (s *Store) PublishSmall(ctx context.Context, run []Small) (done int, err er
 	if err != nil {
 		return 0, err
 	}
-	err = s.writeOnce(ctx, "publish_small", func(t *tx) error {
-		turn, err := t.lockForSmall(ctx, run, namespaces)
+	op := "publish_small"
+	if run[0].Import.Kind == events.KindEdit {
+		op = "edit"
+	}
+	err = s.write(ctx, op, func(t *tx) error {
+		planner, err := t.lockForSmall(ctx, run, idsOf(slices.Collect(maps.Values(namespaces))), keys)
 		if err != nil {
 			return err
 		}
-		loaded, err := t.load(ctx, turn.namespaces, keys)
-		if err != nil {
-			return err
-		}
-		var planned []publication
-		for _, small := range run {
-			p, err := turn.plan(small, loaded)
-			if err != nil && done == 0 {
+		for done = 0; done < len(run); done++ {
+			if err := planner.plan(run[done]); err != nil && done == 0 {
 				return err
 			} else if err != nil {
 				break
 			}
-			if done++; p != nil {
-				planned = append(planned, *p)
-			}
 		}
-		return t.publishWhole(ctx, planned)
+		return t.publishPlanned(ctx, planner.planned)
 	})
 	if err != nil {
-		return 0, markTransient(err)
+		return 0, err
 	}
 	return done, nil
 }
 
-// smallTurn is what one PublishSmall knows once it has locked its namespaces.
-type smallTurn struct {
-	now time.Time
-	// namespaces are at the revisions that the imports so far leave.
+// smallPlanner plans one small import after another, in a transaction that has locked their namespaces.
+type smallPlanner struct {
+	now    time.Time
+	claims []claim
+	// namespaces, loaded and usedKeys are as the imports so far leave them.
 	namespaces map[model.Name]model.Namespace
-	// wanted has the namespaces that another import holds or waits for.
-	wanted map[int64]bool
-	// unread has the senders with an import whose namespaces are not known yet, and used the once-keys that are taken.
-	unread, used map[string]bool
+	loaded     *Loaded
+	usedKeys   []string
+	planned    []plannedSmall
 }
 
-func (t *tx) lockForSmall(ctx context.Context, run []Small, namespaces map[model.Name]model.Namespace) (*smallTurn, error) {
-	turn := &smallTurn{namespaces: namespaces, wanted: map[int64]bool{}, unread: map[string]bool{}, used: map[string]bool{}}
-	ids := numbers(idsOf(slices.Collect(maps.Values(namespaces))))
-	locked, err := list(ctx, t.conn, func(n *model.Namespace) []any { return append(namespaceFields(n), timeColumn{&turn.now}) },
-		"SELECT id, app, env, revision, {now} FROM namespaces {by id} WHERE id IN ("+ids+") ORDER BY id {for update}")
+type plannedSmall struct {
+	Small
+	// members are in name order.
+	members []model.Member
+	rows    []model.Staged
+}
+
+func (t *tx) lockForSmall(ctx context.Context, run []Small, ids []int64, keys map[model.Name][]string) (*smallPlanner, error) {
+	p := &smallPlanner{namespaces: map[model.Name]model.Namespace{}}
+	locked, err := db.List(ctx, t.Conn, func(n *model.Namespace) []any { return append(NamespaceFields(n), db.Time(&p.now)) },
+		"SELECT id, app, env, revision, {now} FROM namespaces {by id} WHERE id IN ("+db.Numbers(ids)+") ORDER BY id {for update}")
 	if err != nil {
 		return nil, err
 	}
 	for _, ns := range locked {
-		namespaces[ns.Name] = ns
+		p.namespaces[ns.Name] = ns
 	}
-	return turn, t.findObstacles(ctx, turn, run, ids)
+	if p.claims, err = t.claims(ctx, run, ids); err != nil {
+		return nil, err
+	}
+	if p.usedKeys, err = t.usedOnceKeys(ctx, run); err != nil {
+		return nil, err
+	}
+	p.loaded, err = t.load(ctx, p.namespaces, keys)
+	return p, err
 }
 
-// findObstacles asks what blocker asks, and as that does in one statement.
-func (t *tx) findObstacles(ctx context.Context, turn *smallTurn, run []Small, ids string) error {
-	q := new(statement).add("SELECT id, '', '' FROM namespaces WHERE id IN (" + ids + ") AND holder IS NOT NULL" +
-		" UNION ALL SELECT DISTINCT ns, '', '' FROM namespace_queue WHERE ns IN (" + ids + ")")
-	var onceKeys []any
-	asked := map[string]bool{}
+func (t *tx) usedOnceKeys(ctx context.Context, run []Small) ([]string, error) {
+	var keys []any
 	for _, small := range run {
-		onceKeys = append(onceKeys, digest(small.OnceKey...))
-		if sender := small.Import.sender(); !asked[sender] {
-			asked[sender] = true
-			q.add(" UNION ALL SELECT * FROM (SELECT 0 a, sender, '' b FROM imports "+
-				"WHERE phase = 'validating' AND sender = ? AND NOT dry_run LIMIT 1) unread", sender)
+		if key := db.OnceKey(small.OnceKey); key != nil {
+			keys = append(keys, key)
 		}
 	}
-	q.add(" UNION ALL SELECT 0, '', once_key FROM imports WHERE once_key IN ("+marks("?", len(run))+")", onceKeys...)
-	type obstacle struct {
-		namespace       int64
-		sender, onceKey string
+	if len(keys) == 0 {
+		return nil, nil
 	}
-	found, err := list(ctx, t.conn, func(o *obstacle) []any { return []any{&o.namespace, &o.sender, &o.onceKey} },
-		q.text.String(), q.args...)
-	for _, o := range found {
-		turn.wanted[o.namespace], turn.unread[o.sender], turn.used[o.onceKey] = true, true, true
-	}
-	return err
+	return db.List(ctx, t.Conn, db.Scalar[string], "SELECT once_key FROM imports WHERE once_key IN ("+db.Marks("?", len(keys))+")", keys...)
 }
 
-// plan plans the next import over what the earlier ones leave. It returns nil for a repeat.
-func (turn *smallTurn) plan(small Small, loaded *Loaded) (*publication, error) {
-	imp, once := small.Import, digest(small.OnceKey...)
-	if turn.used[once] {
-		return nil, nil
+// plan plans the next import over what the earlier ones leave, unless it is a repeat.
+func (p *smallPlanner) plan(small Small) error {
+	onceKey := db.Digest(small.OnceKey...)
+	if len(small.OnceKey) > 0 && slices.Contains(p.usedKeys, onceKey) {
+		return nil
 	}
 	own := make(map[model.Name]model.Namespace, len(small.Keys))
 	for name := range small.Keys {
-		own[name] = turn.namespaces[name]
-		if turn.unread[imp.sender()] || turn.wanted[own[name].ID] {
-			return nil, ErrMustQueue
-		}
+		own[name] = p.namespaces[name]
 	}
-	rows, err := small.Plan(own, loaded)
+	sender, ids := senderOf(small.Import), idsOf(slices.Collect(maps.Values(own)))
+	if at := slices.IndexFunc(p.claims, func(c claim) bool { return c.blocks(small, sender, ids) }); at >= 0 {
+		return &p.claims[at].QueueError
+	}
+	rows, err := small.Plan(own, p.loaded)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	turn.used[once], imp.now = true, turn.now
-	loaded.overlay(rows)
-	p := &publication{imp: imp, once: once, rows: rows}
+	p.usedKeys, small.Import.Now = append(p.usedKeys, onceKey), p.now
+	p.loaded.overlay(rows)
+	next := plannedSmall{Small: small, rows: rows}
 	for _, name := range slices.SortedFunc(maps.Keys(own), model.Name.Compare) {
 		ns := own[name]
 		written := slices.ContainsFunc(rows, func(row model.Staged) bool { return row.NamespaceID == ns.ID })
-		p.members = append(p.members, Member{Namespace: ns, Named: true, Published: written})
+		next.members = append(next.members, model.Member{Namespace: ns, Named: true, Published: written})
 		if written {
-			turn.namespaces[name] = ns.At(ns.Revision + 1)
+			p.namespaces[name] = ns.At(ns.Revision + 1)
 		}
 	}
-	return p, nil
+	p.planned = append(p.planned, next)
+	return nil
 }

@@ -1,4 +1,4 @@
-package store
+package store_test
 
 import (
 	"errors"
@@ -8,16 +8,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // appending is a request of bob's, named text, that adds that text to the value of the key k.
-func (r *rig) appending(name model.Name, text string) Small {
-	return Small{
-		Import:  &Import{ID: uuid.NewString(), Kind: events.KindEvent, Actor: bob},
+func (r *rig) appending(name model.Name, text string) store.Small {
+	return store.Small{
+		Import:  &model.Import{ID: uuid.NewString(), Kind: events.KindEvent, Actor: bob},
 		OnceKey: []string{text},
 		Keys:    map[model.Name][]string{name: {"k"}},
-		Plan: func(namespaces map[model.Name]model.Namespace, loaded *Loaded) (rows []model.Staged, err error) {
+		Plan: func(namespaces map[model.Name]model.Namespace, loaded *store.Loaded) (rows []model.Staged, err error) {
 			ns := namespaces[name]
 			err = loaded.Match(r.ctx, ns, []string{"k"}, func(_ int, stored *model.Item) error {
 				item := model.Item{Key: "k", Value: stored.Value + text, Version: ns.Revision + 1}
@@ -29,13 +30,21 @@ func (r *rig) appending(name model.Name, text string) Small {
 	}
 }
 
+// edit is appending as an edit, which has no once-key.
+func (r *rig) edit(name model.Name, text string) error {
+	small := r.appending(name, text)
+	small.Import.Kind, small.OnceKey = events.KindEdit, nil
+	_, err := r.PublishSmall(r.ctx, []store.Small{small})
+	return err
+}
+
 func TestSmallImportsShareACommitAndSeeEachOther(t *testing.T) {
 	r := newRig(t)
 	r.publishItems(shop, kv("k", "0"))
-	_, err := r.PublishSmall(r.ctx, []Small{r.appending(shop, "a")})
+	_, err := r.PublishSmall(r.ctx, []store.Small{r.appending(shop, "a")})
 	require.NoError(t, err)
 
-	run := []Small{r.appending(shop, "b"), r.appending(bank, "x"), r.appending(shop, "a"), r.appending(shop, "b"), r.appending(shop, "c")}
+	run := []store.Small{r.appending(shop, "b"), r.appending(bank, "x"), r.appending(shop, "a"), r.appending(shop, "b"), r.appending(shop, "c")}
 	done, err := r.PublishSmall(r.ctx, run)
 	require.NoError(t, err)
 	require.Equal(t, len(run), done)
@@ -50,7 +59,7 @@ func TestSmallImportsShareACommitAndSeeEachOther(t *testing.T) {
 func TestASmallImportDoesNotJumpAQueue(t *testing.T) {
 	r := newRig(t)
 	holder := r.staging(1, events.ImportOptions{}, shop)
-	done, err := r.PublishSmall(r.ctx, []Small{r.appending(bank, "a"), r.appending(shop, "b"), r.appending(bank, "c")})
+	done, err := r.PublishSmall(r.ctx, []store.Small{r.appending(bank, "a"), r.appending(shop, "b"), r.appending(bank, "c")})
 	require.NoError(t, err)
 	require.Equal(t, 1, done)
 	require.Equal(t, map[string]string{"k": "a"}, r.values(bank))
@@ -58,20 +67,20 @@ func TestASmallImportDoesNotJumpAQueue(t *testing.T) {
 	require.False(t, r.accept("carl", events.ImportOptions{}).queue(shop))
 	require.NoError(t, holder.stage(0, shop, kv("k", "0")))
 	require.True(t, holder.advance())
-	_, err = r.PublishSmall(r.ctx, []Small{r.appending(shop, "b")})
-	require.ErrorIs(t, err, ErrMustQueue, "the namespace is free, but another import waits for it")
+	_, err = r.PublishSmall(r.ctx, []store.Small{r.appending(shop, "b")})
+	require.ErrorAs(t, err, new(*model.QueueError), "the namespace is free, but another import waits for it")
 
 	r.accept(bob.Name, events.ImportOptions{})
-	_, err = r.PublishSmall(r.ctx, []Small{r.appending(bank, "c")})
-	require.ErrorIs(t, err, ErrMustQueue, "its sender's earlier import may yet want the namespace")
+	_, err = r.PublishSmall(r.ctx, []store.Small{r.appending(bank, "c")})
+	require.ErrorAs(t, err, new(*model.QueueError), "its sender's earlier import may yet want the namespace")
 }
 
 func TestASmallImportWhosePlanFailsLeavesNothing(t *testing.T) {
 	r := newRig(t)
 	unplannable := errors.New("no plan")
 	failing := r.appending(shop, "a")
-	failing.Plan = func(map[model.Name]model.Namespace, *Loaded) ([]model.Staged, error) { return nil, unplannable }
-	_, err := r.PublishSmall(r.ctx, []Small{failing, r.appending(shop, "b")})
+	failing.Plan = func(map[model.Name]model.Namespace, *store.Loaded) ([]model.Staged, error) { return nil, unplannable }
+	_, err := r.PublishSmall(r.ctx, []store.Small{failing, r.appending(shop, "b")})
 	require.ErrorIs(t, err, unplannable)
 	require.Zero(t, r.count("imports")+r.count("versions")+r.count("outbox"))
 }

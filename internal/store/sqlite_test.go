@@ -1,22 +1,22 @@
 //go:build !stack
 
-package store
+package store_test
 
 import (
-	"log/slog"
 	"path/filepath"
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/store/db"
 )
 
-// newDatabase makes an empty database and returns a way to open it. The build tag
-// stack puts MySQL in SQLite's place, under the same tests.
-func newDatabase(t *testing.T) func() (*Store, error) {
-	path := filepath.Join(t.TempDir(), "sluice.db")
-	return func() (*Store, error) {
-		return OpenSQLite(path, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
-	}
+// newDatabase opens an empty database. The build tag stack puts MySQL in SQLite's place, under the same tests.
+func newDatabase(t *testing.T) *db.DB {
+	d, err := db.OpenSQLite(filepath.Join(t.TempDir(), "sluice.db"), prometheus.NewRegistry())
+	require.NoError(t, err)
+	return d
 }
 
 const refuseBadKeys = `CREATE TRIGGER refuse BEFORE INSERT ON versions WHEN NEW.k = 'bad'

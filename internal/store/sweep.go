@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -31,7 +32,7 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 		if err != nil {
 			return err
 		}
-		ns, err := one(ctx, t.conn, func(n *model.Namespace) []any { return []any{&n.ID, &n.Revision} },
+		ns, err := db.One(ctx, t.Conn, func(n *model.Namespace) []any { return []any{&n.ID, &n.Revision} },
 			"SELECT m.ns, m.base + 1 FROM import_namespaces m WHERE m.import_seq = ? AND m.ns >= ? AND "+hasStaged+" ORDER BY m.ns "+
 				"LIMIT 1", seq, cursor.ns)
 		if done = errors.Is(err, ErrNotFound); done {
@@ -44,7 +45,7 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 			next.key = cursor.key
 		}
 		const staged = " WHERE ns = ? AND rev = ? AND k > ?"
-		keys, err := list(ctx, t.conn, scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision,
+		keys, err := db.List(ctx, t.Conn, db.Scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision,
 			next.key, SweepRows)
 		if err != nil || len(keys) == 0 {
 			next.key = ""
@@ -52,7 +53,7 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 		}
 		after := next.key
 		next.key, next.Deleted = keys[len(keys)-1], len(keys)
-		return t.exec(ctx, "DELETE FROM versions"+staged+" AND k <= ?", ns.ID, ns.Revision, after, next.key)
+		return t.Exec(ctx, "DELETE FROM versions"+staged+" AND k <= ?", ns.ID, ns.Revision, after, next.key)
 	})
 	if errors.Is(err, ErrMovedOn) {
 		return true, nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -19,7 +21,7 @@ func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
 			return err
 		}
 		taken, err = t.take(ctx, imp, newLease)
-		lease = Lease{ImportWork, seq, imp.epoch, 1}
+		lease = Lease{ImportWork, seq, imp.Epoch, 1}
 		return err
 	})
 	if err == nil && !taken {
@@ -28,9 +30,9 @@ func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
 	return lease, err
 }
 
-func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) {
+func (t *tx) take(ctx context.Context, imp *model.Import, lease string) (bool, error) {
 	var ready bool
-	if err := t.row(ctx, "SELECT "+blocker+" IS NULL FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&ready); err != nil || !ready {
+	if err := t.Row(ctx, "SELECT "+blocker+" IS NULL FROM imports i WHERE i.seq = ?", imp.Seq).Scan(&ready); err != nil || !ready {
 		return false, err
 	}
 	type state struct {
@@ -38,7 +40,7 @@ func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) 
 		named, held, moved bool
 	}
 	// The join runs in the order of import_namespaces' key, which is id order.
-	states, err := list(ctx, t.conn, func(s *state) []any { return []any{&s.id, &s.named, &s.held, &s.moved} },
+	states, err := db.List(ctx, t.Conn, func(s *state) []any { return []any{&s.id, &s.named, &s.held, &s.moved} },
 		`SELECT n.id, m.named, n.holder IS NOT NULL, n.revision <> m.base
 		FROM import_namespaces m {then} namespaces n ON n.id = m.ns WHERE m.import_seq = ? ORDER BY m.ns {for update}`, imp.Seq)
 	if err != nil || slices.ContainsFunc(states, func(s state) bool { return s.named && s.held }) {
@@ -49,7 +51,7 @@ func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) 
 			t.explain(imp, Reason{Stale: true})
 			return false, t.abandon(ctx, imp, events.Failed)
 		}
-		err := t.exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",
+		err := t.Exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",
 			imp.Seq)
 		if err != nil {
 			return false, err
@@ -63,23 +65,23 @@ func (t *tx) take(ctx context.Context, imp *Import, lease string) (bool, error) 
 			dependedOn = append(dependedOn, s.id)
 		}
 	}
-	if err := t.forget(ctx, imp, dependedOn); err != nil {
+	if err := t.dropDependencies(ctx, imp, dependedOn); err != nil {
 		return false, err
 	}
-	if err := t.exec(ctx, "UPDATE namespaces {by id} SET holder = ? WHERE id IN ("+numbers(ids)+")", imp.Seq); err != nil {
+	if err := t.Exec(ctx, "UPDATE namespaces {by id} SET holder = ? WHERE id IN ("+db.Numbers(ids)+")", imp.Seq); err != nil {
 		return false, err
 	}
 	return true, t.move(ctx, imp, events.PhasePlanning, events.Running, lease)
 }
 
-// forget drops members that an import only depends on. They are never held, so whatever is
+// dropDependencies drops members that an import only depends on. They are never held, so whatever is
 // staged in them is another import's, and neither publishing nor sweeping may look there.
-func (t *tx) forget(ctx context.Context, imp *Import, ids []int64) error {
+func (t *tx) dropDependencies(ctx context.Context, imp *model.Import, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	for _, table := range []string{"import_namespaces", "namespace_queue"} {
-		if err := t.exec(ctx, "DELETE FROM "+table+" WHERE import_seq = ? AND ns IN ("+numbers(ids)+")", imp.Seq); err != nil {
+		if err := t.Exec(ctx, "DELETE FROM "+table+" WHERE import_seq = ? AND ns IN ("+db.Numbers(ids)+")", imp.Seq); err != nil {
 			return err
 		}
 	}

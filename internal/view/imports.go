@@ -7,12 +7,11 @@ import (
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // Import returns an import as the API and events show it, cut to the limits.
-func Import(imp *store.Import, standing store.Standing, language catalog.Language) events.Import {
+func Import(imp *model.Import, standing model.Standing, language catalog.Language) events.Import {
 	shown := events.Import{
 		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
 		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
@@ -35,7 +34,7 @@ func Import(imp *store.Import, standing store.Standing, language catalog.Languag
 }
 
 // Members returns an import's namespaces, each at the revision that it published or else the one that it builds on.
-func Members(members []store.Member) []events.NamespaceRef {
+func Members(members []model.Member) []events.NamespaceRef {
 	shown := make([]events.NamespaceRef, len(members))
 	for i, m := range members {
 		if m.Published {
@@ -56,7 +55,7 @@ func ShownErrors(errors []events.RowError, language catalog.Language) []events.R
 	return shown
 }
 
-func proposal(p *store.Proposal) *events.Proposal {
+func proposal(p *model.Proposal) *events.Proposal {
 	if p == nil {
 		return nil
 	}
@@ -69,7 +68,7 @@ func proposal(p *store.Proposal) *events.Proposal {
 }
 
 // Progress is how far an import has come, in percent.
-func Progress(imp *store.Import, standing store.Standing) int {
+func Progress(imp *model.Import, standing model.Standing) int {
 	switch imp.Phase {
 	case events.PhaseWaiting, events.PhasePlanning:
 		return 10

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -39,19 +40,19 @@ func requireForms(t *testing.T, c store.Completion, kept ...string) {
 }
 
 func TestTheLargestImportEvent(t *testing.T) {
-	imp := &store.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone}
+	imp := &model.Import{ID: "i", Kind: events.KindFile, Status: events.Failed, Phase: events.PhaseDone}
 	imp.Actor.Name, imp.FileName, imp.Request = huge[:256], huge, longestRequest
 	imp.Options = events.ImportOptions{App: huge, Env: huge, Sheet: huge, Encoding: huge, Format: huge, Profiles: huge, Reason: huge[:1000]}
-	imp.Proposal = &store.Proposal{Round: 1, Needed: policy.MaxApprovals}
+	imp.Proposal = &model.Proposal{Round: 1, Needed: policy.MaxApprovals}
 	for i := range policy.MaxApprovals {
-		imp.Proposal.Approvals = append(imp.Proposal.Approvals, store.Approval{Actor: model.Actor{Name: huge[:256-i]}, Comment: huge[:1000]})
+		imp.Proposal.Approvals = append(imp.Proposal.Approvals, model.Approval{Actor: model.Actor{Name: huge[:256-i]}, Comment: huge[:1000]})
 	}
 	e := events.RowError{Sheet: huge, App: huge, Env: huge, Key: huge, Field: huge, Message: huge, Params: map[string]string{"want": huge}}
-	imp.Result = store.Result{
+	imp.Result = model.Result{
 		Counts: events.Counts{Total: 7, Failed: 7}, Errors: slices.Repeat([]events.RowError{e}, events.Shown),
-		Remarks: store.Remarks{ErrorMessage: huge, Messages: slices.Repeat([]model.Message{{Text: huge + "!"}}, 100)},
+		Remarks: model.Remarks{ErrorMessage: huge, Messages: slices.Repeat([]model.Message{{Text: huge + "!"}}, 100)},
 	}
-	var standing store.Standing
+	var standing model.Standing
 	standing.Named = slices.Grow(standing.Named, events.Shown)[:events.Shown]
 	for i := range standing.Named {
 		standing.Named[i].Name = model.Name{App: strings.Repeat("a", 256), Env: strings.Repeat("e", 128)}
@@ -63,9 +64,9 @@ func TestTheLargestImportEvent(t *testing.T) {
 }
 
 func TestTheLargestTaskEvent(t *testing.T) {
-	task := &store.Task{ID: "t", Status: events.Failed}
+	task := &tasks.Task{ID: "t", Status: events.Failed}
 	task.ReportCode, task.Format, task.FileName, task.ErrorMessage, task.Request = huge, huge, huge, huge, longestRequest
-	c, err := Reporter{}.TaskCompleted(task)
+	c, err := TaskCompleted(task)
 	require.NoError(t, err)
 	requireForms(t, c, `"id":"t"`, `"status":"FAILED"`, "…", `"request"`)
 }
@@ -73,11 +74,11 @@ func TestTheLargestTaskEvent(t *testing.T) {
 func TestStoredErrorsAreCutAndShownAsCut(t *testing.T) {
 	for message, wantCut := range map[string]bool{strings.Repeat("值", maxText): false, huge: true} {
 		fault := model.Fault{Message: message, Params: []string{"want", message}}
-		imp := &store.Import{Result: store.Result{Errors: InputErrors(&model.Refusal{Faults: []model.Fault{fault}})}}
+		imp := &model.Import{Result: model.Result{Errors: InputErrors(&model.Refusal{Faults: []model.Fault{fault}})}}
 		stored, err := json.Marshal(imp.Result)
 		require.NoError(t, err)
 		require.Less(t, len(stored), 16<<10)
-		shown := Import(imp, store.Standing{}, catalog.English)
+		shown := Import(imp, model.Standing{}, catalog.English)
 		require.Equal(t, imp.Errors, shown.Errors)
 		require.Equal(t, wantCut, len(shown.Warnings) == 1)
 	}

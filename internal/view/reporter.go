@@ -7,6 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -14,7 +15,7 @@ import (
 type Reporter struct{}
 
 // ImportCompleted returns an import's import-completed event, or a proposal's import-proposed.
-func (Reporter) ImportCompleted(imp *store.Import, standing store.Standing) (store.Completion, error) {
+func (Reporter) ImportCompleted(imp *model.Import, standing model.Standing) (store.Completion, error) {
 	// A preview settles a second time when it is applied or cancelled.
 	topic, id := events.TopicImportCompleted, imp.ID
 	switch imp.Status {
@@ -32,7 +33,7 @@ func (Reporter) ImportCompleted(imp *store.Import, standing store.Standing) (sto
 }
 
 // TaskCompleted returns a task's export-completed event.
-func (Reporter) TaskCompleted(task *store.Task) (store.Completion, error) {
+func TaskCompleted(task *tasks.Task) (store.Completion, error) {
 	event, err := events.New(events.TopicExportCompleted, events.Source, task.ID, task.FinishedAt, Task(task, catalog.English))
 	if err != nil {
 		return store.Completion{}, err
@@ -52,7 +53,7 @@ func completion(topic string, event events.Envelope, actor model.Actor, request 
 }
 
 // Explain says why an import did not publish everything, and what to do.
-func (Reporter) Explain(imp *store.Import, why store.Reason) model.Message {
+func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 	switch {
 	case why.CancelledBy != nil:
 		return model.Say("cancelled", "cancelled by %s; nothing was published", why.CancelledBy.Name)

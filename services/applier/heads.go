@@ -19,7 +19,7 @@ const (
 // keepHeads raises the watermarks until ctx ends.
 func (s *Service) keepHeads(ctx context.Context) {
 	loop.Run(ctx, s.Log, "raise watermarks", nil, s.RaiseWatermarks)
-	if s.Store.OnMySQL() {
+	if s.Store.DB.MySQL != nil {
 		return
 	}
 	// An embedded command ends before the next pass. Reads are right without heads, so it

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/keys"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -82,7 +83,7 @@ func (s *Service) advance(ctx context.Context, seq int64) error {
 
 // sealQueued seals the earlier versions of keys that have been made secret.
 func (s *Service) sealQueued(ctx context.Context) (time.Duration, error) {
-	more, err := s.Store.SealQueued(ctx)
+	more, err := keys.SealQueued(ctx, s.Store)
 	if more {
 		return 0, err
 	}

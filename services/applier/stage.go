@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -37,7 +38,7 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 		rows = g.AppendVersions(rows)
 	}
 	err = loop.Catching(func() error { return s.stage(ctx, b.ID, rows) })()
-	reason := store.Refused(err)
+	reason := db.Refused(err)
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {
 		// As a dead letter, it would be sent again for ever.
 		s.Log.Error("a batch met a bug", "import", b.ID.ImportID, "batch", b.ID.Number, "error", err)
@@ -73,10 +74,10 @@ func (s *Service) stage(ctx context.Context, id model.BatchID, rows []model.Stag
 		}
 		defer s.writers.Release(1)
 		err := s.Store.Stage(ctx, id, rows)
-		if store.Cause(err) == "" {
+		if db.Cause(err) == "" {
 			return struct{}{}, backoff.Permanent(err)
 		}
-		s.Store.CountRetry(err)
+		s.Store.DB.CountRetry(err)
 		s.Log.Warn("batch will be tried again", "import", id.ImportID, "batch", id.Number, "error", err)
 		return struct{}{}, err
 	}, backoff.WithMaxTries(3), backoff.WithBackOff(backoff.NewConstantBackOff(time.Second)))

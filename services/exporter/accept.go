@@ -12,16 +12,16 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
 
 // newTask describes the task for a plan, which may be that of a refused request.
-func newTask(p *report.Plan, traceParent string) store.Task {
-	task := store.Task{ID: uuid.NewString(), TaskSpec: store.TaskSpec{
+func newTask(p *report.Plan, traceParent string) tasks.Task {
+	task := tasks.Task{ID: uuid.NewString(), Spec: tasks.Spec{
 		Format: p.Format, CallbackURL: p.CallbackURL, TraceParent: traceParent, SigningKey: rand.Text(),
 	}}
 	if p.Caller != nil {
@@ -35,9 +35,9 @@ func newTask(p *report.Plan, traceParent string) store.Task {
 }
 
 // accept records a task, if its operator has room for one. If onceKey has been used, it returns the first task instead.
-func (s *Service) accept(ctx context.Context, task store.Task, request []byte, onceKey ...string) (*store.Task, error) {
+func (s *Service) accept(ctx context.Context, task tasks.Task, request []byte, onceKey ...string) (*tasks.Task, error) {
 	if len(onceKey) > 0 {
-		if first, err := s.Store.TaskByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
+		if first, err := s.tasks.ByKey(ctx, onceKey...); !errors.Is(err, store.ErrNotFound) {
 			return first, err
 		}
 	}
@@ -47,7 +47,7 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 			return nil, err
 		}
 	}
-	recorded, err := s.Store.AcceptTask(ctx, task, request, onceKey...)
+	recorded, err := s.tasks.Accept(ctx, task, request, onceKey...)
 	switch {
 	case err != nil || recorded.ID != task.ID:
 	case task.ErrorMessage != "":
@@ -60,7 +60,7 @@ func (s *Service) accept(ctx context.Context, task store.Task, request []byte, o
 }
 
 func (s *Service) checkRoom(ctx context.Context, operator string) error {
-	queued, err := s.Store.QueuedTasks(ctx, operator)
+	queued, err := s.tasks.Queued(ctx, operator)
 	if err == nil && queued >= s.MaxQueued {
 		return model.RefuseRequest(model.TooMany, "too_many_exports",
 			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", operator, queued)
@@ -80,13 +80,13 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if sender := s.Principals.BySource(event.Source); sender != nil {
 		plan, refusal = s.catalog.Load().Check(event.Data, sender, s.Callbacks.Check)
 		if want := events.Type(events.TopicExportRequested); event.Type != want {
-			refusal = httpapi.Invalid("type", "must_be", "must be %s", want)
+			refusal = model.RefuseField("type", "must_be", "must be %s", want)
 		}
 	}
 	task := newTask(plan, event.TraceParent)
 	task.Request = &events.Request{Source: event.Source, ID: event.ID}
 	if refusal != nil {
-		task.Remarks, event.Data = store.Failing(model.MessageOf(refusal)), nil
+		task.Remarks, event.Data = model.Failing(model.MessageOf(refusal)), nil
 	}
 	recorded, err := s.accept(ctx, task, event.Data, "event", event.Source, event.ID)
 	if refusal != nil && plan.Caller != nil && err == nil && recorded.ID == task.ID {

@@ -7,7 +7,11 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/auditlog"
+	"github.com/sluice/sluice/internal/store/db"
+	"github.com/sluice/sluice/internal/store/reports"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
@@ -18,18 +22,18 @@ type (
 )
 
 // builtIn returns the reports on Sluice's own tables.
-func builtIn(db *store.Store, timeZone string) []*report.Report {
+func builtIn(s *store.Store, timeZone string) []*report.Report {
 	items := configItems()
-	reports := []*report.Report{items, configChanges(), imports(), auditLog()}
-	for i, query := range []func(store.Audience) (string, []any){db.ItemsQuery, db.ChangesQuery, db.ImportsQuery, db.AuditQuery} {
-		reports[i].Source, reports[i].TimeZone = report.Home, timeZone
-		reports[i].Grant = cmp.Or(reports[i].Grant, auth.Read)
-		reports[i].Build = func(p *report.Plan) (string, []any) { return query(audience(p)) }
+	all := []*report.Report{items, configChanges(), imports(), auditLog()}
+	for i, query := range []func(store.Audience) *db.Statement{reports.Items, reports.Changes, reports.Imports, auditlog.Visible} {
+		all[i].Source, all[i].TimeZone = report.Home, timeZone
+		all[i].Grant = cmp.Or(all[i].Grant, auth.Read)
+		all[i].Build = func(p *report.Plan) (string, []any) { return s.DB.Spell(query(audience(p))) }
 	}
-	items.Divide = func(ctx context.Context, snapshot *sql.Tx, p *report.Plan) ([]store.Part, error) {
-		return db.ItemsParts(ctx, snapshot, audience(p))
+	items.Divide = func(ctx context.Context, snapshot *sql.Tx, p *report.Plan) ([]reports.Part, error) {
+		return reports.ItemsParts(ctx, s, snapshot, audience(p))
 	}
-	return reports
+	return all
 }
 
 func audience(p *report.Plan) store.Audience {
@@ -72,7 +76,7 @@ func timeRange(field string) *report.Filter {
 }
 
 func kinds() *report.Filter {
-	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(store.Kinds...)}
+	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(model.Kinds...)}
 }
 
 // The titles of configItems' own fields are, in both languages, the columns of an import file.

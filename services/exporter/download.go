@@ -19,13 +19,14 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
 // show adds to a task that has a file a fresh download URL, or else why the file is withdrawn.
-func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) (events.Task, error) {
+func (r routes) show(ctx context.Context, call *httpapi.Call, task *tasks.Task) (events.Task, error) {
 	shown := view.Task(task, call.Language())
 	if task.Status != events.Success {
 		return shown, nil
@@ -46,7 +47,7 @@ func (r routes) show(ctx context.Context, call *httpapi.Call, task *store.Task) 
 }
 
 // otherHolder encodes whoever is given a URL, unless that is the task's operator.
-func otherHolder(task *store.Task, holder model.Actor) string {
+func otherHolder(task *tasks.Task, holder model.Actor) string {
 	if holder.Name == task.Actor.Name {
 		return ""
 	}
@@ -55,7 +56,7 @@ func otherHolder(task *store.Task, holder model.Actor) string {
 }
 
 // sign returns the signature of a URL. The result of otherHolder goes inside it, so that the URL needs no other parameter.
-func sign(task *store.Task, expires, other string) string {
+func sign(task *tasks.Task, expires, other string) string {
 	mac := hmac.New(sha256.New, []byte(task.SigningKey))
 	fmt.Fprintf(mac, "%s\n%s", task.ID, expires)
 	if other == "" {
@@ -66,7 +67,7 @@ func sign(task *store.Task, expires, other string) string {
 }
 
 // holderOf returns who was given a URL, if it is genuine.
-func holderOf(task *store.Task, expires, signature string) (holder model.Actor, genuine bool) {
+func holderOf(task *tasks.Task, expires, signature string) (holder model.Actor, genuine bool) {
 	_, other, _ := strings.Cut(signature, ".")
 	// A line break in expires could pass for the one before the holder.
 	if task.Blob == "" || strings.Contains(expires, "\n") || !hmac.Equal([]byte(signature), []byte(sign(task, expires, other))) {
@@ -89,10 +90,10 @@ type downloadInput struct {
 }
 
 // admitDownload returns the task of a URL that may be used, and who was given that URL.
-func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*store.Task, model.Actor, error) {
-	invalid := httpapi.Errorf(events.CodeForbidden, "bad_download_url",
+func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*tasks.Task, model.Actor, error) {
+	invalid := model.Fail(events.CodeForbidden, "bad_download_url",
 		"this download URL is not valid; use a task's downloadUrl whole and unchanged")
-	task, err := r.Store.Task(ctx, in.ID)
+	task, err := r.tasks.Get(ctx, in.ID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, model.Actor{}, invalid
 	} else if err != nil {
@@ -130,7 +131,7 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *downloadInput
 	}
 	blob, err := r.Blobs.NewReader(ctx, task.Blob)
 	if blobs.Missing(err) {
-		return nil, httpapi.Errorf(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
+		return nil, model.Fail(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
 			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
 	} else if err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/crash"
-	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
@@ -69,7 +68,7 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 	_ = os.Remove(spool.Name()) // so that a crash leaves nothing behind
 	f := &file{spool: spool, ExportedFile: events.ExportedFile{ContentType: table.MediaTypes[j.Format]}}
 	name := j.Report.Code + j.Report.Now().Format("-20060102-150405")
-	timedOut := httpapi.Errorf(50401, "export_timeout",
+	timedOut := model.Fail(50401, "export_timeout",
 		"the export took longer than %s; narrow its filters, index its query, or raise export.timeout",
 		s.Export.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)

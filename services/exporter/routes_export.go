@@ -16,7 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
@@ -41,7 +41,7 @@ type exportInput struct {
 func (r routes) readRequest(call *httpapi.Call, catalog *Catalog, mode string) (*report.Plan, []byte, error) {
 	body, err := io.ReadAll(io.LimitReader(call.Request.Body, report.MaxRequestBytes+1))
 	if err != nil {
-		return nil, nil, httpapi.Invalid("body", "body_cut_short", "was cut short; send it again")
+		return nil, nil, model.RefuseField("body", "body_cut_short", "was cut short; send it again")
 	}
 	plan, err := catalog.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
@@ -86,10 +86,10 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 		return nil, err
 	}
 	if recorded.ID != task.ID {
-		if first, err := r.Store.TaskRequest(ctx, recorded.Seq); err != nil {
+		if first, err := r.tasks.Request(ctx, recorded.Seq); err != nil {
 			return nil, err
 		} else if !bytes.Equal(first, body) {
-			return nil, httpapi.Errorf(events.CodeKeyReused, "key_reused.task",
+			return nil, model.Fail(events.CodeKeyReused, "key_reused.task",
 				"this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
 		}
 	}
@@ -145,7 +145,7 @@ func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Pl
 	})
 	if leave == nil {
 		if forced {
-			return nil, httpapi.Errorf(events.CodeTooMany, "exporter_busy",
+			return nil, model.Fail(events.CodeTooMany, "exporter_busy",
 				`this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
 		}
 		return nil, ctx.Err()
@@ -203,10 +203,10 @@ func (j *job) count(ctx context.Context, bound int) (int, error) {
 func (s *Service) syncFailed(j *job, err error) error {
 	s.metrics.count(modeSync, outcomeFailed)
 	s.Log.Warn("export failed", "report", j.Report.Code, "operator", j.Caller.Name, "error", err)
-	if store.Cause(err) == "" {
+	if db.Cause(err) == "" {
 		return err
 	}
-	return httpapi.Errorf(events.CodeUnavailable, "source_unavailable",
+	return model.Fail(events.CodeUnavailable, "source_unavailable",
 		`the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
 }
 

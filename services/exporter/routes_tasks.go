@@ -8,6 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -18,10 +19,10 @@ type TaskPath struct {
 
 // taskFor returns a task of the caller's own, or any task to an admin. A file holds
 // what its operator could see, so another's looks like one that does not exist.
-func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*store.Task, error) {
-	notFound := httpapi.Errorf(events.CodeNotFound, "no_task",
+func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*tasks.Task, error) {
+	notFound := model.Fail(events.CodeNotFound, "no_task",
 		"there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
-	task, err := r.Store.Task(ctx, id)
+	task, err := r.tasks.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound
 	}
@@ -39,7 +40,7 @@ func (r routes) listTasks(ctx context.Context, call *httpapi.Call, in *httpapi.P
 	if call.Admin {
 		operator = ""
 	}
-	tasks, err := r.Store.Tasks(ctx, operator, before, in.Limit+1)
+	tasks, err := r.tasks.List(ctx, operator, before, in.Limit+1)
 	page := httpapi.NewPage[events.Task]()
 	if len(tasks) > in.Limit {
 		tasks, page.NextCursor = tasks[:in.Limit], httpapi.Cursor(tasks[in.Limit-1].Seq)
@@ -58,8 +59,12 @@ func (r routes) getTask(ctx context.Context, call *httpapi.Call, in *struct {
 	TaskPath
 	Wait string `query:"wait" doc:"Wait this long, such as 30s, for the task to settle"`
 }) (*httpapi.Body[events.Task], error) {
-	var task *store.Task
-	err := r.api.Wait(ctx, in.Wait, &r.Store.Changed, func() (settled bool, err error) {
+	var task *tasks.Task
+	wait, err := httpapi.ParseWait(in.Wait)
+	if err != nil {
+		return nil, err
+	}
+	err = call.Wait(ctx, wait, &r.Store.Changed, func() (settled bool, err error) {
 		task, err = r.taskFor(ctx, call, in.ID)
 		return err == nil && task.Status.Settled(), err
 	})
@@ -74,7 +79,7 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Store.CancelTask(ctx, task.Seq, call.Actor()); err == nil {
+	if err := r.tasks.Cancel(ctx, task.Seq, call.Actor()); err == nil {
 		r.metrics.count(modeAsync, outcomeCancelled)
 	} else if !errors.Is(err, store.ErrMovedOn) {
 		return nil, err
@@ -83,7 +88,7 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 		return nil, err
 	}
 	if task.Status != events.Cancelled {
-		return nil, httpapi.Errorf(events.CodeConflict, "task_ended",
+		return nil, model.Fail(events.CodeConflict, "task_ended",
 			"task %s has already ended as %s, so it cannot be cancelled", task.ID, task.Status)
 	}
 	return httpapi.Reply(r.show(ctx, call, task))

@@ -21,6 +21,8 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
+	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 	"github.com/sluice/sluice/services/exporter/internal/source"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -49,12 +51,13 @@ const spareWorkers = 1
 type Service struct {
 	Config
 	catalog atomic.Pointer[Catalog]
+	tasks   *tasks.Store
 	home    *report.Source
 	pools   *source.Pools
 	fonts   func() (*table.Fonts, error)
 	metrics *metrics
 	// Two lanes keep a caller who is waiting for a file from queuing behind long tasks.
-	tasks, direct *fair.Lane
+	background, direct *fair.Lane
 	// pdfs lets one PDF at a time be built, as each is held in memory.
 	pdfs    *semaphore.Weighted
 	workers sync.WaitGroup
@@ -64,8 +67,9 @@ type Service struct {
 func New(ctx context.Context, cfg Config) (*Service, error) {
 	s := &Service{
 		Config: cfg, metrics: newMetrics(cfg.Metrics), pdfs: semaphore.NewWeighted(1),
-		fonts: sync.OnceValues(func() (*table.Fonts, error) { return table.LoadFonts(cfg.Export.PDFFonts) }),
-		tasks: fair.NewLane(cfg.Export.Workers, spareWorkers), direct: fair.NewLane(cfg.Export.Workers, spareWorkers),
+		fonts:      sync.OnceValues(func() (*table.Fonts, error) { return table.LoadFonts(cfg.Export.PDFFonts) }),
+		tasks:      &tasks.Store{Store: cfg.Store, Completed: view.TaskCompleted, Log: cfg.Log},
+		background: fair.NewLane(cfg.Export.Workers, spareWorkers), direct: fair.NewLane(cfg.Export.Workers, spareWorkers),
 		home: &report.Source{}, pools: source.NewPools(2*(cfg.Export.Workers+spareWorkers), cfg.Log),
 	}
 	var err error
@@ -74,7 +78,7 @@ func New(ctx context.Context, cfg Config) (*Service, error) {
 			return nil, err
 		}
 	}
-	if s.home.MySQLDSN, s.home.SQLite, err = cfg.Store.Location(ctx); err != nil {
+	if s.home.MySQLDSN, s.home.SQLite, err = cfg.Store.DB.Location(ctx); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -98,12 +102,12 @@ func (s *Service) Close() error { return s.pools.Close() }
 
 // dispatch starts a worker on one task, of the principal whose turn it is.
 func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
-	due, err := s.Store.DueTasks(ctx)
+	due, err := s.tasks.Due(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for _, task := range fair.InTurn(s.tasks, due, func(t store.DueTask) string { return t.Operator }) {
-		leave, ok := s.tasks.TryEnter(task.Operator)
+	for _, task := range fair.InTurn(s.background, due, func(t tasks.DueTask) string { return t.Operator }) {
+		leave, ok := s.background.TryEnter(task.Operator)
 		if !ok {
 			continue
 		}

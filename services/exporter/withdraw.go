@@ -11,6 +11,8 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/reports"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 	"github.com/sluice/sluice/services/exporter/internal/table"
@@ -45,7 +47,7 @@ func (s *Service) coverImports(ctx context.Context, j *job, page *table.Page) (e
 			return err
 		}
 	}
-	names, err := s.Store.NeededToSee(ctx, j.Caller.Name, seqs)
+	names, err := reports.NeededToSee(ctx, s.Store, j.Caller.Name, seqs)
 	for _, name := range names {
 		j.covered[name] = true
 	}
@@ -53,21 +55,21 @@ func (s *Service) coverImports(ctx context.Context, j *job, page *table.Page) (e
 }
 
 // needs is what a job's finished file needed.
-func (j *job) needs() store.ExportNeeds {
-	return store.ExportNeeds{
+func (j *job) needs() tasks.Needs {
+	return tasks.Needs{
 		Unmasked: j.Unmasks(), Limits: j.Limits(),
 		Covered: slices.SortedFunc(maps.Keys(j.covered), model.Name.Compare), Revealed: j.viewer.Revealed(),
 	}
 }
 
 // withdrawn says why a task's file may not be downloaded, or returns nil if it may.
-func (s *Service) withdrawn(ctx context.Context, task *store.Task) (*model.Message, error) {
+func (s *Service) withdrawn(ctx context.Context, task *tasks.Task) (*model.Message, error) {
 	operator := s.Principals.ByActor(task.Actor)
 	if operator.Admin {
 		return nil, nil
 	}
 	var lost *model.Message
-	needs, err := s.Store.ExportNeeds(ctx, task.Blob)
+	needs, err := s.tasks.Needs(ctx, task.Blob)
 	if errors.Is(err, store.ErrNotFound) {
 		lost, err = s.lostByRequest(ctx, task, operator)
 	} else if err == nil {
@@ -82,7 +84,7 @@ func (s *Service) withdrawn(ctx context.Context, task *store.Task) (*model.Messa
 }
 
 // lostGrant names a grant that a file needed and p lacks, or returns nil.
-func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs *store.ExportNeeds) *model.Message {
+func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs *tasks.Needs) *model.Message {
 	grant, granted := p.Export(code)
 	// A report that is no longer defined was not a built-in one.
 	var action auth.Action
@@ -121,8 +123,8 @@ func lostOn(p *auth.Principal, action auth.Action, names []model.Name) *model.Me
 
 // lostByRequest is lostGrant for a file of format 1, of which only the request is known. No migration can
 // give it needs, because those depend on the grants and report definitions of when it was made.
-func (s *Service) lostByRequest(ctx context.Context, task *store.Task, p *auth.Principal) (*model.Message, error) {
-	request, err := s.Store.TaskRequest(ctx, task.Seq)
+func (s *Service) lostByRequest(ctx context.Context, task *tasks.Task, p *auth.Principal) (*model.Message, error) {
+	request, err := s.tasks.Request(ctx, task.Seq)
 	if err != nil {
 		return nil, err
 	}

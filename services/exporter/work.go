@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -29,8 +30,8 @@ const (
 // work makes one attempt at a leased task.
 func (s *Service) work(ctx context.Context, lease store.Lease) {
 	id := ""
-	err := s.Store.Hold(ctx, lease, func(ctx context.Context) error {
-		task, err := s.Store.TaskBySeq(ctx, lease.Seq)
+	err := s.Store.WhileLeased(ctx, lease, func(ctx context.Context) error {
+		task, err := s.tasks.BySeq(ctx, lease.Seq)
 		if err != nil {
 			return err
 		}
@@ -53,7 +54,7 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 		return
 	}
 	if ctx.Err() == nil {
-		s.Store.CountRetry(err)
+		s.Store.DB.CountRetry(err)
 		s.metrics.count(modeAsync, outcomeRetried)
 		s.Log.Warn("task will be tried again", "task", id, "attempt", lease.Attempts, "error", err)
 	}
@@ -69,7 +70,7 @@ func (s *Service) giveUp(ctx context.Context, lease store.Lease) error {
 }
 
 func (s *Service) fail(ctx context.Context, lease store.Lease, why model.Message) error {
-	err := s.Store.FinishTask(ctx, lease, events.Failed, store.TaskResult{Remarks: store.Failing(why)})
+	err := s.tasks.Finish(ctx, lease, events.Failed, tasks.Result{Remarks: model.Failing(why)})
 	if err == nil {
 		s.metrics.count(modeAsync, outcomeFailed)
 	}
@@ -77,8 +78,8 @@ func (s *Service) fail(ctx context.Context, lease store.Lease, why model.Message
 }
 
 // attempt takes a task to success. A *model.Failure is a failure that would only happen again.
-func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Task) error {
-	request, err := s.Store.TaskRequest(ctx, task.Seq)
+func (s *Service) attempt(ctx context.Context, lease store.Lease, task *tasks.Task) error {
+	request, err := s.tasks.Request(ctx, task.Seq)
 	if err != nil {
 		return err
 	}
@@ -91,7 +92,7 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	if err != nil {
 		return err
 	}
-	if err := s.Store.ReportProgress(ctx, lease, 0, 0); err != nil {
+	if err := s.tasks.ReportProgress(ctx, lease, 0, 0); err != nil {
 		return err
 	}
 	s.Log.Info("task started", "task", task.ID, "report", task.ReportCode, "attempt", lease.Attempts, "reveal", plan.Reveal)
@@ -113,10 +114,10 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *store.Ta
 	if err != nil {
 		return fmt.Errorf("store the file: %w", err)
 	}
-	if err := s.Store.SaveExportNeeds(ctx, key, j.needs()); err != nil {
+	if err := s.tasks.SaveNeeds(ctx, key, j.needs()); err != nil {
 		return err
 	}
-	err = s.Store.FinishTask(ctx, lease, events.Success, store.TaskResult{
+	err = s.tasks.Finish(ctx, lease, events.Success, tasks.Result{
 		Progress: 100, Rows: f.Rows, Truncated: f.Truncated, Blob: key, FileName: f.FileName, Bytes: f.Bytes,
 	})
 	if err == nil {
@@ -153,7 +154,7 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 			rows := j.written.Load()
 			now := [2]int{int(min(100*rows/total.Load(), 99)), int(rows)}
 			// A failure here costs only a stale figure. Hold notices a lost lease.
-			if now != saved && s.Store.ReportProgress(ctx, lease, now[0], now[1]) == nil {
+			if now != saved && s.tasks.ReportProgress(ctx, lease, now[0], now[1]) == nil {
 				saved = now
 			}
 		}

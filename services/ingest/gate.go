@@ -15,36 +15,27 @@ import (
 // movedKeysNamed is how many keys a proposal names when it needs approving again.
 const movedKeysNamed = 10
 
-func named(members []store.Member) (namespaces []model.Namespace) {
-	for _, m := range members {
-		if m.Named {
-			namespaces = append(namespaces, m.Namespace)
-		}
-	}
-	return namespaces
-}
-
 // mightPass is false of an import that the gate will stop whatever it turns out to write.
-func (a *attempt) mightPass(members []store.Member) bool {
-	return a.imp.Proposal != nil || a.policy.Gate(a.operator, named(members)).Open
+func (a *attempt) mightPass(members []model.Member) bool {
+	return a.imp.Proposal != nil || a.policy.Gate(a.operator, model.Named(members)).Open
 }
 
 // passGate is the last step before any plan is staged, so it keeps the guarantee Approved: it lets a plan write to a
 // protected namespace only if the same changes have been approved. Otherwise it sets the import aside, or fails it.
-func (a *attempt) passGate(ctx context.Context, file *batch.File, members []store.Member) (passed bool, err error) {
+func (a *attempt) passGate(ctx context.Context, file *batch.File, members []model.Member) (passed bool, err error) {
 	imp := a.imp
 	gate, err := a.gateOf(ctx, file, members)
 	switch {
 	case err != nil:
 		return false, err
 	case len(gate.Barred) > 0:
-		a.recordUnwritable(ctx, imp, gate.Barred[0])
-		imp.SetError(barred(imp.Actor.Name, gate.Barred[0]).Message)
+		a.Audit.Unwritable(ctx, imp, gate.Barred[0])
+		imp.SetError(Barred(imp.Actor.Name, gate.Barred[0]).Message)
 		return false, a.Store.Conclude(ctx, a.lease, events.Failed, imp.Result, file.Batches, members)
 	case gate.Clear():
 		return true, nil
 	}
-	next := store.Proposal{Needed: gate.Approvals}
+	next := model.Proposal{Needed: gate.Approvals}
 	if imp.Proposal != nil {
 		kept, why, err := a.stillApproved(ctx, file, gate)
 		if err != nil {
@@ -63,13 +54,13 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []stor
 }
 
 // gateOf judges the namespaces that a plan writes. It reads the plan only if those that the rows name are not all clear.
-func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []store.Member) (gate policy.Gate, err error) {
+func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []model.Member) (gate policy.Gate, err error) {
 	if len(members) == 0 {
 		if members, err = a.Store.Members(ctx, a.imp); err != nil {
 			return gate, err
 		}
 	}
-	if gate = a.policy.Gate(a.operator, named(members)); gate.Clear() {
+	if gate = a.policy.Gate(a.operator, model.Named(members)); gate.Clear() {
 		return gate, nil
 	}
 	written, err := file.Written(ctx)
@@ -77,7 +68,7 @@ func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []store.
 }
 
 // warnOfGate makes a preview say that applying it will not publish it at once.
-func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch.File, members []store.Member) error {
+func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch.File, members []model.Member) error {
 	if !a.imp.Options.DryRun || len(a.policy.Protect) == 0 {
 		return nil
 	}
@@ -90,7 +81,7 @@ func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch
 
 // stillApproved returns the approvals that count for a proposal's new plan, and what to say if they are too few.
 func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate policy.Gate) (
-	kept []store.Approval, why model.Message, err error,
+	kept []model.Approval, why model.Message, err error,
 ) {
 	approved, err := a.plans.Open(ctx, a.imp.Proposal.Plan)
 	if err != nil {
@@ -108,7 +99,7 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 		return nil, model.Say("proposal_changed", "it needs approving again, because these keys have changed since it was proposed: %s",
 			model.Listed(first, moved-len(first))), err
 	}
-	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval store.Approval) bool {
+	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval model.Approval) bool {
 		approver := a.Principals.ByActor(approval.Actor)
 		return !gate.Admits(approver) || (approval.Emergency && !approver.Admin)
 	})
@@ -116,8 +107,8 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 		"it needs more approvals, because protect or an approver's grants have changed since it was proposed"), nil
 }
 
-// barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
-func barred(operator string, name model.Name) *model.Refusal {
+// Barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
+func Barred(operator string, name model.Name) *model.Refusal {
 	return model.RefuseRequest(model.Forbidden, "no_grant.unprotected",
 		"%s has no write grant on %s, and it is not protected, so nothing is proposed there; "+
 			"make a preview, and ask someone who has the grant to apply it", operator, name)

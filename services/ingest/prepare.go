@@ -11,7 +11,6 @@ import (
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -22,13 +21,13 @@ import (
 func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	imp := a.imp
 	table := &plan.Table{Policy: a.policy, Options: imp.Options, Operator: a.operator, Memory: model.NewAllowance(a.lane.memory)}
-	err := a.read(ctx, imp, table)
+	err := a.sources.Read(ctx, imp, table)
 	if err != nil {
 		return nil, err
 	}
-	imp.Result = store.Result{Counts: table.Counts(), Scoped: table.Scoped()}
+	imp.Result = model.Result{Counts: table.Counts(), Scoped: table.Scoped()}
 	imp.Warn(table.Warnings...)
-	var members []store.Member
+	var members []model.Member
 	if imp.Phase == events.PhaseValidating {
 		if members, err = a.bindToLatest(ctx, table); err != nil {
 			return nil, err
@@ -51,31 +50,43 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if err := a.warnOfReach(ctx, table); err != nil {
 		return nil, err
 	}
-	// Named per attempt, so that a stale worker cannot overwrite the plan in use.
-	imp.Plan = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, a.lease.Epoch)
-	contents := batch.Contents{
-		ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: table.Failures(), Fields: table.Fields(),
-	}
-	file, err := a.plans.Write(ctx, imp.Plan, contents, a.Import.BatchRows)
+	failures := table.Failures()
+	key, file, err := a.writePlan(ctx, imp, a.lease.Epoch, table, failures)
 	if err != nil {
 		return nil, err
 	}
 	if err := a.warnOfGate(ctx, table, file, members); err != nil {
 		return nil, err
 	}
-	imp.Counts, imp.Errors = table.Counts(), view.FirstRowErrors(contents.Failures)
-	imp.Remarks, imp.Linked, imp.Same = store.Remarks{}, table.Linked, table.SameCount()
-	imp.Warn(table.Warnings...)
+	imp.Result = resultOf(table)
+	imp.Plan, imp.Errors = key, view.FirstRowErrors(failures)
 	if table.Denied {
-		a.recordDenied(ctx, imp, a.operator, contents.Failures)
+		a.recordDenied(ctx, imp, a.operator, failures)
 		imp.SetError(model.Say("import_denied",
 			"%s may not write to every namespace in this import, so nothing was published", imp.Actor.Name))
 	}
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
 }
 
+// writePlan stores a compared table. Each attempt has a blob of its own, so that a stale worker cannot overwrite the plan in use.
+func (s *Service) writePlan(ctx context.Context, imp *model.Import, epoch int64, table *plan.Table, failures []plan.PlacedRow) (
+	key string, file *batch.File, err error,
+) {
+	key = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, epoch)
+	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: failures, Fields: table.Fields()}
+	file, err = s.plans.Write(ctx, key, contents, s.Import.BatchRows)
+	return key, file, err
+}
+
+// resultOf returns what a compared table has found.
+func resultOf(table *plan.Table) model.Result {
+	result := model.Result{Counts: table.Counts(), Scoped: table.Scoped(), Linked: table.Linked, Same: table.SameCount()}
+	result.Warn(table.Warnings...)
+	return result
+}
+
 // enqueue puts the import in its namespaces' queues, and reports whether it has got them already.
-func (a *attempt) enqueue(ctx context.Context, members []store.Member) (taken bool, err error) {
+func (a *attempt) enqueue(ctx context.Context, members []model.Member) (taken bool, err error) {
 	taken, err = a.Store.Enqueue(ctx, a.lease, a.imp.Result, members, a.Bus.Ping(ctx) == nil)
 	if taken && err == nil {
 		crash.At(crash.AfterTake)
@@ -99,14 +110,14 @@ func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
 }
 
 // bindToLatest binds a table to its namespaces as they are now, and returns them.
-func (a *attempt) bindToLatest(ctx context.Context, table *plan.Table) (members []store.Member, err error) {
+func (a *attempt) bindToLatest(ctx context.Context, table *plan.Table) (members []model.Member, err error) {
 	namespaces, err := a.Store.EnsureNamespaces(ctx, table.Names())
 	if err != nil {
 		return nil, err
 	}
 	maps.Copy(namespaces, table.Pinned())
 	for name, ns := range namespaces {
-		members = append(members, store.Member{Namespace: ns, Named: table.HasRowsIn(name)})
+		members = append(members, model.Member{Namespace: ns, Named: table.HasRowsIn(name)})
 	}
 	return members, table.Bind(namespaces)
 }
@@ -128,7 +139,7 @@ func (a *attempt) bindToHeld(ctx context.Context, table *plan.Table) error {
 }
 
 // verdict is the status that an import's counts lead to. Running means that there are batches to stage.
-func verdict(imp *store.Import, batches int, denied bool) events.Status {
+func verdict(imp *model.Import, batches int, denied bool) events.Status {
 	switch c := imp.Counts; {
 	case denied, c.Failed > 0 && (!imp.Options.Partial || c.Failed == c.Total):
 		return events.Failed
@@ -143,7 +154,7 @@ func verdict(imp *store.Import, batches int, denied bool) events.Status {
 }
 
 // recordPlan records a plan. It returns the plan only if its batches are to be sent.
-func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status events.Status, members []store.Member) (*batch.File, error) {
+func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status events.Status, members []model.Member) (*batch.File, error) {
 	imp := a.imp
 	if status == events.Running {
 		if passed, err := a.passGate(ctx, file, members); !passed || err != nil {

@@ -14,10 +14,10 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest/source"
 )
 
 // handleRequest accepts an import-requested event and does nothing more, so it is
@@ -49,7 +49,7 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	} else if err != nil {
 		return err
 	}
-	recorded, err := s.accept(ctx, imp, onceKey...)
+	recorded, err := s.Accept(ctx, imp, onceKey...)
 	if refused && err == nil && recorded.ID == imp.ID {
 		// The faults are left out, because they may quote the event.
 		s.Audit.Refused(ctx, model.AuditRecord{Actor: imp.Actor, Ref: imp.ID, Detail: "import-requested: " + refusal.Message.Text})
@@ -59,8 +59,8 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 
 func onceKeyOf(event events.Envelope) []string { return []string{"event", event.Source, event.ID} }
 
-func importOf(event events.Envelope) *store.Import {
-	imp := newImport(events.KindEvent, model.Actor{}, event.TraceParent, events.ImportOptions{})
+func importOf(event events.Envelope) *model.Import {
+	imp := NewImport(events.KindEvent, model.Actor{}, event.TraceParent, events.ImportOptions{})
 	imp.Request = &events.Request{Source: event.Source, ID: event.ID}
 	return imp
 }
@@ -73,51 +73,54 @@ type request struct {
 }
 
 // checkRequest returns an event's data, and gives imp its options. Its errors are refusals.
-func (s *Service) checkRequest(sender *auth.Principal, event events.Envelope, imp *store.Import) (request request, err error) {
+func (s *Service) checkRequest(sender *auth.Principal, event events.Envelope, imp *model.Import) (request request, err error) {
 	if want := events.Type(events.TopicImportRequested); event.Type != want {
-		return request, httpapi.Invalid("type", "must_be", "must be %s", want)
+		return request, model.RefuseField("type", "must_be", "must be %s", want)
 	}
 	if !utf8.Valid(event.Data) {
-		return request, httpapi.Invalid("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
+		return request, model.RefuseField("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
 	}
 	decoder := json.NewDecoder(bytes.NewReader(event.Data))
 	decoder.DisallowUnknownFields() // a misspelt dryRun must not publish
 	if err := decoder.Decode(&request); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
-		return request, httpapi.Invalid("data", "bad_event_data",
+		return request, model.RefuseField("data", "bad_event_data",
 			"must be a JSON object with items or file, and the import options (%.200s)", cause)
 	}
-	faults := s.checkOptions(request.ImportOptions)
+	faults := s.CheckOptions(request.ImportOptions)
 	if len(faults) == 0 {
 		imp.Options = request.ImportOptions
 	}
 	if hasItems := len(request.Items) > 0 && string(request.Items) != "null"; hasItems == (request.File != "") {
 		faults = append(faults, model.Say("items_or_file", "must have either items or file").In("data"))
 	}
-	return request, errors.Join(model.InvalidRequest(faults...), needSomeWrite(sender))
+	return request, errors.Join(model.InvalidRequest(faults...), NeedSomeWrite(sender))
 }
 
 // readRequest fills in imp from an event and stores its input. A *model.Refusal refuses the request.
-func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *store.Import) error {
+func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event events.Envelope, imp *model.Import) error {
 	request, err := s.checkRequest(sender, event, imp)
 	if err != nil {
 		return err
 	}
 	if request.File == "" {
-		imp.Input.Items, _, err = s.storeInput(ctx, imp, bytes.NewReader(request.Items))
+		key, _, err := s.StoreInput(ctx, imp, bytes.NewReader(request.Items))
+		if err == nil {
+			imp.Input = source.Input(source.Items(key))
+		}
 		return err
 	}
 	file, err := s.Blobs.OpenInbox(ctx, request.File)
 	if errors.Is(err, blobs.ErrNotInInbox) {
-		return httpapi.Invalid("file", "not_in_inbox", "%s; put it under inbox/ in the blob store before sending the event", err)
+		return model.RefuseField("file", "not_in_inbox", "%s; put it under inbox/ in the blob store before sending the event", err)
 	} else if err != nil {
 		return err
 	}
 	defer file.Close()
 	imp.FileName = fmt.Sprintf("%.255s", request.File)
-	key, _, err := s.storeInput(ctx, imp, file)
+	key, _, err := s.StoreInput(ctx, imp, file)
 	if err == nil {
-		imp.Input.File = key
+		imp.Input = source.Input(source.File(key))
 	}
 	return err
 }

@@ -25,9 +25,9 @@ const (
 	// maxSmallBytes bounds the events of one transaction.
 	maxSmallBytes = 512 << 10
 	// A request that has to queue makes its sender's next ones queue too, and a busy sender's queue would never empty.
-	// So a request waits up to patience for its turn. That holds up its partition, so one does in every patienceEvery.
-	patience      = 100 * time.Millisecond
-	patienceEvery = 500 * time.Millisecond
+	// So a request waits up to queueWait for its turn. That holds up its partition, so only one does in each queueWaitEvery.
+	queueWait      = 100 * time.Millisecond
+	queueWaitEvery = 500 * time.Millisecond
 )
 
 var errNotSmall = errors.New("the request needs a stored plan")
@@ -35,10 +35,10 @@ var errNotSmall = errors.New("the request needs a stored plan")
 // publishSmall publishes as many of the first requests as it can, and returns how many.
 func (s *Service) publishSmall(ctx context.Context, messages []*message.Message) (done int) {
 	done, err := s.trySmall(ctx, messages)
-	if errors.Is(err, store.ErrMustQueue) && s.patient.Allow() {
-		_ = loop.Until(ctx, patience, &s.Store.Changed, func() (bool, error) {
+	if mustQueue(err) && s.queueWaits.Allow() {
+		_ = loop.Until(ctx, queueWait, &s.Store.Changed, func() (bool, error) {
 			done, err = s.trySmall(ctx, messages[:1])
-			return !errors.Is(err, store.ErrMustQueue), nil
+			return !mustQueue(err), nil
 		})
 	}
 	if done > 0 {
@@ -48,6 +48,8 @@ func (s *Service) publishSmall(ctx context.Context, messages []*message.Message)
 	s.Log.Debug("small requests published at once", "count", done, "waiting", len(messages), "error", err)
 	return done
 }
+
+func mustQueue(err error) bool { return errors.As(err, new(*model.QueueError)) }
 
 func (s *Service) trySmall(ctx context.Context, messages []*message.Message) (done int, err error) {
 	r := smallReader{
@@ -126,19 +128,26 @@ func (r *smallReader) readRows(data []byte, table *plan.Table) (err error) {
 	return table.Close()
 }
 
-func planSmall(ctx context.Context, imp *store.Import, table *plan.Table) store.PlanFunc {
+func planSmall(ctx context.Context, imp *model.Import, table *plan.Table) store.PlanFunc {
+	compared := false
 	return func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
-		if err := table.Bind(namespaces); err != nil {
+		if compared { // a table can be compared only once
+			return nil, errNotSmall
+		}
+		compared = true
+		if err := compare(ctx, table, namespaces, stored); err != nil {
 			return nil, err
 		}
-		if err := table.Compare(ctx, stored); err != nil {
-			return nil, err
-		}
-		imp.Result = store.Result{Counts: table.Counts(), Scoped: table.Scoped(), Linked: table.Linked, Same: table.SameCount()}
-		imp.Warn(table.Warnings...)
-		if imp.Counts.Failed > 0 {
+		if imp.Result = resultOf(table); imp.Counts.Failed > 0 {
 			return nil, errNotSmall
 		}
 		return table.Versions(), nil
 	}
+}
+
+func compare(ctx context.Context, table *plan.Table, namespaces map[model.Name]model.Namespace, stored *store.Loaded) error {
+	if err := table.Bind(namespaces); err != nil {
+		return err
+	}
+	return table.Compare(ctx, stored)
 }

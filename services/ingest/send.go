@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -21,7 +22,7 @@ var errStalled = errors.New("no batch has been staged for a while, so the missin
 
 // resend carries on with an import whose lease ran out while it was staging: its
 // sender died, batches were lost, or the appliers are behind.
-func (s *Service) resend(ctx context.Context, lease store.Lease, imp *store.Import) error {
+func (s *Service) resend(ctx context.Context, lease store.Lease, imp *model.Import) error {
 	accounted, err := s.Store.Accounted(ctx, imp.Seq, 0)
 	if err != nil || len(accounted) == imp.Batches {
 		return err
@@ -38,7 +39,7 @@ func (s *Service) resend(ctx context.Context, lease store.Lease, imp *store.Impo
 // window ahead of the ledger, so that a small import never finds a million rows
 // ahead of it in the topic. It returns once the last batch is sent; if the import
 // is still staging when the lease runs out, resend takes over.
-func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import, file *batch.File, accounted []int) error {
+func (s *Service) send(ctx context.Context, lease store.Lease, imp *model.Import, file *batch.File, accounted []int) error {
 	done := make([]bool, file.Batches)
 	oldest, next, progressed := 0, 0, time.Now() // the batches in flight lie between oldest and next
 	for {
@@ -85,7 +86,7 @@ func (s *Service) send(ctx context.Context, lease store.Lease, imp *store.Import
 	}
 }
 
-func (s *Service) sendPieces(ctx context.Context, imp *store.Import, file *batch.File, first, end int) error {
+func (s *Service) sendPieces(ctx context.Context, imp *model.Import, file *batch.File, first, end int) error {
 	if first == end {
 		return nil
 	}

@@ -19,6 +19,8 @@ import (
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/services/ingest/outcome"
+	"github.com/sluice/sluice/services/ingest/source"
 )
 
 // Config is what the service needs.
@@ -41,20 +43,29 @@ type Config struct {
 // Service is the ingest service.
 type Service struct {
 	Config
+	Outcomes outcome.Reader
+
+	sources      source.Reader
 	small, large *lane
 	plans        batch.Plans
 	workers      sync.WaitGroup
-	patient      *rate.Limiter
+	// queueWaits limits how often a small event waits for its turn.
+	queueWaits *rate.Limiter
 }
 
 // New returns a service that does nothing until Run.
 func New(cfg Config) *Service {
+	plans := batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()}
+	outcomes := outcome.Reader{Store: cfg.Store, Plans: plans}
 	return &Service{
-		Config:  cfg,
-		patient: rate.NewLimiter(rate.Every(patienceEvery), 1),
-		plans:   batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()},
-		small:   &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
-		large:   &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
+		Config: cfg, Outcomes: outcomes, plans: plans,
+		sources: source.Reader{
+			Store: cfg.Store, Blobs: cfg.Blobs, Audit: cfg.Audit, Outcomes: outcomes,
+			SpoolDir: cfg.SpoolDir, DefaultEncoding: cfg.Import.DefaultEncoding,
+		},
+		queueWaits: rate.NewLimiter(rate.Every(queueWaitEvery), 1),
+		small:      &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
+		large:      &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
 	}
 }
 

@@ -29,7 +29,7 @@ type attempt struct {
 	lane  *lane
 	// leave gives up the attempt's place in its lane.
 	leave func()
-	imp   *store.Import
+	imp   *model.Import
 	// The policy and the operator's grants are those from when the attempt began, whatever is reloaded meanwhile.
 	policy   policy.Policy
 	operator *auth.Principal
@@ -38,8 +38,8 @@ type attempt struct {
 // work takes a leased import as far as it can go.
 func (s *Service) work(ctx context.Context, a *attempt) {
 	defer a.leave()
-	a.imp = &store.Import{}
-	err := s.Store.Hold(ctx, a.lease, func(ctx context.Context) error {
+	a.imp = &model.Import{}
+	err := s.Store.WhileLeased(ctx, a.lease, func(ctx context.Context) error {
 		imp, err := s.Store.ImportBySeq(ctx, a.lease.Seq)
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (s *Service) work(ctx context.Context, a *attempt) {
 	}
 	delay := loop.Backoff(a.lease.Attempts, time.Second, 15*time.Second)
 	if ctx.Err() == nil {
-		s.Store.CountRetry(err)
+		s.Store.DB.CountRetry(err)
 		s.Log.Warn("import will be tried again", "import", a.imp.ID, "attempt", a.lease.Attempts, "error", err)
 		// Nobody should be locked out of a namespace by an import that is only waiting.
 		if s.Store.LetGo(ctx, a.lease, delay) == nil {
@@ -102,7 +102,7 @@ func (a *attempt) endIfHopeless(ctx context.Context, err error) error {
 			a.Import.Memory)
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-		result := store.Result{Remarks: store.Failing(refusal.Said()), Errors: view.InputErrors(refusal)}
+		result := model.Result{Remarks: model.Failing(refusal.Said()), Errors: view.InputErrors(refusal)}
 		return a.Store.Conclude(ctx, a.lease, events.Failed, result, 0, nil)
 	}
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {

@@ -18,8 +18,10 @@ import (
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest/source"
 )
 
 // buggy is a bus that panics whenever it is given something to send.
@@ -31,32 +33,34 @@ func (buggy) Publish(string, ...*message.Message) error { panic("a bug") }
 
 func TestAPanicFailsItsImportAndNotTheProcess(t *testing.T) {
 	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
-	db, err := store.OpenSQLite(filepath.Join(t.TempDir(), "sluice.db"), view.Reporter{}, log, prometheus.NewRegistry())
+	file, err := db.OpenSQLite(filepath.Join(t.TempDir(), "sluice.db"), prometheus.NewRegistry())
 	require.NoError(t, err)
-	defer db.Close()
-	require.NoError(t, db.Migrate(ctx))
+	stored := store.New(file, view.Reporter{}, log, prometheus.NewRegistry())
+	defer stored.Close()
+	require.NoError(t, stored.Migrate(ctx))
 	folder, err := blobs.OpenDir(t.TempDir())
 	require.NoError(t, err)
 	principals, err := auth.NewDirectory("token", nil)
 	require.NoError(t, err)
 	s := New(Config{
-		Store: db, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log,
+		Store: stored, Blobs: folder, Bus: buggy{}, Principals: principals, Import: settings.Defaults().Import, Log: log,
 		Policy: func() policy.Policy { return policy.Policy{} },
 	})
 
-	imp := newImport(events.KindFile, model.Actor{Name: auth.AdminName}, "", events.ImportOptions{})
-	imp.Input.File, _, err = s.storeInput(ctx, imp, strings.NewReader("app,env,key,value\nshop,prod,a,1\n"))
+	imp := NewImport(events.KindFile, model.Actor{Name: auth.AdminName}, "", events.ImportOptions{})
+	key, _, err := s.StoreInput(ctx, imp, strings.NewReader("app,env,key,value\nshop,prod,a,1\n"))
 	require.NoError(t, err)
-	_, err = s.accept(ctx, imp)
+	imp.Input = source.Input(source.File(key))
+	_, err = s.Accept(ctx, imp)
 	require.NoError(t, err)
 	_, err = s.dispatch(ctx)
 	require.NoError(t, err)
 	s.workers.Wait()
-	swept, err := db.Sweep(ctx, imp.Seq, &store.SweepCursor{})
+	swept, err := stored.Sweep(ctx, imp.Seq, &store.SweepCursor{})
 	require.NoError(t, err)
 	require.True(t, swept)
 
-	imp, err = db.Import(ctx, imp.ID)
+	imp, err = stored.Import(ctx, imp.ID)
 	require.NoError(t, err)
 	require.Equal(t, events.Failed, imp.Status)
 	require.Contains(t, imp.ErrorMessage, "a bug in Sluice")

@@ -68,7 +68,7 @@ func (s *Service) call(ctx context.Context, lease store.Lease) (err error) {
 	}
 	possible := failure == nil
 	if possible {
-		failure = s.Store.Hold(ctx, lease, func(ctx context.Context) error { return s.post(ctx, c, event) })
+		failure = s.Store.WhileLeased(ctx, lease, func(ctx context.Context) error { return s.post(ctx, c, event) })
 	}
 	answer, _ := errors.AsType[rejection](failure)
 	switch {

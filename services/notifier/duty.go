@@ -29,7 +29,7 @@ func (s *Service) holdOutbox(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	s.Log.Info("relaying the outbox")
-	err = s.Store.Hold(ctx, lease, s.relayUntilCutOff)
+	err = s.Store.WhileLeased(ctx, lease, s.relayUntilCutOff)
 	return time.Second, errors.Join(err, s.Store.Release(ctx, lease, 0))
 }
 
@@ -91,7 +91,7 @@ func (d *duty) run(ctx context.Context, r *relay) {
 
 // failed reports a failed pass, and pauses.
 func (d *duty) failed(ctx context.Context, topic string, failures int, err error) {
-	d.Store.CountRetry(err)
+	d.Store.DB.CountRetry(err)
 	d.Log.Warn("events are waiting in the outbox", "topic", topic, "error", err)
 	if failures >= maxFailures {
 		if err := d.Bus.Ping(ctx); err != nil {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -75,14 +76,15 @@ func (b *scriptedBus) ids() []string {
 func newRig(t *testing.T) *rig {
 	t.Parallel()
 	file, log, metrics := filepath.Join(t.TempDir(), "sluice.db"), slog.New(slog.DiscardHandler), prometheus.NewRegistry()
-	s, err := store.OpenSQLite(file, view.Reporter{}, log, metrics)
+	home, err := db.OpenSQLite(file, metrics)
 	require.NoError(t, err)
+	s := store.New(home, view.Reporter{}, log, metrics)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	require.NoError(t, s.Migrate(t.Context()))
-	db, err := sql.Open("sqlite", "file:"+file+"?_pragma=busy_timeout(10000)")
+	direct, err := sql.Open("sqlite", "file:"+file+"?_pragma=busy_timeout(10000)")
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	r := &rig{t: t, db: db, bus: &scriptedBus{}}
+	t.Cleanup(func() { require.NoError(t, direct.Close()) })
+	r := &rig{t: t, db: direct, bus: &scriptedBus{}}
 	r.Service = New(Config{Store: s, Bus: r.bus, Log: log, Metrics: metrics})
 	r.exec("INSERT INTO namespaces (id, app, env, revision) VALUES (1, 'shop', 'prod', 9), (2, 'shop', 'test', 9)")
 	return r

@@ -2,16 +2,11 @@ package reader
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
-	"net/http"
-	"slices"
 	"strconv"
 
-	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader/internal/memo"
 )
 
@@ -24,7 +19,7 @@ const (
 // Reply is an answer that is made from a view.
 type Reply struct {
 	// ContentType is JSON's if it is empty.
-	ContentType, ETag string
+	ContentType string
 	// Variant lets requests share the encoded reply. With Since and the view's revisions, it must settle every
 	// byte, so a masked and a revealed reply need different ones. If it is empty, the reply is made afresh.
 	Variant string
@@ -34,24 +29,33 @@ type Reply struct {
 	// principals, so the caller must have checked grants and recorded reveals before.
 	Write func(context.Context, io.Writer) error
 
-	// needsNoLayers is true if Write does not read the view's Layers.
-	needsNoLayers bool
+	// NeedsNoLayers is true if Write does not read the view's Layers.
+	NeedsNoLayers bool
 }
 
-// Send answers 200, compressed if the request allows. If it returns an error, it has written nothing. If the reply
-// fails later than that, Send breaks the connection. It ends the view's use of its Layers.
-func (v *View) Send(w http.ResponseWriter, r *http.Request, reply Reply) error {
-	out := &response{w: w, view: v, reply: reply, gzip: acceptsGzip(r)}
+// Output is where a reply goes. Begin is called just before its first byte, so until then the reply can still
+// become an error. size is -1 if the reply is made as it is sent.
+type Output struct {
+	TakesGzip bool
+	Begin     func(size int, gzipped bool) io.Writer
+}
+
+// ErrCutShort means that a reply failed after it had begun. Its receiver must be kept from taking it for the whole.
+var ErrCutShort = errors.New("the reply was cut short")
+
+// Send sends a reply, and ends the view's use of its Layers. With any error but ErrCutShort, it has not begun.
+func (v *View) Send(ctx context.Context, reply Reply, out Output) error {
 	if reply.Variant == "" {
-		return out.stream(r.Context())
+		return v.stream(ctx, reply, out)
 	}
-	if reply.needsNoLayers || v.inMemory() {
-		entry, err := out.shared(r.Context())
+	if reply.NeedsNoLayers || v.inMemory() {
+		entry, gzipped, err := v.shared(ctx, reply, out.TakesGzip)
 		if err == nil {
 			defer entry.Release()
 			// A slow client keeps only the bytes that it is being sent.
 			v.lease.Release()
-			out.send(entry.Value.(*encoded))
+			body := entry.Value.(*encoded)
+			_ = body.writeTo(out.Begin(body.size, gzipped)) // the client has gone, and the size tells it that it was cut off
 			return nil
 		}
 		if !errors.Is(err, memo.ErrTooLarge) && !errors.Is(err, memo.ErrNoRoom) {
@@ -59,92 +63,73 @@ func (v *View) Send(w http.ResponseWriter, r *http.Request, reply Reply) error {
 		}
 	}
 	v.service.metrics.streamed.Inc()
-	return out.stream(r.Context())
-}
-
-// NotModified answers 304, and returns that status. etag may be empty.
-func (v *View) NotModified(w http.ResponseWriter, etag string) int {
-	v.describe(w.Header(), etag)
-	w.WriteHeader(http.StatusNotModified)
-	return http.StatusNotModified
-}
-
-func (v *View) describe(header http.Header, etag string) {
-	if etag != "" {
-		header.Set("ETag", etag)
-	}
-	if v.Stale {
-		header.Set(events.HeaderStale, "true")
-	}
-}
-
-func (v *View) inMemory() bool {
-	return !slices.ContainsFunc(v.Layers, func(layer *Snapshot) bool { return !layer.InMemory() })
+	return v.stream(ctx, reply, out)
 }
 
 // shared returns the encoded reply that all requests for it use.
-func (r *response) shared(ctx context.Context) (*memo.Entry, error) {
-	v := r.view
-	key := memo.Key{Slot: r.reply.Variant + " " + v.name, Version: strconv.FormatUint(v.lease.Era, 10) + revisionsOf(v.Namespaces).tag()}
-	if r.reply.Since != "" {
-		key.Slot, key.Version = "changes "+key.Slot, key.Version+r.reply.Since
+func (v *View) shared(ctx context.Context, reply Reply, takesGzip bool) (_ *memo.Entry, gzipped bool, _ error) {
+	version := strconv.AppendUint(nil, v.lease.Era, 10)
+	for _, ns := range v.Namespaces {
+		version = strconv.AppendInt(append(version, '.'), ns.Revision, 10)
 	}
-	plain, err := v.service.encode(ctx, key, r.reply.Write)
+	key := memo.Key{Slot: reply.Variant + " " + v.name, Version: string(version)}
+	if reply.Since != "" {
+		key.Slot, key.Version = "changes "+key.Slot, key.Version+" "+reply.Since
+	}
+	plain, err := v.service.encode(ctx, key, reply.Write)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	body := plain.Value.(*encoded)
-	if !r.gzip || body.size < compressFrom {
-		r.gzip = false
-		return plain, nil
+	if !takesGzip || body.size < compressFrom {
+		return plain, false, nil
 	}
 	defer plain.Release()
 	key.Slot = "gzip " + key.Slot
-	return v.service.encode(ctx, key, func(_ context.Context, w io.Writer) error { return compress(w, body.writeTo) })
+	compressed, err := v.service.encode(ctx, key, func(_ context.Context, w io.Writer) error { return compress(w, body.writeTo) })
+	return compressed, true, err
 }
 
-func (s *Service) encode(ctx context.Context, key memo.Key, write func(context.Context, io.Writer) error) (*memo.Entry, error) {
-	neverGiveUp := func() error { return nil }
-	entry, err := s.cache.Get(ctx, key, neverGiveUp, func(meter *memo.Meter) (any, error) {
-		body := &encoded{meter: meter}
-		buffer := bufio.NewWriterSize(body, chunkBytes)
-		err := cmp.Or(write(context.Background(), buffer), buffer.Flush())
-		if errors.Is(err, memo.ErrTooLarge) {
-			// That is kept too, so that the next request does not find it out again.
-			meter.Reset()
-			return &encoded{tooLarge: true}, nil
-		}
-		return body, err
-	})
-	if err == nil && entry.Value.(*encoded).tooLarge {
-		entry.Release()
-		return nil, memo.ErrTooLarge
+// stream makes a reply as it sends it.
+func (v *View) stream(ctx context.Context, reply Reply, out Output) error {
+	done, err := v.service.TakeTurn(ctx, v.principal)
+	if err != nil {
+		return err
 	}
-	return entry, err
-}
-
-// encoded is a reply's body. It is in chunks so that it is never copied to grow.
-type encoded struct {
-	meter    *memo.Meter
-	chunks   [][]byte
-	size     int
-	tooLarge bool
-}
-
-func (e *encoded) Write(p []byte) (int, error) {
-	if err := e.meter.Add(len(p)); err != nil {
-		return 0, err
+	defer done()
+	sent := &streamed{Output: out}
+	buffer := bufio.NewWriterSize(sent, chunkBytes)
+	write := func(w io.Writer) error { return reply.Write(ctx, w) }
+	if out.TakesGzip {
+		err = compress(buffer, write)
+	} else {
+		err = write(buffer)
 	}
-	e.chunks = append(e.chunks, bytes.Clone(p))
-	e.size += len(p)
-	return len(p), nil
+	if err == nil {
+		err = buffer.Flush()
+	}
+	if err == nil || sent.w == nil {
+		return err
+	}
+	if !sent.gone && ctx.Err() == nil {
+		v.service.Log.Error("a reply failed after it had begun, so its connection is closed", "error", err)
+	}
+	return ErrCutShort
 }
 
-func (e *encoded) writeTo(w io.Writer) error {
-	for _, chunk := range e.chunks {
-		if _, err := w.Write(chunk); err != nil {
-			return err
-		}
+// streamed begins an Output with its first byte.
+type streamed struct {
+	Output
+	w io.Writer
+	// gone is true once the client has stopped taking bytes.
+	gone bool
+}
+
+func (s *streamed) Write(p []byte) (int, error) {
+	if s.w == nil {
+		s.w = s.Begin(-1, s.TakesGzip)
 	}
-	return nil
+	n, err := s.w.Write(p)
+	s.gone = err != nil
+	return n, err
 }

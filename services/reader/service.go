@@ -7,19 +7,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/sluice/sluice/internal/audit"
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
-	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader/instances"
 	"github.com/sluice/sluice/services/reader/internal/counter"
 	"github.com/sluice/sluice/services/reader/internal/memo"
 	"github.com/sluice/sluice/services/reader/internal/share"
@@ -41,11 +38,12 @@ type Config struct {
 	Limits settings.Limits
 	Store  *store.Store
 	// Kafka is nil when embedded.
-	Kafka     *bus.Kafka
-	Audit     *audit.Log
-	Instances *instances.Tracker
-	Log       *slog.Logger
-	Metrics   prometheus.Registerer
+	Kafka *bus.Kafka
+	Audit *audit.Log
+	// Runs is told that the caller of a read that was allowed runs some layers, at their revisions.
+	Runs    func(Read, []model.Namespace)
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
 }
 
 // Service is the reader.
@@ -78,29 +76,10 @@ func New(cfg Config) *Service {
 	return s
 }
 
-// Routes registers the routes that read configuration.
-func (s *Service) Routes(api *httpapi.API) {
-	r, op := routes{s}, httpapi.Op
-	cached := func(id, route, summary string, body any) huma.Operation {
-		return httpapi.SelfLimited(api.Conditional(op(id, route, summary), body, map[string]string{
-			"ETag": "For If-None-Match", events.HeaderStale: "true if the answer is from memory, because the database is out of reach",
-		}))
-	}
-	const namespace, resolved = "GET /configs/{app}/{env}", "GET /resolved/{app}/{envs}"
-	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), r.listNamespaces)
-	getNamespace := cached("getNamespace", namespace, "Read a namespace, or wait for a later revision", events.Namespace{})
-	httpapi.Route(api, getNamespace, r.getNamespace)
-	httpapi.Route(api, httpapi.SelfLimited(op("getItem", "GET "+httpapi.ItemRoute, "Read an item")), r.getItem)
-	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), r.history)
-	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare two envs or revisions of an app"), r.compare)
-	httpapi.Route(api, op("listLayers", namespace+"/layers", "List what an app gets in an env, and from which layer"), r.listLayers)
-	httpapi.Route(api, op("search", "GET /search", "Find keys and values across namespaces"), r.search)
-	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), r.getResolved)
-	r.springRoute(api)
+// TakeTurn waits for one of the turns at answers that are made for one request alone. done gives it back.
+func (s *Service) TakeTurn(ctx context.Context, p *auth.Principal) (done func(), err error) {
+	return s.streams.Take(ctx, p.Name)
 }
-
-// routes are the service's HTTP handlers.
-type routes struct{ *Service }
 
 // Run wakes watchers until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
@@ -116,11 +95,11 @@ func (s *Service) Run(ctx context.Context) error {
 // follow hears of changes sooner than the poll does.
 func (s *Service) follow(ctx context.Context) {
 	if s.Kafka != nil {
-		s.Kafka.Follow(ctx, bus.ConfigChanged, s.heard, s.counters.DoubtAll)
+		s.Kafka.Follow(ctx, bus.ConfigChanged, s.heard, s.counters.InvalidateAll)
 		return
 	}
 	loop.Run(ctx, s.Log, "follow commits", &s.Store.Changed, func(context.Context) (time.Duration, error) {
-		s.counters.DoubtAll()
+		s.counters.InvalidateAll()
 		return time.Hour, nil
 	})
 }
@@ -128,7 +107,7 @@ func (s *Service) follow(ctx context.Context) {
 func (s *Service) heard(key string) {
 	s.metrics.events.Inc()
 	app, env, _ := strings.Cut(key, "/")
-	s.counters.Doubt(model.Name{App: app, Env: env})
+	s.counters.Invalidate(model.Name{App: app, Env: env})
 }
 
 func (s *Service) queryCounters(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {

@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader/internal/counter"
 	"github.com/sluice/sluice/services/reader/internal/share"
 	"github.com/sluice/sluice/services/reader/internal/snapshot"
@@ -39,15 +38,21 @@ type View struct {
 	statement uint64
 }
 
+// Look returns a view of one namespace, which is not loaded. The caller checks the grant.
+func (s *Service) Look(ctx context.Context, c Caller, name model.Name) (*View, error) {
+	return s.look(ctx, c, []model.Name{name}, 0, nil)
+}
+
 // look reads the counters of some namespaces, waiting up to wait for moved to say yes. It checks no grant.
 func (s *Service) look(
-	ctx context.Context, p *auth.Principal, names []model.Name, wait time.Duration, moved func([]model.Namespace) bool,
+	ctx context.Context, c Caller, names []model.Name, wait time.Duration, moved func([]model.Namespace) bool,
 ) (*View, error) {
+	p := c.Principal
 	v := &View{service: s, principal: p, place: s.readers, lease: snapshot.Lease{Loader: s.loader, Principal: p.Name}}
 	var name strings.Builder
 	names = slices.Clone(names)
 	for i, n := range names {
-		if !store.Storable(n) {
+		if !n.Storable() {
 			// It cannot exist, and a name of any length must not be kept in memory.
 			names[i] = model.Name{}
 		}
@@ -65,7 +70,7 @@ func (s *Service) look(
 	var reading counter.Reading
 	var err error
 	if wait > 0 {
-		err = httpapi.Await(ctx, func(over context.Context) (err error) {
+		err = p.Await(c.Stopping, func(over context.Context) (err error) {
 			reading, err = s.counters.Wait(ctx, names, wait, over.Done(), moved)
 			return err
 		})
@@ -81,7 +86,7 @@ func (s *Service) look(
 		v.Close()
 		return nil, err
 	}
-	if v.exists() && !v.Stale && v.statement > 0 {
+	if v.Exists() && !v.Stale && v.statement > 0 {
 		// Even with no snapshot, this lets a watcher be told during an outage that there is no news.
 		s.served.ContainsOrAdd(v.name, reading)
 	}
@@ -98,7 +103,8 @@ func (v *View) adopt(reading counter.Reading) {
 	v.Namespaces, v.statement, v.lease.Era = reading.Namespaces, reading.Statement, reading.Era
 }
 
-func (v *View) exists() bool {
+// Exists reports whether any of the namespaces has been published.
+func (v *View) Exists() bool {
 	return slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 })
 }
 
@@ -124,7 +130,7 @@ func (v *View) load(ctx context.Context) error {
 		}
 		return v.loadEach(ctx)
 	}
-	if err == nil && !v.Stale && v.exists() {
+	if err == nil && !v.Stale && v.Exists() {
 		last, _ := v.service.served.Get(v.name)
 		if v.statement > last.Statement && (v.lease.Era != last.Era || !slices.Equal(v.Namespaces, last.Namespaces)) {
 			v.service.served.Add(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
@@ -159,8 +165,8 @@ func (v *View) loadOne(ctx context.Context, ns model.Namespace) (*Snapshot, erro
 	return held, nil
 }
 
-// delta returns what has changed in a layer since a revision, or nil if the answer has to be the whole.
-func (v *View) delta(ctx context.Context, ns model.Namespace, since int64) (*snapshot.Delta, error) {
+// Delta returns what has changed in a layer since a revision, or nil if the answer has to be the whole.
+func (v *View) Delta(ctx context.Context, ns model.Namespace, since int64) (*snapshot.Delta, error) {
 	if v.Stale {
 		return nil, nil
 	}
@@ -171,8 +177,8 @@ func (v *View) delta(ctx context.Context, ns model.Namespace, since int64) (*sna
 	return delta, err
 }
 
-// recordReveal must succeed before a secret of ns leaves. With key set, it covers that secret alone.
-func (v *View) recordReveal(ctx context.Context, ns model.Namespace, key string) error {
+// RecordReveal must succeed before a secret of ns leaves. With key set, it covers that secret alone.
+func (v *View) RecordReveal(ctx context.Context, ns model.Namespace, key string) error {
 	record := func() error { return v.service.Audit.RevealRead(ctx, v.principal.Actor(), ns, key) }
 	if !v.Stale {
 		return record()
@@ -186,4 +192,37 @@ func (v *View) recordReveal(ctx context.Context, ns model.Namespace, key string)
 	case <-time.After(time.Second):
 		return counter.ErrDown
 	}
+}
+
+// At returns the view's one namespace at a revision, 0 being the published one. A later revision is refused, because
+// it may hold staged rows. An earlier one is always read from the database, since retention may have removed it.
+func (v *View) At(ctx context.Context, revision int64) (*Snapshot, error) {
+	if revision == 0 || revision == v.Namespaces[0].Revision {
+		if err := v.load(ctx); err != nil {
+			return nil, err
+		}
+	}
+	latest := v.Namespaces[0]
+	switch {
+	case revision == 0 || revision == latest.Revision:
+		return v.Layers[0], nil
+	case v.Stale:
+		return nil, counter.ErrDown
+	case revision > latest.Revision || revision < 0:
+		return nil, model.Fail(events.CodeNotFound, "no_revision",
+			"%s has no revision %d; its latest is %d", latest.Name, revision, latest.Revision)
+	}
+	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
+}
+
+// RememberIfEmpty lets a view of no layers be served stale, as others are. Without it, a Spring app that has
+// only a prod layer could not start during an outage, because its first request would fail.
+func (v *View) RememberIfEmpty() {
+	if !v.Exists() && !v.Stale && v.statement > 0 {
+		v.service.served.ContainsOrAdd(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
+	}
+}
+
+func (v *View) inMemory() bool {
+	return !slices.ContainsFunc(v.Layers, func(layer *Snapshot) bool { return !layer.InMemory() })
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store/cleanup"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
@@ -186,7 +187,7 @@ func TestAnEmergencyIsAnAdminsAndIsRecorded(t *testing.T) {
 func TestAProposalExpiresLikeAPreview(t *testing.T) {
 	r := start(t, protected)
 	imp := r.propose("ann", "shop,prod,a,1\n", options{})
-	old := must(r.Store.OldPreviews(r.ctx, 0, 10))(t)
+	old := must(cleanup.OldPreviews(r.ctx, r.Store, 0, 10))(t)
 	require.Len(t, old, 1)
 	require.Error(t, r.Store.ExpirePreview(r.ctx, old[0], time.Hour))
 	require.NoError(t, r.Store.ExpirePreview(r.ctx, old[0], 0))

@@ -132,7 +132,7 @@ func TestNothingHappensWithoutItsRecord(t *testing.T) {
 	task = must(r.Admin.AwaitTask(r.ctx, task.TaskID, nil))(t)
 	_, download, _ := strings.Cut(task.DownloadURL, "/api/v1")
 
-	dsn, file, err := r.Store.Location(r.ctx)
+	dsn, file, err := r.Store.DB.Location(r.ctx)
 	require.NoError(t, err)
 	driver := "mysql"
 	if dsn == "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -48,7 +49,7 @@ func TestASmallTopicGetsReducedEvents(t *testing.T) {
 	r.set("billing", "prod", "large", strings.Repeat("x", 5000))
 	r.set("billing", "prod", "small", "1")
 
-	r.eventually("the outbox is empty", func() bool { return must(r.Store.Backlog(r.ctx))(t).Outbox.Depth == 0 })
+	r.eventually("the outbox is empty", func() bool { return must(health.ReadBacklog(r.ctx, r.Store))(t).Outbox.Depth == 0 })
 	reduced := completions.await(3)[0]
 	require.Equal(t, imp.ID, reduced.ID)
 	require.Equal(t, imp.Status, reduced.data.Status)

@@ -21,7 +21,7 @@ func TestAnImportThatOutgrowsItsLaneMovesOrIsRefused(t *testing.T) {
 
 	medium := r.settle(r.Admin.Promote(r.ctx, events.Promotion{App: "medium", From: "prod", To: "dev"}))
 	require.Equal(t, events.Counts{Total: 280, Added: 280}, medium.Counts)
-	require.True(t, must(r.Store.Import(r.ctx, medium.ID))(t).Input.Large)
+	require.True(t, must(r.Store.Import(r.ctx, medium.ID))(t).Large)
 	page := must(r.Admin.Changes(r.ctx, medium.ID, false, client.Paging{Limit: 1000}))(t)
 	require.Less(t, len(page.Items), 40, "a page of large values ends early")
 	require.NotEmpty(t, page.NextCursor)

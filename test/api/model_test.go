@@ -26,17 +26,17 @@ type item struct {
 
 type state map[string]item
 
-// model is all that Sluice should be: for each app, the state at every revision.
-type model map[string][]state
+// simpleModel is all that Sluice should be: for each app, the state at every revision.
+type simpleModel map[string][]state
 
-func (m model) latest(app string) state {
+func (m simpleModel) latest(app string) state {
 	if len(m[app]) == 0 {
 		return state{}
 	}
 	return maps.Clone(m[app][len(m[app])-1])
 }
 
-func (m model) publish(next map[string]state) {
+func (m simpleModel) publish(next map[string]state) {
 	for app, s := range next {
 		if !maps.Equal(s, m.latest(app)) {
 			m[app] = append(m[app], s)
@@ -47,7 +47,7 @@ func (m model) publish(next map[string]state) {
 type walk struct {
 	*rig
 	*rand.Rand
-	model model
+	model simpleModel
 	apps  []string
 	// last is the latest import that changed something, and before is what it replaced.
 	last   string
@@ -69,7 +69,7 @@ func TestRandomWorkMatchesAModel(t *testing.T) {
 	seed, _ := strconv.ParseUint(os.Getenv("SLUICE_TEST_SEED"), 10, 64)
 	t.Log("seed", max(seed, 1))
 	r := start(t, func(s *settings.Settings) { s.Import.BatchRows = 2 })
-	w := &walk{rig: r, Rand: rand.New(rand.NewPCG(max(seed, 1), 0)), model: model{}, apps: []string{"x", "y", "z"}, happened: map[string]int{}, deletedSecrets: map[string]bool{}}
+	w := &walk{rig: r, Rand: rand.New(rand.NewPCG(max(seed, 1), 0)), model: simpleModel{}, apps: []string{"x", "y", "z"}, happened: map[string]int{}, deletedSecrets: map[string]bool{}}
 	for range modelSteps {
 		pick(w, w.importFile, w.importFile, w.importFile, w.edit, w.rollback, pick(w, w.restore, w.replace, w.retire, w.promote))()
 		for _, app := range w.apps {

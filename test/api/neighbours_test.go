@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -91,8 +91,8 @@ func TestAnImportThatCannotStoreItsPlanLetsGoOfItsNamespace(t *testing.T) {
 		imp := must(r.Store.Import(r.ctx, rollback.ID))(t)
 		return imp.Counts.Total == 1 && imp.Phase == events.PhaseValidating
 	})
-	r.eventually("an edit goes through", func() bool {
-		_, err := r.Admin.Set(r.ctx, "shop", "prod", "b", events.Edit{Value: "2"}, client.AnyVersion)
+	r.eventually("someone else's edit goes through", func() bool {
+		_, err := r.As("writer").Set(r.ctx, "shop", "prod", "b", events.Edit{Value: "2"}, client.AnyVersion)
 		return err == nil
 	})
 	require.NoError(t, os.Remove(plans))
@@ -107,8 +107,8 @@ func TestANarrowGrantsImportsAreOnTheFirstPage(t *testing.T) {
 	writers.SetLimit(8)
 	for range 5100 {
 		writers.Go(func() error {
-			failed := store.Result{Remarks: store.Remarks{ErrorMessage: "x"}}
-			_, err := r.Store.Accept(r.ctx, &store.Import{ID: uuid.NewString(), Kind: events.KindEvent, Result: failed})
+			failed := model.Result{Remarks: model.Remarks{ErrorMessage: "x"}}
+			_, err := r.Store.Accept(r.ctx, &model.Import{ID: uuid.NewString(), Kind: events.KindEvent, Result: failed})
 			return err
 		})
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
@@ -241,7 +242,7 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 		}
 	}
 	require.Len(t, w.happened, 11, "every kind of action went through: %v", w.happened)
-	w.eventually("every event is sent", func() bool { return must(w.Store.Drained(w.ctx))(t) })
+	w.eventually("every event is sent", func() bool { return must(health.Drained(w.ctx, w.Store))(t) })
 	for _, e := range changes.await(1) {
 		w.requireUnmarked("config-changed", e.body, nil)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store/cleanup"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -132,10 +134,10 @@ func TestARestoreNamesTheNamespacesWhoseHistoryIsGone(t *testing.T) {
 	r.set("shop", "prod", "a", "2")
 	r.set("shop", "prod", "a", "3")
 	r.set("bank", "prod", "a", "2")
-	r.eventually("every event is sent", func() bool { return must(r.Store.Drained(r.ctx))(t) })
-	for _, trimming := range must(r.Store.Trimmings(r.ctx, 0, 10, 0, 1))(t) {
+	r.eventually("every event is sent", func() bool { return must(health.Drained(r.ctx, r.Store))(t) })
+	for _, trimming := range must(cleanup.Trimmings(r.ctx, r.Store, 0, 10, 0, 1))(t) {
 		for trimming.Due() {
-			must(r.Store.Trim(r.ctx, &trimming))(t)
+			must(cleanup.Trim(r.ctx, r.Store, &trimming))(t)
 		}
 	}
 

@@ -39,7 +39,7 @@ var bugs = map[string]struct {
 	"announce-before-commit": {
 		"internal/store/publish.go",
 		`err = s.write(ctx, "publish",`,
-		`_ = s.direct().exec(ctx, "INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) SELECT 'config-changed', m.ns, m.base + 1, i.id, '', {now} "+
+		`_ = s.DB.Exec(ctx, "INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) SELECT 'config-changed', m.ns, m.base + 1, i.id, '', {now} "+
 			"FROM imports i JOIN import_namespaces m ON m.import_seq = i.seq WHERE i.seq = ? AND i.phase = 'staging' AND "+hasStaged, seq)
 		err = s.write(ctx, "publish",`,
 		"lose COMMITs|lock the namespaces", history.AfterCommit,
@@ -66,14 +66,14 @@ var bugs = map[string]struct {
 		"cut kafka", history.Fresh,
 	},
 	"unsealed-staging": {
-		"internal/store/stage.go",
-		"r.Secret && !r.Deleted && t.keys.Sealing()", "r.Secret && !r.Deleted && t.keys.Sealing() && r.Replaces == 0",
+		"internal/store/versions.go",
+		"r.Secret && !r.Deleted && ", "r.Secret && !r.Deleted && r.Replaces == 0 && ",
 		"terminate applier", history.Sealed,
 	},
 	"audit-after-commit": {
-		"internal/store/publish_whole.go",
-		"if err := t.audit(ctx, w.audit...); err != nil {",
-		"t.afterCommit(func() { _ = t.store.Audit(ctx, w.audit...) })\nif err := ctx.Err(); err != nil {",
+		"internal/store/announce.go",
+		"return AddAudit(ctx, t.Conn, a.audit...)",
+		"t.AfterCommit(func() { _ = t.store.Audit(ctx, a.audit...) })\nreturn nil",
 		"replies to COMMIT", history.Recorded,
 	},
 	"stale-approval": {

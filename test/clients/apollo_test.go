@@ -15,7 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader/instances"
+	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
@@ -68,6 +68,6 @@ func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
 	java.await("it is listed as current", func() bool {
 		listed, err := node.Admin.Instances(t.Context(), "billing", "pro.blue", client.InstanceQuery{})
 		require.NoError(t, err)
-		return listed.Current == 1 && listed.Items[0].Client == instances.Apollo
+		return listed.Current == 1 && listed.Items[0].Client == reader.Apollo
 	})
 }

@@ -65,7 +65,7 @@ func TestAnApplicationCanStartWhileTheDatabaseIsDown(t *testing.T) {
 	}
 
 	cut()
-	require.Eventually(t, func() bool { return node.Store.Ping(t.Context()) != nil }, nodetest.Patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return node.Store.DB.Ping(t.Context()) != nil }, nodetest.Patience, 10*time.Millisecond)
 	for path, before := range fresh {
 		stale := get(t, node, path, basic(nodetest.AdminToken))
 		require.Equal(t, http.StatusOK, stale.status, "%s: %s", path, stale.body)

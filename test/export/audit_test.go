@@ -173,7 +173,7 @@ func TestWithdrawingAGrantWithdrawsTheFilesThatNeededIt(t *testing.T) {
 
 func (r rig) forgetNeeds(taskID string) {
 	driver := "mysql"
-	dsn, file, err := r.Store.Location(r.t.Context())
+	dsn, file, err := r.Store.DB.Location(r.t.Context())
 	require.NoError(r.t, err)
 	if dsn == "" {
 		driver, dsn = "sqlite", file+"?_pragma=busy_timeout(60000)"

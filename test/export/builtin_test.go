@@ -52,7 +52,7 @@ func audience(t *testing.T, r rig) {
 	require.Equal(t, events.Previewed, upload(t, r.Admin, []byte("app,env,key,value\nbilling,prod,a,3\n"), events.ImportOptions{DryRun: true}).Status)
 	// An import that is staging has rows at the next revision. No report may show them.
 	driver := "mysql"
-	dsn, file, err := r.Store.Location(t.Context())
+	dsn, file, err := r.Store.DB.Location(t.Context())
 	require.NoError(t, err)
 	if dsn == "" {
 		driver, dsn = "sqlite", file+"?_pragma=busy_timeout(60000)"

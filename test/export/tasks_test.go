@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -62,11 +63,12 @@ func TestTasksQueueAndCancel(t *testing.T) {
 		assert.Contains(t, r.metrics(), `sluice_go_sql_max_open_connections{db_name="report_shop_lookups"} 4`)
 
 		// Whoever held the lease before can no longer change the task.
-		settled, err := r.Store.Task(t.Context(), second)
+		records := &tasks.Store{Store: r.Store}
+		settled, err := records.Get(t.Context(), second)
 		require.NoError(t, err)
 		stale := store.Lease{Work: store.ExportWork, Seq: settled.Seq, Epoch: 1}
-		assert.ErrorIs(t, r.Store.FinishTask(t.Context(), stale, events.Failed, store.TaskResult{}), store.ErrMovedOn)
-		assert.ErrorIs(t, r.Store.ReportProgress(t.Context(), stale, 1, 1), store.ErrMovedOn)
+		assert.ErrorIs(t, records.Finish(t.Context(), stale, events.Failed, tasks.Result{}), store.ErrMovedOn)
+		assert.ErrorIs(t, records.ReportProgress(t.Context(), stale, 1, 1), store.ErrMovedOn)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -122,7 +123,7 @@ func TestACounterThatGoesBackDropsTheSnapshots(t *testing.T) {
 	r.set("shop", "prod", "a", "kept")
 	r.set("shop", "prod", "a", "lost")
 	require.Contains(t, r.get("app", "/configs/shop/prod").body, "lost")
-	r.eventually("the events have gone", func() bool { drained, _ := r.Store.Drained(t.Context()); return drained })
+	r.eventually("the events have gone", func() bool { drained, _ := health.Drained(t.Context(), r.Store); return drained })
 	r.execute("UPDATE namespaces SET revision = 1", "DELETE FROM versions WHERE rev = 2", "DELETE FROM revisions WHERE rev = 2")
 	require.Contains(t, r.get("app", "/configs/shop/prod").body, "kept")
 	r.set("shop", "prod", "a", "new")

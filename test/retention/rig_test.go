@@ -31,7 +31,7 @@ func start(t *testing.T, options ...nodetest.Option) *rig {
 	r := &rig{t: t, blobs: t.TempDir()}
 	options = append(options, func(s *settings.Settings) { s.BlobURL = "file://" + r.blobs })
 	r.Node = nodetest.Start(t, append(engine(t), options...)...)
-	dsn, file, err := r.Store.Location(t.Context())
+	dsn, file, err := r.Store.DB.Location(t.Context())
 	require.NoError(t, err)
 	if dsn != "" {
 		r.db, err = sql.Open("mysql", dsn)

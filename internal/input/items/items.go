@@ -56,17 +56,6 @@ func Read(data []byte, each func(*model.Change) error) (warnings []model.Message
 	return warnings, nil
 }
 
-// Encode returns what Read reads as one change.
-func Encode(change *model.Change) ([]byte, error) {
-	item := map[string]string{}
-	for field := range model.NumFields {
-		if field < model.FieldValue || change.Fields().Has(field) || (field == model.FieldValue && !change.Delete) {
-			item[field.String()] = change.Text(field)
-		}
-	}
-	return json.Marshal([]any{item})
-}
-
 // take removes the known fields from an item, and returns the change that they state.
 func take(item map[string]json.RawMessage) *model.Change {
 	change := &model.Change{}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/health"
 )
 
 // minPacket holds the largest batch even if every byte of it has to be escaped.
@@ -17,10 +17,10 @@ func (in Installation) database(ctx context.Context) []Finding {
 	if in.Store == nil {
 		return nil
 	}
-	var server *store.Server
+	var server *health.Server
 	var usable bool
 	found := check(ctx, "database", func(ctx context.Context, n *notes) {
-		if in.Store.OnMySQL() {
+		if in.Store.DB.MySQL != nil {
 			server = in.mysql(ctx, n)
 			usable = server != nil
 		} else {
@@ -41,7 +41,7 @@ func (in Installation) database(ctx context.Context) []Finding {
 }
 
 func (in Installation) sqlite(ctx context.Context, n *notes) (usable bool) {
-	version, damage, err := in.Store.CheckFile(ctx)
+	version, damage, err := health.CheckFile(ctx, in.Store)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		n.add(Warning, "Run `PRAGMA quick_check` on sluice.db with the sqlite3 command.",
@@ -57,8 +57,8 @@ func (in Installation) sqlite(ctx context.Context, n *notes) (usable bool) {
 	return err == nil && damage == ""
 }
 
-func (in Installation) mysql(ctx context.Context, n *notes) *store.Server {
-	server, err := in.Store.Server(ctx)
+func (in Installation) mysql(ctx context.Context, n *notes) *health.Server {
+	server, err := health.ReadServer(ctx, in.Store)
 	if err != nil {
 		n.add(Problem, "Check the host, account, password and database in SLUICE_MYSQL_DSN, "+
 			"and that the server is up and can be reached from here.",
@@ -69,9 +69,9 @@ func (in Installation) mysql(ctx context.Context, n *notes) *store.Server {
 	return server
 }
 
-func mariaDB(s *store.Server) bool { return strings.Contains(s.Version, "MariaDB") }
+func mariaDB(s *health.Server) bool { return strings.Contains(s.Version, "MariaDB") }
 
-func judgeServer(n *notes, s *store.Server) {
+func judgeServer(n *notes, s *health.Server) {
 	product, oldest := "MySQL", []int{8, 4}
 	if mariaDB(s) {
 		product, oldest = "MariaDB", []int{10, 11}
@@ -104,7 +104,7 @@ func judgeServer(n *notes, s *store.Server) {
 	n.okIfEmpty("%s %s, database %s; writable, strict and durable", product, s.Version, s.Database)
 }
 
-func (in Installation) schema(ctx context.Context, n *notes, server *store.Server) (current bool) {
+func (in Installation) schema(ctx context.Context, n *notes, server *health.Server) (current bool) {
 	have, want, err := in.Store.SchemaVersion(ctx)
 	switch {
 	case n.failed(err):
@@ -120,11 +120,11 @@ func (in Installation) schema(ctx context.Context, n *notes, server *store.Serve
 		n.okIfEmpty("version %d", have)
 		return true
 	}
-	engines, err := in.Store.Engines(ctx)
+	engines, err := health.Engines(ctx, in.Store)
 	if n.failed(err) {
 		return false
 	}
-	for _, table := range store.Tables {
+	for _, table := range health.Tables {
 		if engine, exists := engines[table]; !exists {
 			n.add(Problem, "Restore it from a backup, or grant the account access to it.", "the table %s is missing", table)
 		} else if engine != "InnoDB" {
@@ -133,7 +133,7 @@ func (in Installation) schema(ctx context.Context, n *notes, server *store.Serve
 		}
 	}
 	if !server.ReadOnly {
-		missing, err := in.Store.MissingPrivileges(ctx)
+		missing, err := health.MissingPrivileges(ctx, in.Store)
 		failed := n.failed(err)
 		if !failed && len(missing) > 0 {
 			n.add(Problem, grantAdvice, "the account may not %s", strings.Join(missing, " or "))

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 )
 
 const (
@@ -113,7 +114,7 @@ func (n *notes) okIfEmpty(format string, args ...any) {
 
 // failed reports whether err is non-nil, and if so records that the check could not be made.
 func (n *notes) failed(err error) bool {
-	if store.Denied(err) {
+	if db.Denied(err) {
 		n.add(Problem, grantAdvice, "the account is denied: %v", err)
 	} else if err != nil {
 		n.add(Problem, "Remove the cause, then run doctor again.", "the check could not be made: %v", err)

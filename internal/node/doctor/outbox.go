@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // busLimit is the most that Sluice sends in one message, whatever a topic allows.
 const busLimit = 1 << 20
 
-func (in Installation) outbox(ctx context.Context, n *notes, backlog store.Backlog) {
+func (in Installation) outbox(ctx context.Context, n *notes, backlog health.Backlog) {
 	if q := backlog.Outbox; q.Depth > 0 && q.Oldest >= in.Limits.Work {
 		in.stalledOutbox(ctx, n, q)
 	}
@@ -22,7 +23,7 @@ func (in Installation) outbox(ctx context.Context, n *notes, backlog store.Backl
 	n.okIfEmpty("unsent events: %d; pending callbacks: %d", backlog.Outbox.Depth, backlog.Callbacks)
 }
 
-func (in Installation) stalledOutbox(ctx context.Context, n *notes, q store.Queue) {
+func (in Installation) stalledOutbox(ctx context.Context, n *notes, q health.Queue) {
 	oldest, err := in.Store.Outbox(ctx, maxListed)
 	if n.failed(err) || len(oldest) == 0 {
 		return
@@ -46,7 +47,7 @@ func (in Installation) topicLimits(ctx context.Context) map[string]int {
 }
 
 // judgeOutbox names the events that their topics cannot take, or else the oldest.
-func judgeOutbox(n *notes, oldest []store.Notice, q store.Queue, limits map[string]int, advise func(string) string) {
+func judgeOutbox(n *notes, oldest []store.Notice, q health.Queue, limits map[string]int, advise func(string) string) {
 	for _, notice := range oldest {
 		limit, known := limits[notice.Topic]
 		if !known || limit > busLimit {

@@ -8,6 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/secret/sealing"
+	"github.com/sluice/sluice/internal/store/keys"
 )
 
 // sealed checks that secrets are sealed, and that this process's key opens them.
@@ -24,7 +25,7 @@ func (in Installation) sealed(ctx context.Context, n *notes) {
 	case byOldKey:
 		n.add(Warning, "Run `sluice rekey` to finish the move.", "the secrets are still under secrets.oldKey")
 	}
-	if inTheClear, err := in.Store.HasClearSecrets(ctx); err != nil && ctx.Err() != nil {
+	if inTheClear, err := keys.HasClearSecrets(ctx, in.Store); err != nil && ctx.Err() != nil {
 		n.add(Warning, "Run `sluice rekey`, which reads them all.", "the stored versions could not be searched within %s", timeLimit)
 	} else if !n.failed(err) && inTheClear {
 		n.add(Warning, "Run `sluice rekey`.", "some secrets from before the key was set are still in the clear")

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
+	"github.com/sluice/sluice/internal/store/health"
 )
 
-func (in Installation) transactions(ctx context.Context, n *notes, server *store.Server) {
-	open, err := in.Store.Transactions(ctx)
-	if store.Denied(err) {
+func (in Installation) transactions(ctx context.Context, n *notes, server *health.Server) {
+	open, err := health.Transactions(ctx, in.Store)
+	if db.Denied(err) {
 		n.add(Warning, "Run doctor with an account that has it: GRANT PROCESS ON *.* TO the account. The services do not need it.",
 			"long transactions and lock waits cannot be seen without the PROCESS privilege")
 		return
@@ -20,8 +21,8 @@ func (in Installation) transactions(ctx context.Context, n *notes, server *store
 		return
 	}
 	var blockers map[int64][]int64
-	if slices.ContainsFunc(open, func(t store.Transaction) bool { return t.Waiting }) {
-		if blockers, err = in.Store.Blockers(ctx, mariaDB(server)); n.unshowable(err) {
+	if slices.ContainsFunc(open, func(t health.Transaction) bool { return t.Waiting }) {
+		if blockers, err = health.Blockers(ctx, in.Store, mariaDB(server)); n.unshowable(err) {
 			return
 		} else if err != nil {
 			n.add(Warning, "Run doctor with an account that may SELECT from performance_schema.data_lock_waits.",
@@ -33,7 +34,7 @@ func (in Installation) transactions(ctx context.Context, n *notes, server *store
 
 // unshowable explains err, and returns true, if it is the server's refusal to show its transactions.
 func (n *notes) unshowable(err error) bool {
-	if !store.Unshowable(err) {
+	if !health.Unshowable(err) {
 		return false
 	}
 	n.add(Warning, "Run doctor again. If this lasts, that statement is slow or waits for a lock; find it with: SHOW ENGINE INNODB STATUS",
@@ -43,7 +44,7 @@ func (n *notes) unshowable(err error) bool {
 
 // judgeTransactions reports the long transactions of the whole server, because any of
 // them holds back InnoDB's purge, but the lock waits of Sluice's database alone.
-func judgeTransactions(n *notes, open []store.Transaction, blockers map[int64][]int64, database string, limit time.Duration) {
+func judgeTransactions(n *notes, open []health.Transaction, blockers map[int64][]int64, database string, limit time.Duration) {
 	blocked := map[int64]int{} // by connection, how many transactions wait for it
 	waiting := 0
 	for _, t := range open {
@@ -84,7 +85,7 @@ func judgeTransactions(n *notes, open []store.Transaction, blockers map[int64][]
 	n.okIfEmpty("none has been open for %s, and none waits for a lock", limit)
 }
 
-func describe(t store.Transaction) string {
+func describe(t health.Transaction) string {
 	doing := "idle"
 	if t.Waiting {
 		doing = "waiting for a lock"

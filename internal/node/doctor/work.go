@@ -5,22 +5,24 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 // work checks what is waiting in the database.
 func (in Installation) work(ctx context.Context) []Finding {
-	var backlog store.Backlog
+	var backlog health.Backlog
 	if failure := check(ctx, "imports", func(ctx context.Context, n *notes) {
 		var err error
-		backlog, err = in.Store.Backlog(ctx)
+		backlog, err = health.ReadBacklog(ctx, in.Store)
 		n.failed(err)
 	}); failure != nil {
 		return failure
 	}
-	with := func(name string, body func(context.Context, *notes, store.Backlog)) []Finding {
+	with := func(name string, body func(context.Context, *notes, health.Backlog)) []Finding {
 		return check(ctx, name, func(ctx context.Context, n *notes) { body(ctx, n, backlog) })
 	}
 	return slices.Concat(
@@ -47,7 +49,7 @@ var phaseAdvice = map[events.Phase]string{
 	events.PhaseSweeping:   "Check that an applier is running; it frees the namespaces once the staged rows are gone.",
 }
 
-func (in Installation) imports(ctx context.Context, n *notes, backlog store.Backlog) {
+func (in Installation) imports(ctx context.Context, n *notes, backlog health.Backlog) {
 	lingering, err := in.Store.Lingering(ctx, in.Limits.Work, maxListed)
 	if n.failed(err) {
 		return
@@ -76,7 +78,7 @@ func (in Installation) imports(ctx context.Context, n *notes, backlog store.Back
 	n.okIfEmpty("%d under way, and none in one phase for %s", unsettled, in.Limits.Work)
 }
 
-func (in Installation) tasks(_ context.Context, n *notes, backlog store.Backlog) {
+func (in Installation) tasks(_ context.Context, n *notes, backlog health.Backlog) {
 	if q := backlog.Tasks; q.Depth > 0 && q.Oldest >= in.Limits.Work {
 		advice := in.serviceAdvice("If `sluice exports` shows no progress, check that an exporter is running and read its log. " +
 			"If all are busy, add one.")
@@ -92,7 +94,7 @@ func (in Installation) latestPlanExists(ctx context.Context, n *notes) {
 	if n.failed(err) {
 		return
 	}
-	at := slices.IndexFunc(latest, func(imp store.Import) bool { return imp.Plan != "" })
+	at := slices.IndexFunc(latest, func(imp model.Import) bool { return imp.Plan != "" })
 	if at < 0 || in.Blobs == nil {
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/keys"
 )
 
 // Result is what Rekey did.
@@ -45,10 +46,10 @@ func (r Rekey) Run(ctx context.Context) (result Result, err error) {
 	if err := r.rewrap(ctx, result.Moved); err != nil {
 		return result, err
 	}
-	var cursor store.SealingCursor
+	var cursor keys.SealingCursor
 	for done := false; !done; {
 		var sealed int
-		if sealed, done, err = r.Store.SealStored(ctx, &cursor); err != nil {
+		if sealed, done, err = keys.SealStored(ctx, r.Store, &cursor); err != nil {
 			return result, err
 		}
 		result.Versions += sealed
@@ -57,13 +58,13 @@ func (r Rekey) Run(ctx context.Context) (result Result, err error) {
 	if result.Files, err = r.sealFiles(ctx); err != nil {
 		return result, err
 	}
-	return result, r.Store.Compact(ctx)
+	return result, keys.Compact(ctx, r.Store)
 }
 
 func (r Rekey) begin(ctx context.Context) error {
 	if !r.Store.Keys().Sealing() {
 		// A service that had a key would have made the data keys.
-		if served, err := r.Store.IsServed(ctx); err != nil {
+		if served, err := keys.IsServed(ctx, r.Store); err != nil {
 			return err
 		} else if served {
 			return errors.New("services are running without a key, and could not read what this would seal; " +
@@ -82,7 +83,7 @@ func (r Rekey) rewrap(ctx context.Context, fromOldKey bool) error {
 	if fromOldKey {
 		from = r.Masters.OldKey
 	}
-	old, err := r.Store.DataKeys(ctx)
+	old, err := keys.Wrapped(ctx, r.Store)
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (r Rekey) rewrap(ctx context.Context, fromOldKey bool) error {
 	if err != nil {
 		return fmt.Errorf("wrap the data keys with secrets.key: %w; they are still under the key that they had", err)
 	}
-	if err := r.Store.RewrapDataKeys(ctx, *old, fresh); !errors.Is(err, store.ErrMovedOn) {
+	if err := keys.Rewrap(ctx, r.Store, *old, fresh); !errors.Is(err, store.ErrMovedOn) {
 		return err
 	}
 	return errors.New("another `sluice rekey` has just changed the master key; let it finish, and run this again if need be")

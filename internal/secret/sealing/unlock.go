@@ -8,6 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/keys"
 )
 
 // ErrKeyMissing means that an installation's secrets are sealed, and no master key is set.
@@ -17,7 +18,7 @@ var ErrKeyMissing = errors.New("this installation's secrets are sealed, and no k
 // Unlock gives the store its data keys, if the installation has any. It writes nothing, and works on any
 // schema. byOldKey is true if it was the old master key that opened them.
 func Unlock(ctx context.Context, db *store.Store, masters settings.Secrets) (byOldKey bool, err error) {
-	wrapped, err := db.DataKeys(ctx)
+	wrapped, err := keys.Wrapped(ctx, db)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return false, nil
@@ -57,7 +58,7 @@ func Begin(ctx context.Context, db *store.Store, masters settings.Secrets) error
 		return fmt.Errorf("secrets.key cannot be used (%s); check that the key exists, that Sluice may encrypt and decrypt "+
 			"with it, and that its key service can be reached", err.Error())
 	}
-	if err := db.AddDataKeys(ctx, wrapped); err != nil {
+	if err := keys.Add(ctx, db, wrapped); err != nil {
 		return err
 	}
 	_, err = Unlock(ctx, db, masters) // another process may have been first

@@ -2,6 +2,7 @@ package retention
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/cleanup"
+	"github.com/sluice/sluice/services/ingest/source"
 )
 
 // listPageSize is large because a local folder is read whole for every page. The store cuts a bucket's pages to what S3 allows.
@@ -50,16 +53,21 @@ func (f folder) remove(ctx context.Context, old []*blob.ListObject, count func(i
 	for i, b := range old {
 		ids[i] = owner(b.Key)
 	}
-	needed, err := f.Store.Recent(ctx, f.owners, ids, f.age)
+	needed, err := cleanup.Recent(ctx, f.Store, f.owners, ids, f.age)
 	if err != nil {
 		return err
 	}
-	inputs, err := f.Store.InputsInUse(ctx)
+	inputs, err := cleanup.InputsInUse(ctx, f.Store)
 	if err != nil {
 		return err
 	}
 	for _, in := range inputs {
-		needed = append(needed, owner(in.File), owner(in.Items), in.UnappliedOf)
+		switch s := source.Of(in).(type) {
+		case source.File, source.Items, source.ProposedEdit:
+			needed = append(needed, owner(fmt.Sprint(s)))
+		case source.Unapplied:
+			needed = append(needed, string(s))
+		}
 	}
 	for i, b := range old {
 		if slices.Contains(needed, ids[i]) {

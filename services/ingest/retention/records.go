@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/cleanup"
 )
 
 func (s *Service) expirePreviews(ctx context.Context, count func(int64)) error {
 	for more := s.Previews > 0; more; {
-		old, err := s.Store.OldPreviews(ctx, s.Previews, pageSize)
+		old, err := cleanup.OldPreviews(ctx, s.Store, s.Previews, pageSize)
 		if err != nil {
 			return err
 		}
@@ -31,7 +32,7 @@ func (s *Service) expirePreviews(ctx context.Context, count func(int64)) error {
 func (s *Service) trimLedgers(ctx context.Context, count func(int64)) error {
 	var after int64
 	for more := s.Files > 0; more; {
-		old, err := s.Store.OldLedgers(ctx, after, s.Files, pageSize)
+		old, err := cleanup.OldLedgers(ctx, s.Store, after, s.Files, pageSize)
 		if err != nil {
 			return err
 		}
@@ -39,7 +40,7 @@ func (s *Service) trimLedgers(ctx context.Context, count func(int64)) error {
 			after = imp.Seq
 			kept, err := s.Blobs.Exists(ctx, imp.Plan)
 			for n := int64(1); !kept && n > 0 && err == nil; {
-				n, err = throttled(ctx, func() (int64, error) { return s.Store.TrimLedger(ctx, imp.Seq) })
+				n, err = throttled(ctx, func() (int64, error) { return cleanup.TrimLedger(ctx, s.Store, imp.Seq) })
 				count(n)
 			}
 			if err != nil {
@@ -54,14 +55,14 @@ func (s *Service) trimLedgers(ctx context.Context, count func(int64)) error {
 func (s *Service) trimHistory(ctx context.Context, count func(int64)) error {
 	var after int64
 	for more := s.History > 0; more; {
-		namespaces, err := s.Store.Trimmings(ctx, after, pageSize, s.History, s.KeepRevisions)
+		namespaces, err := cleanup.Trimmings(ctx, s.Store, after, pageSize, s.History, s.KeepRevisions)
 		if err != nil {
 			return err
 		}
 		for _, t := range namespaces {
 			after = t.Namespace
 			for t.Due() {
-				n, err := throttled(ctx, func() (int64, error) { return s.Store.Trim(ctx, &t) })
+				n, err := throttled(ctx, func() (int64, error) { return cleanup.Trim(ctx, s.Store, &t) })
 				count(n)
 				if err != nil {
 					return err

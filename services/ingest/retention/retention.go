@@ -68,7 +68,7 @@ func (s *Service) passIfDue(ctx context.Context) (time.Duration, error) {
 		return 0, err
 	}
 	next := s.Interval
-	err = s.Store.Hold(ctx, lease, func(ctx context.Context) error { _, err := s.Pass(ctx); return err })
+	err = s.Store.WhileLeased(ctx, lease, func(ctx context.Context) error { _, err := s.Pass(ctx); return err })
 	if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrMovedOn) {
 		s.failures.Inc()
 		s.Log.Warn("retention will be tried again", "error", err)

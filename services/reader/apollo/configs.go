@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
 )
 
 const (
@@ -37,28 +37,28 @@ type form func(*reader.View, *configInput) reader.Reply
 func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInput) (*httpapi.Written, error) {
 	return func(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
 		s := in.subjectOf(in.AppID, in.Cluster, in.Namespace)
-		unchanged := func(layers []model.Namespace) bool { return releaseKey(layers) == in.ReleaseKey }
-		v, err := a.Reader.Resolve(ctx, reader.Query{
-			Principal: call.Principal, App: s.grantedApp(call.Principal), Layers: s.layers, Unchanged: unchanged,
-		})
+		q := s.read(call, in.Caller)
+		q.App = s.grantedApp(call.Principal)
+		q.Unchanged = func(layers []model.Namespace) bool { return releaseKey(layers) == in.ReleaseKey }
+		v, err := a.Reader.Resolve(ctx, q)
 		name := model.Name{App: s.app, Env: s.envs[0]}
 		if err != nil {
 			return nil, httpapi.Refuse(err, model.AuditRecord{Name: name})
 		}
 		defer v.Close()
-		if !slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 }) {
-			return nil, httpapi.Errorf(events.CodeNotFound, "no_namespace.apollo",
+		if !v.Exists() {
+			return nil, model.Fail(events.CodeNotFound, "no_namespace.apollo",
 				"nothing has been published in %.200s or the layers beneath it", name)
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
 		if v.Stale && in.ReleaseKey != "" {
-			return call.Sent(v.NotModified(call.Response, ""), nil)
+			return httpreply.NotModified(call, v, "")
 		}
-		a.Reader.Instances.Seen(s.sighting(call, in.Caller, v.Namespaces))
-		if unchanged(v.Namespaces) {
-			return call.Sent(v.NotModified(call.Response, ""), nil)
+		a.Reader.Runs(s.read(call, in.Caller), v.Namespaces)
+		if q.Unchanged(v.Namespaces) {
+			return httpreply.NotModified(call, v, "")
 		}
-		return call.Sent(http.StatusOK, v.Send(call.Response, call.Request, as(v, in)))
+		return httpreply.Send(call, v, as(v, in), "")
 	}
 }
 
@@ -109,7 +109,7 @@ func asRaw(v *reader.View, in *configInput) reader.Reply {
 		}
 		document, ok := values["content"]
 		if !ok {
-			return httpapi.Errorf(events.CodeNotFound, "no_content",
+			return model.Fail(events.CodeNotFound, "no_content",
 				"the namespace has no key content; put the whole document under that key")
 		}
 		_, err = io.WriteString(w, document)

@@ -1,4 +1,4 @@
-// Package apollo speaks the protocol of Apollo's clients, as a thin adapter over the reader.
+// Package apollo is the adapter for Apollo's clients.
 //
 // A caller proves itself with a signature and not a token, and is then a principal like any other.
 package apollo

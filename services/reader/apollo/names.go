@@ -8,7 +8,8 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/services/reader/instances"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
 )
 
 // What Apollo calls an app's own namespace, and the cluster of an instance that names none.
@@ -70,9 +71,9 @@ func (s subject) grantedApp(p *auth.Principal) string {
 	return s.app
 }
 
-func (s subject) sighting(c *httpapi.Call, from Caller, layers []model.Namespace) instances.Sighting {
-	return instances.Sighting{
-		Principal: c.Name, Name: cmp.Or(from.IP, instances.NameOf(c.Request)), Client: instances.Apollo,
-		App: s.app, Envs: s.envs, Layers: layers,
-	}
+// read returns what a request for the subject asks of the reader.
+func (s subject) read(call *httpapi.Call, from Caller) reader.Read {
+	q := reader.Read{Caller: httpreply.CallerOf(call, reader.Apollo), App: s.app, Envs: s.envs, Layers: s.layers}
+	q.Instance = cmp.Or(from.IP, q.Instance)
+	return q
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
 )
 
 const (
-	// holdFor is a little under the minute for which Apollo holds a poll, and after which many proxies give up.
-	holdFor = 55 * time.Second
+	// pollFor is a little under the minute for which Apollo holds a poll, and after which many proxies give up.
+	pollFor = 55 * time.Second
 	// maxNamespaces bounds one poll.
 	maxNamespaces = 100
 )
@@ -55,16 +56,16 @@ func (w watch) moved(layers []model.Namespace) bool { return w.id(layers) > max(
 
 // plan leaves out the layers that the caller may not read. Fetching such a namespace is refused, but a
 // client has one poll for all of its namespaces, and refusing that would leave the others unwatched.
-func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Query, watches []watch, err error) {
+func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Read, watches []watch, err error) {
 	var asked []notification
 	if json.Unmarshal([]byte(in.Notifications), &asked) != nil || len(asked) == 0 || len(asked) > maxNamespaces {
-		return q, nil, httpapi.Invalid("notifications", "bad_notifications",
+		return q, nil, model.RefuseField("notifications", "bad_notifications",
 			"must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces)
 	}
 	if in.AppID == "" {
-		return q, nil, httpapi.Invalid("appId", "missing_parameter", "is missing")
+		return q, nil, model.RefuseField("appId", "missing_parameter", "is missing")
 	}
-	q = reader.Query{Principal: call.Principal, Wait: holdFor}
+	q = reader.Read{Caller: httpreply.CallerOf(call, reader.Apollo), Wait: pollFor}
 	for _, have := range asked {
 		w := watch{subject: in.subjectOf(in.AppID, in.Cluster, have.NamespaceName), have: have, first: len(q.Layers)}
 		readable, app := w.readable(call.Principal), w.grantedApp(call.Principal)
@@ -104,11 +105,11 @@ func (a Adapter) notifications(ctx context.Context, call *httpapi.Call, in *noti
 			news = append(news, n)
 		} else if id == w.have.ID {
 			// A client fetches only every five minutes, so its polls keep it listed.
-			a.Reader.Instances.Seen(w.sighting(call, in.Caller, v.Namespaces[w.first:w.end]))
+			a.Reader.Runs(w.read(call, in.Caller), v.Namespaces[w.first:w.end])
 		}
 	}
 	if len(news) == 0 {
-		return call.Sent(v.NotModified(call.Response, ""), nil)
+		return httpreply.NotModified(call, v, "")
 	}
 	// Send would queue a whole fleet's few bytes behind the answers that are streamed.
 	call.Response.Header().Set("Content-Type", jsonType)

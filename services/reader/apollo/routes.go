@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 )
@@ -51,7 +52,7 @@ func signed[I, O any](
 		}
 		call.Principal = a.Principals.ByName(name)
 		if call.Principal == nil {
-			return nil, httpapi.Errorf(events.CodeUnauthenticated, "principal_expired",
+			return nil, model.Fail(events.CodeUnauthenticated, "principal_expired",
 				"the principal %s has expired; ask an administrator to extend it", name)
 		}
 		return handle(ctx, call, in)

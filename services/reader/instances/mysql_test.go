@@ -9,14 +9,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/test/stacktest"
 )
 
-func newDatabase(t *testing.T) (s *store.Store, driver, dsn string) {
+func newDatabase(t *testing.T) (d *db.DB, driver, dsn string) {
 	dsn = stacktest.MySQL(t)
-	s, err := store.OpenMySQL(dsn, 4, view.Reporter{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	d, err := db.OpenMySQL(dsn, 4, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 	require.NoError(t, err)
-	return s, "mysql", dsn
+	return d, "mysql", dsn
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	stored "github.com/sluice/sluice/internal/store/instances"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -32,13 +33,13 @@ type cursor struct {
 }
 
 // filter asks for one more than a page, to learn whether there is another.
-func (q ListQuery) filter() (store.FollowerFilter, error) {
+func (q ListQuery) filter() (stored.FollowerFilter, error) {
 	var at cursor
 	err := httpapi.ReadCursor(q.Cursor, &at)
-	return store.FollowerFilter{AfterName: at.Name, AfterID: at.ID, OnlyBehind: q.Behind, Limit: q.Limit + 1}, err
+	return stored.FollowerFilter{AfterName: at.Name, AfterID: at.ID, OnlyBehind: q.Behind, Limit: q.Limit + 1}, err
 }
 
-func pageOf[T any](followers []store.Follower, limit int, show func(events.Instance, store.Follower) T) events.Page[T] {
+func pageOf[T any](followers []stored.Follower, limit int, show func(events.Instance, stored.Follower) T) events.Page[T] {
 	page := httpapi.NewPage[T]()
 	if len(followers) > limit {
 		followers = followers[:limit]
@@ -70,8 +71,8 @@ func (t *Tracker) ofNamespace(ctx context.Context, call *httpapi.Call, in *struc
 	} else if err != nil {
 		return nil, err
 	}
-	found, err := t.Store.NamespaceFollowers(ctx, *ns, filter)
-	page := pageOf(found.Page, in.Limit, func(i events.Instance, f store.Follower) events.NamespaceInstance {
+	found, err := stored.NamespaceFollowers(ctx, t.Store, *ns, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Follower) events.NamespaceInstance {
 		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate}
 	})
 	return httpapi.Reply(events.NamespaceInstances{
@@ -85,7 +86,7 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*httpapi.Body[events.ImportInstances], error) {
 	imp, err := t.Store.VisibleImport(ctx, in.ID, store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)})
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, httpapi.Errorf(events.CodeNotFound, "no_import",
+		return nil, model.Fail(events.CodeNotFound, "no_import",
 			"there is no import %.40q that %s may see; `sluice imports` lists them", in.ID, call.Name)
 	} else if err != nil {
 		return nil, err
@@ -94,8 +95,8 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	found, err := t.Store.ImportFollowers(ctx, imp, filter)
-	page := pageOf(found.Page, in.Limit, func(i events.Instance, f store.Follower) events.ImportInstance {
+	found, err := stored.ImportFollowers(ctx, t.Store, imp, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Follower) events.ImportInstance {
 		return events.ImportInstance{Instance: i, PickedUp: f.UpToDate}
 	})
 	return httpapi.Reply(events.ImportInstances{PickedUp: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page}, err)

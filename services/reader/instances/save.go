@@ -9,11 +9,12 @@ import (
 
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/store"
+	stored "github.com/sluice/sluice/internal/store/instances"
 )
 
 const (
 	saveEvery  = time.Second
-	renewEvery = store.TrackerTTL / 6
+	renewEvery = stored.TrackerTTL / 6
 	tidyEvery  = 30 * time.Second
 )
 
@@ -40,7 +41,7 @@ func (t *Tracker) pass(ctx context.Context, now time.Time) error {
 	t.tidiedAt = now
 	t.expire(now)
 	t.warnIfFull()
-	return errors.Join(t.save(ctx), t.Store.ClearDeadTrackers(ctx))
+	return errors.Join(t.save(ctx), stored.ClearDeadTrackers(ctx, t.Store))
 }
 
 // renew keeps the tracker alive. After an outage or a restore has ended it, it starts again under a new id.
@@ -50,7 +51,7 @@ func (t *Tracker) renew(ctx context.Context, now time.Time) error {
 	}
 	err := store.ErrMovedOn
 	if t.id != "" {
-		err = t.Store.RenewTracker(ctx, t.id)
+		err = stored.RenewTracker(ctx, t.Store, t.id)
 	}
 	if errors.Is(err, store.ErrMovedOn) {
 		err = t.startAgain(ctx)
@@ -63,7 +64,7 @@ func (t *Tracker) renew(ctx context.Context, now time.Time) error {
 
 func (t *Tracker) startAgain(ctx context.Context) error {
 	id := uuid.NewString()
-	if err := t.Store.AddTracker(ctx, id); err != nil {
+	if err := stored.AddTracker(ctx, t.Store, id); err != nil {
 		return err
 	}
 	t.id = id
@@ -79,13 +80,13 @@ func (t *Tracker) save(ctx context.Context) error {
 	t.mu.Lock()
 	taken := t.unsaved
 	t.unsaved = map[*entry]struct{}{}
-	changed := make([]store.Running, 0, len(taken))
+	changed := make([]stored.Running, 0, len(taken))
 	for e := range taken {
 		changed = append(changed, e.Running)
 	}
 	t.mu.Unlock()
 
-	err := t.Store.SaveInstances(ctx, t.id, changed)
+	err := stored.SaveInstances(ctx, t.Store, t.id, changed)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -2,22 +2,12 @@ package instances
 
 import (
 	"cmp"
-	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
-)
-
-// The kinds of client.
-const (
-	API    = "api"
-	Spring = "spring"
-	Apollo = "apollo"
+	stored "github.com/sluice/sluice/internal/store/instances"
 )
 
 // The most bytes of each text, as the table has room for, and the most layers of one instance.
@@ -34,7 +24,7 @@ const (
 // Sighting is what one read says about its caller.
 type Sighting struct {
 	Principal string
-	// Name is as NameOf gives it, and Client is the kind of client.
+	// Name is the instance's, and Client is the kind of client.
 	Name, Client string
 	// App and Envs are what it asked for.
 	App  string
@@ -44,14 +34,8 @@ type Sighting struct {
 	Layers []model.Namespace
 }
 
-// NameOf returns what a caller calls itself, or else its address. The port is left out, because it changes with each connection.
-func NameOf(r *http.Request) string {
-	host, _, _ := net.SplitHostPort(r.RemoteAddr) // empty if there is no port
-	return cmp.Or(strings.TrimSpace(r.Header.Get(events.HeaderInstance)), host, r.RemoteAddr)
-}
-
-func (s Sighting) instance() store.Instance {
-	return store.Instance{
+func (s Sighting) instance() stored.Instance {
+	return stored.Instance{
 		Name: cmp.Or(clean(s.Name, maxName), "?"), Principal: clean(s.Principal, maxPrincipal), Client: clean(s.Client, maxClient),
 		App: clean(s.App, maxApp), Envs: clean(strings.Join(s.Envs, ","), maxEnvs),
 	}
@@ -83,7 +67,7 @@ func clean(text string, bytes int) string {
 }
 
 // detach copies the texts that are to be kept, since each may be a slice of a whole request.
-func detach(i store.Instance) store.Instance {
+func detach(i stored.Instance) stored.Instance {
 	for _, text := range []*string{&i.Name, &i.Principal, &i.Client, &i.App, &i.Envs} {
 		*text = strings.Clone(*text)
 	}

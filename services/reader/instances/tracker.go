@@ -8,6 +8,8 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	stored "github.com/sluice/sluice/internal/store/instances"
+	"github.com/sluice/sluice/services/reader"
 )
 
 // goneAfter is how long an instance may be silent. Long polls, and the fetches of a cache on Kafka, are at most a minute apart.
@@ -34,7 +36,7 @@ type Tracker struct {
 	bounds bounds
 
 	mu      sync.Mutex
-	entries map[store.Instance]*entry
+	entries map[stored.Instance]*entry
 	// unsaved are the entries that differ from the database.
 	unsaved map[*entry]struct{}
 	// total and byPrincipal count layers.
@@ -50,20 +52,22 @@ type Tracker struct {
 
 type entry struct {
 	// Running's layers are replaced, never changed, so they can be saved without the lock.
-	store.Running
+	stored.Running
 	seenAt time.Time
 }
 
 // New returns a Tracker that saves nothing until Run.
 func New(cfg Config) *Tracker {
 	return &Tracker{
-		Config: cfg, bounds: defaultBounds, entries: map[store.Instance]*entry{}, unsaved: map[*entry]struct{}{},
+		Config: cfg, bounds: defaultBounds, entries: map[stored.Instance]*entry{}, unsaved: map[*entry]struct{}{},
 		byPrincipal: map[string]int{}, turnedAway: map[string]int{},
 	}
 }
 
-// Seen notes a read that its caller was allowed. It does no I/O, and keeps nothing of s.
-func (t *Tracker) Seen(s Sighting) { t.see(s, time.Now()) }
+// Runs notes that the caller of a read runs some layers. It does no I/O, and keeps nothing of what it is given.
+func (t *Tracker) Runs(q reader.Read, layers []model.Namespace) {
+	t.see(Sighting{Principal: q.Principal.Name, Name: q.Instance, Client: q.Client, App: q.App, Envs: q.Envs, Layers: layers}, time.Now())
+}
 
 func (t *Tracker) see(s Sighting, now time.Time) {
 	instance, layers := s.instance(), s.layers()
@@ -86,7 +90,7 @@ func (t *Tracker) see(s Sighting, now time.Time) {
 		return
 	}
 	if e == nil {
-		e = &entry{Running: store.Running{Instance: detach(instance)}}
+		e = &entry{Running: stored.Running{Instance: detach(instance)}}
 		t.entries[e.Instance] = e
 	}
 	e.seenAt = now

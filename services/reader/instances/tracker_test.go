@@ -4,16 +4,19 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
+	stored "github.com/sluice/sluice/internal/store/instances"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/services/reader"
 )
 
 var shop = model.Name{App: "shop", Env: "prod"}
@@ -28,7 +31,8 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	s, driver, dsn := newDatabase(t)
+	database, driver, dsn := newDatabase(t)
+	s := store.New(database, view.Reporter{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 	require.NoError(t, s.Migrate(t.Context()))
 	db, err := sql.Open(driver, dsn)
 	require.NoError(t, err)
@@ -42,7 +46,7 @@ func (r *rig) tracker() *Tracker {
 
 func (r *rig) see(t *Tracker, principal, name string, revision int64) {
 	layers := []model.Namespace{{Name: shop, Revision: revision}}
-	t.see(Sighting{Principal: principal, Name: name, Client: API, App: shop.App, Envs: []string{shop.Env}, Layers: layers}, r.now)
+	t.see(Sighting{Principal: principal, Name: name, Client: reader.API, App: shop.App, Envs: []string{shop.Env}, Layers: layers}, r.now)
 }
 
 func (r *rig) pass(t *Tracker, after time.Duration) {
@@ -51,7 +55,7 @@ func (r *rig) pass(t *Tracker, after time.Duration) {
 }
 
 func (r *rig) listed() map[string]int64 {
-	found, err := r.store.NamespaceFollowers(r.t.Context(), model.Namespace{Name: shop}, store.FollowerFilter{Limit: 20_000})
+	found, err := stored.NamespaceFollowers(r.t.Context(), r.store, model.Namespace{Name: shop}, stored.FollowerFilter{Limit: 20_000})
 	require.NoError(r.t, err)
 	require.Len(r.t, found.Page, found.Total)
 	revisions := map[string]int64{}
@@ -149,17 +153,10 @@ func TestNoTextFailsABatch(t *testing.T) {
 		{Name: shop}, {Name: shop}, {Name: model.Name{App: long, Env: "prod"}}, {Name: model.Name{App: "shop", Env: "\xff\x00"}},
 	}
 	for _, name := range []string{long, "a\x1b[2J\x00\xff\u202eb", "\n"} {
-		tracker.Seen(Sighting{Principal: long, Name: name, Client: long, App: long, Envs: []string{long, long}, Layers: layers})
+		caller := reader.Caller{Principal: &auth.Principal{Name: long}, Instance: name, Client: long}
+		tracker.Runs(reader.Read{Caller: caller, App: long, Envs: []string{long, long}}, layers)
 	}
 	r.pass(tracker, 0)
 	require.Equal(t, map[string]int64{strings.Repeat("名", maxName/3): 0, "a[2Jb": 0, "?": 0}, r.listed())
 	require.Equal(t, 3, r.count("instances"))
-}
-
-func TestACallerWithoutANameIsItsAddress(t *testing.T) {
-	request := httptest.NewRequest("GET", "/", nil)
-	request.RemoteAddr = "[2001:db8::1]:40312"
-	require.Equal(t, "2001:db8::1", NameOf(request))
-	request.Header.Set(events.HeaderInstance, "pod-1")
-	require.Equal(t, "pod-1", NameOf(request))
 }

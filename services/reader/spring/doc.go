@@ -1,5 +1,4 @@
-// Package spring is the Spring Cloud Config protocol: which layers a request means, and how they are written.
+// Package spring is the adapter for Spring Cloud Config: which layers a request means, and how they are written.
 //
-// It does no I/O of its own and checks no grant. It serves values as they are stored: it neither
-// resolves ${placeholders} nor decrypts {cipher} values.
+// It serves values as they are stored: it neither resolves ${placeholders} nor decrypts {cipher} values.
 package spring

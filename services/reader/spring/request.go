@@ -62,7 +62,7 @@ func Parse(segments []string, accept string) (Request, error) {
 		r.Label = strings.Join(segments[2:], "/")
 		r.Form = negotiate(accept)
 	default:
-		return r, invalid("path", "bad_spring_path", "must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
+		return r, model.RefuseField("path", "bad_spring_path", "must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
 	}
 	// A client that names the default branch wants what is current.
 	if r.Label != "" && r.Label != "main" && r.Label != "master" {
@@ -76,7 +76,7 @@ func Parse(segments []string, accept string) (Request, error) {
 		return r, err
 	}
 	if layers := (len(r.Apps) + 1) * (len(r.Profiles) + 1); layers > maxLayers {
-		return r, invalid("profiles",
+		return r, model.RefuseField("profiles",
 			"too_many_layers", "with these apps make %d layers, and the limit is %d; name fewer", layers, maxLayers)
 	}
 	return r, nil
@@ -93,20 +93,16 @@ func negotiate(accept string) Form {
 
 func splitNames(field, list string) ([]string, error) {
 	if len(list) > maxListBytes {
-		return nil, invalid(field, "too_many_bytes", "must be at most %d bytes", maxListBytes)
+		return nil, model.RefuseField(field, "too_many_bytes", "must be at most %d bytes", maxListBytes)
 	}
 	names := strings.Split(list, ",")
 	for i := range names {
 		names[i] = strings.TrimSpace(names[i])
 	}
 	if slices.Contains(names, "") {
-		return nil, invalid(field, "bad_names", "must be names separated by commas, with none empty")
+		return nil, model.RefuseField(field, "bad_names", "must be names separated by commas, with none empty")
 	}
 	return names, nil
-}
-
-func invalid(field, code, format string, args ...any) error {
-	return model.InvalidRequest(model.Say(code, format, args...).In(field))
 }
 
 // OwnApps returns the canonical apps whose configuration it is. The shared app counts only if it is alone.

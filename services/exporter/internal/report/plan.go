@@ -7,7 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/reports"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
@@ -32,7 +32,7 @@ type Plan struct {
 	where []condition
 	order []order
 	// part, unless it is nil, stands in for the report's query.
-	part store.Part
+	part reports.Part
 }
 
 // Join is a lookup that a plan needs. It names columns of a page.
@@ -118,7 +118,7 @@ func (p *Plan) Divisible() bool {
 }
 
 // Over returns the plan for one part of its rows.
-func (p *Plan) Over(part store.Part) *Plan {
+func (p *Plan) Over(part reports.Part) *Plan {
 	narrowed := *p
 	narrowed.part = part
 	return &narrowed

@@ -3,14 +3,12 @@ package report
 import (
 	"context"
 	"database/sql"
-
 	"slices"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
 
-	"github.com/sluice/sluice/internal/store"
-
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/store/reports"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
@@ -58,7 +56,7 @@ type Report struct {
 	Grant auth.Action                            `yaml:"-"`
 	// Divide, unless it is nil, cuts Build's rows by app and env into parts that follow one another in the report's
 	// own order, and are right within snapshot. It may return none.
-	Divide func(ctx context.Context, snapshot *sql.Tx, p *Plan) ([]store.Part, error) `yaml:"-"`
+	Divide func(ctx context.Context, snapshot *sql.Tx, p *Plan) ([]reports.Part, error) `yaml:"-"`
 	// Secrets is true if the report has values that are masked unless the plan reveals them.
 	Secrets bool `yaml:"-"`
 	// Evidence names the fields that every page must have, to tell which values those are, and which grants its rows need.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/services/exporter/internal/table"
 )
 
@@ -93,7 +93,7 @@ func (p *Plan) matching(sqlite bool) Statement {
 			tests, args = append(tests, test), append(args, arg)
 		}
 		if c.contained != "" {
-			test, arg := store.Holds(sqlite, name, c.contained)
+			test, arg := db.ContainsTest(sqlite, name, c.contained)
 			tests, args = append(tests, test), append(args, arg)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
 
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
 
@@ -50,7 +50,7 @@ func openPool(spec *report.Source, log *slog.Logger) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sql.OpenDB(store.Sessions(connector, readOnly...)), nil
+	return sql.OpenDB(db.Sessions(connector, readOnly...)), nil
 }
 
 // readOnly leaves alone the sql_mode that a report's query was written for, and the limits with which

@@ -14,7 +14,7 @@ import (
 	"modernc.org/sqlite"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/exporter/internal/report"
 )
@@ -63,7 +63,7 @@ func (d *database) kill(ctx context.Context, tag string) {
 		return
 	}
 	defer conn.Close()
-	running, err := store.Processes(ctx, conn)
+	running, err := db.Processes(ctx, conn)
 	if err != nil {
 		return
 	}
@@ -111,10 +111,10 @@ func (d *database) explain(ctx context.Context, err error) error {
 	my, isMySQL := errors.AsType[*mysql.MySQLError](err)
 	lite, isSQLite := errors.AsType[*sqlite.Error](err)
 	switch {
-	case isMySQL && my.Number == 1792: // a write in a read-only transaction; tested first, as store.Cause takes it for a failover
+	case isMySQL && my.Number == 1792: // a write in a read-only transaction; tested first, as db.Cause takes it for a failover
 		e.definition = true
 		e.cause = "it writes or locks rows, and sources are read-only"
-	case store.Cause(err) != "":
+	case db.Cause(err) != "":
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	case isMySQL && slices.Contains(definitionErrors, my.Number):
 		e.definition = true

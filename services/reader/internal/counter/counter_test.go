@@ -79,8 +79,8 @@ func TestIdleWatchersCostNoStatements(t *testing.T) {
 
 func TestAWatcherHearsOfAChange(t *testing.T) {
 	for name, tell := range map[string]func(*Tracker){
-		"by an event": func(tracker *Tracker) { tracker.Doubt(shop[0]) },
-		"by a commit": (*Tracker).DoubtAll,
+		"by an event": func(tracker *Tracker) { tracker.Invalidate(shop[0]) },
+		"by a commit": (*Tracker).InvalidateAll,
 		"by the poll": func(tracker *Tracker) { _ = tracker.Poll(context.Background()) },
 	} {
 		t.Run(name, func(t *testing.T) {

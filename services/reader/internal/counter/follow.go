@@ -6,25 +6,25 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// Doubt says that a namespace may have changed. It is read now if it is watched, and else by its next watcher.
-func (t *Tracker) Doubt(name model.Name) {
+// Invalidate says that a namespace may have changed. It is read now if it is watched, and else by its next watcher.
+func (t *Tracker) Invalidate(name model.Name) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	e := t.known[name]
 	if e == nil {
 		return
 	}
-	e.doubted = t.started
+	e.invalidated = t.started
 	if len(e.watchers) > 0 {
 		t.join(name)
 	}
 }
 
-// DoubtAll is Doubt for every namespace.
-func (t *Tracker) DoubtAll() {
+// InvalidateAll is Invalidate for every namespace.
+func (t *Tracker) InvalidateAll() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.doubted = t.started
+	t.invalidated = t.started
 	for name, e := range t.known {
 		if len(e.watchers) > 0 {
 			t.join(name)

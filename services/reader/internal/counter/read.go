@@ -47,8 +47,8 @@ type Tracker struct {
 	down    bool
 	// known has every published namespace that has been asked about, and every name that is watched.
 	known map[model.Name]*entry
-	// doubted is entry.doubted for all entries.
-	doubted uint64
+	// invalidated is entry.invalidated for all entries.
+	invalidated uint64
 }
 
 // batch is one statement, and all who wait for it.

@@ -10,9 +10,9 @@ import (
 // entry is what the process last learnt of a namespace.
 type entry struct {
 	ns model.Namespace
-	// read is the statement that it was learnt from. doubted is the latest that had started when an event about it came.
-	read, doubted uint64
-	watchers      map[chan struct{}]bool
+	// read is the statement that it was learnt from. invalidated is the latest that had started when an event about it came.
+	read, invalidated uint64
+	watchers          map[chan struct{}]bool
 }
 
 // learn records a counter, and wakes its watchers if it has moved. t.mu must be held.
@@ -41,7 +41,7 @@ func (t *Tracker) learn(ns model.Namespace, statement uint64) {
 // beginEra forgets the counters that nobody watches, so that each does not begin another era when it is next read.
 func (t *Tracker) beginEra(cause model.Name) {
 	t.era++
-	t.doubted = t.started
+	t.invalidated = t.started
 	for name, e := range t.known {
 		if len(e.watchers) == 0 && name != cause {
 			delete(t.known, name)
@@ -105,7 +105,7 @@ func (t *Tracker) recall(names []model.Name, after uint64) (reading Reading, tru
 		if e.read != reading.Statement {
 			reading.Statement = 0
 		}
-		trusted = trusted && e.read > max(after, e.doubted, t.doubted)
+		trusted = trusted && e.read > max(after, e.invalidated, t.invalidated)
 	}
 	return reading, trusted
 }

@@ -79,8 +79,8 @@ func (s *Snapshot) Lookup(ctx context.Context, key string) (*Item, error) {
 	return s.items[at], nil
 }
 
-// HoldsSecret reports whether any item is a secret.
-func (s *Snapshot) HoldsSecret(ctx context.Context) (bool, error) {
+// HasSecret reports whether any item is a secret.
+func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -88,7 +88,7 @@ func (s *Snapshot) HoldsSecret(ctx context.Context) (bool, error) {
 	case s.InMemory():
 		s.holdsSecret = new(slices.ContainsFunc(s.items, func(item *Item) bool { return secret.Facts{Flagged: item.Secret}.Secret() }))
 	default:
-		holds, err := s.store.HoldsSecret(ctx, s.Namespace)
+		holds, err := s.store.HasSecret(ctx, s.Namespace)
 		if err != nil {
 			return false, err
 		}

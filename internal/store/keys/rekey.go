@@ -1,0 +1,119 @@
+package keys
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/db"
+)
+
+// surveyedAtOnce is how many versions one step of SealStored looks at.
+const surveyedAtOnce = 2000
+
+// SealingCursor is how far SealStored has come. The zero value is the start.
+type SealingCursor struct {
+	after store.VersionID
+	// secretFrom is the revision at which the key of after was found to be a secret, or 0.
+	secretFrom int64
+}
+
+// surveyed is what sealing needs to know of a version.
+type surveyed struct {
+	store.VersionID
+	secret, inTheClear, published bool
+}
+
+// SealStored takes one step through every version, and seals those of them that are in the
+// clear although they, or a later version of their key, are secret. It returns how many that
+// was. Its transactions are short, and starting again after a kill repeats no write.
+func SealStored(ctx context.Context, s *store.Store, cursor *SealingCursor) (sealed int, done bool, err error) {
+	versions, err := survey(ctx, s, cursor.after)
+	if err != nil || len(versions) == 0 {
+		return 0, err == nil, err
+	}
+	var flagged, earlier, staged []store.VersionID
+	for _, v := range versions {
+		if v.Namespace != cursor.after.Namespace || v.Key != cursor.after.Key {
+			cursor.secretFrom = 0
+		}
+		cursor.after = v.VersionID
+		switch {
+		case v.secret && v.published:
+			cursor.secretFrom = v.Revision
+		case v.secret:
+			staged = append(staged, v.VersionID)
+		}
+		switch {
+		case v.inTheClear && v.secret:
+			flagged = append(flagged, v.VersionID)
+		case v.inTheClear && cursor.secretFrom > 0:
+			earlier = append(earlier, v.VersionID)
+		}
+	}
+	// A staged version may have been swept since, and its place taken by a public one.
+	for condition, all := range map[string][]store.VersionID{"AND secret": flagged, "": earlier} {
+		for some := range slices.Chunk(all, sealedAtOnce) {
+			n, err := seal(ctx, s, some, condition)
+			if err != nil {
+				return sealed, false, err
+			}
+			sealed += n
+		}
+	}
+	return sealed, false, store.QueueSealing(ctx, s.DB.Conn, staged)
+}
+
+// survey lists the versions that come after one, a key at a time and each key's newest first.
+func survey(ctx context.Context, s *store.Store, after store.VersionID) ([]surveyed, error) {
+	if after.Namespace == 0 {
+		after.Namespace = math.MaxInt64
+	}
+	fields := func(v *surveyed) []any {
+		return append(store.VersionIDFields(&v.VersionID), &v.secret, &v.inTheClear, &v.published)
+	}
+	// Three ranges of the index, because neither engine makes a range of one comparison of rows.
+	for _, rest := range []struct {
+		where string
+		args  []any
+	}{
+		{"v.ns = ? AND v.k = ? AND v.rev < ?", []any{after.Namespace, after.Key, after.Revision}},
+		{"v.ns = ? AND v.k < ?", []any{after.Namespace, after.Key}},
+		{"v.ns < ?", []any{after.Namespace}},
+	} {
+		versions, err := db.List(ctx, s.DB.Conn, fields, `SELECT v.ns, v.rev, v.k, v.secret, NOT v.sealed AND NOT v.deleted, v.rev <= n.revision
+			FROM versions v {by key} {then} namespaces n ON n.id = v.ns WHERE `+rest.where+`
+			ORDER BY v.ns DESC, v.k DESC, v.rev DESC LIMIT ?`, append(rest.args, surveyedAtOnce)...)
+		if err != nil || len(versions) > 0 {
+			return versions, err
+		}
+	}
+	return nil, nil
+}
+
+// HasClearSecrets reports whether any secret version is stored in the clear. It may read every version.
+func HasClearSecrets(ctx context.Context, s *store.Store) (found bool, err error) {
+	err = s.DB.Row(ctx, "SELECT EXISTS (SELECT 1 FROM versions WHERE secret AND NOT sealed AND NOT deleted)").Scan(&found)
+	return found, err
+}
+
+// IsServed reports whether a notifier has been running within the last few seconds, as one does in any running installation.
+func IsServed(ctx context.Context, s *store.Store) (served bool, err error) {
+	err = s.DB.Row(ctx, "SELECT due_at > {now} FROM duties WHERE seq = ?", store.OutboxDuty).Scan(&served)
+	if db.MissingTable(err) {
+		return false, nil
+	}
+	return served, err
+}
+
+// Compact rewrites a SQLite file, so that nothing that was replaced is left in it or in its log. It does nothing on MySQL.
+func Compact(ctx context.Context, s *store.Store) error {
+	if s.DB.MySQL != nil {
+		return nil
+	}
+	if err := s.DB.Exec(ctx, "VACUUM"); err != nil {
+		return err
+	}
+	return s.DB.Exec(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store/db"
+)
+
+// SecretKeys returns which of keys are secrets at a namespace's published revision. A secret that was deleted still is one.
+func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) (map[string]bool, error) {
+	secrets := map[string]bool{}
+	if len(keys) == 0 {
+		return secrets, nil
+	}
+	ns, err := s.Namespace(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		return secrets, nil
+	} else if err != nil {
+		return nil, err
+	}
+	find, err := s.newFinder(ctx, *ns)
+	if err != nil {
+		return nil, err
+	}
+	for some := range slices.Chunk(keys, keysAtOnce) {
+		q := find.of("v.k, v.secret", some)
+		found, err := db.List(ctx, s.DB.Conn, func(i *model.Item) []any { return []any{&i.Key, &i.Secret} }, q.Text(), q.Args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range found {
+			if item.Secret {
+				secrets[item.Key] = true
+			}
+		}
+	}
+	return secrets, s.checkFloor(ctx, *ns)
+}
+
+// PublicKeys visits the key of every published item that is not a secret. It reads no values.
+func (s *Store) PublicKeys(ctx context.Context, visit func(model.Name, string)) error {
+	for after := (model.Name{}); ; {
+		namespaces, err := s.Namespaces(ctx, after, 1000)
+		if err != nil || len(namespaces) == 0 {
+			return err
+		}
+		for _, ns := range namespaces {
+			after = ns.Name
+			find, err := s.newFinder(ctx, ns)
+			if err != nil {
+				return err
+			}
+			q := find.after("v.k, v.secret OR v.deleted", "", math.MaxInt32)
+			err = s.DB.Each(ctx, func(rows *sql.Rows) error {
+				var key string
+				var leftOut bool
+				err := rows.Scan(&key, &leftOut)
+				if err == nil && !leftOut {
+					visit(ns.Name, key)
+				}
+				return err
+			}, q.Text(), q.Args...)
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// HasSecret reports whether any live item of a revision is a secret. It reads no values.
+func (s *Store) HasSecret(ctx context.Context, ns model.Namespace) (bool, error) {
+	found, err := db.List(ctx, s.DB.Conn, db.Scalar[int], `SELECT 1 FROM versions v {by id}
+		WHERE v.ns = ? AND v.rev <= ? AND v.secret AND NOT v.deleted AND NOT EXISTS (
+			SELECT 1 FROM versions w {by key} WHERE w.ns = v.ns AND w.k = v.k AND w.rev > v.rev AND w.rev <= ?)
+		LIMIT 1`, ns.ID, ns.Revision, ns.Revision)
+	if err != nil {
+		return false, err
+	}
+	return len(found) > 0, s.checkFloor(ctx, ns)
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/store/db"
+)
+
+// VersionID names one version of a key.
+type VersionID struct {
+	Namespace, Revision int64
+	Key                 string
+}
+
+// VersionIDFields says where a version's ns, rev and k go.
+func VersionIDFields(v *VersionID) []any { return []any{&v.Namespace, &v.Revision, &v.Key} }
+
+// insertVersions writes rows, with their secret values sealed if there is a key.
+func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, k, value, description) VALUES ")
+	args := make([]any, 0, 3*len(rows))
+	var newlySecret []VersionID
+	for i := range rows {
+		r := &rows[i]
+		value, sealed := r.Value, r.Secret && !r.Deleted && t.store.keys.Sealing()
+		if sealed {
+			var err error
+			if value, err = t.store.keys.SealValue(r.NamespaceID, r.Key, r.Value); err != nil {
+				return err
+			}
+		}
+		if r.NewlySecret && t.store.keys.Sealing() {
+			newlySecret = append(newlySecret, VersionID{r.NamespaceID, r.Version, r.Key})
+		}
+		query = strconv.AppendInt(append(query, '('), r.NamespaceID, 10)
+		query = strconv.AppendInt(append(query, ','), r.Version, 10)
+		query = strconv.AppendInt(append(query, ','), r.Replaces, 10)
+		for _, flag := range [...]bool{r.HotReload, r.Secret, r.Deleted, sealed} {
+			if flag {
+				query = append(query, ",1"...)
+			} else {
+				query = append(query, ",0"...)
+			}
+		}
+		query = append(query, ",?,?,?),"...)
+		args = append(args, r.Key, value, r.Description)
+	}
+	if err := t.Exec(ctx, string(query[:len(query)-1]), args...); err != nil {
+		return err
+	}
+	return QueueSealing(ctx, t.Conn, newlySecret)
+}
+
+// QueueSealing notes secret versions whose keys' earlier versions are to be sealed once they are published.
+func QueueSealing(ctx context.Context, c db.Conn, versions []VersionID) error {
+	rows := make([][]any, len(versions))
+	for i, v := range versions {
+		rows[i] = []any{v.Namespace, v.Revision, v.Key}
+	}
+	return c.InsertRows(ctx, "sealing_queue (ns, rev, k)", "(?, ?, ?)", rows)
+}
+
+// valueColumn scans a version's value, and opens it if it is sealed. The item's key, and the
+// columns that say where it is sealed, must come before it.
+type valueColumn struct {
+	keys *secret.Keys
+	item *model.Item
+	// sealedIn is the id of the namespace, or 0 if the value is in the clear.
+	sealedIn int64
+}
+
+func (v *valueColumn) Scan(src any) (err error) {
+	switch text := src.(type) {
+	case string:
+		v.item.Value = text
+	case []byte:
+		v.item.Value = string(text)
+	default:
+		return fmt.Errorf("a value is stored as %T", src)
+	}
+	if v.sealedIn != 0 {
+		v.item.Value, err = v.keys.OpenValue(v.sealedIn, v.item.Key, v.item.Value)
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest"
+)
+
+// EditPath names an item, and the version that an edit starts from.
+type EditPath struct {
+	httpapi.ItemPath
+	IfMatch string `header:"If-Match" doc:"The version that the item must have; 0 if it must not exist"`
+	ReasonQuery
+}
+
+// editReply has the item, or else with 202 the import that proposes the edit.
+type editReply struct {
+	Status int
+	ETag   string `header:"ETag"`
+	Body   any
+}
+
+func describeEdit(api *httpapi.API, op huma.Operation) huma.Operation {
+	op.Responses = map[string]*huma.Response{
+		"200":     {Description: "OK", Content: api.JSON(events.Item{})},
+		"202":     {Description: "The namespace is protected, so the edit is proposed", Content: api.JSON(events.Import{})},
+		"default": {Description: "Error", Content: api.JSON(events.Error{})},
+	}
+	return op
+}
+
+// Edit is events.Edit, in which the value may be absent too.
+type Edit struct {
+	Value       *string `json:"value,omitempty" doc:"Needed only for a new key"`
+	Description *string `json:"description,omitempty"`
+	HotReload   *bool   `json:"hotReload,omitempty"`
+	Secret      *bool   `json:"secret,omitempty"`
+}
+
+func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
+	EditPath
+	Body Edit
+}) (*editReply, error) {
+	change := &model.Change{
+		Name: in.Name(), Key: in.Key, Description: model.Maybe(in.Body.Description),
+		HotReload: model.Maybe(in.Body.HotReload), Secret: model.Maybe(in.Body.Secret),
+	}
+	if in.Body.Value != nil {
+		change.Value = model.ParseValue(*in.Body.Value)
+	}
+	return r.edit(ctx, call, in.EditPath, change, in.Body.Value == nil)
+}
+
+func (r routes) deleteItem(ctx context.Context, call *httpapi.Call, in *EditPath) (*editReply, error) {
+	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true}, false)
+}
+
+// editWait is how long an edit waits for an earlier import that goes first.
+const editWait = 10 * time.Second
+
+// edit runs one change through the same checks as a file's, and publishes it at once unless it needs approval.
+func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change, keepsValue bool) (*editReply, error) {
+	precondition, err := parseIfMatch(in.IfMatch)
+	if err := cmp.Or(needPropose(call, change.Name), err); err != nil {
+		return nil, err
+	}
+	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason})
+	edited, err := r.editInTurn(ctx, call, ingest.Edit{
+		Import: imp, Operator: call.Principal, Change: *change, KeepsValue: keepsValue,
+		Expected: precondition.exactly(), Check: precondition.check,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if edited.Item == nil {
+		return r.proposed(ctx, call, imp.Seq)
+	}
+	shown := view.Masked(edited.Item)
+	if shown.Version == 1 && shown.ImportID == imp.ID {
+		edited.Warnings = append(edited.Warnings, r.newNamespaceWarning(ctx, call.Principal, change.Name))
+	}
+	shown.Warning = call.Language().Text(model.Join("; ", edited.Warnings...))
+	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
+}
+
+// editInTurn refuses an edit at once if its namespace is held. Behind an import that has yet to take it, the edit waits a while.
+func (r routes) editInTurn(ctx context.Context, call *httpapi.Call, edit ingest.Edit) (ingest.Edited, error) {
+	edited, err := r.Edit(ctx, edit)
+	var first *model.QueueError
+	if errors.As(err, &first) && !first.Held {
+		// However the wait ends, the answer is that of the last try.
+		_ = call.Wait(ctx, editWait, &r.Store.Changed, func() (bool, error) {
+			edited, err = r.Edit(ctx, edit)
+			return !errors.As(err, &first), nil
+		})
+	}
+	return edited, err
+}
+
+func (r routes) proposed(ctx context.Context, call *httpapi.Call, seq int64) (*editReply, error) {
+	imp, err := r.Store.ImportBySeq(ctx, seq)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := r.describe(ctx, call, imp)
+	return &editReply{Status: http.StatusAccepted, Body: shown}, err
+}
+
+// ifMatch is an edit's precondition.
+type ifMatch struct {
+	header  string
+	version int64
+}
+
+func parseIfMatch(header string) (ifMatch, error) {
+	if header == "" || header == "*" {
+		return ifMatch{header: header}, nil
+	}
+	version, err := strconv.ParseUint(strings.Trim(strings.TrimPrefix(header, "W/"), `"`), 10, 63)
+	if err != nil {
+		return ifMatch{}, model.RefuseField("If-Match", "bad_if_match", `must be the item's version, such as "3"`)
+	}
+	return ifMatch{header, int64(version)}, nil
+}
+
+// exactly returns the one version that the precondition allows, if it names one.
+func (m ifMatch) exactly() model.Optional[int64] {
+	return model.Optional[int64]{Value: m.version, Given: m.header != "" && m.header != "*"}
+}
+
+func (m ifMatch) check(stored model.Item) error {
+	var have int64
+	if stored.Live() {
+		have = stored.Version
+	}
+	switch {
+	case m.header == "", m.header == "*" && have > 0, m.header != "*" && have == m.version:
+		return nil
+	}
+	return model.Fail(events.CodeVersionMismatch, "version_mismatch",
+		"version conflict: the item is at version %d (0 means absent), not %.20s; "+
+			"someone changed it, so read it again and redo the edit", have, m.header)
+}

@@ -1,0 +1,158 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest"
+	"github.com/sluice/sluice/services/ingest/source"
+)
+
+// previewInput asks for a preview whose rows come from the store.
+type previewInput[T any] struct {
+	ReasonQuery
+	Body T
+}
+
+func (in *previewInput[T]) newPreview(call *httpapi.Call, kind events.Kind, options events.ImportOptions) *model.Import {
+	options.DryRun, options.Reason = true, in.Reason
+	return ingest.NewImport(kind, call.Actor(), call.TraceParent, options)
+}
+
+func (r routes) promote(ctx context.Context, call *httpapi.Call, in *previewInput[events.KeyPromotion]) (*importReply, error) {
+	p := in.Body
+	p.App, p.From, p.To = model.Canonical(p.App), model.Canonical(p.From), model.Canonical(p.To)
+	imp := in.newPreview(call, events.KindPromotion, events.ImportOptions{OnExisting: p.OnExisting})
+	faults := slices.Concat(ingest.NameFaults("app", model.FieldApp, p.App),
+		ingest.NameFaults("from", model.FieldEnv, p.From), ingest.NameFaults("to", model.FieldEnv, p.To), r.CheckOptions(imp.Options))
+	if p.From == p.To {
+		faults = append(faults, model.Say("same_env", "must differ from the env that is copied").In("to"))
+	}
+	for i := range p.Keys {
+		p.Keys[i] = strings.TrimSpace(p.Keys[i])
+	}
+	if slices.ContainsFunc(p.Keys, func(key string) bool { return key == "" || len(key) > 4*plan.MaxKey }) {
+		faults = append(faults, model.Say("bad_keys", "has an empty key, or one that is longer than any key can be").In("keys"))
+	}
+	p.Keys = slices.Compact(slices.Sorted(slices.Values(p.Keys)))
+	from, to := model.Name{App: p.App, Env: p.From}, model.Name{App: p.App, Env: p.To}
+	if err := errors.Join(model.InvalidRequest(faults...), needPropose(call, to), need(call, auth.Read, from)); err != nil {
+		return nil, err
+	}
+	if _, err := r.existing(ctx, from); err != nil {
+		return nil, err
+	}
+	return r.start(ctx, call, imp, source.Promotion(p))
+}
+
+func (r routes) existing(ctx context.Context, name model.Name) (*model.Namespace, error) {
+	ns, err := r.Store.Namespace(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, model.NoSuchNamespace(name)
+	}
+	return ns, err
+}
+
+func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewInput[events.Restoration]) (*importReply, error) {
+	asked := in.Body
+	if err := errors.Join(model.InvalidRequest(ingest.OptionalNameFaults(asked.App, asked.Env)...), ingest.NeedSomeWrite(call.Principal)); err != nil {
+		return nil, err
+	}
+	asked.App, asked.Env = model.Canonical(asked.App), model.Canonical(asked.Env)
+	var err error
+	switch {
+	case (asked.To == "") == (asked.Revision == 0):
+		err = model.RefuseField("to", "time_or_revision", "is needed, or else a revision, and not both")
+	case asked.To != "":
+		asked.To, err = pastMoment(asked.To)
+	default:
+		err = r.checkRevision(ctx, call, asked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	imp := in.newPreview(call, events.KindRestoration, events.ImportOptions{Partial: asked.Partial})
+	return r.start(ctx, call, imp, source.Restoration(asked))
+}
+
+// pastMoment turns an age into a time, so that it means the same when a proposal is planned again.
+func pastMoment(text string) (string, error) {
+	now := time.Now()
+	at, err := model.ParseTime(text, now)
+	switch {
+	case err != nil:
+		return "", model.InvalidRequest(model.MessageOf(err).In("to"))
+	case at.After(now.Add(time.Minute)):
+		return "", model.RefuseField("to", "future_time", "is in the future; check its time zone")
+	}
+	return at.UTC().Format(time.RFC3339Nano), nil
+}
+
+func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked events.Restoration) error {
+	name := model.Name{App: asked.App, Env: asked.Env}
+	if name.App == "" || name.Env == "" {
+		return model.RefuseField("revision", "revision_needs_namespace", "belongs to one namespace; give its app and env")
+	}
+	if err := needPropose(call, name); err != nil {
+		return err
+	}
+	ns, err := r.existing(ctx, name)
+	if err == nil && asked.Revision > ns.Revision {
+		return model.Fail(events.CodeNotFound, "no_revision",
+			"%s has no revision %d; its latest is %d", name, asked.Revision, ns.Revision)
+	}
+	return err
+}
+
+func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInput[events.Replacement]) (*importReply, error) {
+	asked := in.Body
+	faults := ingest.OptionalNameFaults(asked.App, asked.Env)
+	if asked.Old == asked.New {
+		faults = append(faults, model.Say("same_text", "must differ from the old text").In("new"))
+	}
+	err := errors.Join(model.InvalidRequest(faults...), ingest.NeedSomeWrite(call.Principal), call.NeedToReveal(asked.Reveal))
+	if err != nil {
+		return nil, err
+	}
+	if err := r.CheckRoom(ctx, call.Principal); err != nil {
+		return nil, err
+	}
+	imp := in.newPreview(call, events.KindReplacement, events.ImportOptions{Partial: asked.Partial})
+	request, _ := json.Marshal(asked) // strings and booleans
+	key, _, err := r.StoreInput(ctx, imp, bytes.NewReader(request))
+	if err != nil {
+		return nil, err
+	}
+	imp.Input = source.Input(source.Replacement(key))
+	imp, err = r.Accept(ctx, imp)
+	return r.reply(ctx, call, imp, err)
+}
+
+func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput[events.Retirement]) (*importReply, error) {
+	faults := slices.Concat(ingest.NameFaults("app", model.FieldApp, in.Body.App), ingest.OptionalNameFaults("", in.Body.Env))
+	if err := errors.Join(model.InvalidRequest(faults...), ingest.NeedSomeWrite(call.Principal)); err != nil {
+		return nil, err
+	}
+	asked := source.Retirement{App: model.Canonical(in.Body.App), Env: model.Canonical(in.Body.Env)}
+	namespaces, err := asked.Namespaces(ctx, r.Store, call.Principal)
+	if err != nil {
+		return nil, err
+	}
+	if len(namespaces) == 0 {
+		return nil, model.Fail(events.CodeNotFound, "no_namespace.readable",
+			"there is no %s that %s may read; `sluice get` lists the namespaces",
+			strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), call.Name)
+	}
+	return r.start(ctx, call, in.newPreview(call, events.KindRetirement, events.ImportOptions{}), asked)
+}

@@ -1,0 +1,167 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/plan"
+	"github.com/sluice/sluice/internal/policy"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/services/ingest/source"
+)
+
+// Edit is a change to one key. It is a small import of one row, whose author waits for the answer.
+type Edit struct {
+	Import   *model.Import
+	Operator *auth.Principal
+	Change   model.Change
+	// KeepsValue is true of a change to only the flags or the description.
+	KeepsValue bool
+	// Expected is the version that the key must have, if any, 0 meaning that it is absent. Check may refuse what is stored.
+	Expected model.Optional[int64]
+	Check    func(stored model.Item) error
+}
+
+// Edited is what came of an edit.
+type Edited struct {
+	// Item is the key's newest version, or nil if the edit's import has become a proposal.
+	Item     *model.PublishedItem
+	Warnings []model.Message
+}
+
+// Why an edit that is valid publishes nothing.
+var (
+	errUnchanged     = errors.New("the edit changes nothing")
+	errNeedsApproval = errors.New("the edit needs approval")
+)
+
+// editing is an edit under way. Its table and namespace are those of its latest plan.
+type editing struct {
+	Edit
+	policy    policy.Policy
+	gate      policy.Gate
+	table     *plan.Table
+	namespace model.Namespace
+}
+
+// Edit publishes an edit at once, or proposes it if it needs approval. It never queues: if an earlier import
+// goes first, it returns a *model.QueueError, has done nothing, and may be called again.
+func (s *Service) Edit(ctx context.Context, edit Edit) (Edited, error) {
+	e := &editing{Edit: edit, policy: s.Policy()}
+	e.gate = e.policy.Gate(e.Operator, []model.Namespace{{Name: e.Change.Name}})
+	if len(e.gate.Barred) > 0 {
+		return Edited{}, Barred(e.Operator.Name, e.Change.Name)
+	}
+	if err := e.validate(&e.Change); err != nil {
+		return Edited{}, err
+	}
+	small := store.Small{Import: e.Import, Keys: e.table.Keys()}
+	small.Plan = func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
+		return e.plan(ctx, namespaces, stored)
+	}
+	_, err := s.Store.PublishSmall(ctx, []store.Small{small})
+	// While Kafka is down no import takes its namespaces, so waiting behind someone else's would only lock people out.
+	if first, ok := errors.AsType[*model.QueueError](err); ok && !first.Held && s.Bus.Ping(ctx) != nil {
+		small.Overtakes = true
+		_, err = s.Store.PublishSmall(ctx, []store.Small{small})
+	}
+	row := e.table.Only()
+	edited := Edited{Warnings: row.Overruled()}
+	switch {
+	case err == nil:
+		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
+	case errors.Is(err, errUnchanged):
+		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
+	case errors.Is(err, errNeedsApproval):
+		err = s.proposeEdit(ctx, e)
+	}
+	return edited, err
+}
+
+// validate makes a table of one change, by the same checks as a file's.
+func (e *editing) validate(change *model.Change) error {
+	e.table = &plan.Table{Policy: e.policy, Options: e.Import.Options, Operator: e.Operator}
+	if err := cmp.Or(e.table.Add(change), e.table.Close()); err != nil {
+		return err
+	}
+	return model.InvalidRequest(e.table.Only().Faults()...)
+}
+
+// plan is the edit's store.PlanFunc.
+func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
+	e.namespace = namespaces[e.Change.Name]
+	change, err := e.over(stored.Item(e.namespace, e.table.Only().Key))
+	if err != nil {
+		return nil, err
+	}
+	if err := e.validate(change); err != nil {
+		return nil, err
+	}
+	if err := compare(ctx, e.table, namespaces, stored); err != nil {
+		return nil, err
+	}
+	if err := judgeEdit(change.Name, e.table.Only(), e.gate); err != nil {
+		return nil, err
+	}
+	e.Import.Result = model.Result{Counts: e.table.Counts(), Scoped: true}
+	return e.table.Versions(), nil
+}
+
+// over returns the change to make to what is stored. It has the version that it rests on, for when it is approved later.
+func (e Edit) over(stored model.Item) (*model.Change, error) {
+	if err := e.Check(stored); err != nil {
+		return nil, err
+	}
+	change := e.Change
+	change.Origin.Line, change.Version = 1, e.Expected
+	if !e.KeepsValue {
+		return &change, nil
+	}
+	if !stored.Live() {
+		return nil, model.RefuseField("value", "value_needed", "is needed, because the key does not exist yet")
+	}
+	change.Version = model.Some(stored.Version)
+	if !stored.Secret { // a change with no value keeps a secret by itself
+		change.Value = model.Some(stored.Value)
+	}
+	return &change, nil
+}
+
+// judgeEdit returns nil if an edit's compared row is to be published at once.
+func judgeEdit(name model.Name, row *plan.Row, gate policy.Gate) error {
+	switch {
+	case row.Outcome == plan.Failed:
+		return model.InvalidRequest(row.Faults()...)
+	case row.Outcome.Writes() && !gate.Clear():
+		return errNeedsApproval
+	case row.Outcome.Writes() && !row.Marks.Has(plan.Same):
+		return nil
+	case row.Delete:
+		return model.NoSuchKey(name, row.Key)
+	}
+	return errUnchanged
+}
+
+// proposeEdit stores an edit's plan, which is also where its row is read from once it has been approved.
+func (s *Service) proposeEdit(ctx context.Context, e *editing) error {
+	if err := s.CheckRoom(ctx, e.Operator); err != nil {
+		return err
+	}
+	key, file, err := s.writePlan(ctx, e.Import, 0, e.table, nil)
+	if err != nil {
+		return err
+	}
+	proposed := store.Proposed{
+		Result: resultOf(e.table), Batches: file.Batches, Members: []model.Member{{Namespace: e.namespace, Named: true}},
+		Protected: []model.Namespace{e.namespace}, Needed: e.gate.Approvals,
+	}
+	proposed.Plan, e.Import.Input = key, source.Input(source.ProposedEdit(key))
+	if err := s.Store.AcceptProposal(ctx, e.Import, proposed); err != nil {
+		return err
+	}
+	s.logAccepted(e.Import)
+	return nil
+}

@@ -1,0 +1,29 @@
+package api
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWhatAnETagSaysOfThreeLayers(t *testing.T) {
+	for header, want := range map[string]revisions{
+		`"3.0.12"`: {3, 0, 12}, ` W/"3.0.12" `: {3, 0, 12}, `"none"`: {0, 0, 0},
+		``: nil, `*`: nil, `"3.0"`: nil, `"3.0.12.1"`: nil, `"3.x.12"`: nil, `"3.-1.12"`: nil, `"03.0.12"`: nil, `3.0.12`: nil,
+		`"0.0.0"`: nil, `"3.0.12", "3.0.13"`: nil,
+	} {
+		assert.Equal(t, want, parseLayersTag(header, 3), header)
+	}
+}
+
+func TestWhichEnvsAListNames(t *testing.T) {
+	for list, want := range map[string][]string{
+		"prod": {"prod"}, " Prod , EU": {"prod", "eu"}, "a,b,c,d,e,f,g,h": {"a", "b", "c", "d", "e", "f", "g", "h"},
+		"": nil, "prod,": nil, "a,b,c,d,e,f,g,h,i": nil, strings.Repeat("e", 129): nil,
+	} {
+		envs, err := parseEnvs(list)
+		assert.Equal(t, want, envs, list)
+		assert.Equal(t, want == nil, err != nil, list)
+	}
+}

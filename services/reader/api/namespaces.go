@@ -1,0 +1,116 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
+)
+
+// namespaceFor returns a namespace at its published revision if the caller may do action there.
+func (a Adapter) namespaceFor(ctx context.Context, call *httpapi.Call, action auth.Action, name model.Name) (model.Namespace, error) {
+	if err := call.Need(action, name); err != nil {
+		return model.Namespace{}, err
+	}
+	ns, err := a.Reader.Store.Namespace(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		err = model.NoSuchNamespace(name)
+	}
+	if err != nil {
+		return model.Namespace{}, err
+	}
+	return *ns, nil
+}
+
+func notFound(err error) bool {
+	e, ok := errors.AsType[*model.Failure](err)
+	return ok && e.Code == events.CodeNotFound
+}
+
+// RevisionQuery picks a revision.
+type RevisionQuery struct {
+	Revision int64 `query:"revision" minimum:"1" doc:"An earlier revision"`
+}
+
+type namespaceInput struct {
+	httpapi.NamespacePath
+	RevisionQuery
+	httpapi.RevealQuery
+	After       string `query:"after" pattern:"^[0-9]{1,18}$" doc:"Answer 304 unless there is a later revision than this"`
+	Wait        string `query:"wait" doc:"How long to wait for that revision, such as 30s; at most a minute"`
+	Changes     bool   `query:"changes" doc:"Answer with only what has changed since the revision in after, if that can be told"`
+	Query       string `query:"q" doc:"Only items whose key, description or visible value holds this text"`
+	Limit       int    `query:"limit" minimum:"1" doc:"Without it, every item comes in one answer"`
+	Cursor      string `query:"cursor" doc:"The nextCursor of the page before, which keeps to that page's revision"`
+	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 if this is the ETag"`
+}
+
+func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*httpapi.Written, error) {
+	// after is what the caller runs, if in.After is not empty.
+	after, _ := strconv.ParseInt(in.After, 10, 64) // the pattern has checked it
+	name, at := in.Name(), itemCursor{Revision: in.Revision}
+	wait, err := httpapi.ParseWait(in.Wait)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(call.Need(in.Action(), name), httpapi.ReadCursor(in.Cursor, &at)); err != nil {
+		return nil, err
+	}
+	have := revisions{after}
+	if in.After == "" {
+		wait, have = 0, nil
+	}
+	q := reader.Read{Caller: callerOf(call), App: name.App, Envs: []string{name.Env}, Layers: []model.Name{name}}
+	starting := a.track(call, q, have)
+	later := func(found []model.Namespace) bool { return found[0].Revision > after }
+	v, lost, err := a.Reader.LookAfter(ctx, q.Caller, name, after, wait)
+	if err != nil {
+		return nil, httpreply.RetryLater(call, err)
+	}
+	defer v.Close()
+	if lost > 0 {
+		return sendEmpty(call, v, model.Namespace{Name: name, Revision: lost})
+	}
+	if in.After == "" && !v.Exists() {
+		return nil, model.NoSuchNamespace(name)
+	}
+	var source *reader.Snapshot
+	if later(v.Namespaces) {
+		source, err = v.At(ctx, at.Revision)
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Loading may have fallen back on an earlier revision.
+	if !later(v.Namespaces) {
+		return httpreply.NotModified(call, v, "")
+	}
+	if starting {
+		a.Reader.Runs(q, []model.Namespace{source.Namespace})
+	}
+	list := &listing{
+		store: a.Reader.Store, view: v, ns: source.Namespace, each: source.Items, viewer: in.Viewer(call),
+		query: strings.ToLower(in.Query), after: at.Key, limit: in.Limit,
+	}
+	if !list.whole() {
+		return list.sendPart(ctx, call, source)
+	}
+	etag := namespaceTag(source.Revision, in.Reveal)
+	if listsTag(in.IfNoneMatch, etag) {
+		return httpreply.NotModified(call, v, etag)
+	}
+	if in.Changes {
+		if err := list.narrowToChanges(ctx, after); err != nil {
+			return nil, err
+		}
+	}
+	return list.sendShared(ctx, call, source, etag)
+}

@@ -1,0 +1,141 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/render"
+	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
+)
+
+// maxEnvs bounds the envs of one resolved read.
+const maxEnvs = 8
+
+type resolvedInput struct {
+	App         string `path:"app"`
+	Envs        string `path:"envs" doc:"Up to 8 envs, separated by commas. A later one wins"`
+	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 while this is the ETag. With wait, \"none\" waits for the first layer"`
+	Wait        string `query:"wait" doc:"How long to wait for another ETag, such as 30s; at most a minute"`
+	Changes     bool   `query:"changes" doc:"Answer with only what has changed since If-None-Match, if that can be told"`
+	Format      string `query:"format" enum:"properties,yaml,json,env" doc:"Answer with a whole file of keys and values instead"`
+}
+
+// parseEnvs returns the canonical envs of a comma-separated list.
+func parseEnvs(list string) ([]string, error) {
+	envs := strings.SplitN(model.Canonical(list), ",", maxEnvs+1)
+	for i := range envs {
+		envs[i] = strings.TrimSpace(envs[i])
+	}
+	tooLong := func(env string) bool { return !(model.Name{Env: env}).Storable() }
+	if len(envs) > maxEnvs || slices.Contains(envs, "") || slices.ContainsFunc(envs, tooLong) {
+		return nil, model.RefuseField("envs", "bad_envs", "must be 1 to %d envs separated by commas, such as prod,eu", maxEnvs)
+	}
+	return envs, nil
+}
+
+func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolvedInput) (*httpapi.Written, error) {
+	app := model.Canonical(in.App)
+	envs, err := parseEnvs(in.Envs)
+	if err != nil {
+		return nil, err
+	}
+	if !(model.Name{App: app}).Storable() {
+		return nil, model.RefuseField("app", "long_app_name", "is longer than an app's name can be")
+	}
+	wait, err := httpapi.ParseWait(in.Wait)
+	if err != nil {
+		return nil, err
+	}
+	q := reader.Read{Caller: callerOf(call), App: app, Envs: envs, Layers: model.Layers(app, envs), Wait: wait}
+	// have is what the caller runs: a revision for each of q.Layers, or nil if it does not say.
+	have := parseLayersTag(in.IfNoneMatch, len(q.Layers))
+	if have != nil {
+		q.Unchanged = have.equal
+	}
+	if err := q.CheckApp(); err != nil {
+		return nil, err
+	}
+	starting := a.track(call, q, have)
+	v, err := a.Reader.Resolve(ctx, q)
+	if err != nil {
+		return nil, httpreply.RetryLater(call, err)
+	}
+	defer v.Close()
+	switch {
+	case !v.Exists() && (wait == 0 || !q.UpToDate(v.Namespaces)):
+		return nil, q.ErrNothingPublished()
+	case q.UpToDate(v.Namespaces), v.Stale && have.ahead(v.Namespaces):
+		// A stale answer must not take a caller back from what another reader gave it.
+		return httpreply.NotModified(call, v, have.tag())
+	}
+	if starting {
+		a.Reader.Runs(q, v.Namespaces)
+	}
+	etag := revisionsOf(v.Namespaces).tag()
+	if in.Format != "" {
+		return httpreply.Send(call, v, v.AsFile(render.Format(in.Format)), etag)
+	}
+	reply := reader.Reply{Variant: fmt.Sprintf("resolved %q %q", app, envs)}
+	answer := resolved{Resolved: events.Resolved{App: app, Envs: envs}, view: v}
+	if in.Changes && have != nil {
+		if answer.changes, err = v.ChangesSince(ctx, have); err != nil {
+			return nil, err
+		}
+	}
+	if answer.changes != nil {
+		answer.Since, reply.Since = in.IfNoneMatch, in.IfNoneMatch
+	}
+	reply.Write = answer.write
+	return httpreply.Send(call, v, reply, etag)
+}
+
+// resolved writes the answer to a resolved read: all of a view, or else only some changes.
+type resolved struct {
+	events.Resolved
+	view    *reader.View
+	changes *reader.Changes
+}
+
+func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
+	for _, layer := range answer.view.Layers {
+		answer.Layers = append(answer.Layers, view.Namespace(layer.Namespace))
+	}
+	out := newJSONWriter(w)
+	out.value(`{"app":`, answer.App)
+	out.value(`,"envs":`, answer.Envs)
+	out.value(`,"layers":`, answer.Layers)
+	out.text(`,"items":[`)
+	add := func(layer *reader.Snapshot, item *model.PublishedItem) bool {
+		return out.element(reader.ResolvedItem(layer, item))
+	}
+	if answer.changes == nil {
+		err = answer.view.Merge(ctx, "", add)
+	} else {
+		err = answer.changes.Each(ctx, func(key string, layer *reader.Snapshot, item *model.PublishedItem) {
+			if item == nil {
+				answer.Deleted = append(answer.Deleted, key)
+			} else {
+				add(layer, item)
+			}
+		})
+	}
+	if err != nil {
+		return err
+	}
+	out.text("]")
+	if answer.Since != "" {
+		out.value(`,"since":`, answer.Since)
+	}
+	if len(answer.Deleted) > 0 {
+		out.value(`,"deleted":`, answer.Deleted)
+	}
+	return out.end()
+}

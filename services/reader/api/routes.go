@@ -1,0 +1,52 @@
+// Package api is the adapter for Sluice's own routes that read configuration.
+package api
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
+)
+
+// Adapter serves them.
+type Adapter struct{ Reader *reader.Service }
+
+// Routes registers them.
+func (a Adapter) Routes(api *httpapi.API) {
+	op := httpapi.Op
+	cached := func(id, route, summary string, body any) huma.Operation {
+		return httpapi.SelfLimited(api.Conditional(op(id, route, summary), body, map[string]string{
+			"ETag": "For If-None-Match", events.HeaderStale: "true if the answer is from memory, because the database is out of reach",
+		}))
+	}
+	const namespace, resolved = "GET /configs/{app}/{env}", "GET /resolved/{app}/{envs}"
+	httpapi.Route(api, op("listNamespaces", "GET /configs", "List namespaces"), a.listNamespaces)
+	getNamespace := cached("getNamespace", namespace, "Read a namespace, or wait for a later revision", events.Namespace{})
+	httpapi.Route(api, getNamespace, a.getNamespace)
+	httpapi.Route(api, httpapi.SelfLimited(op("getItem", "GET "+httpapi.ItemRoute, "Read an item")), a.getItem)
+	httpapi.Route(api, op("getHistory", namespace+"/history", "List an item's versions, newest first"), a.history)
+	httpapi.Route(api, op("compareEnvs", namespace+"/compare", "Compare two envs or revisions of an app"), a.compare)
+	httpapi.Route(api, op("listLayers", namespace+"/layers", "List what an app gets in an env, and from which layer"), a.listLayers)
+	httpapi.Route(api, op("search", "GET /search", "Find keys and values across namespaces"), a.search)
+	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), a.getResolved)
+}
+
+func callerOf(call *httpapi.Call) reader.Caller { return httpreply.CallerOf(call, reader.API) }
+
+// track lists a caller in `sluice instances` with the revisions that it says it runs, which are nil if it does not say.
+// Call it only once a grant has been checked. It returns true of a follower that runs nothing yet. Such a one is to be
+// listed with what it is now given, since it may not ask again.
+func (a Adapter) track(call *httpapi.Call, q reader.Read, have revisions) (starting bool) {
+	if have == nil {
+		return httpreply.Named(call)
+	}
+	layers := make([]model.Namespace, len(q.Layers))
+	for i, name := range q.Layers {
+		layers[i] = model.Namespace{Name: name, Revision: have[i]}
+	}
+	a.Reader.Runs(q, layers)
+	return have.none()
+}

@@ -1,0 +1,98 @@
+package spring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/httpreply"
+)
+
+// Adapter serves Spring Cloud Config.
+type Adapter struct{ Reader *reader.Service }
+
+type configInput struct {
+	Path                string `path:"path"`
+	Accept              string `header:"Accept"`
+	ResolvePlaceholders bool   `query:"resolvePlaceholders"`
+}
+
+// Routes registers its route. Spring defines the protocol, so the OpenAPI document leaves it out.
+func (a Adapter) Routes(api *httpapi.API) {
+	op := huma.Operation{OperationID: "getSpringConfig", Method: http.MethodGet, Path: httpapi.SpringPrefix + "{path...}", Hidden: true}
+	httpapi.Route(api, httpapi.TakesBasic(httpapi.SelfLimited(op)), a.config)
+}
+
+func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
+	request, err := Parse(strings.Split(strings.TrimSuffix(in.Path, "/"), "/"), in.Accept)
+	if errors.Is(err, ErrUnknownLabel) {
+		// On a 404, and nothing else, the client goes on to its next label.
+		return nil, &model.Failure{Code: events.CodeNotFound, Message: model.MessageOf(err)}
+	} else if err != nil {
+		return nil, err
+	}
+	if in.ResolvePlaceholders {
+		return nil, model.RefuseField("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
+	}
+	q := reader.Read{Caller: httpreply.CallerOf(call, reader.Spring), Envs: request.Envs(), Layers: request.Layers(), AnyEnv: request.Preliminary()}
+	for _, app := range request.OwnApps() {
+		q.App = app
+		if err := q.CheckApp(); err != nil {
+			return nil, err
+		}
+	}
+	v, err := a.Reader.Resolve(ctx, q)
+	if err != nil {
+		return nil, httpreply.RetryLater(call, err)
+	}
+	defer v.Close()
+	// An environment with no sources is an answer, since an application may have all that it needs in its own files.
+	if request.Form.IsFile() && !v.Exists() {
+		return nil, q.ErrNothingPublished()
+	}
+	if request.Preliminary() {
+		v.RememberIfEmpty()
+	}
+	// Anybody may fetch a file, but who asks for an environment is about to run it.
+	if httpreply.Named(call) || !request.Form.IsFile() {
+		a.Reader.Runs(q, v.Namespaces)
+	}
+	layers := viewLayers{v}
+	reply := reader.Reply{ContentType: string(request.Form)}
+	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, layers) }
+	if !request.Form.IsFile() {
+		// A file takes working memory that the cache does not count, so it waits for a turn to be streamed.
+		reply.Variant = fmt.Sprintf("spring %q", request)
+	}
+	return httpreply.Send(call, v, reply, "")
+}
+
+// viewLayers are the Layers of a view.
+type viewLayers struct{ view *reader.View }
+
+func (l viewLayers) Names() (names []model.Name) {
+	for _, layer := range l.view.Layers {
+		names = append(names, layer.Name)
+	}
+	return names
+}
+
+func (l viewLayers) Items(ctx context.Context, layer int, visit func(key, value string) bool) error {
+	return l.view.Layers[layer].Items(ctx, "", func(item *model.PublishedItem) bool { return visit(item.Key, item.Value) })
+}
+
+func (l viewLayers) Merge(ctx context.Context, visit func(layer int, key, value string) bool) error {
+	return l.view.Merge(ctx, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
+		return visit(slices.Index(l.view.Layers, layer), item.Key, item.Value)
+	})
+}
