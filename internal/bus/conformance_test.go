@@ -37,7 +37,9 @@ func (s suiteSubscriber) Close() error { return s.kafka.Close() }
 
 // The suite's deadlines are fixed, so it does not share the processors with the other tests' brokers.
 func TestWatermillSuite(t *testing.T) {
-	stack := stacktest.Private(t, stacktest.Only(stacktest.KafkaServer)) // the suite restarts it
+	// The suite kills the broker twice within one deadline. By default each new one waits nine seconds for the last one's session to end.
+	quickRestart := stacktest.KafkaSettings("broker.session.timeout.ms=2000", "broker.heartbeat.interval.ms=200")
+	stack := stacktest.Private(t, stacktest.Only(stacktest.KafkaServer), quickRestart)
 	// One partition, because the suite expects order across a whole topic.
 	cfg := bus.KafkaConfig{Brokers: stack.Brokers(), Partitions: 1}
 

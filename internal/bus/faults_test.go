@@ -17,6 +17,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // expectInOrder lets any payload come again, but none for the first time out of turn.
@@ -58,7 +59,7 @@ func (r *rig) deleteBatchesTopic() {
 	require.NoError(r.t, err)
 	require.NoError(r.t, response.Errors[r.batches()])
 	// The controller answers before the broker has acted, and a write in between would go to the old topic.
-	eventually(r.t, "the topic is gone, or is back and empty", func() bool {
+	wait.Until(r.t, "the topic is gone, or is back and empty", func() bool {
 		response, err := r.admin().ListOffsets(r.t.Context(), &kafka.ListOffsetsRequest{
 			Topics: map[string][]kafka.OffsetRequest{r.batches(): {kafka.LastOffsetOf(0)}},
 		})
@@ -116,7 +117,7 @@ func TestAddedPartitionIsRead(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.NoError(t, response.Errors[r.batches()])
-	eventually(t, "the partition appears", func() bool {
+	wait.Until(t, "the partition appears", func() bool {
 		report, err := r.Inspect(t.Context())
 		return err == nil && report.Topics[1].Partitions == 2
 	})
@@ -162,7 +163,7 @@ func TestBrokerFaults(t *testing.T) {
 
 	stack.Start(stacktest.KafkaServer)
 	began = time.Now()
-	eventually(t, "Ping recovers", func() bool { return r.Ping(t.Context()) == nil })
+	wait.Until(t, "Ping recovers", func() bool { return r.Ping(t.Context()) == nil })
 	r.send("after the crash")
 	expectInOrder(t, got, seen, "after the crash")
 	t.Log("delivered after", time.Since(began))

@@ -21,6 +21,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // Of two partitions, these keys have one each.
@@ -39,15 +40,15 @@ func TestFailingPartitionHoldsUpOnlyItself(t *testing.T) {
 		return nil
 	})
 	require.NoError(t, r.Publish(bus.ImportBatches, keyed(left, "1")))
-	eventually(t, "it comes again", func() bool { return r.metric("sluice_redeliveries_total") >= 2 })
+	wait.Until(t, "it comes again", func() bool { return r.metric("sluice_redeliveries_total") >= 2 })
 	require.NoError(t, r.Publish(bus.ImportBatches, keyed(left, "2"), keyed(left, "3"), keyed(right, "other")))
 	require.Equal(t, "other", receive(t, got))
-	eventually(t, "the lag counts messages never fetched", func() bool { return r.metric("sluice_consumer_lag") == 3 })
+	wait.Until(t, "the lag counts messages never fetched", func() bool { return r.metric("sluice_consumer_lag") == 3 })
 	r.awaitAppliers(1, 3)
 
 	mended.Store(true)
 	require.Equal(t, []string{"1", "2", "3"}, []string{receive(t, got), receive(t, got), receive(t, got)})
-	eventually(t, "the lag clears", func() bool { return r.metric("sluice_consumer_lag") == 0 })
+	wait.Until(t, "the lag clears", func() bool { return r.metric("sluice_consumer_lag") == 0 })
 	require.Zero(t, r.metric("sluice_dead_letters_total"))
 }
 

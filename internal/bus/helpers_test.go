@@ -70,8 +70,3 @@ func receive[T any](t testing.TB, from <-chan T) T {
 		panic("unreachable")
 	}
 }
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	require.Eventually(t, holds, patience, 20*time.Millisecond, what)
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func newMemory(t *testing.T) bus.Bus {
@@ -21,7 +22,7 @@ func newMemory(t *testing.T) bus.Bus {
 
 func applier(t *testing.T, b bus.Bus, handle handler) (stop func()) {
 	stop = consume(t, b, bus.ImportBatches, "applier", handle)
-	eventually(t, "the applier subscribes", func() bool { return b.Ping(t.Context()) == nil })
+	wait.Until(t, "the applier subscribes", func() bool { return b.Ping(t.Context()) == nil })
 	return stop
 }
 
@@ -100,7 +101,7 @@ func TestRunFailsWhenTheBusClosesUnderIt(t *testing.T) {
 	b := newMemory(t)
 	done := make(chan error, 1)
 	go func() { done <- bus.Consumer{Bus: b, Topic: bus.ImportBatches, Group: "applier"}.Run(t.Context()) }()
-	eventually(t, "the applier subscribes", func() bool { return b.Ping(t.Context()) == nil })
+	wait.Until(t, "the applier subscribes", func() bool { return b.Ping(t.Context()) == nil })
 	require.NoError(t, b.Close())
 	require.ErrorContains(t, receive(t, done), "closed")
 	require.ErrorContains(t, b.Publish(bus.ImportBatches, keyed("a", "")), "closed")

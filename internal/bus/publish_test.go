@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestKeysLandWhereJavaPutsThem(t *testing.T) {
@@ -98,7 +99,7 @@ func TestForeignTransactionMarkerIsSteppedOver(t *testing.T) {
 // sendForeign writes a record as another producer would, past the checks of Publish.
 func (r *rig) sendForeign(codec kafka.Compression, key, value string, headers ...kafka.Header) {
 	r.t.Helper()
-	eventually(r.t, "the partition has a leader", func() bool { return r.Ping(r.t.Context()) == nil })
+	wait.Until(r.t, "the partition has a leader", func() bool { return r.Ping(r.t.Context()) == nil })
 	record := kafka.Record{Value: kafka.NewBytes([]byte(value)), Headers: headers}
 	if key != "" {
 		record.Key = kafka.NewBytes([]byte(key))

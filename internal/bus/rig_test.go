@@ -13,6 +13,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // A rig is one process's bus, with ways to look at it and to go behind its back.
@@ -64,7 +65,7 @@ func (r *rig) metric(name string) float64 {
 func (r *rig) awaitAppliers(members int, lag int64) {
 	r.t.Helper()
 	want := bus.GroupReport{Name: r.cfg.TopicPrefix + "applier", Topic: r.batches(), Members: members, Lag: lag}
-	eventually(r.t, "the appliers' group settles", func() bool {
+	wait.Until(r.t, "the appliers' group settles", func() bool {
 		report, err := r.Inspect(r.t.Context())
 		return err == nil && len(report.Groups) == 3 && report.Groups[1] == want
 	})

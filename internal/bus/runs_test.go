@@ -13,6 +13,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestRunsAndSingleMessagesAreHandledOnceAndInOrder(t *testing.T) {
@@ -69,5 +70,5 @@ func TestTheBellIsHeardInAnotherProcess(t *testing.T) {
 	run(func(b *bus.Bell) { b.RingAt(t.Context(), &committed) })
 	run(func(b *bus.Bell) { b.Listen(t.Context(), func() { heard.Add(1) }) })
 	// A listener is also woken whenever it connects, so one ring would prove nothing.
-	eventually(t, "many rings are heard", func() bool { committed.Fire(); return heard.Load() >= 50 })
+	wait.Until(t, "many rings are heard", func() bool { committed.Fire(); return heard.Load() >= 50 })
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const saslSession = 2 * time.Second
@@ -79,7 +80,7 @@ func (b strictBroker) open(t *testing.T, prefix, mechanism string) (admin, user 
 	k, err := bus.NewKafka(cfg, slog.New(slog.NewTextHandler(log, nil)), nil)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, k.Close()) })
-	eventually(t, "the broker has the ACLs", func() bool {
+	wait.Until(t, "the broker has the ACLs", func() bool {
 		_, err := k.DeadLetters(t.Context(), 1)
 		return err == nil
 	})
@@ -102,7 +103,7 @@ func (b strictBroker) lostTopic(t *testing.T) {
 	r.send("1")
 	_, err := admin.admin().DeleteTopics(t.Context(), &kafka.DeleteTopicsRequest{Topics: []string{"lost." + bus.ExportCompleted}})
 	require.NoError(t, err)
-	eventually(t, "the topic is missed", func() bool { return r.Publish(bus.ExportCompleted, keyed("a", "")) != nil })
+	wait.Until(t, "the topic is missed", func() bool { return r.Publish(bus.ExportCompleted, keyed("a", "")) != nil })
 	require.NoError(t, r.Publish(bus.ConfigChanged, keyed("a", "")))
 	require.ErrorIs(t, r.Publish(bus.ExportCompleted, keyed("a", "")), bus.ErrMisconfigured)
 }

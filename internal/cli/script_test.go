@@ -6,9 +6,10 @@ import (
 	"regexp"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sluice": Main}) }
@@ -53,11 +54,12 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 
 // "await FILE REGEXP" waits until a background command has written it.
 func await(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		if text, _ := os.ReadFile(ts.MkAbs(args[0])); regexp.MustCompile(args[1]).Match(text) {
-			return
-		} else if time.Now().After(deadline) {
-			ts.Fatalf("%s never held %s; it holds:\n%s", args[0], args[1], text)
-		}
+	var text []byte
+	written := func() bool {
+		text, _ = os.ReadFile(ts.MkAbs(args[0]))
+		return regexp.MustCompile(args[1]).Match(text)
+	}
+	if !wait.Within(wait.Patience, written) {
+		ts.Fatalf("%s never held %s; it holds:\n%s", args[0], args[1], text)
 	}
 }

@@ -51,7 +51,8 @@ func (l *Lane) TryEnter(principal string) (leave func(), ok bool) {
 
 // InTurn returns jobs in the order in which they should be offered to the lane: first those
 // of the principal with the fewest workers, and among equals the one who has waited longest.
-// Each principal's own jobs keep their order.
+// Each principal's own jobs keep their order. Stop at the first job that cannot enter: a
+// worker that came free just then would go to a later job, out of turn.
 func InTurn[Job any](l *Lane, jobs []Job, principalOf func(Job) string) []Job {
 	type ranked struct {
 		job Job

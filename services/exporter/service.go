@@ -109,7 +109,7 @@ func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
 	for _, task := range fair.InTurn(s.background, due, func(t tasks.DueTask) string { return t.Operator }) {
 		leave, ok := s.background.TryEnter(task.Operator)
 		if !ok {
-			continue
+			break
 		}
 		lease, err := s.Store.Claim(ctx, task.Lease)
 		if err != nil {

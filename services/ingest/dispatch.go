@@ -50,7 +50,11 @@ func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
 	}
 	for l, waiting := range ready {
 		for _, c := range fair.InTurn(l.Lane, waiting, func(c store.Candidate) string { return c.Operator }) {
-			if err := s.startWorker(ctx, l, c); err != nil {
+			leave, ok := l.TryEnter(c.Operator)
+			if !ok {
+				break
+			}
+			if err := s.startWorker(ctx, l, c, leave); err != nil {
 				return 0, err
 			}
 		}
@@ -59,12 +63,8 @@ func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
 	return 10*time.Millisecond + time.Duration(len(candidates))*50*time.Microsecond, nil
 }
 
-// startWorker does nothing if the lane is full, or another process is first.
-func (s *Service) startWorker(ctx context.Context, l *lane, c store.Candidate) error {
-	leave, ok := l.TryEnter(c.Operator)
-	if !ok {
-		return nil
-	}
+// startWorker takes over a place in a lane. It does nothing if another process is first.
+func (s *Service) startWorker(ctx context.Context, l *lane, c store.Candidate, leave func()) error {
 	lease, err := s.claim(ctx, c)
 	if err == nil {
 		s.workers.Go(func() { s.work(ctx, &attempt{Service: s, lease: lease, lane: l, leave: leave}) })

@@ -107,11 +107,6 @@ func (r *rig) number(query string) (n int64) {
 	return n
 }
 
-func (r *rig) eventually(what string, holds func() bool) {
-	r.t.Helper()
-	require.Eventually(r.t, holds, 30*time.Second, 10*time.Millisecond, what)
-}
-
 // changed queues the event "REF/shop/ENV@REVISION".
 func (r *rig) changed(ref string, namespace, revision int) {
 	r.exec("INSERT INTO outbox (topic, ns, rev, ref, traceparent, created_at) VALUES (?, ?, ?, ?, '', 0)",

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // springTopic records the destinations of the refreshes that it takes.
@@ -63,7 +64,7 @@ func newSpringRig(t *testing.T) (*rig, *springTopic) {
 
 func (r *rig) awaitEmptyOutbox() {
 	r.t.Helper()
-	r.eventually("the outbox empties", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 0 })
+	wait.Until(r.t, "the outbox empties", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 0 })
 }
 
 // changedWidely queues more revisions of shop than one pass sends.
@@ -108,11 +109,11 @@ func TestAFailingSpringTopicHoldsNothingElseBack(t *testing.T) {
 	topic.failure.Store(&failure)
 	r.changed("a", 1, 1)
 	r.run()
-	r.eventually("a refresh fails", func() bool { return topic.attempts.Load() > 0 })
+	wait.Until(t, "a refresh fails", func() bool { return topic.attempts.Load() > 0 })
 
 	r.changed("b", 1, 2)
 	r.completed(events.TopicImportCompleted, "b")
-	r.eventually("the other events are sent", func() bool { return len(r.bus.ids()) == 3 })
+	wait.Until(t, "the other events are sent", func() bool { return len(r.bus.ids()) == 3 })
 	require.Empty(t, topic.destinations())
 
 	topic.failure.Store(nil)
@@ -125,11 +126,11 @@ func TestARefusedRefreshIsKept(t *testing.T) {
 	topic.failure.Store(&bus.ErrRefused)
 	r.changed("a", 1, 1)
 	r.run()
-	r.eventually("it is refused with others and alone", func() bool { return topic.attempts.Load() == 2 })
+	wait.Until(t, "it is refused with others and alone", func() bool { return topic.attempts.Load() == 2 })
 
 	topic.failure.Store(nil)
 	r.changed("b", 3, 1)
-	r.eventually("a later one passes it", func() bool { return slices.Contains(topic.destinations(), "bus billing:**") })
+	wait.Until(t, "a later one passes it", func() bool { return slices.Contains(topic.destinations(), "bus billing:**") })
 	require.EqualValues(t, 1, r.number("SELECT COUNT(*) FROM outbox WHERE ref = 'a'"))
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestATopicThatHangsHoldsUpNoOther(t *testing.T) {
@@ -28,7 +29,7 @@ func TestATopicThatHangsHoldsUpNoOther(t *testing.T) {
 	r.changed("a", 1, 1)
 	r.completed(events.TopicExportCompleted, "task")
 	r.run()
-	r.eventually("the others are sent", func() bool { return len(r.bus.ids()) == 2 })
+	wait.Until(t, "the others are sent", func() bool { return len(r.bus.ids()) == 2 })
 }
 
 func TestACompletionWaitsOnlyForItsOwnRevisions(t *testing.T) {
@@ -45,11 +46,11 @@ func TestACompletionWaitsOnlyForItsOwnRevisions(t *testing.T) {
 	r.changed("b", 1, 2)
 	r.completed(events.TopicImportCompleted, "failed")
 	r.run()
-	r.eventually("the import without revisions is sent", func() bool { return len(r.bus.ids()) > 0 })
+	wait.Until(t, "the import without revisions is sent", func() bool { return len(r.bus.ids()) > 0 })
 	require.Equal(t, []string{"failed"}, r.bus.ids())
 
 	mended.Store(true)
-	r.eventually("the rest is sent", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 0 })
+	wait.Until(t, "the rest is sent", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 0 })
 	ids := r.bus.ids()
 	require.Equal(t, "a/shop/prod@1", ids[1])
 	require.ElementsMatch(t, []string{"a", "b/shop/prod@2"}, ids[2:])
@@ -79,9 +80,9 @@ func TestAnEventThatNoFormOfCanBeSentIsKeptAndPassed(t *testing.T) {
 			r.changed("b", 2, 1)
 			r.completed(events.TopicImportCompleted, "b")
 			r.run()
-			r.eventually("the others are sent", func() bool { return slices.Contains(r.bus.ids(), "b") })
+			wait.Until(t, "the others are sent", func() bool { return slices.Contains(r.bus.ids(), "b") })
 			require.Equal(t, []string{"b/shop/test@1", "b"}, r.bus.ids(), "no revision is skipped")
-			r.eventually("the rest is kept", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 3+later })
+			wait.Until(t, "the rest is kept", func() bool { return r.number("SELECT COUNT(*) FROM outbox") == 3+later })
 		})
 	}
 }
@@ -96,8 +97,8 @@ func TestTheDutyIsGivenUpOnlyWhenTheWholeBusIsOutOfReach(t *testing.T) {
 	const epoch = "SELECT epoch FROM duties WHERE name = 'outbox'"
 	r.changed("a", 1, 1)
 	r.run()
-	r.eventually("a run of failures", func() bool { return attempts.Load() > maxFailures })
+	wait.Until(t, "a run of failures", func() bool { return attempts.Load() > maxFailures })
 	require.EqualValues(t, 1, r.number(epoch))
 	r.bus.down.Store(true)
-	r.eventually("the duty is released", func() bool { return r.number(epoch) > 1 })
+	wait.Until(t, "the duty is released", func() bool { return r.number(epoch) > 1 })
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // A way asks, as the admin, for a change to an app's prod, where the key a is 1. last is the import that set it.
@@ -60,7 +61,7 @@ var waysToWrite = map[string]way{
 	bus.ImportRequested: func(r *rig, app string, _ *events.Import) (*events.Import, error) {
 		r.request(erp, "1", `{"items":[{"app":"`+app+`","env":"prod","key":"a","value":"2"}]}`)
 		var page *events.Page[events.Import]
-		r.eventually("the event is an import", func() bool {
+		wait.Until(r.t, "the event is an import", func() bool {
 			page = must(r.Admin.Imports(r.ctx, client.ImportQuery{Operator: "erp"}))(r.t)
 			return len(page.Items) > 0
 		})

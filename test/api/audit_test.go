@@ -18,6 +18,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func auditors(s *settings.Settings) {
@@ -106,7 +107,7 @@ func TestRefusalsAreRecordedWithinABound(t *testing.T) {
 	refusals := func(name string) []string {
 		return r.audited(r.Admin, client.AuditQuery{Action: "refusal", Principal: name})
 	}
-	r.eventually("the event is refused", func() bool { return len(refusals("erp")) > 0 })
+	wait.Until(t, "the event is refused", func() bool { return len(refusals("erp")) > 0 })
 
 	require.Equal(t, []string{
 		"stranger refusal shop/prod@0 a setItem: stranger has no write grant on shop/prod; ask an administrator for one",

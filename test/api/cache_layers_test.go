@@ -20,6 +20,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func valueIn(cache *client.Cache, key string) string {
@@ -45,11 +46,11 @@ func TestACacheOfLayersSwapsThemTogether(t *testing.T) {
 	for n := range 10 {
 		publish(n + 1)
 	}
-	r.eventually("the cache has the last", func() bool { return valueIn(cache, "own") == "10" })
+	wait.Until(t, "the cache has the last", func() bool { return valueIn(cache, "own") == "10" })
 
 	// A key falls back on the layer beneath when the one above lets go of it, and goes with the last.
 	from := func(want string) {
-		r.eventually("a is from "+want, func() bool { entry, _ := cache.Snapshot().Get("a"); return entry.From == want })
+		wait.Until(t, "a is from "+want, func() bool { entry, _ := cache.Snapshot().Get("a"); return entry.From == want })
 	}
 	r.set("application", "prod", "a", "1")
 	r.set("shop", "eu", "a", "2")
@@ -59,7 +60,7 @@ func TestACacheOfLayersSwapsThemTogether(t *testing.T) {
 	r.raw(nodetest.AdminToken, "DELETE /configs/application/prod/items/a", "")
 	from("")
 
-	r.eventually("it is listed as current in a shared layer", func() bool {
+	wait.Until(t, "it is listed as current in a shared layer", func() bool {
 		listed := must(r.Admin.Instances(r.ctx, "application", "prod", client.InstanceQuery{}))(t)
 		return listed.Current == 1 && listed.Items[0].Name == "pod-1"
 	})

@@ -18,6 +18,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // writeRevision makes every value of shop/prod the revision's number, so that a mixed one shows.
@@ -52,7 +53,7 @@ func (r *rig) background(run func(context.Context)) {
 
 func (r *rig) awaitRevision(cache *client.Cache, n int64) {
 	r.t.Helper()
-	r.eventually(fmt.Sprint("the cache has revision ", n), func() bool { return cache.Snapshot().Revision == n })
+	wait.Until(r.t, fmt.Sprint("the cache has revision ", n), func() bool { return cache.Snapshot().Revision == n })
 }
 
 func TestACacheFedRepeatsAndGapsEndsEqualToTheStore(t *testing.T) {
@@ -97,7 +98,7 @@ func TestAPollingCacheKeepsItsRevisionWhileSluiceIsDown(t *testing.T) {
 	r.awaitRevision(cache, 1)
 
 	r.Stop()
-	r.eventually("the cache notices", failed.Load)
+	wait.Until(t, "the cache notices", failed.Load)
 	entry, _ := cache.Snapshot().Get("a")
 	require.Equal(t, "1", entry.Value)
 	r = startOn(t, servers, same)
@@ -117,7 +118,7 @@ func TestWaitingRequestsAreBoundedForEachPrincipal(t *testing.T) {
 			_ = sender.Close()
 		}
 	})
-	r.eventually("a second request is refused", func() bool { status, _ := r.raw("writer", "GET /me", ""); return status == 429 })
+	wait.Until(t, "a second request is refused", func() bool { status, _ := r.raw("writer", "GET /me", ""); return status == 429 })
 	status, _ := r.raw("reader", "GET /me", "")
 	require.Equal(t, 200, status)
 	status, _ = r.raw("writer", "GET /configs/shop/prod?after=0&wait=10ms", "")

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // shrink lowers topics' max.message.bytes under a running node.
@@ -30,7 +31,7 @@ func (r *rig) shrink(limit int, topics ...string) {
 			}},
 		}))(r.t)
 		require.NoError(r.t, response.Resources[0].Error)
-		r.eventually("the broker has the limit", func() bool {
+		wait.Until(r.t, "the broker has the limit", func() bool {
 			for _, t := range must(r.Kafka.Inspect(r.ctx))(r.t).Topics {
 				if t.Name == name {
 					return t.MaxMessageBytes == limit
@@ -49,7 +50,7 @@ func TestASmallTopicGetsReducedEvents(t *testing.T) {
 	r.set("billing", "prod", "large", strings.Repeat("x", 5000))
 	r.set("billing", "prod", "small", "1")
 
-	r.eventually("the outbox is empty", func() bool { return must(health.ReadBacklog(r.ctx, r.Store))(t).Outbox.Depth == 0 })
+	wait.Until(t, "the outbox is empty", func() bool { return must(health.ReadBacklog(r.ctx, r.Store))(t).Outbox.Depth == 0 })
 	reduced := completions.await(3)[0]
 	require.Equal(t, imp.ID, reduced.ID)
 	require.Equal(t, imp.Status, reduced.data.Status)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestInstancesShowWhoHasPickedAChangeUp(t *testing.T) {
@@ -24,7 +25,7 @@ func TestInstancesShowWhoHasPickedAChangeUp(t *testing.T) {
 	list := func(q client.InstanceQuery) *events.NamespaceInstances {
 		return must(reader.Instances(r.ctx, "Shop", "prod", q))(t)
 	}
-	r.eventually("the instances are listed", func() bool { return len(list(client.InstanceQuery{}).Items) == 4 })
+	wait.Until(t, "the instances are listed", func() bool { return len(list(client.InstanceQuery{}).Items) == 4 })
 	first := list(client.InstanceQuery{Paging: client.Paging{Limit: 2}})
 	require.Equal(t, [3]int{2, 3, 1}, [3]int{int(first.Revision), first.Current, first.Behind})
 	require.Equal(t, "127.0.0.1", first.Items[0].Name)
@@ -37,7 +38,7 @@ func TestInstancesShowWhoHasPickedAChangeUp(t *testing.T) {
 	require.Equal(t, [2]int{3, 1}, [2]int{behind.PickedUp, behind.Behind})
 	require.Equal(t, []events.ImportInstance{{Instance: late}}, behind.Items)
 	r.raw("reader", "GET /configs/shop/prod?after=2", "", events.HeaderInstance, "pod-2")
-	r.eventually("all have the import", func() bool {
+	wait.Until(t, "all have the import", func() bool {
 		return must(reader.ImportInstances(r.ctx, imp.ID, client.InstanceQuery{}))(t).Behind == 0
 	})
 }

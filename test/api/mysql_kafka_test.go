@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func (r *rig) db() *sql.DB {
@@ -66,7 +67,7 @@ func TestAHeldLockOnlyDelaysABatch(t *testing.T) {
 	holder := must(db.BeginTx(r.ctx, nil))(t)
 	must(holder.Exec("INSERT INTO versions SELECT id, 2, 'key.000600', '', '', 0, 0, 0, 0, 0 FROM namespaces"))(t)
 	imp := must(r.Admin.Import(r.ctx, upload(header+manyRows("shop", 1500, "x"), options{})))(t)
-	r.eventually("the wait for the lock has timed out", func() bool {
+	wait.Until(t, "the wait for the lock has timed out", func() bool {
 		for _, family := range must(r.Metrics.Gather())(t) {
 			for _, m := range family.Metric {
 				if family.GetName() == "sluice_retries_total" && m.Label[0].GetValue() == "lock_wait" {

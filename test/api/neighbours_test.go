@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
@@ -16,6 +17,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestADependencyDoesNotLockItsNamespace(t *testing.T) {
@@ -23,7 +25,7 @@ func TestADependencyDoesNotLockItsNamespace(t *testing.T) {
 	r.set("billing", "prod", "a", "1")
 	file := "app,env,key,value,depends on\nshop,prod,first,1,billing:a\n" + manyRows("shop", 2000, "x")
 	large := must(r.Admin.Import(r.ctx, upload(file, options{})))(t)
-	r.eventually("it is staging", func() bool { return must(r.Admin.GetImport(r.ctx, large.ID, 0))(t).Phase == events.PhaseStaging })
+	wait.Until(t, "it is staging", func() bool { return must(r.Admin.GetImport(r.ctx, large.ID, 0))(t).Phase == events.PhaseStaging })
 
 	must(r.As("erp").Set(r.ctx, "billing", "prod", "b", events.Edit{Value: "2"}, client.AnyVersion))(t)
 	require.Equal(t, events.Cancelled, r.settle(r.Admin.Cancel(r.ctx, large.ID)).Status)
@@ -69,11 +71,13 @@ func TestALargeImportTakesItsTurnAmongAnotherPrincipalsBacklog(t *testing.T) {
 		uploads.Go(func() { backlog[i], _ = r.Admin.Import(r.ctx, upload(file, options{DryRun: true})) })
 	}
 	uploads.Wait()
-	theirs := r.settle(r.As("writer").Import(r.ctx, upload(file, options{DryRun: true})))
+	theirs := must(r.As("writer").Import(r.ctx, upload(file, options{DryRun: true})))(t)
+	accepted := time.Now() // its createdAt is from before it was stored, which on a busy machine can take as long as an import
+	theirs = r.settle(theirs, nil)
 	overtook := 0
 	for _, imp := range backlog {
 		require.NotNil(t, imp)
-		if ended := r.settle(imp, nil).FinishedAt; ended.After(theirs.CreatedAt) && ended.Before(*theirs.FinishedAt) {
+		if ended := r.settle(imp, nil).FinishedAt; ended.After(accepted) && ended.Before(*theirs.FinishedAt) {
 			overtook++
 		}
 	}
@@ -87,11 +91,11 @@ func TestAnImportThatCannotStoreItsPlanLetsGoOfItsNamespace(t *testing.T) {
 	plans := filepath.Join(dir, "plans")
 	require.NoError(t, os.WriteFile(plans, nil, 0o600))
 	rollback := must(r.Admin.Rollback(r.ctx, first.ImportID, client.FollowUp{}))(t)
-	r.eventually("it has failed and waits to be tried again", func() bool {
+	wait.Until(t, "it has failed and waits to be tried again", func() bool {
 		imp := must(r.Store.Import(r.ctx, rollback.ID))(t)
 		return imp.Counts.Total == 1 && imp.Phase == events.PhaseValidating
 	})
-	r.eventually("someone else's edit goes through", func() bool {
+	wait.Until(t, "someone else's edit goes through", func() bool {
 		_, err := r.As("writer").Set(r.ctx, "shop", "prod", "b", events.Edit{Value: "2"}, client.AnyVersion)
 		return err == nil
 	})

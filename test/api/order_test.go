@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestAnEarlierUploadNeverOverwritesItsSendersEdit(t *testing.T) {
@@ -41,7 +42,7 @@ func TestAnEditBehindAWaitingImportIsRefusedInTheEnd(t *testing.T) {
 	r := start(t, slow)
 	holder := r.holding("billing")
 	waiter := must(r.Admin.Import(r.ctx, upload(header+"billing,prod,a,1\nshop,prod,a,1\n", options{})))(t)
-	r.eventually("it waits", func() bool { return must(r.Admin.GetImport(r.ctx, waiter.ID, 0))(t).BlockedBy == holder.ID })
+	wait.Until(t, "it waits", func() bool { return must(r.Admin.GetImport(r.ctx, waiter.ID, 0))(t).BlockedBy == holder.ID })
 
 	_, err := r.As("writer").Set(r.ctx, "shop", "prod", "a", events.Edit{Value: "2"}, client.AnyVersion)
 	require.Equal(t, events.CodeHeld, client.Code(err))

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // slow makes an import of a few hundred rows hold its namespaces until it is cancelled.
@@ -24,7 +25,7 @@ func slow(s *settings.Settings) { s.Import.BatchRows, s.Applier.RowsPerSecond = 
 func (r *rig) holding(app string) *events.Import {
 	imp := must(r.Admin.Import(r.ctx, upload(header+manyRows(app, 2000, "x"), options{})))(r.t)
 	seq := must(r.Store.Import(r.ctx, imp.ID))(r.t).Seq
-	r.eventually("a batch is staged", func() bool { return len(must(r.Store.Accounted(r.ctx, seq, 0))(r.t)) > 0 })
+	wait.Until(r.t, "a batch is staged", func() bool { return len(must(r.Store.Accounted(r.ctx, seq, 0))(r.t)) > 0 })
 	return imp
 }
 
@@ -106,7 +107,7 @@ func TestAHeldNamespaceRefusesEditsQueuesImportsAndIsFreedByCancel(t *testing.T)
 	r.set("shop", "staging", "a", "free")
 
 	waiter := must(r.Admin.Import(r.ctx, upload(header+"shop,prod,a,1\n", options{})))(t)
-	r.eventually("it waits", func() bool { return must(r.Admin.GetImport(r.ctx, waiter.ID, 0))(t).BlockedBy == holder.ID })
+	wait.Until(t, "it waits", func() bool { return must(r.Admin.GetImport(r.ctx, waiter.ID, 0))(t).BlockedBy == holder.ID })
 	_, err = r.Admin.Import(r.ctx, upload(header+"shop,prod,b,1\n", options{}))
 	require.Equal(t, events.CodeTooMany, client.Code(err))
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/stretchr/testify/assert"
@@ -22,6 +21,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -145,13 +145,6 @@ func (r *rig) routes() (routes []string) {
 	return routes
 }
 
-func (r *rig) eventually(what string, condition func() bool) {
-	r.t.Helper()
-	for deadline := time.Now().Add(nodetest.Patience); !condition(); time.Sleep(5 * time.Millisecond) {
-		require.True(r.t, time.Now().Before(deadline), "still waiting until "+what)
-	}
-}
-
 func (r *rig) publish(topic, key, body string, metadata message.Metadata) {
 	m := message.NewMessageWithContext(r.ctx, "", []byte(body))
 	for name, value := range metadata {
@@ -159,7 +152,7 @@ func (r *rig) publish(topic, key, body string, metadata message.Metadata) {
 	}
 	m.Metadata[bus.KeyHeader] = key
 	// An in-memory bus drops what is sent before the services have subscribed.
-	r.eventually("the bus is up", func() bool { return r.Bus.Ping(r.ctx) == nil })
+	wait.Until(r.t, "the bus is up", func() bool { return r.Bus.Ping(r.ctx) == nil })
 	require.NoError(r.t, r.Bus.Publish(topic, m))
 }
 
@@ -205,7 +198,7 @@ func follow[T any](r *rig, topic string) *tail[T] {
 // await returns every event so far, once there are at least n.
 func (t *tail[T]) await(n int) (seen []event[T]) {
 	t.t.Helper()
-	t.eventually(fmt.Sprint(n, " events have come"), func() bool {
+	wait.Until(t.t, fmt.Sprint(n, " events have come"), func() bool {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		seen = t.seen

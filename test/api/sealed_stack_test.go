@@ -22,8 +22,8 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // withFrames returns data, followed by whatever zstd frames it holds, decompressed.
@@ -53,7 +53,7 @@ func (r *rig) topicHolds(topic string) (holds bool) {
 	subscriber := r.Bus.Subscriber("auditor-" + topic)
 	defer subscriber.Close()
 	messages := must(subscriber.Subscribe(r.ctx, topic))(r.t)
-	for quiet := nodetest.Patience; ; quiet = time.Second {
+	for quiet := wait.Patience; ; quiet = time.Second {
 		select {
 		case m := <-messages:
 			holds = holds || strings.Contains(withFrames(m.Payload)+fmt.Sprint(m.Metadata), mark)
@@ -94,7 +94,7 @@ func placesWithSecrets(t *testing.T, key string, afterStart func()) (places []st
 
 	letters := must(w.Kafka.DeadLetters(w.ctx, 1))(t)
 	require.NoError(t, w.Kafka.Replay(w.ctx, letters[0].ID, w.Store.Keys()))
-	w.eventually("it comes back as it was", func() bool {
+	wait.Until(t, "it comes back as it was", func() bool {
 		again := must(w.Kafka.DeadLetters(w.ctx, 2))(t)
 		return len(again) == 2 && again[0].Size == len("not an event: "+mark)
 	})

@@ -22,6 +22,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // mark starts every value that was a secret from the moment that it was written.
@@ -138,7 +139,7 @@ func (w *secretWalk) event(env string) (imp *events.Import) {
 	key, value, flag := w.row(env)
 	id := strconv.Itoa(w.values)
 	w.request("walker", id, fmt.Sprintf(`{"items":[{"app":"shop","env":%q,"key":%q,"value":%q,"secret":%q}]}`, env, key, value, flag))
-	w.eventually("the event is accepted", func() bool {
+	wait.Until(w.t, "the event is accepted", func() bool {
 		imp = &must(w.Admin.Imports(w.ctx, client.ImportQuery{Paging: client.Paging{Limit: 1}}))(w.t).Items[0]
 		return imp.Request != nil && imp.Request.ID == id
 	})
@@ -242,7 +243,7 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 		}
 	}
 	require.Len(t, w.happened, 11, "every kind of action went through: %v", w.happened)
-	w.eventually("every event is sent", func() bool { return must(health.Drained(w.ctx, w.Store))(t) })
+	wait.Until(t, "every event is sent", func() bool { return must(health.Drained(w.ctx, w.Store))(t) })
 	for _, e := range changes.await(1) {
 		w.requireUnmarked("config-changed", e.body, nil)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // teams adds one who reads everything and writes only shop, and one who has shop/dev alone.
@@ -134,7 +135,7 @@ func TestARestoreNamesTheNamespacesWhoseHistoryIsGone(t *testing.T) {
 	r.set("shop", "prod", "a", "2")
 	r.set("shop", "prod", "a", "3")
 	r.set("bank", "prod", "a", "2")
-	r.eventually("every event is sent", func() bool { return must(health.Drained(r.ctx, r.Store))(t) })
+	wait.Until(t, "every event is sent", func() bool { return must(health.Drained(r.ctx, r.Store))(t) })
 	for _, trimming := range must(cleanup.Trimmings(r.ctx, r.Store, 0, 10, 0, 1))(t) {
 		for trimming.Due() {
 			must(cleanup.Trim(r.ctx, r.Store, &trimming))(t)

@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func setting(key, value string) string {
@@ -135,13 +136,13 @@ func TestACallbackIsSignedAndRetriedAcrossARestartButNotRedirected(t *testing.T)
 	}
 	imp := r.Import(header+"shop,prod,a,1\n", options{CallbackURL: receiver.URL + "/hooks/a?key=hunter2"})
 	require.NotContains(t, fmt.Sprint(imp), "hunter2")
-	r.eventually("the first call", func() bool { return len(calls) > 0 })
+	wait.Until(t, "the first call", func() bool { return len(calls) > 0 })
 	r.Stop()
 
 	refused := len(calls)
 	accepting.Store(true)
 	r = startOn(t, servers, allow)
-	r.eventually("the call is made again", func() bool { return len(calls) > refused })
+	wait.Until(t, "the call is made again", func() bool { return len(calls) > refused })
 	require.Equal(t, imp.ID, <-calls)
 	require.Equal(t, imp.ID, <-calls)
 }

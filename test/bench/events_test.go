@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // A stream is one-row imports over 50 namespaces, sent a burst at a time.
@@ -40,11 +41,11 @@ func (s *sluice) send(round string, stream stream) time.Duration {
 		}
 		require.NoError(s.t, s.kafka.Publish(bus.ImportRequested, burst...))
 	}
-	require.Eventually(s.t, func() bool {
+	require.True(s.t, wait.Within(10*time.Minute, func() bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return len(s.delays) >= stream.count
-	}, 10*time.Minute, 5*time.Millisecond)
+	}), "still waiting until every event has come")
 	return time.Since(start)
 }
 

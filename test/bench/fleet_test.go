@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // fleet is watchers on one token. Each has a bare connection, so that the cores go to the server.
@@ -84,14 +85,12 @@ func (f *fleet) delays(since time.Time) (seconds []float64) {
 			f.t.Fatalf("only %d of %d watchers have the revision", len(seconds), f.size)
 		}
 	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	wait.Until(f.t, "the watchers are all waiting", func() bool {
 		var metrics bytes.Buffer
 		download(f.t, f.reader.URL+"/metrics", &metrics)
-		if int(number(f.t, metrics.Bytes(), `\nsluice_reader_watchers (\S+)`)) == f.size {
-			return seconds
-		}
-		require.True(f.t, time.Now().Before(deadline), "the watchers are not all waiting")
-	}
+		return int(number(f.t, metrics.Bytes(), `\nsluice_reader_watchers (\S+)`)) == f.size
+	})
+	return seconds
 }
 
 // countStatements returns a DSN that leads through a proxy, which counts the commands that MySQL is sent.

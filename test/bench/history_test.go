@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var rewrites = flag.Int("rewrites", 300, "times that every key is rewritten, in the measurement of history")
@@ -84,10 +84,10 @@ func rewrite(t *testing.T, n *nodetest.Node, app string, edition int) {
 }
 
 func awaitHeads(t *testing.T, n *nodetest.Node) {
-	require.Eventually(t, func() bool {
+	wait.Until(t, "the heads are written", func() bool {
 		trailing, err := n.Store.TrailingWatermarks(t.Context(), 0, 1)
 		return err == nil && len(trailing) == 0
-	}, nodetest.Patience, 50*time.Millisecond)
+	})
 }
 
 // readFromStore goes around the reader, which would answer from memory.

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const (
@@ -87,12 +88,12 @@ func TestLarge(t *testing.T) {
 
 // awaitWatermarks waits until the applier has brought every namespace's heads up to date.
 func awaitWatermarks(t *testing.T, db *sql.DB) {
-	require.Eventually(t, func() bool {
+	require.True(t, wait.Within(10*time.Minute, func() bool {
 		var trailing bool
 		err := db.QueryRow(`SELECT EXISTS (SELECT 1 FROM namespaces n LEFT JOIN watermarks w ON w.id = n.id
 			WHERE n.revision > 1 AND n.revision > COALESCE(w.revision, 0))`).Scan(&trailing)
 		return err == nil && !trailing
-	}, 10*time.Minute, 500*time.Millisecond)
+	}), "still waiting until the heads are written")
 }
 
 // TestWorkbookBesideCSV imports the same rows from each format, into new processes and an empty database.

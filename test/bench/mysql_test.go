@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func openDurable(t *testing.T, dsn string) *sql.DB {
@@ -45,13 +46,12 @@ func quiet(t *testing.T, db *sql.DB) {
 	require.NoError(t, db.QueryRow("SELECT @@innodb_max_dirty_pages_pct").Scan(&before))
 	run(t, db, "SET GLOBAL innodb_max_dirty_pages_pct = 0")
 	defer run(t, db, "SET GLOBAL innodb_max_dirty_pages_pct = "+before)
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+	wait.Within(time.Minute, func() bool {
 		var name string
 		var dirty int
-		if require.NoError(t, db.QueryRow("SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'").Scan(&name, &dirty)); dirty < 500 {
-			return
-		}
-	}
+		require.NoError(t, db.QueryRow("SHOW GLOBAL STATUS LIKE 'Innodb_buffer_pool_pages_dirty'").Scan(&name, &dirty))
+		return dirty < 500
+	})
 }
 
 // writers is how many connections Sluice stages on by default, and so how many each baseline gets.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // consulProgram installs Consul from conda-forge the first time. It has no newer one.
@@ -37,7 +38,7 @@ func daemon(t *testing.T, url, ready string, path string, args ...string) {
 	cmd := exec.CommandContext(t.Context(), path, args...)
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
-	require.Eventually(t, func() bool {
+	wait.Until(t, url+" answers", func() bool {
 		response, err := http.Get(url)
 		if err != nil {
 			return false
@@ -45,7 +46,7 @@ func daemon(t *testing.T, url, ready string, path string, args ...string) {
 		defer response.Body.Close()
 		body, _ := io.ReadAll(response.Body)
 		return bytes.Contains(body, []byte(ready))
-	}, time.Minute, 100*time.Millisecond, "%s did not start", path)
+	})
 }
 
 // pair is a row as both stores take it. encoding/json writes bytes as base64, which is what they want.

@@ -25,6 +25,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // sluice is the four services as separate processes, and a consumer of their events.
@@ -102,15 +103,14 @@ func (s *sluice) loadAs(api *client.Client, path string, changes, namespaces int
 }
 
 func (s *sluice) lastEvent(id string, of int) time.Time {
-	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(time.Millisecond) {
+	var arrivals []time.Time
+	require.True(s.t, wait.Within(5*time.Minute, func() bool {
 		s.mu.Lock()
-		arrivals := s.arrivals[id]
-		s.mu.Unlock()
-		if len(arrivals) >= of {
-			return arrivals[of-1]
-		}
-		require.True(s.t, time.Now().Before(deadline), "events are missing")
-	}
+		defer s.mu.Unlock()
+		arrivals = s.arrivals[id]
+		return len(arrivals) >= of
+	}), "events are missing")
+	return arrivals[of-1]
 }
 
 func upload(t *testing.T, api *client.Client, path string, changes int) *events.Import {

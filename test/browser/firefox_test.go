@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type object = map[string]any
@@ -64,7 +65,7 @@ func launchFirefox(t *testing.T, n *nodetest.Node) *page {
 	case url := <-address:
 		f.conn, _, _, err = ws.Dial(t.Context(), url+"/session")
 		require.NoError(t, err)
-	case <-time.After(nodetest.Patience):
+	case <-time.After(wait.Patience):
 		t.Fatal("Firefox did not start")
 	}
 	t.Cleanup(func() { _ = f.conn.Close() })
@@ -80,7 +81,7 @@ func launchFirefox(t *testing.T, n *nodetest.Node) *page {
 func (f *firefox) call(method string, params object, result any) error {
 	f.sent++
 	request, _ := json.Marshal(object{"id": f.sent, "method": method, "params": params}) // plain values
-	if err := cmp.Or(f.conn.SetDeadline(time.Now().Add(nodetest.Patience)), wsutil.WriteClientText(f.conn, request)); err != nil {
+	if err := cmp.Or(f.conn.SetDeadline(time.Now().Add(wait.Patience)), wsutil.WriteClientText(f.conn, request)); err != nil {
 		return err
 	}
 	text, err := wsutil.ReadServerText(f.conn)

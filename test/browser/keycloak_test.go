@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const keycloakVersion = "26.4.7"
@@ -52,9 +53,9 @@ func startKeycloak(t *testing.T, console string) (issuer string, stop func()) {
 	})
 
 	issuer = "http://127.0.0.1:" + port + "/realms/example"
-	require.Eventually(t, func() bool {
+	require.True(t, wait.Within(5*time.Minute, func() bool {
 		response, err := http.Get(issuer + "/.well-known/openid-configuration")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	}, 5*time.Minute, 200*time.Millisecond, "Keycloak did not start")
+	}), "still waiting until Keycloak has started")
 	return issuer, stop
 }

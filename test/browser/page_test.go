@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const patience = 30 * time.Second
@@ -89,12 +90,13 @@ func eval[T any](p *page, format string, values ...any) T {
 func (p *page) until(format string, values ...any) {
 	p.t.Helper()
 	expression := script(format, values...)
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if holds, _ := p.driver.evaluate("Boolean(" + expression + ")"); string(holds) == "true" {
-			return
-		}
+	holds := func() bool {
+		value, _ := p.driver.evaluate("Boolean(" + expression + ")")
+		return string(value) == "true"
 	}
-	p.t.Fatalf("waited in vain for %s\nThe page says:\n%.3000s", expression, p.text("body"))
+	if !wait.Within(patience, holds) {
+		p.t.Fatalf("waited in vain for %s\nThe page says:\n%.3000s", expression, p.text("body"))
+	}
 }
 
 func (p *page) text(selector string) string {
@@ -205,7 +207,7 @@ func (p *page) attach(name string, content []byte) {
 func (p *page) downloaded(pattern string) []byte {
 	p.t.Helper()
 	var names []string
-	require.Eventually(p.t, func() bool {
+	wait.Until(p.t, pattern+" is downloaded", func() bool {
 		all, _ := filepath.Glob(filepath.Join(p.downloads, "*"))
 		unfinished := slices.ContainsFunc(all, func(name string) bool { return slices.Contains([]string{".crdownload", ".part"}, filepath.Ext(name)) })
 		names, _ = filepath.Glob(filepath.Join(p.downloads, pattern))
@@ -214,7 +216,7 @@ func (p *page) downloaded(pattern string) []byte {
 		}
 		info, err := os.Stat(names[0])
 		return err == nil && info.Size() > 0
-	}, patience, 20*time.Millisecond, "no download fits %s", pattern)
+	})
 	content, err := os.ReadFile(names[0])
 	require.NoError(p.t, err)
 	return content

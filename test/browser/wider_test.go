@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // The screens that reach beyond one namespace's own keys.
@@ -46,10 +46,10 @@ func TestAnImportShowsWhoHasPickedItUp(t *testing.T) {
 }
 
 func awaitInstances(t *testing.T, n *nodetest.Node, count int) {
-	require.Eventually(t, func() bool {
+	wait.Until(t, "the instances are listed", func() bool {
 		_, answer := request(t, n.URL, "GET /instances?app=billing&env=prod", "")
 		return strings.Count(answer, `"name"`) == count
-	}, patience, 50*time.Millisecond)
+	})
 }
 
 func TestATextIsFoundAndReplacedAndEverythingPutBack(t *testing.T) {

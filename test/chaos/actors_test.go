@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // callTimeout is how long traffic waits for a process that may be frozen.
@@ -156,7 +157,7 @@ func (r *rig) resumed() bool {
 		targets[a] = a.cycles.Load() + 2
 	}
 	behind := func(a *actor) bool { return a.cycles.Load() < targets[a] }
-	if !r.eventually(func() bool { return !slices.ContainsFunc(r.actors, behind) }) {
+	if !wait.Within(*patience, func() bool { return !slices.ContainsFunc(r.actors, behind) }) {
 		for _, a := range slices.DeleteFunc(slices.Clone(r.actors), func(a *actor) bool { return !behind(a) }) {
 			r.record(func() {
 				r.h.Unfinished = append(r.h.Unfinished, a.name+" got no work done after the faults had stopped")
@@ -165,7 +166,7 @@ func (r *rig) resumed() bool {
 		return false
 	}
 	published := r.known()
-	return r.bus == nil || r.eventually(func() (all bool) {
+	return r.bus == nil || wait.Within(*patience, func() (all bool) {
 		r.record(func() {
 			all = !slices.ContainsFunc(namespaces(), func(ns string) bool { return r.announced[ns] < published[ns] })
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // crashPoints gives each crash point the service that reaches it.
@@ -57,7 +58,7 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	p.Kill()
 	for _, at := range crashPoints {
 		p.Launch("SLUICE_CRASH_AT=" + at.point)
-		require.True(t, r.eventually(func() bool { return ended(p) }), "%s was not reached", at.point)
+		require.True(t, wait.Within(*patience, func() bool { return ended(p) }), "%s was not reached", at.point)
 		require.Equal(t, crashStatus, p.Wait(), "the exit status at %s", at.point)
 	}
 	p.Launch()

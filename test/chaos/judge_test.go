@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // leftovers are the rows that an idle Sluice does not have.
@@ -33,7 +34,7 @@ func (r *rig) judge() []history.Violation {
 	r.writers.Wait()
 	// Sluice can look idle while a request is on its way in, so read until nothing has moved meanwhile.
 	var unfinished []string
-	idle := r.eventually(func() bool {
+	idle := wait.Within(*patience, func() bool {
 		before := r.accepted()
 		if unfinished = r.unfinished(); len(unfinished) > 0 || r.bus != nil && !r.bus.caughtUp() {
 			return false
@@ -45,7 +46,7 @@ func (r *rig) judge() []history.Violation {
 		unfinished = append(unfinished, "Sluice did not become idle once the traffic had stopped")
 		r.collect()
 	}
-	r.eventually(r.cachesCaughtUp)
+	wait.Within(*patience, r.cachesCaughtUp)
 	r.stopWatch()
 	r.watchers.Wait()
 	r.downloadTasks()
@@ -116,7 +117,7 @@ func (r *rig) collect() {
 	})
 	r.h.Tasks = everyPage(r, r.admin.Tasks)
 	for _, ns := range namespaces() {
-		require.True(r.t, r.eventually(func() bool { return r.readNamespace(r.t.Context(), ns) != nil }), "read %s", ns)
+		require.True(r.t, wait.Within(*patience, func() bool { return r.readNamespace(r.t.Context(), ns) != nil }), "read %s", ns)
 	}
 	r.h.Audit = everyPage(r, func(ctx context.Context, p client.Paging) (*events.Page[events.AuditRecord], error) {
 		return r.admin.Audit(ctx, client.AuditQuery{Paging: p})
@@ -148,7 +149,7 @@ func everyPage[T any](r *rig, list func(context.Context, client.Paging) (*events
 	for paging := (client.Paging{Limit: 500}); ; {
 		var page *events.Page[T]
 		var err error
-		r.eventually(func() bool { page, err = list(r.t.Context(), paging); return err == nil })
+		wait.Within(*patience, func() bool { page, err = list(r.t.Context(), paging); return err == nil })
 		require.NoError(r.t, err)
 		if all, paging.Cursor = append(all, page.Items...), page.NextCursor; paging.Cursor == "" {
 			return all

@@ -21,12 +21,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var (
@@ -175,19 +175,9 @@ func (r *rig) owe(record events.AuditRecord) {
 	r.record(func() { r.h.Owed = append(r.h.Owed, record) })
 }
 
-// eventually reports whether done came true in time.
-func (r *rig) eventually(done func() bool) bool {
-	for deadline := time.Now().Add(*patience); !done(); {
-		if time.Now().After(deadline) || !loop.Sleep(r.t.Context(), 50*time.Millisecond, nil) {
-			return false
-		}
-	}
-	return true
-}
-
 // await fails the run if what a fault needs does not happen.
 func (r *rig) await(what string, done func() bool) {
-	if !r.eventually(done) {
+	if !wait.Within(*patience, done) {
 		r.t.Errorf("a fault did not fire: waited %s for %s", *patience, what)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/internal/cluster"
-	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // building keeps two Mavens from writing one target folder, or one file of the local repository.
@@ -86,16 +86,17 @@ func (j *jvm) log() string {
 // await polls until holds says yes, and fails at once if the process ends.
 func (j *jvm) await(what string, holds func() bool) {
 	j.t.Helper()
-	deadline := time.After(nodetest.Patience)
-	for !holds() {
+	wait.Until(j.t, what, func() bool {
+		if holds() {
+			return true
+		}
 		select {
 		case <-j.exited:
 			j.t.Fatalf("Java ended before %s", what)
-		case <-deadline:
-			j.t.Fatalf("waited too long until %s", what)
-		case <-time.After(50 * time.Millisecond):
+		default:
 		}
-	}
+		return false
+	})
 }
 
 // finish waits for the process to end well.
@@ -103,7 +104,7 @@ func (j *jvm) finish() {
 	j.t.Helper()
 	select {
 	case <-j.exited:
-	case <-time.After(2 * nodetest.Patience):
+	case <-time.After(2 * wait.Patience):
 		j.t.Fatal("Java did not end")
 	}
 	require.True(j.t, j.cmd.ProcessState.Success())

@@ -11,6 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const header = "app,env,key,value\n"
@@ -49,7 +50,7 @@ func fetch(url string, header http.Header) (answer, error) {
 	}
 	request.Header = header
 	request.Close = true
-	response, err := (&http.Client{Timeout: nodetest.Patience}).Do(request)
+	response, err := (&http.Client{Timeout: wait.Patience}).Do(request)
 	if err != nil {
 		return answer{}, err
 	}

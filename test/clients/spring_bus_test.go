@@ -21,6 +21,7 @@ import (
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type busEvent struct{ Type, ID, DestinationService, AckID string }
@@ -64,7 +65,7 @@ func TestTheExampleStartsFromSluiceAndIsRefreshedByTheBus(t *testing.T) {
 
 	// No application has made the topic yet.
 	publish("billing,prod,pool.size,10\n")
-	require.Eventually(t, func() bool { return strings.Contains(notifier.Log(), "refresh sent") }, nodetest.Patience, 50*time.Millisecond)
+	wait.Until(t, "a refresh is sent", func() bool { return strings.Contains(notifier.Log(), "refresh sent") })
 
 	port := stacktest.FreePort(t)
 	app := startJava(t, classpath,
@@ -124,10 +125,10 @@ func TestABusTopicThatTakesNothingHoldsNoOtherEventBack(t *testing.T) {
 	node := nodetest.Start(t, nodetest.OnStack(t), func(s *settings.Settings) { s.SpringBus.Topic = topic })
 	for size := 1; size <= 3; size++ {
 		node.Import(fmt.Sprintf("%sbilling,prod,pool.size,%d\n", header, size), events.ImportOptions{})
-		require.Eventually(t, func() bool {
+		wait.Until(t, "only the refreshes are left", func() bool {
 			unsent, err := node.Store.Outbox(t.Context(), 100)
 			other := func(n store.Notice) bool { return n.Topic != store.TopicRefresh }
 			return err == nil && len(unsent) == size && !slices.ContainsFunc(unsent, other)
-		}, nodetest.Patience, 20*time.Millisecond, "only the refreshes are left")
+		})
 	}
 }

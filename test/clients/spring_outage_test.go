@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
@@ -16,6 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // forward passes connections on to an address until ctx ends, and then cuts them. It returns its own address.
@@ -65,7 +65,7 @@ func TestAnApplicationCanStartWhileTheDatabaseIsDown(t *testing.T) {
 	}
 
 	cut()
-	require.Eventually(t, func() bool { return node.Store.DB.Ping(t.Context()) != nil }, nodetest.Patience, 10*time.Millisecond)
+	wait.Until(t, "the database is out of reach", func() bool { return node.Store.DB.Ping(t.Context()) != nil })
 	for path, before := range fresh {
 		stale := get(t, node, path, basic(nodetest.AdminToken))
 		require.Equal(t, http.StatusOK, stale.status, "%s: %s", path, stale.body)

@@ -4,13 +4,13 @@ import (
 	"encoding/base64"
 	"net/http"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const v2 = "application/vnd.spring-cloud.config-server.v2+json"
@@ -119,13 +119,13 @@ func TestACallerIsAuditedAndListed(t *testing.T) {
 	}
 
 	var listed []events.NamespaceInstance
-	require.Eventually(t, func() bool {
+	wait.Until(t, "the instance is listed", func() bool {
 		found, err := node.Admin.Instances(t.Context(), "billing", "prod", client.InstanceQuery{})
 		if err == nil {
 			listed = found.Items
 		}
 		return len(listed) > 0
-	}, nodetest.Patience, 50*time.Millisecond)
+	})
 	require.Len(t, listed, 1)
 	require.Equal(t, events.Instance{Name: "pod-1", Principal: "full", Client: "spring", App: "billing", Envs: []string{"prod"}},
 		listed[0].Instance)

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // keepsMetrics compares a cluster's metrics with a list. Some appear only once an import and an export have run.
@@ -29,13 +30,11 @@ func keepsMetrics(t *testing.T, c *cluster.Cluster, list string) {
 	require.NoError(t, err)
 
 	// A metric can be recorded just after the reply to its request. A new snapshot gives them all the whole time.
-	today := scrape(t, server.URL)
-	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); today = scrape(t, server.URL) {
-		if !*pin && len(missing(readLines(t, filepath.Join(release, list)), today)) == 0 {
-			break
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
+	var today []string
+	wait.Within(5*time.Second, func() bool {
+		today = scrape(t, server.URL)
+		return !*pin && len(missing(readLines(t, filepath.Join(release, list)), today)) == 0
+	})
 	keepsAll(t, list, today)
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // members are the settings of principals who may write anywhere, and whose tokens are their names.
@@ -43,15 +43,15 @@ func fetch(url, token string) (int, string) {
 
 func awaitMetric(t *testing.T, p *cluster.Process, line string) {
 	t.Helper()
-	require.Eventually(t, func() bool {
+	wait.Until(t, "the metrics have "+line, func() bool {
 		_, metrics := fetch(p.URL+"/metrics", "")
 		return strings.Contains(metrics, "\n"+line+"\n")
-	}, patience, 20*time.Millisecond, line)
+	})
 }
 
 func awaitLog(t *testing.T, p *cluster.Process, text string) {
 	t.Helper()
-	require.Eventually(t, func() bool { return strings.Contains(p.Log(), text) }, patience, 20*time.Millisecond, text)
+	wait.Until(t, "the log has "+text, func() bool { return strings.Contains(p.Log(), text) })
 }
 
 func TestAChangedFileWithdrawsAccessAndEndsItsWaits(t *testing.T) {
@@ -128,9 +128,9 @@ func TestANewReportIsOfferedWithoutARestart(t *testing.T) {
 	p := newCluster(t, "SLUICE_REPORTS="+reports).Start("")
 	define("SECOND")
 	for _, code := range []string{"SECOND", "FIRST"} {
-		require.Eventually(t, func() bool {
+		wait.Until(t, code+" can be exported", func() bool {
 			file, err := p.Admin.Export(t.Context(), events.ExportRequest{ReportCode: code, Format: "csv"}, io.Discard)
 			return err == nil && file.Rows == 1
-		}, patience, 50*time.Millisecond, code)
+		})
 	}
 }

@@ -7,16 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
-
-const patience = 2 * time.Minute
 
 // rowsFile writes a CSV file of n rows, spread over the apps in prod.
 func rowsFile(t *testing.T, n int, value string, apps ...string) string {
@@ -45,11 +43,12 @@ func startStaging(t *testing.T, api *client.Client, path string) string {
 	defer file.Close()
 	imp, err := api.Import(t.Context(), client.Upload{Content: file})
 	require.NoError(t, err)
-	for deadline := time.Now().Add(patience); imp.Phase != events.PhaseStaging || imp.Progress <= 20; {
-		imp, err = api.GetImport(t.Context(), imp.ID, 10*time.Millisecond)
+	wait.Until(t, "a batch is staged", func() bool {
+		imp, err = api.GetImport(t.Context(), imp.ID, 0)
 		require.NoError(t, err)
-		require.True(t, !imp.Status.Settled() && time.Now().Before(deadline), "%+v", imp)
-	}
+		require.False(t, imp.Status.Settled(), "%+v", imp)
+		return imp.Phase == events.PhaseStaging && imp.Progress > 20
+	})
 	return imp.ID
 }
 
@@ -59,19 +58,17 @@ func readThroughAnImport(t *testing.T, c *cluster.Cluster, api *client.Client) {
 	command := c.Command("import", rowsFile(t, 100_000, "x", "big"))
 	require.NoError(t, command.Start())
 	whileStaging := 0
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	wait.Until(t, "the import is published", func() bool {
 		imports, err := api.Imports(t.Context(), client.ImportQuery{})
 		require.NoError(t, err)
 		ns, err := api.Namespace(t.Context(), "big", "prod", client.Read{})
 		require.NoError(t, err)
 		require.Equal(t, map[int64]int{1: 1, 2: 100_001}[ns.Revision], len(ns.Items))
-		if ns.Revision == 2 {
-			require.NoError(t, command.Wait())
-			require.Positive(t, whileStaging, "no read met staged rows, so the test showed nothing")
-			return
-		} else if imports.Items[0].Progress > 20 {
+		if ns.Revision == 1 && imports.Items[0].Progress > 20 {
 			whileStaging++
 		}
-	}
-	t.Fatal("the import did not finish")
+		return ns.Revision == 2
+	})
+	require.NoError(t, command.Wait())
+	require.Positive(t, whileStaging, "no read met staged rows, so the test showed nothing")
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var newCluster = cluster.New
@@ -43,7 +44,7 @@ func kcat[T any](t *testing.T, c *cluster.Cluster, topic string) func(want func(
 	lines := bufio.NewReader(output)
 	return func(want func(T) bool) T {
 		t.Helper()
-		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(wait.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 		for {
 			line, err := lines.ReadBytes('\n')
 			require.NoError(t, err, "the event did not come")
@@ -90,9 +91,9 @@ func TestSeparateProcesses(t *testing.T) {
 		require.Len(t, letters, 1)
 		require.Contains(t, letters[0].Reason, "not a CloudEvent")
 		run[any](t, c, "dead-letters replay", letters[0].ID)
-		for deadline := time.Now().Add(patience); len(run[events.Page[bus.DeadLetter]](t, c, "dead-letters").Items) < 2; {
-			require.True(t, time.Now().Before(deadline), "the replayed letter did not come back")
-		}
+		wait.Until(t, "the replayed letter comes back", func() bool {
+			return len(run[events.Page[bus.DeadLetter]](t, c, "dead-letters").Items) >= 2
+		})
 	})
 
 	t.Run("the Java example", func(t *testing.T) {

@@ -18,14 +18,14 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-from:
-	case <-time.After(nodetest.Patience):
+	case <-time.After(wait.Patience):
 		t.Fatal("nothing came")
 	}
 	return value
@@ -68,7 +68,7 @@ func TestEvents(t *testing.T) {
 			return len(all.Items)
 		}
 		// The in-memory bus drops what is sent before the exporter has subscribed.
-		until(t, "the exporter listens", func() bool {
+		wait.Until(t, "the exporter listens", func() bool {
 			ask("stranger", "unknown", events.TopicExportRequested, withHook)
 			return r.Kafka != nil || recorded() > 0
 		})
@@ -113,7 +113,7 @@ func TestEvents(t *testing.T) {
 			require.NoError(t, err)
 			return page.Items
 		}
-		until(t, "the known sender's three refusals are recorded", func() bool { return len(audited("refusal")) == 3 })
+		wait.Until(t, "the known sender's three refusals are recorded", func() bool { return len(audited("refusal")) == 3 })
 		require.Len(t, audited("export"), 2)
 		for _, record := range audited("") {
 			assert.NotContains(t, record.Detail, hook.URL)

@@ -19,6 +19,7 @@ import (
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var onMySQL = engine{
@@ -55,7 +56,7 @@ func (s *source) statement(t *testing.T, pattern string) int64 {
 
 // stalledCursor waits until an export is in its first lookup, and returns the connection of its open cursor.
 func (s *source) stalledCursor(t *testing.T, label string) (id int64) {
-	until(t, "the lookup waits", func() bool { return s.statement(t, label+".*FROM customers") != 0 })
+	wait.Until(t, "the lookup waits", func() bool { return s.statement(t, label+".*FROM customers") != 0 })
 	id = s.statement(t, label+`.*SELECT r\..*CROSS JOIN`)
 	require.NotZero(t, id, "the cursor is still open")
 	return id
@@ -73,7 +74,7 @@ func TestLookupsWorkWhileCursorsFillTheirPool(t *testing.T) {
 	for range 6 {
 		ids = append(ids, begin(t, r.Admin, request))
 	}
-	until(t, "four exports wait for a cursor", func() bool {
+	wait.Until(t, "four exports wait for a cursor", func() bool {
 		metrics := r.metrics()
 		return strings.Contains(metrics, `sluice_go_sql_in_use_connections{db_name="report_shop_cursors"} 2`) &&
 			strings.Contains(metrics, `sluice_go_sql_wait_count_total{db_name="report_shop_cursors"} 4`)
@@ -133,10 +134,10 @@ func TestASlowQueryBecomesATaskThatCancelStops(t *testing.T) {
   fields: [{name: id, type: integer}]`)
 	r := start(t, embedded, src)
 	id := decode[events.Task](t, r.post("", `{"reportCode": "SLOW", "format": "csv"}`), 202).TaskID
-	until(t, "the query runs", func() bool { return src.statement(t, id+`.*SELECT r\.`) != 0 })
+	wait.Until(t, "the query runs", func() bool { return src.statement(t, id+`.*SELECT r\.`) != 0 })
 	_, err := r.Admin.CancelTask(t.Context(), id)
 	require.NoError(t, err)
-	until(t, "the server has no statement left", func() bool { return src.statement(t, "") == 0 })
+	wait.Until(t, "the server has no statement left", func() bool { return src.statement(t, "") == 0 })
 }
 
 func TestMySQLValuesArriveIntactAndNothingCanBeWritten(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestOnePrincipalsTasksLeaveRoomForAnothers(t *testing.T) {
@@ -18,7 +19,7 @@ func TestOnePrincipalsTasksLeaveRoomForAnothers(t *testing.T) {
 		for range 12 {
 			backlog = append(backlog, begin(t, east, orders))
 		}
-		until(t, "they fill the workers", func() bool { return taskOf(t, east, backlog[3]).Status == events.Running })
+		wait.Until(t, "they fill the workers", func() bool { return taskOf(t, east, backlog[3]).Status == events.Running })
 		settle(t, r.Admin, begin(t, r.Admin, events.ExportRequest{ReportCode: "IMPORTS", Format: events.FormatCSV}), events.Success)
 		assert.Equal(t, events.Pending, taskOf(t, east, backlog[4]).Status)
 	})

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -24,6 +23,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // The example's data at a size that gives each day five regions, and PAIRS 1,800,000 rows.
@@ -189,19 +189,12 @@ func begin(t *testing.T, c *client.Client, request events.ExportRequest) (id str
 
 func settle(t *testing.T, c *client.Client, id string, want events.Status) *events.Task {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), nodetest.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), wait.Patience)
 	defer cancel()
 	task, err := c.AwaitTask(ctx, id, nil)
 	require.NoError(t, err)
 	require.Equal(t, want, task.Status, task.ErrorMessage)
 	return task
-}
-
-func until(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(nodetest.Patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "waiting until %s", what)
-	}
 }
 
 func taskOf(t *testing.T, c *client.Client, id string) *events.Task {

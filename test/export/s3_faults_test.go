@@ -26,6 +26,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/services/ingest/retention"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func openBucket(t *testing.T, location string) *blobs.Store {
@@ -123,7 +124,7 @@ func TestS3Faults(t *testing.T) {
 			require.Error(t, prefixed.Put(upload, blobs.Uploads+"cut", func(w io.Writer) error {
 				_, err := w.Write(make([]byte, 25<<20))
 				require.NoError(t, err)
-				until(t, "the upload has begun", func() bool { return unfinished() > 0 })
+				wait.Until(t, "the upload has begun", func() bool { return unfinished() > 0 })
 				if byCancelling {
 					cancel()
 					return nil

@@ -20,6 +20,7 @@ import (
 	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var orders = events.ExportRequest{ReportCode: "ORDERS", Format: events.FormatCSV}
@@ -30,7 +31,7 @@ func TestTasksQueueAndCancel(t *testing.T) {
 		r := start(t, e, src, func(s *settings.Settings) { s.Export.Workers, s.Limits.Queued = 1, 2 })
 		east, release := r.As("east"), src.stall(t)
 		first, second := begin(t, east, orders), begin(t, east, orders)
-		until(t, "the first task runs", func() bool { return taskOf(t, east, first).Status == events.Running })
+		wait.Until(t, "the first task runs", func() bool { return taskOf(t, east, first).Status == events.Running })
 		waiting, err := east.Task(t.Context(), second, 300*time.Millisecond)
 		require.NoError(t, err)
 		assert.Equal(t, events.Pending, waiting.Status, "one worker runs one task")
@@ -45,7 +46,7 @@ func TestTasksQueueAndCancel(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, []any{events.Cancelled, "cancelled by east"}, []any{cancelled.Status, cancelled.ErrorMessage})
 		}
-		until(t, "the cancelled task frees its worker", func() bool { return taskOf(t, east, second).Status == events.Running })
+		wait.Until(t, "the cancelled task frees its worker", func() bool { return taskOf(t, east, second).Status == events.Running })
 		release()
 		assert.Equal(t, orderRows/5, settle(t, east, second, events.Success).Rows)
 		assert.Empty(t, settle(t, east, first, events.Cancelled).DownloadURL)
@@ -81,7 +82,7 @@ func TestDownloadURLs(t *testing.T) {
 	get := func(url string) answer { return send(t, http.MethodGet, url, "") }
 	// On a busy machine, a URL this short-lived can expire before it is used.
 	fresh := func(status int) (a answer) {
-		until(t, "a fresh URL answers "+http.StatusText(status), func() bool {
+		wait.Until(t, "a fresh URL answers "+http.StatusText(status), func() bool {
 			a = get(taskOf(t, r.Admin, task.TaskID).DownloadURL)
 			return a.status == status
 		})
@@ -126,7 +127,7 @@ func TestAFailingBlobStoreIsRetried(t *testing.T) {
 	obstacle := filepath.Join(r.Settings.DataDir, "blobs", blobs.Exports)
 	require.NoError(t, os.WriteFile(obstacle, nil, 0o600))
 	id := begin(t, r.Admin, orders)
-	until(t, "an attempt has failed", func() bool { return !strings.Contains(r.metrics(), `{mode="async",outcome="retried"} 0`) })
+	wait.Until(t, "an attempt has failed", func() bool { return !strings.Contains(r.metrics(), `{mode="async",outcome="retried"} 0`) })
 	require.NoError(t, os.Remove(obstacle))
 	task := settle(t, r.Admin, id, events.Success)
 	assert.Greater(t, task.Attempts, 1)
@@ -148,7 +149,7 @@ func TestTasksOutliveTheirProcess(t *testing.T) {
 	before := start(t, embedded, src, inDir)
 	release := src.stall(t)
 	kept, revoked, doomed := begin(t, before.Admin, orders), begin(t, before.As("east"), orders), begin(t, before.Admin, orders)
-	until(t, "the tasks run", func() bool { return strings.Contains(before.metrics(), `sluice_exports_running{mode="async"} 3`) })
+	wait.Until(t, "the tasks run", func() bool { return strings.Contains(before.metrics(), `sluice_exports_running{mode="async"} 3`) })
 	before.Stop()
 	release()
 	// As if each of its attempts had killed a process.

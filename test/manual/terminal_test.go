@@ -12,9 +12,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/test/wait"
 )
 
 // A terminal is one bash, and a file with all that it and its jobs have printed.
@@ -61,17 +62,11 @@ func (term *terminal) enter(commands string) (status string) {
 	prompt := fmt.Sprintf("prompt %d: ", term.typed)
 	_, err := fmt.Fprintf(term.keys, "%s\necho \"%s$?\"\n", commands, prompt)
 	require.NoError(term.t, err)
-	term.await("the end of "+commands, func() bool {
+	wait.Until(term.t, "the end of "+commands, func() bool {
 		_, rest, _ := strings.Cut(term.text(), prompt)
 		var whole bool
 		status, _, whole = strings.Cut(rest, "\n")
 		return whole
 	})
 	return status
-}
-
-func (term *terminal) await(what string, seen func() bool) {
-	for deadline := time.Now().Add(time.Minute); !seen(); time.Sleep(50 * time.Millisecond) {
-		require.True(term.t, time.Now().Before(deadline), "still waiting for %s", what)
-	}
 }

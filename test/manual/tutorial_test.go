@@ -15,6 +15,7 @@ import (
 
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 var archive = flag.String("archive", "", "take the tutorial in this unpacked release archive, with its binary")
@@ -63,7 +64,7 @@ func TestTutorial(t *testing.T) {
 			continue
 		}
 		want := shown(block[2])
-		term.await(block[2], func() bool {
+		wait.Until(term.t, block[2], func() bool {
 			seen := want.MatchString(term.text()[start:])
 			// The list of instances trails by about a second, which is less than a person takes to type.
 			if !seen && strings.HasPrefix(commands, "sluice instances") {

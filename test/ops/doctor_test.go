@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/internal/node/doctor"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type diagnosis struct {
@@ -43,7 +44,7 @@ func awaitFindings(t *testing.T, c *cluster.Cluster, flags []string, patterns ..
 			t.Log(d.text)
 		}
 	}()
-	await(t, fmt.Sprint(patterns), func() bool {
+	wait.Until(t, fmt.Sprint(patterns), func() bool {
 		d = examine(t, c, flags...)
 		return !slices.ContainsFunc(patterns, func(p string) bool { return !regexp.MustCompile(p).MatchString(d.text) })
 	})

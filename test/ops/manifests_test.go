@@ -23,6 +23,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type named struct{ Name string }
@@ -166,7 +167,7 @@ func TestEachServiceStartsAsItsManifestSays(t *testing.T) {
 		require.Equal(t, fmt.Sprint(":", container.Ports[0].ContainerPort), p.env["SLUICE_LISTEN"])
 		for _, probe := range []probe{container.StartupProbe, container.LivenessProbe, container.ReadinessProbe} {
 			require.Equal(t, container.Ports[0].Name, probe.HTTPGet.Port)
-			await(t, name+probe.HTTPGet.Path, func() bool { status, _ := get(p.url + probe.HTTPGet.Path); return status == http.StatusOK })
+			wait.Until(t, name+probe.HTTPGet.Path, func() bool { status, _ := get(p.url + probe.HTTPGet.Path); return status == http.StatusOK })
 		}
 		grace, err := time.ParseDuration(p.env["SLUICE_SHUTDOWN_GRACE"])
 		require.NoError(t, err)

@@ -21,6 +21,7 @@ import (
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type prometheus struct {
@@ -42,7 +43,7 @@ scrape_configs: [{job_name: sluice, static_configs: [{targets: ["%s"]}]}]
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(config), 0o600))
 	background(t, tool(t, "prometheus", "--config.file", filepath.Join(dir, "config.yaml"), "--storage.tsdb.path", dir, "--web.listen-address", address))
 	p := prometheus{t, "http://" + address}
-	await(t, "Prometheus", func() bool { status, _ := get(p.url + "/-/ready"); return status == http.StatusOK })
+	wait.Until(t, "Prometheus", func() bool { status, _ := get(p.url + "/-/ready"); return status == http.StatusOK })
 	return p
 }
 
@@ -58,7 +59,7 @@ func (p prometheus) has(query string) bool {
 
 func (p prometheus) await(query string) {
 	p.t.Helper()
-	await(p.t, query, func() bool { return p.has(query) })
+	wait.Until(p.t, query, func() bool { return p.has(query) })
 }
 
 func dashboardQueries(t *testing.T) (queries []string) {

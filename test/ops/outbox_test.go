@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/node"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestAnOversizedEventIsNamedByDoctorAndThenSentReduced(t *testing.T) {
@@ -24,7 +25,7 @@ func TestAnOversizedEventIsNamedByDoctorAndThenSentReduced(t *testing.T) {
 	require.NotContains(t, found, "can reach Kafka")
 
 	notifier := c.Start(node.Notifier)
-	await(t, "the events", func() bool { return count(t, db, "outbox") == 0 })
+	wait.Until(t, "the events", func() bool { return count(t, db, "outbox") == 0 })
 	_, metrics := get(notifier.URL + "/metrics")
 	require.Contains(t, metrics, `sluice_unsendable_events_total{outcome="reduced",topic="import-completed"} 1`)
 	require.Regexp(t, `reduced form.*`+stuck.ID, notifier.Log())
@@ -36,6 +37,6 @@ func TestAShortCallbackKeyIsAWarning(t *testing.T) {
 	notifier := c.Start(node.Notifier)
 	found := examine(t, c).text
 	require.Regexp(t, `warning callbacks: .*21 bytes.*24`, found)
-	await(t, "the warning", func() bool { return strings.Contains(notifier.Log(), "21 bytes") })
+	wait.Until(t, "the warning", func() bool { return strings.Contains(notifier.Log(), "21 bytes") })
 	require.NotContains(t, found+notifier.Log(), key)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // site is a server whose database can be backed up, and restored in place while its caches run on.
@@ -111,7 +112,7 @@ func (s *site) follow(app string, refresh time.Duration) (caches []*client.Cache
 func (s *site) awaitValues(caches []*client.Cache, want map[string]string) {
 	s.t.Helper()
 	for _, cache := range caches {
-		await(s.t, "a cache to have the values", func() bool {
+		wait.Until(s.t, "a cache to have the values", func() bool {
 			got := map[string]string{}
 			for key, entry := range cache.Snapshot().All() {
 				got[key] = entry.Value

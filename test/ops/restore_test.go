@@ -19,6 +19,7 @@ import (
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // backUpMidImport calls backUp while one import is published and the next is half
@@ -33,7 +34,7 @@ func backUpMidImport(t *testing.T, old, restored *cluster.Cluster, backUp func()
 		require.NoError(t, err)
 		return imp.Progress
 	}
-	await(t, "some batches", func() bool { return progress() > 20 })
+	wait.Until(t, "some batches", func() bool { return progress() > 20 })
 	backUp()
 	require.Less(t, progress(), 100)
 	server.Kill()

@@ -22,20 +22,12 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func newCluster(t *testing.T, env ...string) *cluster.Cluster {
 	t.Parallel()
 	return cluster.New(t, append([]string{"SLUICE_KAFKA_PARTITIONS=2"}, env...)...)
-}
-
-// await calls done on the test's own goroutine until it says yes. The pause is long
-// enough for InnoDB, which refreshes innodb_trx only after 0.1 s without a reader.
-func await(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(nodetest.Patience); !done(); time.Sleep(150 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
-	}
 }
 
 // output runs a command that must succeed, and returns its standard output.
@@ -74,7 +66,7 @@ func background(t *testing.T, cmd *exec.Cmd) (stop func() error) {
 		}
 	})
 	return func() error {
-		defer time.AfterFunc(nodetest.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(wait.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 		require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
 		return cmd.Wait()
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const grace = 10 * time.Second
@@ -37,7 +38,7 @@ func TestSIGTERMDuringAnImportAndAnExportLosesNothing(t *testing.T) {
 	db := openMySQL(t, c.DSN)
 	imp, err := ingest.Admin.Import(t.Context(), upload(rows, "v"))
 	require.NoError(t, err)
-	await(t, "some batches", func() bool { return count(t, db, "ledger") >= 3 })
+	wait.Until(t, "some batches", func() bool { return count(t, db, "ledger") >= 3 })
 	terminate(t, ingest)
 	terminate(t, applier)
 	// Each of the two partitions stages a batch before it waits for the limit.
@@ -52,7 +53,7 @@ func TestSIGTERMDuringAnImportAndAnExportLosesNothing(t *testing.T) {
 	require.Equal(t, events.Counts{Total: rows, Added: rows}, imp.Counts)
 	requireValues(t, ingest.Admin, rows, "v")
 	require.Equal(t, rows, count(t, db, "versions"))
-	await(t, "the events", func() bool { return count(t, db, "outbox") == 0 })
+	wait.Until(t, "the events", func() bool { return count(t, db, "outbox") == 0 })
 
 	// A table lock keeps the export's query from finishing before the signal.
 	lock, err := db.Conn(t.Context())
@@ -62,7 +63,7 @@ func TestSIGTERMDuringAnImportAndAnExportLosesNothing(t *testing.T) {
 	require.NoError(t, err)
 	task, err := exporter.Admin.StartExport(t.Context(), itemsReport)
 	require.NoError(t, err)
-	await(t, "the export to start", func() bool { return count(t, db, "tasks WHERE status = 'RUNNING'") == 1 })
+	wait.Until(t, "the export to start", func() bool { return count(t, db, "tasks WHERE status = 'RUNNING'") == 1 })
 	terminate(t, exporter)
 	require.Equal(t, 1, count(t, db, "tasks WHERE finished_at IS NULL AND attempts = 0"), "the task was handed back, at no cost to it")
 	_, err = lock.ExecContext(t.Context(), "UNLOCK TABLES")

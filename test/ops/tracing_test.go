@@ -19,6 +19,7 @@ import (
 	"github.com/sluice/sluice/internal/node"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // listen collects the events of some topics. heard returns the subject of the one on a topic that has a traceparent.
@@ -41,7 +42,7 @@ func listen(t *testing.T, kafka *bus.Kafka, topics ...string) (heard func(topic,
 	}
 	return func(topic, traceParent string) string {
 		var subject any
-		await(t, traceParent+" on "+topic, func() (found bool) { subject, found = subjects.Load(topic + traceParent); return found })
+		wait.Until(t, traceParent+" on "+topic, func() (found bool) { subject, found = subjects.Load(topic + traceParent); return found })
 		return subject.(string)
 	}
 }
@@ -84,7 +85,7 @@ func TestAnIDFindsItsLogLinesAndATraceparentItsEvents(t *testing.T) {
 		`"task":"` + task + `"`:     {node.Exporter, node.Notifier},
 	} {
 		for _, service := range services {
-			await(t, field+" in the log of "+service, func() bool { return strings.Contains(processes[service].Log(), field) })
+			wait.Until(t, field+" in the log of "+service, func() bool { return strings.Contains(processes[service].Log(), field) })
 		}
 	}
 	for _, p := range processes {

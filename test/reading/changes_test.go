@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // Followers that skip some revisions, and apply only what they are sent, must hold what a plain model does.
@@ -123,7 +124,7 @@ func TestACounterThatGoesBackDropsTheSnapshots(t *testing.T) {
 	r.set("shop", "prod", "a", "kept")
 	r.set("shop", "prod", "a", "lost")
 	require.Contains(t, r.get("app", "/configs/shop/prod").body, "lost")
-	r.eventually("the events have gone", func() bool { drained, _ := health.Drained(t.Context(), r.Store); return drained })
+	wait.Until(t, "the events have gone", func() bool { drained, _ := health.Drained(t.Context(), r.Store); return drained })
 	r.execute("UPDATE namespaces SET revision = 1", "DELETE FROM versions WHERE rev = 2", "DELETE FROM revisions WHERE rev = 2")
 	require.Contains(t, r.get("app", "/configs/shop/prod").body, "kept")
 	r.set("shop", "prod", "a", "new")

@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestAReaderOutlastsItsDatabase(t *testing.T) {
@@ -61,6 +62,6 @@ func TestAReaderOutlastsItsDatabase(t *testing.T) {
 	during()
 
 	private.Start(stacktest.MySQLServer)
-	r.eventually("the reader is fresh again", func() bool { return !r.get(admin, "/resolved/shop/prod").stale })
+	wait.Until(t, "the reader is fresh again", func() bool { return !r.get(admin, "/resolved/shop/prod").stale })
 	require.Equal(t, `"2.0.0.2"`, r.get("late", "/resolved/shop/prod").etag)
 }

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,6 +21,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -168,14 +168,7 @@ func (s server) metric(name string) float64 {
 	return value
 }
 
-func (s server) eventually(what string, condition func() bool) {
-	s.t.Helper()
-	for deadline := time.Now().Add(nodetest.Patience); !condition(); time.Sleep(10 * time.Millisecond) {
-		require.True(s.t, time.Now().Before(deadline), "still waiting until "+what)
-	}
-}
-
 func (s server) awaitWatchers(n int) {
 	s.t.Helper()
-	s.eventually(fmt.Sprint(n, " are watching"), func() bool { return s.metric("watchers") == float64(n) })
+	wait.Until(s.t, fmt.Sprint(n, " are watching"), func() bool { return s.metric("watchers") == float64(n) })
 }

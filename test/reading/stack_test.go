@@ -20,6 +20,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func backend(t *testing.T) nodetest.Option { return nodetest.OnStack(t) }
@@ -77,7 +78,7 @@ func TestTwoReadersAreFreshAndNeverShowHalfAnImport(t *testing.T) {
 			m.Ack()
 		}
 	})
-	readers[0].eventually("the first events have come", func() bool { return heard.Load() >= 2 })
+	wait.Until(t, "the first events have come", func() bool { return heard.Load() >= 2 })
 	for _, reader := range readers {
 		for _, query := range []string{"", "?wait=10s"} {
 			others.Go(func() {
@@ -95,8 +96,8 @@ func TestTwoReadersAreFreshAndNeverShowHalfAnImport(t *testing.T) {
 		publish(n)
 		checkBoth(int64(n))
 	}
-	readers[0].eventually("every event has been checked", func() bool { return heard.Load() >= 2*imports })
+	wait.Until(t, "every event has been checked", func() bool { return heard.Load() >= 2*imports })
 	for _, reader := range readers {
-		reader.eventually("each reader has heard every event", func() bool { return reader.metric("events_total") >= 2*(imports-1) })
+		wait.Until(t, "each reader has heard every event", func() bool { return reader.metric("events_total") >= 2*(imports-1) })
 	}
 }

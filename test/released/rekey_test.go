@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // storedSecrets are in a fixture's versions or uploads. The third is from before its key was secret.
@@ -70,7 +70,7 @@ func TestAReleasedDataFolderIsSealedAcrossAKillAndStillWorks(t *testing.T) {
 func TestRekeyRefusesToSealBehindAServerThatHasNoKey(t *testing.T) {
 	c := cluster.Embedded(t)
 	server := c.Start("")
-	require.Eventually(t, func() bool { return strings.Contains(server.Log(), "relaying the outbox") }, time.Minute, 10*time.Millisecond)
+	wait.Until(t, "the notifier runs", func() bool { return strings.Contains(server.Log(), "relaying the outbox") })
 	c.Env = append(c.Env, "SLUICE_SECRETS_KEY="+localKey)
 	_, stderr, status := c.Run("rekey")
 	require.Equal(t, 1, status)

@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestARunningNodeTrimsHistoryAndRefusesWhatIsGone(t *testing.T) {
@@ -29,7 +30,7 @@ func TestARunningNodeTrimsHistoryAndRefusesWhatIsGone(t *testing.T) {
 	}
 	r.awaitEvents()
 	r.age(2 * day)
-	require.Eventually(t, func() bool { return r.count("versions") == 3 }, nodetest.Patience, 20*time.Millisecond)
+	wait.Until(t, "old versions are removed", func() bool { return r.count("versions") == 3 })
 
 	_, err := r.Admin.Namespace(ctx, "shop", "prod", client.Read{Revision: 1})
 	require.Equal(t, events.CodeGone, client.Code(err))
@@ -115,10 +116,10 @@ func TestConcurrentImportsAndReadsLoseNoLiveItem(t *testing.T) {
 		require.Equal(t, events.Success, r.Import(header+file.String(), events.ImportOptions{Prune: true}).Status)
 		published.Store(revision)
 		reads := whole.Load()
-		require.Eventually(t, func() bool { return whole.Load() > reads }, nodetest.Patience, time.Millisecond)
+		wait.Until(t, "another read is whole", func() bool { return whole.Load() > reads })
 	}
 	require.Positive(t, removed.Load(), "retention never ran beside the imports")
-	require.Eventually(t, func() bool { return r.count("versions") == len(stateAt(revisions)) }, nodetest.Patience, 10*time.Millisecond)
+	wait.Until(t, "old versions are removed", func() bool { return r.count("versions") == len(stateAt(revisions)) })
 	ns, err := r.Admin.Namespace(t.Context(), "shop", "prod", client.Read{})
 	require.NoError(t, err)
 	require.Equal(t, stateAt(revisions), values(ns))

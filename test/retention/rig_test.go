@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/services/ingest/retention"
 	"github.com/sluice/sluice/test/internal/nodetest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const day = 24 * time.Hour
@@ -41,10 +42,9 @@ func start(t *testing.T, options ...nodetest.Option) *rig {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, r.db.Close()) })
 	// The node's own first pass must not take what a test expects its pass to.
-	require.Eventually(t, func() bool {
+	wait.Until(t, "the first pass is over", func() bool {
 		return r.count("duties WHERE name = 'retention' AND epoch > attempts AND attempts > 0 AND due_at > 0") == 1
-	},
-		nodetest.Patience, 5*time.Millisecond)
+	})
 	return r
 }
 
@@ -96,5 +96,5 @@ func (r *rig) pass(ages settings.Retention) map[string]int64 {
 }
 
 func (r *rig) awaitEvents() {
-	require.Eventually(r.t, func() bool { return r.count("outbox") == 0 }, nodetest.Patience, 5*time.Millisecond)
+	wait.Until(r.t, "every event is sent", func() bool { return r.count("outbox") == 0 })
 }

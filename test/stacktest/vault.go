@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/test/wait"
 )
 
 // Vault is a test's own HashiCorp Vault on loopback, with its transit engine on.
@@ -45,6 +46,6 @@ func StartVault(t testing.TB) *Vault {
 		_ = server.Wait()
 	})
 	t.Cleanup(stop)
-	require.Eventually(t, func() bool { return vault("secrets", "enable", "transit").Run() == nil }, time.Minute, 100*time.Millisecond)
+	wait.Until(t, "Vault has started", func() bool { return vault("secrets", "enable", "transit").Run() == nil })
 	return &Vault{URL: "http://" + address, Env: []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}, Stop: stop}
 }

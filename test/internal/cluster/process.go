@@ -14,6 +14,7 @@ import (
 
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // Process is one `sluice serve`. It keeps its port and its log across restarts.
@@ -79,20 +80,15 @@ func (p *Process) AwaitReady() {
 	t := p.cluster.t
 	t.Helper()
 	probe := http.Client{Timeout: 5 * time.Second}
-	for deadline := time.Now().Add(time.Minute); ; {
-		if response, err := probe.Get(p.URL + "/readyz"); err == nil {
-			closeErr := response.Body.Close()
-			if closeErr == nil && response.StatusCode == http.StatusOK {
-				return
-			}
-		}
+	wait.Until(t, p.Services+" is ready", func() bool {
 		select {
 		case <-p.exited:
 			t.Fatalf("%s ended before it was ready:\n%s", p.Services, p.Log())
-		case <-time.After(20 * time.Millisecond):
-			require.True(t, time.Now().Before(deadline), "%s was not ready within a minute", p.Services)
+		default:
 		}
-	}
+		response, err := probe.Get(p.URL + "/readyz")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
 }
 
 // Pid is the id of the latest run.

@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 const seaweedVersion = "4.18"
@@ -89,10 +89,8 @@ func StartS3(dir string) (url string, stop func(), err error) {
 	stop = func() { _, _ = server.Process.Kill(), server.Wait() }
 
 	url = fmt.Sprintf("s3://sluice?region=us-east-1&use_path_style=true&endpoint=http://127.0.0.1:%d", ports["s3.port"])
-	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if err = makeBucket(url, ports["filer.port"]); err == nil {
-			return url, stop, nil
-		}
+	if wait.Within(wait.Patience, func() bool { err = makeBucket(url, ports["filer.port"]); return err == nil }) {
+		return url, stop, nil
 	}
 	stop()
 	text, _ := os.ReadFile(log.Name())

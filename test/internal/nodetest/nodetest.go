@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,13 +16,11 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // AdminToken is the admin's token.
 const AdminToken = "admin-token-for-tests"
-
-// Patience is how long a test waits for something that should happen.
-const Patience = 2 * time.Minute
 
 // Option changes the settings.
 type Option func(*settings.Settings)
@@ -101,7 +98,7 @@ func Settle(t testing.TB, c *client.Client) func(*events.Import, error) *events.
 	return func(imp *events.Import, err error) *events.Import {
 		t.Helper()
 		require.NoError(t, err)
-		ctx, cancel := context.WithTimeout(t.Context(), Patience)
+		ctx, cancel := context.WithTimeout(t.Context(), wait.Patience)
 		defer cancel()
 		imp, err = c.Await(ctx, imp.ID, nil)
 		require.NoError(t, err)
