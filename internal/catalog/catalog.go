@@ -1,15 +1,16 @@
 // Package catalog says a model.Message in the reader's language.
 //
-// English is written where the message is made, and zh.json has the Chinese for each code. In an entry, {2} is the
-// message's second argument, {row} is a named param, and {2|status} looks the value up among the words of that kind.
-// A message that has no entry, or lacks a param, as one stored by an earlier release may, stays in English.
+// English is written where the message is made, and zh.json has the Chinese for each code. In an entry, {row} is the
+// message's param of that name, and {row|status} looks its value up among the words of that kind.
+// A message that has no entry, or lacks a param, as one stored in format 1 does, stays in English.
 package catalog
 
 import (
 	"cmp"
-	_ "embed" // for zh.json
+	_ "embed" // for the JSON files
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,18 +49,29 @@ func Accepted(header string) Language {
 	return English
 }
 
-//go:embed zh.json
-var chineseJSON []byte
+var (
+	//go:embed zh.json
+	chineseJSON []byte
+	//go:embed format2.json
+	format2JSON []byte
+)
 
 type entries struct {
 	Messages map[string]string
 	Words    map[string]map[string]string
 }
 
-var chinese = sync.OnceValue(func() (e entries) {
-	_ = json.Unmarshal(chineseJSON, &e) // the tests read the same file
-	return e
-})
+var chinese = decodeOnce[entries](chineseJSON)
+
+// format2Params has, for each code, the names of the params that format 2 stored as 1, 2 and so on.
+var format2Params = decodeOnce[map[string][]string](format2JSON)
+
+func decodeOnce[T any](embedded []byte) func() T {
+	return sync.OnceValue(func() (value T) {
+		_ = json.Unmarshal(embedded, &value) // the tests read the same file
+		return value
+	})
+}
 
 var placeholder = regexp.MustCompile(`\{(\w+)(?:\|(\w+))?\}`)
 
@@ -80,11 +92,11 @@ func (l Language) Text(m model.Message) string {
 }
 
 // Sayf is Text of model.Say.
-func (l Language) Sayf(code, format string, args ...any) string {
-	return l.Text(model.Say(code, format, args...))
+func (l Language) Sayf(code, text string, params ...any) string {
+	return l.Text(model.Say(code, text, params...))
 }
 
-// Fault says a fault as the API carries it, and returns the params that are part of the API: those that have names.
+// Fault says a fault as the API carries it, and returns the params that are part of the API: those that start with a letter.
 func (l Language) Fault(d events.Detail) (message string, named map[string]string) {
 	all := map[string]string{"field": d.Field}
 	for name, value := range d.Params {
@@ -105,16 +117,21 @@ func (l Language) Fault(d events.Detail) (message string, named map[string]strin
 
 // say translates the message whose params start with prefix.
 func (l Language) say(code, english string, params map[string]string, prefix string) string {
-	argument := func(name string) (string, bool) {
-		value, given := params[prefix+name]
-		if inner := params[prefix+name+".code"]; inner != "" {
-			value = l.say(inner, value, params, prefix+name+".")
+	param := func(storedNames ...string) (string, bool) {
+		for _, name := range storedNames {
+			value, given := params[prefix+name]
+			if inner := params[prefix+name+".code"]; inner != "" {
+				value = l.say(inner, value, params, prefix+name+".")
+			}
+			if given {
+				return value, true
+			}
 		}
-		return value, given
+		return "", false
 	}
 	if code == model.JoinedCode {
 		var parts []string
-		for part, given := argument("1"); given; part, given = argument(strconv.Itoa(len(parts) + 1)) {
+		for part, given := param("1"); given; part, given = param(strconv.Itoa(len(parts) + 1)) {
 			parts = append(parts, part)
 		}
 		separator := params[prefix+".separator"]
@@ -126,7 +143,8 @@ func (l Language) say(code, english string, params map[string]string, prefix str
 	entry, whole := chinese().Messages[code]
 	text := placeholder.ReplaceAllStringFunc(entry, func(match string) string {
 		parts := placeholder.FindStringSubmatch(match)
-		value, given := argument(parts[1])
+		name := parts[1]
+		value, given := param(model.PrivatePrefix+name, strconv.Itoa(slices.Index(format2Params()[code], name)+1), name)
 		whole = whole && given
 		return cmp.Or(l.Word(parts[2], value), value)
 	})

@@ -19,16 +19,26 @@ func TestAccepted(t *testing.T) {
 }
 
 func TestMessagesWithinMessagesAreTranslated(t *testing.T) {
-	rows := model.Say("hidden_rows", "hidden rows are imported too: %s", model.Listed([]string{"2", "3"}, 7))
+	rows := model.Say("hidden_rows", "hidden rows are imported too: {rows}", "rows", model.Listed([]string{"2", "3"}, 7))
 	m := model.Join("; ", model.Origin{Sheet: "Q1"}.Before(rows), model.Message{Text: "from elsewhere"})
 	assert.Equal(t, `sheet "Q1": hidden rows are imported too: 2, 3 and 7 more; from elsewhere`, English.Text(m))
 	assert.Equal(t, `工作表 "Q1"：隐藏的行也会导入：2, 3 等（另有 7 个）；from elsewhere`, Chinese.Text(m))
 	assert.Equal(t, "hidden_rows", m.Gist())
 }
 
-func TestAnArgumentKeepsItsBoundAndStaysText(t *testing.T) {
-	m := model.Say("no_key", "%s has no key %.5q; keys are case-sensitive", "{2}/prod", "{1}%s and much more")
-	assert.Equal(t, `{2}/prod 中没有配置键 "{1}%s"（区分大小写）`, Chinese.Text(m))
+func TestAParamKeepsItsBoundAndStaysText(t *testing.T) {
+	m := model.Say("no_key", "{namespace} has no key {key}", "namespace", "{key}/prod", "key", model.Quote("{namespace}%s and more", 13))
+	assert.Equal(t, `{key}/prod has no key "{namespace}%s"`, English.Text(m))
+	assert.Equal(t, `{key}/prod 中没有配置键 "{namespace}%s"（区分大小写）`, Chinese.Text(m))
+}
+
+func TestAMessageOfFormat2IsTranslatedByItsNumberedParams(t *testing.T) {
+	m := model.Message{Code: "placed", Text: `sheet "Q1": hidden rows are imported too: 2, 3`, Params: []string{
+		"1", `sheet "Q1"`, "1.code", "place.sheet", "1.1", `"Q1"`,
+		"2", "hidden rows are imported too: 2, 3", "2.code", "hidden_rows", "2.1", "2, 3",
+	}}
+	assert.Equal(t, `工作表 "Q1"：隐藏的行也会导入：2, 3`, Chinese.Text(m))
+	assert.Equal(t, "hidden_rows", m.Gist())
 }
 
 func TestWhatAnEarlierReleaseStoredStaysInEnglishIfItLacksParams(t *testing.T) {
@@ -42,8 +52,8 @@ func TestWhatAnEarlierReleaseStoredStaysInEnglishIfItLacksParams(t *testing.T) {
 	}
 }
 
-func TestOnlyNamedParamsAreShown(t *testing.T) {
-	params := map[string]string{"length": "9", "limit": "8", "unit": "bytes", "1": "9", model.VariantParam: ""}
+func TestPrivateParamsAreNotShown(t *testing.T) {
+	params := map[string]string{"length": "9", "limit": "8", "unit": "bytes", "1": "9", "_who": "ann", model.VariantParam: ""}
 	message, named := Chinese.Fault(events.Detail{Field: "value", Code: "too_long", Params: params})
 	assert.Equal(t, "配置值有 9 字节，上限为 8，请缩短", message)
 	assert.Equal(t, map[string]string{"length": "9", "limit": "8", "unit": "bytes"}, named)

@@ -107,11 +107,21 @@ func codePositions(files []*ast.File) map[string][]int {
 	return positions
 }
 
-// usedCodes returns each code in the source, with the texts that follow it there.
-func usedCodes(t *testing.T) map[string][]string {
+// A use is a place in the source that says a message.
+type use struct {
+	// text is the English, or the part of it that is written out there.
+	text string
+	// given has the string literals that follow the text, among which are the names of its params.
+	given []string
+	// complete is true if the place gives the params itself, and does not leave them to a helper.
+	complete bool
+}
+
+// usedCodes returns each code in the source, with its uses.
+func usedCodes(t *testing.T) map[string][]use {
 	files := sources(t)
 	positions := codePositions(files)
-	codes := map[string][]string{"placed": {"%s: %s"}}
+	codes := map[string][]use{"placed": {{text: "{place}: {text}"}}}
 	isCode := regexp.MustCompile(`^[a-z][a-z0-9_.]+$`).MatchString
 	take := func(values []ast.Expr, at ...int) {
 		// Where functions share a name, the code is the first literal that any of them would take for one.
@@ -119,7 +129,15 @@ func usedCodes(t *testing.T) map[string][]string {
 			if i < len(values) && literal(values[i]) != "" {
 				code := literal(values[i])
 				assert.True(t, isCode(code), "%q needs a code before it", code)
-				codes[code] = append(codes[code], literal(values[min(i+1, len(values)-1)]))
+				u := use{text: literal(values[min(i+1, len(values)-1)]), complete: len(values) > i+2}
+				for _, value := range values[i+1:] {
+					for node := range ast.Preorder(value) {
+						if lit, ok := node.(*ast.BasicLit); ok {
+							u.given = append(u.given, literal(lit))
+						}
+					}
+				}
+				codes[code] = append(codes[code], u)
 				return
 			}
 		}
@@ -139,7 +157,8 @@ func usedCodes(t *testing.T) map[string][]string {
 					}
 				}
 				if code := keyed(n, "Code"); code != nil && lastName(n.Type) != "Report" {
-					take([]ast.Expr{code, keyed(n, "Format")}, 0)
+					take(slices.DeleteFunc([]ast.Expr{code, keyed(n, "Text"), keyed(n,
+						"Params")}, func(e ast.Expr) bool { return e == nil }), 0)
 				}
 				hasMessage := lastName(n.Type) == "Fault" && keyed(n, "Message") != nil
 				assert.False(t, hasMessage && keyed(n, "Code") == nil, "package %s has a Fault with no code", file.Name)
@@ -165,15 +184,30 @@ func TestEveryMessageIsTranslated(t *testing.T) {
 			t.Errorf("zh.json translates %s, which nothing says", code)
 		}
 	}
-	verbs := regexp.MustCompile(`%[.\d]*[a-zA-Z]`)
-	for code, formats := range used {
+	for code, uses := range used {
 		entry := chinese().Messages[code]
-		assert.NotEmpty(t, entry, "zh.json needs a translation of %s: %q", code, formats)
+		assert.NotEmpty(t, entry, "zh.json needs a translation of %s: %q", code, uses[0].text)
 		for _, parts := range placeholder.FindAllStringSubmatch(entry, -1) {
-			assert.True(t, parts[2] == "" || chinese().Words[parts[2]] != nil, "%s: there are no words of the kind %s", code, parts[2])
-			n, _ := strconv.Atoi(parts[1])
-			for _, format := range formats {
-				assert.LessOrEqual(t, n, len(verbs.FindAllString(format, -1)), "%s has too few arguments for %s: %q", code, parts[0], format)
+			name, kind := parts[1], parts[2]
+			assert.True(t, kind == "" || chinese().Words[kind] != nil, "%s: there are no words of the kind %s", code, kind)
+			for _, u := range uses {
+				known := strings.Contains(u.text, "{"+name+"}") || slices.Contains(u.given, name) || slices.Contains(addedByHelpers, name)
+				assert.True(t, known, "%s has no param for %s: %q", code, parts[0], u.text)
+			}
+		}
+	}
+}
+
+// addedByHelpers are the params that a fault's helper adds, so that the place which words the fault does not name them.
+var addedByHelpers = []string{"field", "dependency", "want"}
+
+func TestEveryMessageIsGivenItsParams(t *testing.T) {
+	verb := regexp.MustCompile(`%[.\d]*[dqsv]\b`)
+	for code, uses := range usedCodes(t) {
+		for _, u := range uses {
+			assert.NotRegexp(t, verb, u.text, "%s: write {name}, and give the name before its value", code)
+			for _, parts := range placeholder.FindAllStringSubmatch(u.text, -1) {
+				assert.True(t, !u.complete || slices.Contains(u.given, parts[1]), "%s is given no %s", code, parts[0])
 			}
 		}
 	}

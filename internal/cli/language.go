@@ -16,6 +16,6 @@ func localLanguage() catalog.Language {
 }
 
 // tell prints a line in the locale's language.
-func (a *app) tell(code, format string, args ...any) {
-	a.say("%s", a.language.Sayf(code, format, args...))
+func (a *app) tell(code, text string, params ...any) {
+	a.say("%s", a.language.Sayf(code, text, params...))
 }

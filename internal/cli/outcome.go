@@ -78,7 +78,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		a.say("%d%%, %s", imp.Progress, phaseText(imp))
 	}
 	if imp.RolledBackBy != "" {
-		a.tell("outcome.rolled_back", "Rolled back by import %s", imp.RolledBackBy)
+		a.tell("outcome.rolled_back", "Rolled back by import {import}", "import", imp.RolledBackBy)
 	}
 	a.printCredits(imp)
 	if imp.Counts.Total > 0 {
@@ -89,7 +89,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		a.say("%s", imp.ErrorMessage)
 	}
 	for _, warning := range imp.Warnings {
-		a.tell("outcome.warning", "Warning: %s", warning)
+		a.tell("outcome.warning", "Warning: {warning}", "warning", warning)
 	}
 	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
 		limit := changesShown
@@ -99,11 +99,12 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		// The import has its outcome whether or not this read works.
 		page, err := c.Changes(ctx, imp.ID, false, client.Paging{Limit: limit})
 		if err != nil {
-			a.tell("outcome.unlisted", "The changes cannot be listed: %s", err)
+			a.tell("outcome.unlisted", "The changes cannot be listed: {cause}", "cause", err)
 		} else {
 			a.printChanges(page.Items)
 			if total > len(page.Items) {
-				a.tell("outcome.more", "… and %d more: %s", total-len(page.Items), commandLine("imports", imp.ID, "--changes"))
+				a.tell("outcome.more", "… and {count} more: {command}",
+					"count", total-len(page.Items), "command", commandLine("imports", imp.ID, "--changes"))
 			}
 		}
 	}
@@ -111,7 +112,8 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		a.say("")
 		a.printErrors(imp, imp.Errors)
 		if len(imp.Errors) == events.Shown {
-			a.tell("outcome.first_errors", "These are the first %d. For all: %s", events.Shown, commandLine("imports", imp.ID, "--errors"))
+			a.tell("outcome.first_errors", "These are the first {count}. For all: {command}",
+				"count", events.Shown, "command", commandLine("imports", imp.ID, "--errors"))
 		}
 	}
 	if steps := nextSteps(imp); len(steps) > 0 {
@@ -131,7 +133,7 @@ func (a *app) printNewNamespaces(imp *events.Import) {
 		names = append(names, ns.App+"/"+ns.Env)
 	}
 	if len(names) > 0 {
-		a.tell("outcome.new_namespaces", "New namespaces: %s", model.Listed(names, imp.NewNamespaceCount-len(names)))
+		a.tell("outcome.new_namespaces", "New namespaces: {names}", "names", model.Listed(names, imp.NewNamespaceCount-len(names)))
 	}
 }
 
@@ -139,24 +141,24 @@ func rowCount(n int) model.Message {
 	if n == 1 {
 		return model.Say("count.one_row", "1 row")
 	}
-	return model.Say("count.rows", "%d rows", n)
+	return model.Say("count.rows", "{count} rows", "count", n)
 }
 
 func countsOf(c events.Counts) model.Message {
 	var parts []model.Message
-	add := func(n int, code, format string) {
+	add := func(n int, code, text string) {
 		if n > 0 {
-			parts = append(parts, model.Say(code, format, n))
+			parts = append(parts, model.Say(code, text, "count", n))
 		}
 	}
-	add(c.Added, "count.added", "%d added")
-	add(c.Updated, "count.updated", "%d updated")
-	add(c.Deleted, "count.deleted", "%d deleted")
-	add(c.Unchanged, "count.unchanged", "%d unchanged")
-	add(c.Skipped, "count.skipped", "%d skipped")
-	add(c.NotApplied, "count.not_applied", "%d not applied")
-	add(c.Failed, "count.failed", "%d failed")
-	add(c.Pruned, "count.pruned", "%d pruned")
+	add(c.Added, "count.added", "{count} added")
+	add(c.Updated, "count.updated", "{count} updated")
+	add(c.Deleted, "count.deleted", "{count} deleted")
+	add(c.Unchanged, "count.unchanged", "{count} unchanged")
+	add(c.Skipped, "count.skipped", "{count} skipped")
+	add(c.NotApplied, "count.not_applied", "{count} not applied")
+	add(c.Failed, "count.failed", "{count} failed")
+	add(c.Pruned, "count.pruned", "{count} pruned")
 	return model.Join(", ", parts...)
 }
 
@@ -226,11 +228,11 @@ func placeOf(e events.RowError) model.Message {
 	case e.Sheet == "" && e.Row == 0:
 		return model.Say("place.file", "file")
 	case e.Sheet == "" || model.IsFileName(e.Sheet):
-		return model.Origin{Sheet: e.Sheet, Line: e.Row}.Said()
+		return model.Origin{Sheet: e.Sheet, Line: e.Row}.AsMessage()
 	case e.Row == 0:
-		return model.Say("place.sheet", "sheet %s", e.Sheet)
+		return model.Say("place.sheet", "sheet {sheet}", "sheet", e.Sheet)
 	}
-	return model.Say("place.sheet_row", "sheet %s, row %d", e.Sheet, e.Row)
+	return model.Say("place.sheet_row", "sheet {sheet}, row {row}", "sheet", e.Sheet, "row", e.Row)
 }
 
 // step is something that a person may want to do next.

@@ -75,7 +75,8 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	a.huma.UseMiddleware(a.admit)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, r, model.Fail(events.CodeNotFound, "no_route",
-			"this server has no route %s %.200s; /openapi.json lists its routes", r.Method, r.URL.EscapedPath()))
+			"this server has no route {method} {path}; /openapi.json lists its routes",
+			"method", r.Method, "path", model.Cut(r.URL.EscapedPath(), 200)))
 	})
 	return a
 }
@@ -102,7 +103,8 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
 			status = writeError(w, r, model.Fail(events.CodeTooMany, "too_many_requests",
-				"%s already has %d requests in progress; wait for some to end, or raise limits.waiting", call.Name, a.MaxWaiting))
+				"{who} already has {limit} requests in progress; wait for some to end, or raise limits.waiting",
+				"who", call.Name, "limit", a.MaxWaiting))
 			return
 		}
 	}

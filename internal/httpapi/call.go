@@ -53,15 +53,15 @@ func (c *Call) Need(action auth.Action, name model.Name) error {
 	if c.Can(action, name.App, name.Env) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "no_grant", "%s has no %s grant on %s; ask an administrator for one",
-		c.Name, action, fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
+	return model.RefuseRequest(model.Forbidden, "no_grant", "{who} has no {grant} grant on {namespace}; ask an administrator for one",
+		"who", c.Name, "grant", action, "namespace", fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
 }
 
 // NeedToReveal refuses a caller who asks for secrets across namespaces, and may see none anywhere.
 func (c *Call) NeedToReveal(asks bool) error {
 	if asks && !c.CanSomewhere(auth.Reveal) {
 		return model.RefuseRequest(model.Forbidden, "no_grant.reveal",
-			"%s has no reveal grant; leave reveal out, or ask an administrator for one", c.Name)
+			"{who} has no reveal grant; leave reveal out, or ask an administrator for one", "who", c.Name)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func init() {
 }
 
 func humaFailure(status int, message string, causes []error) *model.Failure {
-	f := model.Fail(status*100+1, "unreadable_request", "%s", message)
+	f := model.Fail(status*100+1, "unreadable_request", "{cause}", "cause", message)
 	if status == http.StatusUnprocessableEntity {
 		f = &model.Failure{Code: events.CodeInvalid, Message: model.NotValid}
 	}
@@ -56,7 +56,7 @@ func humaFailure(status int, message string, causes []error) *model.Failure {
 			if !nested {
 				field = d.Location
 			}
-			f.Faults = append(f.Faults, model.Say("against_schema", "%s", d.Message).In(field))
+			f.Faults = append(f.Faults, model.Say("against_schema", "{cause}", "cause", d.Message).In(field))
 		}
 	}
 	return f
@@ -78,7 +78,7 @@ func known(err error) *model.Failure {
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		if refusal.Message.Text == "" {
-			return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.Said(), Faults: refusal.Faults}
+			return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.AsMessage(), Faults: refusal.Faults}
 		}
 		return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.Message, Faults: refusal.Faults}
 	}
@@ -88,11 +88,13 @@ func known(err error) *model.Failure {
 	switch first, queued := errors.AsType[*model.QueueError](err); {
 	case queued && first.Held:
 		return model.Fail(events.CodeHeld, "namespace_held",
-			"import %s by %s holds this namespace; wait for it to finish, or run: sluice cancel %[1]s", first.ImportID, first.Operator)
+			"import {import} by {who} holds this namespace; wait for it to finish, or run: sluice cancel {import}",
+			"import", first.ImportID, "who", first.Operator)
 	case queued:
 		return model.Fail(events.CodeHeld, "namespace_held.queued",
-			"import %s by %s was accepted earlier and may change this namespace; wait for it to finish, or run: sluice cancel %[1]s",
-			first.ImportID, first.Operator)
+			"import {import} by {who} was accepted earlier and may change this namespace; "+
+				"wait for it to finish, or run: sluice cancel {import}",
+			"import", first.ImportID, "who", first.Operator)
 	case errors.Is(err, model.ErrStale):
 		return model.Fail(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
 	case errors.Is(err, model.ErrSkipped):

@@ -82,7 +82,7 @@ func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Failu
 	caller.EndBy(identity.Expires)
 	if len(caller.Actor().Principals) == 0 {
 		return caller, model.Fail(events.CodeForbidden, "no_principal",
-			"%s has signed in, but no principal's claims select them; ask an administrator for access", caller.Name)
+			"{who} has signed in, but no principal's claims select them; ask an administrator for access", "who", caller.Name)
 	}
 	return caller, nil
 }

@@ -27,8 +27,8 @@ var strictJSON = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 // a bare ?dryRun counts as false, and of two values only the first is seen.
 func checkQuery(op *huma.Operation, raw string) *model.Failure {
 	var faults []model.Fault
-	add := func(field, code, format string, args ...any) {
-		faults = append(faults, model.Say(code, format, args...).In(field))
+	add := func(field, code, text string, params ...any) {
+		faults = append(faults, model.Say(code, text, params...).In(field))
 	}
 	query, err := url.ParseQuery(raw)
 	if err != nil {
@@ -40,7 +40,7 @@ func checkQuery(op *huma.Operation, raw string) *model.Failure {
 		case len(values) > 1:
 			add(p.Name, "repeated_parameter", "is given more than once; give it once")
 		case values[0] == "" && p.Schema.Type == huma.TypeBoolean:
-			add(p.Name, "bare_flag", "needs a value; write %s=true or %[1]s=false", p.Name)
+			add(p.Name, "bare_flag", "needs a value; write {name}=true or {name}=false", "name", p.Name)
 		}
 	}
 	if len(faults) == 0 {
@@ -55,7 +55,7 @@ func ExactPaths(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p := strings.TrimSuffix(r.URL.EscapedPath(), "/"); strings.HasPrefix(p, Prefix) && path.Clean(p) != p {
 			writeError(w, r, model.Fail(events.CodeInvalid, "bad_path",
-				"the path has an empty, . or .. segment; in a key, write / as %%2F and . as %%2E"))
+				"the path has an empty, . or .. segment; in a key, write / as %2F and . as %2E"))
 			return
 		}
 		next.ServeHTTP(w, r)

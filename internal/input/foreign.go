@@ -12,7 +12,7 @@ import (
 
 var (
 	saveAs      = model.Say("format_fix.save_as", "save the table as .xlsx or CSV")
-	openAndSave = model.Say("format_fix.open", "open it in a spreadsheet and %s", saveAs)
+	openAndSave = model.Say("format_fix.open", "open it in a spreadsheet and {save}", "save", saveAs)
 	unpack      = model.Say("format_fix.unpack", "unpack it and upload the .xlsx or CSV file inside")
 	markup      = model.Say("format.markup", "HTML or XML")
 )
@@ -23,10 +23,10 @@ var foreignFormats = map[string]struct{ what, fix model.Message }{
 	".pdf":  {model.Say("format.pdf", "a PDF"), saveAs},
 	".html": {markup, openAndSave},
 	".xml":  {markup, openAndSave},
-	".json": {model.Message{Text: "JSON"}, model.Say("format_fix.json", "%s, or give --format json", saveAs)},
+	".json": {model.Message{Text: "JSON"}, model.Say("format_fix.json", "{save}, or give --format json", "save", saveAs)},
 	".zip": {
 		model.Say("format.zip", "a zip archive, or a document such as an Apple Numbers file"),
-		model.Say("format_fix.either", "%s, or %s", unpack, saveAs),
+		model.Say("format_fix.either", "{unpack}, or {save}", "unpack", unpack, "save", saveAs),
 	},
 	".gz":  {archiveOf("gzip"), unpack},
 	".zst": {archiveOf("zstd"), unpack},
@@ -35,11 +35,13 @@ var foreignFormats = map[string]struct{ what, fix model.Message }{
 	".rar": {archiveOf("RAR"), unpack},
 	"": {
 		model.Say("format.binary", "binary data, or UTF-16 text with no byte-order mark"),
-		model.Say("format_fix.utf16", "%s, or give --encoding utf-16le", saveAs),
+		model.Say("format_fix.utf16", "{save}, or give --encoding utf-16le", "save", saveAs),
 	},
 }
 
-func archiveOf(kind string) model.Message { return model.Say("format.archive", "a %s archive", kind) }
+func archiveOf(kind string) model.Message {
+	return model.Say("format.archive", "a {kind} archive", "kind", kind)
+}
 
 // nameFormat words the refusal of a file that no format recognised. If the file is
 // of a kind that Sluice does read, the format's own refusal says more.
@@ -56,7 +58,8 @@ func nameFormat(file *io.SectionReader, own *model.Refusal) error {
 	}
 	format, listed := foreignFormats[kind.Extension()]
 	if !listed {
-		format.what, format.fix = model.Say("format.other", "a %s file", kind.Extension()), saveAs
+		format.what, format.fix = model.Say("format.other", "a {kind} file", "kind", kind.Extension()), saveAs
 	}
-	return model.RefuseInput("unsupported_format", "the file is %s, which cannot be imported; %s", format.what, format.fix)
+	return model.RefuseInput("unsupported_format", "the file is {format}, which cannot be imported; {fix}",
+		"format", format.what, "fix", format.fix)
 }

@@ -13,7 +13,8 @@ var Formats = []string{"xlsx", "csv", "yaml", "properties", "json", "env", "spri
 // CheckFormat reports whether there is such a format. The empty name leaves it to the file.
 func CheckFormat(name string) error {
 	if name != "" && !slices.Contains(Formats, name) {
-		return model.Say("unknown_format", "unknown format %.40q; use one of %s", name, strings.Join(Formats, ", "))
+		return model.Say("unknown_format", "unknown format {format}; use one of {formats}",
+			"format", model.Quote(name, 40), "formats", strings.Join(Formats, ", "))
 	}
 	return nil
 }

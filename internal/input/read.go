@@ -38,8 +38,8 @@ func ReadFile(ctx context.Context, path string, opts sheet.Options, each func(*m
 
 func readAnyFormat(ctx context.Context, file *io.SectionReader, r *sheet.Reading) error {
 	if file.Size() > r.Limits.FileBytes {
-		return model.RefuseInput("file_too_large", "the file is larger than the limit of %s; split it into several files",
-			sheet.SizeText(r.Limits.FileBytes))
+		return model.RefuseInput("file_too_large", "the file is larger than the limit of {limit}; split it into several files",
+			"limit", sheet.SizeText(r.Limits.FileBytes))
 	}
 	start, err := io.ReadAll(io.NewSectionReader(file, 0, 4))
 	if err != nil {

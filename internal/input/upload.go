@@ -65,7 +65,7 @@ func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) 
 	if isNamed && hasRows {
 		warnings = append(warnings,
 			model.Say("read_as_table",
-				"the file has a table's header, so it is read as a table; if it is not one, give --format %s", byName))
+				"the file has a table's header, so it is read as a table; if it is not one, give --format {format}", "format", byName))
 	}
 	return Result{Warnings: warnings}, err
 }

@@ -32,21 +32,21 @@ type Origin struct {
 	Line int
 }
 
-func (o Origin) String() string { return o.Said().Text }
+func (o Origin) String() string { return o.AsMessage().Text }
 
-// Said words the place, or is empty if none is known.
-func (o Origin) Said() Message {
+// AsMessage words the place, or is empty if none is known.
+func (o Origin) AsMessage() Message {
 	switch {
 	case IsFileName(o.Sheet) && o.Line > 0:
-		return Say("place.file_line", "%.255s, line %d", o.Sheet, o.Line)
+		return Say("place.file_line", "{file}, line {line}", "file", Cut(o.Sheet, 255), "line", o.Line)
 	case IsFileName(o.Sheet):
 		return Message{Text: fmt.Sprintf("%.255s", o.Sheet)}
 	case o.Sheet != "" && o.Line > 0:
-		return Say("place.sheet_row", "sheet %.64q, row %d", o.Sheet, o.Line)
+		return Say("place.sheet_row", "sheet {sheet}, row {row}", "sheet", Quote(o.Sheet, 64), "row", o.Line)
 	case o.Sheet != "":
-		return Say("place.sheet", "sheet %.64q", o.Sheet)
+		return Say("place.sheet", "sheet {sheet}", "sheet", Quote(o.Sheet, 64))
 	case o.Line > 0:
-		return Say("place.row", "row %d", o.Line)
+		return Say("place.row", "row {row}", "row", o.Line)
 	}
 	return Message{}
 }
@@ -56,7 +56,7 @@ func (o Origin) Before(m Message) Message {
 	if o == (Origin{}) {
 		return m
 	}
-	return o.Said().Then(m)
+	return o.AsMessage().Then(m)
 }
 
 // Change is what someone asks to be done to one key. Every input yields Changes, and

@@ -44,10 +44,11 @@ func (e *QueueError) Error() string { return "import " + e.ImportID + " goes fir
 // NoSuchNamespace is the answer about a namespace that has no revision.
 func NoSuchNamespace(name Name) error {
 	return Fail(events.CodeNotFound, "no_namespace",
-		"nothing has been published in %.100s; `sluice get` lists the namespaces", name.String())
+		"nothing has been published in {namespace}; `sluice get` lists the namespaces", "namespace", Cut(name.String(), 100))
 }
 
 // NoSuchKey is the answer about a key that does not exist.
 func NoSuchKey(name Name, key string) error {
-	return Fail(events.CodeNotFound, "no_key", "%s has no key %.255q; keys are case-sensitive", name, key)
+	return Fail(events.CodeNotFound, "no_key", "{namespace} has no key {key}; keys are case-sensitive",
+		"namespace", name, "key", Quote(key, 255))
 }

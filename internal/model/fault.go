@@ -15,8 +15,8 @@ type Fault struct {
 	Params  []string
 }
 
-// Said returns the fault's message. Its translation may name the field.
-func (f *Fault) Said() Message {
+// AsMessage returns the fault's message. Its translation may name the field.
+func (f *Fault) AsMessage() Message {
 	return Message{f.Code, f.Message, slices.Concat(f.Params, []string{"field", f.Field})}
 }
 
@@ -53,13 +53,13 @@ type Refusal struct {
 }
 
 // RefuseInput returns the refusal of an input that has one fault.
-func RefuseInput(code, format string, args ...any) *Refusal {
-	return &Refusal{Faults: []Fault{Say(code, format, args...).In("")}}
+func RefuseInput(code, text string, params ...any) *Refusal {
+	return &Refusal{Faults: []Fault{Say(code, text, params...).In("")}}
 }
 
 // RefuseRequest returns the refusal of a request.
-func RefuseRequest(grounds Grounds, code, format string, args ...any) *Refusal {
-	return &Refusal{Grounds: grounds, Message: Say(code, format, args...)}
+func RefuseRequest(grounds Grounds, code, text string, params ...any) *Refusal {
+	return &Refusal{Grounds: grounds, Message: Say(code, text, params...)}
 }
 
 // NotValid heads a list of a request's faults.
@@ -74,8 +74,8 @@ func InvalidRequest(faults ...Fault) error {
 }
 
 // RefuseField returns the refusal of a request that has one fault.
-func RefuseField(field, code, format string, args ...any) error {
-	return InvalidRequest(Say(code, format, args...).In(field))
+func RefuseField(field, code, text string, params ...any) error {
+	return InvalidRequest(Say(code, text, params...).In(field))
 }
 
 // At says where all of the refusal's faults lie.
@@ -86,16 +86,16 @@ func (r *Refusal) At(sheet string, line int) *Refusal {
 	return r
 }
 
-func (r *Refusal) Error() string { return r.Said().Text }
+func (r *Refusal) Error() string { return r.AsMessage().Text }
 
-// Said returns the refusal with all of its faults.
-func (r *Refusal) Said() Message {
+// AsMessage returns the refusal with all of its faults.
+func (r *Refusal) AsMessage() Message {
 	if r.Message.Text != "" {
 		return withFaults(r.Message, r.Faults)
 	}
 	sentences := make([]Message, len(r.Faults))
 	for i, f := range r.Faults {
-		sentences[i] = f.Origin.Before(f.Said())
+		sentences[i] = f.Origin.Before(f.AsMessage())
 	}
 	return Join("; ", sentences...)
 }
@@ -104,7 +104,7 @@ func (r *Refusal) Said() Message {
 func withFaults(heading Message, faults []Fault) Message {
 	lines := []Message{heading}
 	for _, f := range faults {
-		lines = append(lines, Say("field_fault", "%s: %s", f.Field, f.Said()))
+		lines = append(lines, Say("field_fault", "{name}: {fault}", "name", f.Field, "fault", f.AsMessage()))
 	}
 	return Join("\n  ", lines...)
 }
@@ -117,12 +117,12 @@ type Failure struct {
 	Faults  []Fault
 }
 
-func (f *Failure) Error() string { return f.Said().Text }
+func (f *Failure) Error() string { return f.AsMessage().Text }
 
-// Said returns the failure with all of its faults.
-func (f *Failure) Said() Message { return withFaults(f.Message, f.Faults) }
+// AsMessage returns the failure with all of its faults.
+func (f *Failure) AsMessage() Message { return withFaults(f.Message, f.Faults) }
 
 // Fail returns a Failure. status is one of the API's numbers, and code is the message's.
-func Fail(status int, code, format string, args ...any) *Failure {
-	return &Failure{Code: status, Message: Say(code, format, args...)}
+func Fail(status int, code, text string, params ...any) *Failure {
+	return &Failure{Code: status, Message: Say(code, text, params...)}
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +13,8 @@ type Message struct {
 	// Code never changes, so that programs and translations can rely on it. Text from elsewhere has none.
 	Code string `json:"code,omitempty"`
 	Text string `json:"text"`
-	// Params are what Text was built from, as a name, a value, a name and so on. Those of Say are named 1, 2 and so on.
-	// If argument 2 is itself a message, 2.code is its code, and 2.1 its first argument.
+	// Params are what Text was built from, as a name, a value, a name and so on. The API shows those whose names start
+	// with a letter. If the param _place is itself a message, _place.code is its code, and _place._row one of its params.
 	Params []string `json:"params,omitempty"`
 }
 
@@ -28,11 +27,14 @@ const (
 	placedCode = "placed"
 )
 
-// A Speaker can be put into words. As an argument of Say, it is translated too.
-type Speaker interface{ Said() Message }
+// PrivatePrefix starts the stored name of a param of Say, which only translations use.
+const PrivatePrefix = "_"
 
-// Said implements Speaker.
-func (m Message) Said() Message { return m }
+// Translatable is a value that can be put into words. As a param of Say, it is translated too.
+type Translatable interface{ AsMessage() Message }
+
+// AsMessage implements Translatable.
+func (m Message) AsMessage() Message { return m }
 
 func (m Message) Error() string { return m.Text }
 
@@ -44,30 +46,32 @@ func Worded(code, text string, params ...string) Message {
 	return Message{code, text, params}
 }
 
-// verbs finds the verbs of a format. One with an index, such as %[1]s, only repeats an argument.
-var verbs = regexp.MustCompile(`%[.\d]*[a-zA-Z%]`)
-
-// Say formats a message. A translation gets each argument as the format has written it, so with the same quotes and bounds.
-func Say(code, format string, args ...any) Message {
-	m := Worded(code, fmt.Sprintf(format, args...))
-	n := 0
-	for _, verb := range verbs.FindAllString(format, -1) {
-		if verb != "%%" && n < len(args) {
-			n++
-			m.addArgument(n, fmt.Sprintf(verb, args[n-1]), args[n-1])
-		}
+// Say fills in a message. Its params are a name, a value, a name and so on, and {name} in the text stands for that value.
+func Say(code, text string, params ...any) Message {
+	m := Worded(code, text)
+	var values []string
+	for pair := range slices.Chunk(params, 2) {
+		name, value := pair[0].(string), fmt.Sprint(pair[1])
+		values = append(values, "{"+name+"}", value)
+		m.addParam(PrivatePrefix+name, value, pair[1])
 	}
+	m.Text = strings.NewReplacer(values...).Replace(text)
 	return m
 }
 
-func (m *Message) addArgument(n int, text string, arg any) {
-	name := strconv.Itoa(n)
+// Quote puts quotes around someone's text for a message, and keeps at most so many characters of it.
+func Quote(text any, most int) string { return fmt.Sprintf("%.*q", most, text) }
+
+// Cut is Quote without the quotes.
+func Cut(text any, most int) string { return fmt.Sprintf("%.*s", most, text) }
+
+func (m *Message) addParam(name, text string, value any) {
 	m.Params = append(m.Params, name, text)
-	speaker, ok := arg.(Speaker)
+	nested, ok := value.(Translatable)
 	if !ok {
 		return
 	}
-	if inner := speaker.Said(); inner.Code != "" {
+	if inner := nested.AsMessage(); inner.Code != "" {
 		m.Params = append(m.Params, name+".code", inner.Code)
 		for i := 0; i+1 < len(inner.Params); i += 2 {
 			m.Params = append(m.Params, name+"."+inner.Params[i], inner.Params[i+1])
@@ -82,7 +86,7 @@ func Join(separator string, parts ...Message) Message {
 	}
 	m := Message{Code: JoinedCode, Text: strings.Join(Texts(parts), separator), Params: []string{".separator", separator}}
 	for i, part := range parts {
-		m.addArgument(i+1, part.Text, part)
+		m.addParam(strconv.Itoa(i+1), part.Text, part)
 	}
 	return m
 }
@@ -90,15 +94,15 @@ func Join(separator string, parts ...Message) Message {
 // Listed names the first few of many things, and counts the rest.
 func Listed(first []string, more int) Message {
 	if more > 0 {
-		return Say("and_more", "%s and %d more", strings.Join(first, ", "), more)
+		return Say("and_more", "{first} and {count} more", "first", strings.Join(first, ", "), "count", more)
 	}
 	return Message{Text: strings.Join(first, ", ")}
 }
 
 // MessageOf returns what an error says.
 func MessageOf(err error) Message {
-	if speaker, ok := err.(Speaker); ok {
-		return speaker.Said()
+	if translatable, ok := err.(Translatable); ok {
+		return translatable.AsMessage()
 	}
 	return Message{Text: err.Error()}
 }
@@ -112,18 +116,23 @@ func Texts(messages []Message) (texts []string) {
 }
 
 // Then follows a place with what is to be said of it.
-func (m Message) Then(said Message) Message { return Say(placedCode, "%s: %s", m, said) }
+func (m Message) Then(text Message) Message {
+	return Say(placedCode, "{place}: {text}", "place", m, "text", text)
+}
 
 // Gist returns the code of what a message says. Of one that only holds others, that is the first's, places aside.
 func (m Message) Gist() string {
-	code, path := m.Code, ""
+	code, path, params := m.Code, "", m.ParamMap()
 	for code == JoinedCode || code == placedCode {
-		if code == JoinedCode {
+		switch _, numbered := params[path+"2"]; {
+		case code == JoinedCode:
 			path += "1."
-		} else {
+		case numbered: // as format 2 stored it
 			path += "2."
+		default:
+			path += PrivatePrefix + "text."
 		}
-		code = paramMap(m.Params)[path+"code"]
+		code = params[path+"code"]
 	}
 	return code
 }

@@ -26,9 +26,11 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 	}
 	if len(protected) > 0 {
 		t.Warn("not_pruned.failed_rows",
-			"nothing is pruned in namespaces that have failed rows (%d, the first being %s)", len(protected), protected[0])
+			"nothing is pruned in namespaces that have failed rows ({count}, the first being {first})",
+			"count", len(protected), "first", protected[0])
 	}
-	t.warnOf(spared, "not_pruned.secrets", "secrets are not pruned, because config files are kept without them (%d, the first being %s)")
+	t.warnOf(spared, "not_pruned.secrets",
+		"secrets are not pruned, because config files are kept without them ({count}, the first being {first})")
 	return nil
 }
 

@@ -34,9 +34,9 @@ func (t *Table) WarnOfReach(layers, published []model.Name) {
 			}
 		}
 		if len(apps) == 1 {
-			t.Warn("shared_layer.one", "%s is a shared layer, which reaches 1 app", layer)
+			t.Warn("shared_layer.one", "{layer} is a shared layer, which reaches 1 app", "layer", layer)
 		} else {
-			t.Warn("shared_layer", "%s is a shared layer, which reaches %d apps", layer, len(apps))
+			t.Warn("shared_layer", "{layer} is a shared layer, which reaches {count} apps", "layer", layer, "count", len(apps))
 		}
 	}
 }

@@ -43,19 +43,19 @@ func (t *Table) hideStrays() {
 	}
 }
 
-// secrecyNotice says what became of rows with a mark. Its format takes how many there are, and the first.
+// secrecyNotice says what became of rows with a mark. Its text is for warnOf.
 type secrecyNotice struct {
-	mark         Marks
-	code, format string
+	mark       Marks
+	code, text string
 }
 
 var secrecyNotices = []secrecyNotice{
-	{keptSecret, "secrets_kept", "****** keeps the stored secret, so these rows set no new value (%d, the first being %s)"},
-	{madePublic, "secrets_made_public", "secrets are made public (%d, the first being %s)"},
+	{keptSecret, "secrets_kept", "****** keeps the stored secret, so these rows set no new value ({count}, the first being {first})"},
+	{madePublic, "secrets_made_public", "secrets are made public ({count}, the first being {first})"},
 	{overruledByPattern, "secrets_stay.pattern",
-		"keys that fit import.secretKeys stay secret, although their rows say otherwise (%d, the first being %s)"},
+		"keys that fit import.secretKeys stay secret, although their rows say otherwise ({count}, the first being {first})"},
 	{overruledForWantOfReveal, "secrets_stay.grant",
-		"secrets stay secret, because making one public needs the reveal grant (%d, the first being %s)"},
+		"secrets stay secret, because making one public needs the reveal grant ({count}, the first being {first})"},
 }
 
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
@@ -77,7 +77,7 @@ func (t *Table) warnOfSecrets() {
 		// An export that is imported again as it is has ****** for every secret, and misleads nobody.
 		harmless := notice.mark == keptSecret && !writes && !t.Options.DryRun
 		if !harmless {
-			t.warnOf(tallies[i], notice.code, notice.format)
+			t.warnOf(tallies[i], notice.code, notice.text)
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (t *Table) warnOfGuesses() {
 		}
 	})
 	t.warnOf(guesses, "secrets_not_compared",
-		"secrets count as updated, because comparing them needs the reveal grant (%d, the first being %s); "+
+		"secrets count as updated, because comparing them needs the reveal grant ({count}, the first being {first}); "+
 			"leave them out of the file, or write ******")
 }
 

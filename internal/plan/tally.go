@@ -16,13 +16,13 @@ func (k *tally) add(g *Group, key string) {
 }
 
 // Warn adds a warning.
-func (t *Table) Warn(code, format string, args ...any) {
-	t.Warnings = append(t.Warnings, model.Say(code, format, args...))
+func (t *Table) Warn(code, text string, params ...any) {
+	t.Warnings = append(t.Warnings, model.Say(code, text, params...))
 }
 
-// warnOf adds a warning if there are any keys. Its format takes how many there are, and the first.
-func (t *Table) warnOf(keys tally, code, format string) {
+// warnOf adds a warning if there are any keys. Its text may use {count} and {first}.
+func (t *Table) warnOf(keys tally, code, text string) {
 	if keys.count > 0 {
-		t.Warn(code, format, keys.count, keys.first)
+		t.Warn(code, text, "count", keys.count, "first", keys.first)
 	}
 }

@@ -26,7 +26,8 @@ func (t *Table) warnOfUnseen() {
 		}
 	})
 	t.warnOf(lineEnds, "only_line_ends", "values change only in their line ends, which spreadsheets rewrite; "+
-		"unless that is meant, remove those rows (%d, the first being %s)")
-	t.warnOf(descriptions, "descriptions_cleared", "rows with an empty description clear the stored one (%d, the first being %s); "+
-		"to keep those, fill them in or delete the description column")
+		"unless that is meant, remove those rows ({count}, the first being {first})")
+	t.warnOf(descriptions, "descriptions_cleared",
+		"rows with an empty description clear the stored one ({count}, the first being {first}); "+
+			"to keep those, fill them in or delete the description column")
 }

@@ -15,8 +15,8 @@ import (
 // UnfitError says why some keys cannot be environment variables. It quotes no value.
 type UnfitError struct{ model.Message }
 
-func unfit(code, format string, args ...any) error {
-	return &UnfitError{model.Say(code, format, args...)}
+func unfit(code, text string, params ...any) error {
+	return &UnfitError{model.Say(code, text, params...)}
 }
 
 // Variables returns items as NAME=value, in the same order.
@@ -27,12 +27,13 @@ func Variables(items []events.ResolvedItem) ([]string, error) {
 		name := VariableName(item.Key)
 		if other, taken := takenBy[name]; taken {
 			return nil, unfit("unfit_variable.collision",
-				"the keys %s (%s) and %s (%s) would both be the variable %s; rename or delete one",
-				other.Key, other.From, item.Key, item.From, name)
+				"the keys {other} ({otherLayer}) and {key} ({layer}) would both be the variable {variable}; rename or delete one",
+				"other", other.Key, "otherLayer", other.From, "key", item.Key, "layer", item.From, "variable", name)
 		}
 		if strings.ContainsRune(item.Value, 0) {
 			return nil, unfit("unfit_variable.nul",
-				"the value of %s (%s) holds a NUL character, which a variable cannot; remove it", item.Key, item.From)
+				"the value of {key} ({layer}) holds a NUL character, which a variable cannot; remove it",
+				"key", item.Key, "layer", item.From)
 		}
 		takenBy[name] = item
 		variables[i] = name + "=" + item.Value
@@ -64,8 +65,9 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 	for _, item := range items {
 		if name := VariableName(item.Key); !shellName.MatchString(name) {
 			return unfit("unfit_variable.name",
-				"the key %s (%s) would be the variable %s, but in an env file a name is of A to Z, digits and _, "+
-					"and starts with no digit; rename the key, or use another format", item.Key, item.From, name)
+				"the key {key} ({layer}) would be the variable {variable}, but in an env file a name is of A to Z, digits and _, "+
+					"and starts with no digit; rename the key, or use another format",
+				"key", item.Key, "layer", item.From, "variable", name)
 		}
 	}
 	out := bufio.NewWriter(w) // it keeps its first error for Flush

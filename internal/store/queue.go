@@ -129,7 +129,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 			imp.Authors = imp.Contributors()
 		}
 		if by.Name != imp.Actor.Name {
-			imp.Warn(model.Say("previewed_by", "previewed by %s", imp.Actor.Name))
+			imp.Warn(model.Say("previewed_by", "previewed by {who}", "who", imp.Actor.Name))
 		}
 		// Even under the same name, the caller may have other claims by now.
 		if err := t.Exec(ctx, "UPDATE imports SET operator = ?, actor = ? WHERE seq = ?", by.Name, db.ActorText(by), seq); err != nil {

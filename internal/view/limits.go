@@ -85,7 +85,7 @@ func boundedImport(imp events.Import, language catalog.Language) events.Import {
 	imp.WarningCodes = imp.WarningCodes[:len(imp.Warnings)]
 	if c.cut {
 		warn(&imp, language, model.Say("cut_short",
-			"long texts or lists are cut short here; every error is at /api/v1/imports/%s/errors", imp.ID))
+			"long texts or lists are cut short here; every error is at /api/v1/imports/{import}/errors", "import", imp.ID))
 	}
 	return imp
 }

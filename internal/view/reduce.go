@@ -47,7 +47,7 @@ func bareImport(imp events.Import) events.Import {
 	imp.Proposal, imp.Approvers = nil, nil
 	imp.Warnings, imp.WarningCodes = nil, nil
 	warn(&imp, catalog.English, model.Say("event_reduced",
-		"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/%s", imp.ID))
+		"this event could not be sent whole; its namespaces, errors and warnings are at /api/v1/imports/{import}", "import", imp.ID))
 	return imp
 }
 

@@ -56,23 +56,27 @@ func completion(topic string, event events.Envelope, actor model.Actor, request 
 func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 	switch {
 	case why.CancelledBy != nil:
-		return model.Say("cancelled", "cancelled by %s; nothing was published", why.CancelledBy.Name)
+		return model.Say("cancelled", "cancelled by {who}; nothing was published", "who", why.CancelledBy.Name)
 	case why.RejectedBy != nil && why.Comment == "":
-		return model.Say("rejected", "rejected by %s, so nothing was published", why.RejectedBy.Name)
+		return model.Say("rejected", "rejected by {who}, so nothing was published", "who", why.RejectedBy.Name)
 	case why.RejectedBy != nil:
-		return model.Say("rejected.with_reason", "rejected by %s, so nothing was published: %s", why.RejectedBy.Name, why.Comment)
+		return model.Say("rejected.with_reason", "rejected by {who}, so nothing was published: {reason}",
+			"who", why.RejectedBy.Name, "reason", why.Comment)
 	case why.ExpiredAfter != nil && imp.Status == events.Proposed:
 		return model.Say("proposal_expired",
-			"the proposal was not approved within %s (retention.previews), so nothing was published; propose it again", *why.ExpiredAfter)
+			"the proposal was not approved within {time} (retention.previews), so nothing was published; propose it again",
+			"time", *why.ExpiredAfter)
 	case why.ExpiredAfter != nil:
 		return model.Say("preview_expired",
-			"the preview was not applied within %s (retention.previews), so nothing was published; preview again", *why.ExpiredAfter)
+			"the preview was not applied within {time} (retention.previews), so nothing was published; preview again",
+			"time", *why.ExpiredAfter)
 	case why.Stale:
 		return model.Say("stale_preview", "the configuration has changed since this preview was made; preview again")
 	case why.BatchRefused:
 		return model.Say("batch_refused",
-			"the database refused a batch, so nothing was published; remove the cause, then run: sluice retry %s", imp.ID)
+			"the database refused a batch, so nothing was published; remove the cause, then run: sluice retry {import}", "import", imp.ID)
 	}
-	return model.Say("batches_left_out", "the database refused %d of %d batches; remove the cause, then run: sluice retry %s",
-		why.BatchesLeftOut, imp.Batches, imp.ID)
+	return model.Say("batches_left_out",
+		"the database refused {count} of {total} batches; remove the cause, then run: sluice retry {import}",
+		"count", why.BatchesLeftOut, "total", imp.Batches, "import", imp.ID)
 }

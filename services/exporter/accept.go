@@ -63,7 +63,8 @@ func (s *Service) checkRoom(ctx context.Context, operator string) error {
 	queued, err := s.tasks.Queued(ctx, operator)
 	if err == nil && queued >= s.MaxQueued {
 		return model.RefuseRequest(model.TooMany, "too_many_exports",
-			"%s already has %d exports under way; wait for some to finish, or raise limits.queued", operator, queued)
+			"{who} already has {count} exports under way; wait for some to finish, or raise limits.queued",
+			"who", operator, "count", queued)
 	}
 	return err
 }
@@ -80,7 +81,7 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	if sender := s.Principals.BySource(event.Source); sender != nil {
 		plan, refusal = s.catalog.Load().Check(event.Data, sender, s.Callbacks.Check)
 		if want := events.Type(events.TopicExportRequested); event.Type != want {
-			refusal = model.RefuseField("type", "must_be", "must be %s", want)
+			refusal = model.RefuseField("type", "must_be", "must be {want}", "want", want)
 		}
 	}
 	task := newTask(plan, event.TraceParent)

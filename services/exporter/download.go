@@ -109,12 +109,12 @@ func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*tasks.Ta
 	switch {
 	case task.Now.Unix() >= expires:
 		reason = new(model.Say("download_expired",
-			"this download URL has expired; get the task again for a fresh one, or run: sluice exports %s -o FILE",
-			task.ID))
+			"this download URL has expired; get the task again for a fresh one, or run: sluice exports {task} -o FILE",
+			"task", task.ID))
 	case given.Name != task.Actor.Name && !holder.Admin:
 		reason = new(model.Say("download_revoked",
-			"this download URL was given to %s, who is no longer an admin; ask the task's operator for the file",
-			given.Name))
+			"this download URL was given to {who}, who is no longer an admin; ask the task's operator for the file",
+			"who", given.Name))
 	default:
 		reason, err = r.withdrawn(ctx, task)
 	}

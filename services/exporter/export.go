@@ -69,8 +69,8 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 	f := &file{spool: spool, ExportedFile: events.ExportedFile{ContentType: table.MediaTypes[j.Format]}}
 	name := j.Report.Code + j.Report.Now().Format("-20060102-150405")
 	timedOut := model.Fail(50401, "export_timeout",
-		"the export took longer than %s; narrow its filters, index its query, or raise export.timeout",
-		s.Export.Timeout)
+		"the export took longer than {limit}; narrow its filters, index its query, or raise export.timeout",
+		"limit", s.Export.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)
 	defer cancel()
 	if err := s.fill(ctx, j, f); err != nil {

@@ -90,7 +90,7 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 			return nil, err
 		} else if !bytes.Equal(first, body) {
 			return nil, model.Fail(events.CodeKeyReused, "key_reused.task",
-				"this Idempotency-Key belongs to task %s, whose request was different; use a new key", recorded.ID)
+				"this Idempotency-Key belongs to task {task}, whose request was different; use a new key", "task", recorded.ID)
 		}
 	}
 	shown, err := r.show(ctx, call, recorded)
@@ -146,7 +146,8 @@ func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Pl
 	if leave == nil {
 		if forced {
 			return nil, model.Fail(events.CodeTooMany, "exporter_busy",
-				`this exporter is busy with %d other files; try again, remove "async": false, or raise export.workers`, s.Export.Workers)
+				`this exporter is busy with {count} other files; try again, remove "async": false, or raise export.workers`,
+				"count", s.Export.Workers)
 		}
 		return nil, ctx.Err()
 	}

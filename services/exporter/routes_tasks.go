@@ -21,7 +21,7 @@ type TaskPath struct {
 // what its operator could see, so another's looks like one that does not exist.
 func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*tasks.Task, error) {
 	notFound := model.Fail(events.CodeNotFound, "no_task",
-		"there is no task %.40q that %s may see; `sluice exports` lists them", id, call.Name)
+		"there is no task {task} that {who} may see; `sluice exports` lists them", "task", model.Quote(id, 40), "who", call.Name)
 	task, err := r.tasks.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound
@@ -89,7 +89,7 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 	}
 	if task.Status != events.Cancelled {
 		return nil, model.Fail(events.CodeConflict, "task_ended",
-			"task %s has already ended as %s, so it cannot be cancelled", task.ID, task.Status)
+			"task {task} has already ended as {status}, so it cannot be cancelled", "task", task.ID, "status", task.Status)
 	}
 	return httpapi.Reply(r.show(ctx, call, task))
 }

@@ -79,8 +79,8 @@ func (s *Service) withdrawn(ctx context.Context, task *tasks.Task) (*model.Messa
 		return nil, err
 	}
 	return new(model.Say("file_withdrawn",
-		"the file is withdrawn, because %s no longer has %s; export again, or ask an administrator for the grant",
-		operator.Name, *lost)), nil
+		"the file is withdrawn, because {who} no longer has {grant}; export again, or ask an administrator for the grant",
+		"who", operator.Name, "grant", *lost)), nil
 }
 
 // lostGrant names a grant that a file needed and p lacks, or returns nil.
@@ -93,13 +93,13 @@ func lostGrant(registry *report.Registry, code string, p *auth.Principal, needs 
 	}
 	switch {
 	case action == "" && !granted:
-		return new(model.Say("grant.export", "an export grant for %s", code))
+		return new(model.Say("grant.export", "an export grant for {report}", "report", code))
 	case needs.Unmasked && !grant.Reveal:
-		return new(model.Say("grant.unmask", "the reveal grant for %s", code))
+		return new(model.Say("grant.unmask", "the reveal grant for {report}", "report", code))
 	}
 	for _, field := range slices.Sorted(maps.Keys(grant.Scope)) {
 		if !registry.Within(code, needs.Limits, field, grant.Scope[field]) {
-			return new(model.Say("grant.scope", "an export grant whose scope on %s covers its rows", field))
+			return new(model.Say("grant.scope", "an export grant whose scope on {scope} covers its rows", "scope", field))
 		}
 	}
 	return cmp.Or(lostOn(p, action, needs.Covered), lostOn(p, auth.Reveal, needs.Revealed))
@@ -115,7 +115,7 @@ func lostOn(p *auth.Principal, action auth.Action, names []model.Name) *model.Me
 			name = model.Name{App: "*", Env: "*"}
 		}
 		if everywhere || !p.Can(action, name.App, name.Env) {
-			return new(model.Say("grant.namespace", "the %s grant on %s", action, name))
+			return new(model.Say("grant.namespace", "the {grant} grant on {namespace}", "grant", action, "namespace", name))
 		}
 	}
 	return nil

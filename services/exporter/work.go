@@ -42,7 +42,7 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 		// One report's odd data or font must not take the other exports down with it.
 		err = loop.Catching(func() error { return s.attempt(ctx, lease, task) })()
 		if lasting, ok := errors.AsType[*model.Failure](err); ok {
-			return s.fail(ctx, lease, lasting.Said())
+			return s.fail(ctx, lease, lasting.AsMessage())
 		}
 		if err != nil && !errors.Is(err, store.ErrMovedOn) && ctx.Err() == nil && lease.Attempts == maxAttempts {
 			s.Log.Error("task failed for the last time", "task", id, "error", err)
@@ -64,9 +64,9 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 }
 
 func (s *Service) giveUp(ctx context.Context, lease store.Lease) error {
-	return s.fail(ctx, lease, model.Say("gave_up.export", "gave up after %d attempts: "+
+	return s.fail(ctx, lease, model.Say("gave_up.export", "gave up after {count} attempts: "+
 		"the report's source, the spool folder or the blob store kept failing, or the exporter kept stopping; "+
-		"search the exporter's log for this task's id, remove the cause, then export again", maxAttempts))
+		"search the exporter's log for this task's id, remove the cause, then export again", "count", maxAttempts))
 }
 
 func (s *Service) fail(ctx context.Context, lease store.Lease, why model.Message) error {

@@ -41,7 +41,8 @@ func (s *Service) CheckRoom(ctx context.Context, p *auth.Principal) error {
 	full, err := s.isFull(ctx, p)
 	if full {
 		return model.RefuseRequest(model.TooMany, "too_many_imports",
-			"%s already has %d imports under way; wait for some to finish, or raise limits.queued", p.Name, s.MaxQueued)
+			"{who} already has {limit} imports under way; wait for some to finish, or raise limits.queued",
+			"who", p.Name, "limit", s.MaxQueued)
 	}
 	return err
 }
@@ -99,5 +100,5 @@ func NeedSomeWrite(p *auth.Principal) error {
 	if p.CanSomewhere(auth.Propose) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "no_grant.write", "%s has no write grant; ask an administrator for one", p.Name)
+	return model.RefuseRequest(model.Forbidden, "no_grant.write", "{who} has no write grant; ask an administrator for one", "who", p.Name)
 }

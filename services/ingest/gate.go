@@ -74,7 +74,7 @@ func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch
 	}
 	gate, err := a.gateOf(ctx, file, members)
 	if len(gate.Protected) > 0 {
-		table.Warn("needs_approval", "%s is protected, so this change needs approval", gate.Protected[0].Name)
+		table.Warn("needs_approval", "{namespace} is protected, so this change needs approval", "namespace", gate.Protected[0].Name)
 	}
 	return err
 }
@@ -96,8 +96,9 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 		}
 	})
 	if moved > 0 || err != nil {
-		return nil, model.Say("proposal_changed", "it needs approving again, because these keys have changed since it was proposed: %s",
-			model.Listed(first, moved-len(first))), err
+		return nil, model.Say("proposal_changed",
+			"it needs approving again, because these keys have changed since it was proposed: {namespaces}",
+			"namespaces", model.Listed(first, moved-len(first))), err
 	}
 	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval model.Approval) bool {
 		approver := a.Principals.ByActor(approval.Actor)
@@ -110,6 +111,6 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 // Barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
 func Barred(operator string, name model.Name) *model.Refusal {
 	return model.RefuseRequest(model.Forbidden, "no_grant.unprotected",
-		"%s has no write grant on %s, and it is not protected, so nothing is proposed there; "+
-			"make a preview, and ask someone who has the grant to apply it", operator, name)
+		"{who} has no write grant on {namespace}, and it is not protected, so nothing is proposed there; "+
+			"make a preview, and ask someone who has the grant to apply it", "who", operator, "namespace", name)
 }

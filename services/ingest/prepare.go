@@ -63,7 +63,7 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if table.Denied {
 		a.recordDenied(ctx, imp, a.operator, failures)
 		imp.SetError(model.Say("import_denied",
-			"%s may not write to every namespace in this import, so nothing was published", imp.Actor.Name))
+			"{who} may not write to every namespace in this import, so nothing was published", "who", imp.Actor.Name))
 	}
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
 }
@@ -163,7 +163,8 @@ func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status event
 		return file, a.Store.StartStaging(ctx, a.lease, imp.Result, file.Batches)
 	}
 	if status == events.Failed && imp.ErrorMessage == "" {
-		imp.SetError(model.Say("rows_failed", "%d of %d rows failed, so nothing was published", imp.Counts.Failed, imp.Counts.Total))
+		imp.SetError(model.Say("rows_failed", "{count} of {total} rows failed, so nothing was published",
+			"count", imp.Counts.Failed, "total", imp.Counts.Total))
 	}
 	return nil, a.Store.Conclude(ctx, a.lease, status, imp.Result, file.Batches, members)
 }

@@ -45,7 +45,7 @@ func (s *Service) handleRequest(ctx context.Context, m *message.Message) error {
 	}
 	refusal, refused := errors.AsType[*model.Refusal](err)
 	if refused {
-		imp.SetError(refusal.Said())
+		imp.SetError(refusal.AsMessage())
 	} else if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ type request struct {
 // checkRequest returns an event's data, and gives imp its options. Its errors are refusals.
 func (s *Service) checkRequest(sender *auth.Principal, event events.Envelope, imp *model.Import) (request request, err error) {
 	if want := events.Type(events.TopicImportRequested); event.Type != want {
-		return request, model.RefuseField("type", "must_be", "must be %s", want)
+		return request, model.RefuseField("type", "must_be", "must be {want}", "want", want)
 	}
 	if !utf8.Valid(event.Data) {
 		return request, model.RefuseField("data", "not_utf8.event", "is not UTF-8; set the producer's character set")
@@ -85,7 +85,7 @@ func (s *Service) checkRequest(sender *auth.Principal, event events.Envelope, im
 	if err := decoder.Decode(&request); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
 		return request, model.RefuseField("data", "bad_event_data",
-			"must be a JSON object with items or file, and the import options (%.200s)", cause)
+			"must be a JSON object with items or file, and the import options ({cause})", "cause", model.Cut(cause, 200))
 	}
 	faults := s.CheckOptions(request.ImportOptions)
 	if len(faults) == 0 {
@@ -112,7 +112,8 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 	}
 	file, err := s.Blobs.OpenInbox(ctx, request.File)
 	if errors.Is(err, blobs.ErrNotInInbox) {
-		return model.RefuseField("file", "not_in_inbox", "%s; put it under inbox/ in the blob store before sending the event", err)
+		return model.RefuseField("file", "not_in_inbox", "{cause}; put it under inbox/ in the blob store before sending the event",
+			"cause", err)
 	} else if err != nil {
 		return err
 	}

@@ -76,8 +76,8 @@ func (a *attempt) runPhase(ctx context.Context) error {
 		return store.ErrMovedOn
 	case a.lease.Attempts > maxAttempts:
 		return a.Store.Fail(ctx, a.lease, model.Say("gave_up",
-			"gave up after %d attempts; search the ingest service's log for this import's id, "+
-				"remove the cause, then run: sluice retry %s", maxAttempts, a.imp.ID))
+			"gave up after {count} attempts; search the ingest service's log for this import's id, "+
+				"remove the cause, then run: sluice retry {import}", "count", maxAttempts, "import", a.imp.ID))
 	case a.imp.Plan != "":
 		file, err = a.adoptPreview(ctx)
 	default:
@@ -98,11 +98,11 @@ func (a *attempt) endIfHopeless(ctx context.Context, err error) error {
 			return a.Store.MoveToLargeLane(ctx, a.lease)
 		}
 		err = model.RefuseInput("too_much_memory",
-			"the import needs more than the %s of memory that one may use; split it, or ask an administrator to raise import.memory",
-			a.Import.Memory)
+			"the import needs more than the {limit} of memory that one may use; split it, or ask an administrator to raise import.memory",
+			"limit", a.Import.Memory)
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-		result := model.Result{Remarks: model.Failing(refusal.Said()), Errors: view.InputErrors(refusal)}
+		result := model.Result{Remarks: model.Failing(refusal.AsMessage()), Errors: view.InputErrors(refusal)}
 		return a.Store.Conclude(ctx, a.lease, events.Failed, result, 0, nil)
 	}
 	if _, panicked := errors.AsType[*loop.PanicError](err); panicked {

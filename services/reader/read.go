@@ -120,7 +120,8 @@ func (v *View) unlock(ctx context.Context, q Read) error {
 		}
 		if viewer.Hides(layer.Name, secret.Facts{Flagged: holds}) {
 			return model.RefuseRequest(model.Forbidden, "no_grant.layer",
-				"%s has no reveal grant on %s, which holds a secret; ask an administrator for one", q.Principal.Name, layer.Name)
+				"{who} has no reveal grant on {layer}, which holds a secret; ask an administrator for one",
+				"who", q.Principal.Name, "layer", layer.Name)
 		}
 		if holds {
 			revealed = append(revealed, layer.Namespace)
@@ -173,12 +174,13 @@ func (q Read) checkRead(layers []model.Namespace) error {
 }
 
 func (q Read) noReadGrant(name model.Name) error {
-	return model.RefuseRequest(model.Forbidden, "no_grant.read", "%s has no read grant on %.80s/%.80s; ask an administrator for one",
-		q.Principal.Name, name.App, name.Env)
+	return model.RefuseRequest(model.Forbidden, "no_grant.read", "{who} has no read grant on {app}/{env}; ask an administrator for one",
+		"who", q.Principal.Name, "app", model.Cut(name.App, 80), "env", model.Cut(name.Env, 80))
 }
 
 // ErrNothingPublished is the answer to a read of which no layer exists.
 func (q Read) ErrNothingPublished() error {
 	return model.Fail(events.CodeNotFound, "no_namespace.layers",
-		"nothing has been published in %s or the layers beneath it; `sluice get` lists the namespaces", q.Layers[len(q.Layers)-1])
+		"nothing has been published in {namespace} or the layers beneath it; `sluice get` lists the namespaces",
+		"namespace", q.Layers[len(q.Layers)-1])
 }

@@ -65,7 +65,7 @@ func (s *Service) look(
 	if !v.place.Take(p.Name) {
 		s.metrics.refused.Inc()
 		return nil, model.RefuseRequest(model.TooMany, "too_many_readers",
-			"this server has no place for another read by %s; try again, add readers, or raise limits.watchers", p.Name)
+			"this server has no place for another read by {who}; try again, add readers, or raise limits.watchers", "who", p.Name)
 	}
 	var reading counter.Reading
 	var err error
@@ -210,7 +210,8 @@ func (v *View) At(ctx context.Context, revision int64) (*Snapshot, error) {
 		return nil, counter.ErrDown
 	case revision > latest.Revision || revision < 0:
 		return nil, model.Fail(events.CodeNotFound, "no_revision",
-			"%s has no revision %d; its latest is %d", latest.Name, revision, latest.Revision)
+			"{namespace} has no revision {revision}; its latest is {latest}",
+			"namespace", latest.Name, "revision", revision, "latest", latest.Revision)
 	}
 	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -117,7 +118,7 @@ func (p *provider) explain(err error) error {
 	case refused.ErrorCode == "invalid_grant":
 		return refuse("sign_in_refused.expired", "the sign-in has expired or been used; sign in again")
 	default:
-		return refuse("sign_in_refused.client", "the provider refused Sluice with %.40q; check the issuer's clientId and clientSecret",
-			refused.ErrorCode)
+		return refuse("sign_in_refused.client", "the provider refused Sluice with {error}; check the issuer's clientId and clientSecret",
+			"error", model.Quote(refused.ErrorCode, 40))
 	}
 }

@@ -19,7 +19,7 @@ import (
 // Refusal says why a token or a step of a sign-in was refused. It holds no part of a token.
 type Refusal struct{ model.Message }
 
-func refuse(code, format string, args ...any) error { return Refusal{model.Say(code, format, args...)} }
+func refuse(code, text string, params ...any) error { return Refusal{model.Say(code, text, params...)} }
 
 // ErrNotJWT means that a token is of some other kind.
 var ErrNotJWT = errors.New("the token is not a JWT")

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
@@ -71,7 +72,8 @@ func Parse(format Format, text string, warn func(line int, warning model.Message
 	case Env:
 		err = parseEnv(text, out)
 	default:
-		err = model.RefuseInput("unsupported_format.config", "there is no format %q; use properties, yaml, json or env", format)
+		err = model.RefuseInput("unsupported_format.config", "there is no format {format}; use properties, yaml, json or env",
+			"format", strconv.Quote(string(format)))
 	}
 	if err != nil {
 		return nil, err
@@ -80,8 +82,8 @@ func Parse(format Format, text string, warn func(line int, warning model.Message
 	return out.documents, nil
 }
 
-func refuse(line int, code, format string, args ...any) error {
-	return model.RefuseInput(code, format, args...).At("", line)
+func refuse(line int, code, text string, params ...any) error {
+	return model.RefuseInput(code, text, params...).At("", line)
 }
 
 func lineAt(text string, offset int) int {
@@ -105,9 +107,9 @@ func newCollector(text string, warn func(line int, warning model.Message)) *coll
 	return &collector{places: map[string]int{}, onWarning: warn, budget: newBudget(text)}
 }
 
-func (c *collector) warn(line int, code, format string, args ...any) {
+func (c *collector) warn(line int, code, text string, params ...any) {
 	if c.onWarning != nil {
-		c.onWarning(line, model.Say(code, format, args...))
+		c.onWarning(line, model.Say(code, text, params...))
 	}
 }
 
@@ -117,7 +119,8 @@ func (c *collector) add(entry Entry) error {
 		return err
 	}
 	if place, repeated := c.places[entry.Key]; repeated {
-		c.warn(entry.Line, "repeated_key", "the key %.255q is also on line %d; the later value is used", entry.Key, c.entries[place].Line)
+		c.warn(entry.Line, "repeated_key", "the key {key} is also on line {line}; the later value is used",
+			"key", model.Quote(entry.Key, 255), "line", c.entries[place].Line)
 		c.entries[place] = entry
 		return nil
 	}

@@ -24,7 +24,8 @@ const (
 
 // TooLarge refuses a file of more than MaxBytes.
 func TooLarge() *model.Refusal {
-	return model.RefuseInput("file_too_large.config", "a config file may have up to %d MiB; split it, or import it as CSV", MaxBytes>>20)
+	return model.RefuseInput("file_too_large.config", "a config file may have up to {limit} MiB; split it, or import it as CSV",
+		"limit", MaxBytes>>20)
 }
 
 // Memory estimates the most that Parse holds for a text, in bytes.
@@ -57,7 +58,7 @@ func tooManyKeys(line int) error {
 }
 
 func tooDeep(line int) error {
-	return refuse(line, "too_deep", "keys are nested more than %d deep, or an alias refers to itself; flatten them", maxDepth)
+	return refuse(line, "too_deep", "keys are nested more than {limit} deep, or an alias refers to itself; flatten them", "limit", maxDepth)
 }
 
 // budget is how much more a file may grow to as it is flattened.

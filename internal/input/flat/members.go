@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // member is one key of a map.
@@ -33,8 +35,8 @@ func membersOf(node *yaml.Node, depth int, out *collector) ([]member, error) {
 		}
 		if first, repeated := lines[name]; repeated {
 			return nil, refuse(key.Line, "duplicate_key.nested",
-				"the key %.255q is also on line %d; keep one, or join what is under them", name,
-				first)
+				"the key {key} is also on line {line}; keep one, or join what is under them", "key", model.Quote(name, 255),
+				"line", first)
 		}
 		lines[name] = key.Line
 		own = append(own, member{name, key, value})
@@ -88,7 +90,8 @@ func nameOf(key *yaml.Node, out *collector) (string, error) {
 	name := "[" + reading + "]"
 	if reading != scalar.Value {
 		out.warn(key.Line, "key_reread",
-			"the key %.255q becomes %.255q, as it does in Spring; put it in quotes to keep it", scalar.Value, name)
+			"the key {written} becomes {key}, as it does in Spring; put it in quotes to keep it",
+			"written", model.Quote(scalar.Value, 255), "key", model.Quote(name, 255))
 	}
 	return name, nil
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // flattenRoot adds the keys of one YAML or JSON document.
@@ -46,8 +48,8 @@ func flatten(node *yaml.Node, at Entry, depth int, out *collector) error {
 		at.Value = node.Value
 		if reading, typed := springReading(node); typed && reading != node.Value {
 			out.warn(at.Line, "value_reread",
-				"the value of %.255q is kept as written, but Spring would read it as another number or boolean; "+
-					"put it in quotes, or write what Spring reads", at.Key)
+				"the value of {key} is kept as written, but Spring would read it as another number or boolean; "+
+					"put it in quotes, or write what Spring reads", "key", model.Quote(at.Key, 255))
 		}
 	}
 	return out.add(at)

@@ -74,5 +74,5 @@ func yamlRefusal(text string, err error) error {
 		}
 	}
 	return refuse(line, "bad_syntax.yaml",
-		"the file is not valid YAML (%s); check the indentation and the quotes on this line and those after it", problem)
+		"the file is not valid YAML ({cause}); check the indentation and the quotes on this line and those after it", "cause", problem)
 }

@@ -31,7 +31,8 @@ func Read(data []byte, each func(*model.Change) error) (warnings []model.Message
 			return nil, errNotItems
 		}
 		if len(raw) > sheet.MaxRowBytes {
-			refusal := model.RefuseInput("row_too_large.item", "the item is longer than %s; shorten it", sheet.SizeText(sheet.MaxRowBytes))
+			refusal := model.RefuseInput("row_too_large.item", "the item is longer than {limit}; shorten it",
+				"limit", sheet.SizeText(sheet.MaxRowBytes))
 			return nil, refusal.At("", line)
 		}
 		var item map[string]json.RawMessage
@@ -51,7 +52,7 @@ func Read(data []byte, each func(*model.Change) error) (warnings []model.Message
 	}
 	if len(unknown) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(unknown)), ", ")
-		warnings = append(warnings, model.Say("unknown_fields", "unknown item fields were ignored: %s", names))
+		warnings = append(warnings, model.Say("unknown_fields", "unknown item fields were ignored: {names}", "names", names))
 	}
 	return warnings, nil
 }

@@ -45,8 +45,8 @@ func (r *Reading) emit(row *Row) error {
 }
 
 // Warn adds a warning about a sheet, or with "" about the file.
-func (r *Reading) Warn(sheet, code, format string, args ...any) {
-	r.Note(model.Origin{Sheet: sheet}.Before(model.Say(code, format, args...)))
+func (r *Reading) Warn(sheet, code, text string, params ...any) {
+	r.Note(model.Origin{Sheet: sheet}.Before(model.Say(code, text, params...)))
 }
 
 // Note adds a warning that already says where it is from.
@@ -76,7 +76,7 @@ func (s *Sample) Add(format string, arg any) {
 	}
 }
 
-func (s Sample) String() string { return s.Said().Text }
+func (s Sample) String() string { return s.AsMessage().Text }
 
-// Said implements model.Speaker.
-func (s Sample) Said() model.Message { return model.Listed(s.first, s.count-len(s.first)) }
+// AsMessage implements model.Translatable.
+func (s Sample) AsMessage() model.Message { return model.Listed(s.first, s.count-len(s.first)) }

@@ -31,13 +31,14 @@ func (l Limits) withDefaults() Limits {
 
 // TooManyRows refuses a file that passes the limit of rows.
 func (l Limits) TooManyRows() *model.Refusal {
-	return model.RefuseInput("too_many_rows.file", "the file has more than the limit of %d rows; split it into several files", l.Rows)
+	return model.RefuseInput("too_many_rows.file", "the file has more than the limit of {limit} rows; split it into several files",
+		"limit", l.Rows)
 }
 
 // TooMuchText refuses a file that passes the limit of unzipped bytes.
 func (l Limits) TooMuchText() *model.Refusal {
-	return model.RefuseInput("unzipped_too_large", "the file unzips to more than the limit of %s; split it into several files",
-		SizeText(l.UnzippedBytes))
+	return model.RefuseInput("unzipped_too_large", "the file unzips to more than the limit of {limit}; split it into several files",
+		"limit", SizeText(l.UnzippedBytes))
 }
 
 // Options says how to read a file.

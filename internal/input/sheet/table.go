@@ -25,10 +25,11 @@ type Table struct {
 // NewTable starts on the records under a header. delimiter is empty in a workbook.
 func (r *Reading) NewTable(sheet, delimiter string, search *HeaderSearch) *Table {
 	if search.Best.unknown.count > 0 {
-		r.Warn(sheet, "unknown_columns", "unknown columns are ignored: %s", search.Best.unknown)
+		r.Warn(sheet, "unknown_columns", "unknown columns are ignored: {names}", "names", search.Best.unknown)
 	}
 	if search.full.count > 0 {
-		r.Warn(sheet, "rows_above_header", "rows above the header in row %d are not imported: %s", search.Best.Row, search.full)
+		r.Warn(sheet, "rows_above_header", "rows above the header in row {header} are not imported: {rows}",
+			"header", search.Best.Row, "rows", search.full)
 	}
 	// Every row carries the name. Spreadsheets allow 31 characters, but a file can hold any number.
 	return &Table{reading: r, header: search.Best, sheet: fmt.Sprintf("%.100s", sheet), delimiter: delimiter}
@@ -77,7 +78,7 @@ func (t *Table) Add(rec *Record) error {
 		if !blank(rec.Cells[at]) {
 			t.unnamedText = true
 			name, _ := excelize.ColumnNumberToName(min(at+1, excelize.MaxColumns))
-			t.reading.Warn(t.sheet, "unnamed_column", "column %s has text but no header, and is ignored", name)
+			t.reading.Warn(t.sheet, "unnamed_column", "column {column} has text but no header, and is ignored", "column", name)
 		}
 	}
 	return t.reading.emit(row)
@@ -163,18 +164,18 @@ func (t *Table) checkWidth(rec *Record) {
 // Finish adds the warnings about the table as a whole.
 func (t *Table) Finish() {
 	if t.hidden.count > 0 {
-		t.reading.Warn(t.sheet, "hidden_rows", "hidden rows are imported too: %s", t.hidden)
+		t.reading.Warn(t.sheet, "hidden_rows", "hidden rows are imported too: {rows}", "rows", t.hidden)
 	}
 	if t.spaced.count > 0 {
 		t.reading.Warn(t.sheet, "leading_spaces", "values start with a space, as their header does, and values are never trimmed; "+
-			"unless that is meant, remove the space after each delimiter in rows %s", t.spaced)
+			"unless that is meant, remove the space after each delimiter in rows {rows}", "rows", t.spaced)
 	}
 	if t.formulas.count > 0 {
 		t.reading.Warn(t.sheet, "quoted_formulas",
 			`cells written as ="…" are imported with the = and the quotes, which a spreadsheet hides; `+
-				"unless that is meant, remove them in rows %s", t.formulas)
+				"unless that is meant, remove them in rows {rows}", "rows", t.formulas)
 	}
 	if t.repeated.count > 0 {
-		t.reading.Warn(t.sheet, "repeated_header", "rows that repeat the header are skipped: %s", t.repeated)
+		t.reading.Warn(t.sheet, "repeated_header", "rows that repeat the header are skipped: {rows}", "rows", t.repeated)
 	}
 }

@@ -70,7 +70,7 @@ func (f File) place(err error) error {
 
 func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
 	documents, err := flat.Parse(f.Format, content, func(line int, warning model.Message) {
-		r.Note(model.Say("place.line", "line %d", line).Then(warning))
+		r.Note(model.Say("place.line", "line {line}", "line", line).Then(warning))
 	})
 	switch {
 	case err != nil:
@@ -87,7 +87,8 @@ func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
 		r.Warn("", "sheet_ignored", "--sheet is ignored, because a text file has no sheets")
 	}
 	if len(documents) > 1 {
-		r.Warn("", "documents_merged", "the file's %d documents are merged; a later key or list replaces an earlier one", len(documents))
+		r.Warn("", "documents_merged", "the file's {count} documents are merged; a later key or list replaces an earlier one",
+			"count", len(documents))
 	}
 	entries := merge(documents)
 	if f.Format == flat.Properties && hasRawNonASCII(content, entries) {

@@ -37,7 +37,8 @@ func lookUpCharset(name string) (charset, error) {
 	enc, err := htmlindex.Get(cmp.Or(name, "utf-8"))
 	if err != nil || enc == encoding.Replacement {
 		return charset{}, model.Say("unknown_encoding",
-			"unknown encoding %.40q; use one such as utf-8, utf-16le, %s", name, encodingExamples)
+			"unknown encoding {encoding}; use one such as utf-8, utf-16le, {examples}",
+			"encoding", model.Quote(name, 40), "examples", encodingExamples)
 	}
 	return charset{name: name, Encoding: enc}, nil
 }
@@ -69,13 +70,16 @@ func chooseCharset(file *io.SectionReader, r *sheet.Reading) (charset, error) {
 	case !isUTF8 && !errors.Is(err, encoding.ErrInvalidUTF8):
 		return cs, err
 	case !isUTF8 && !asked:
-		r.Warn("", "encoding_chosen.default", "the file is not UTF-8, so it is read in the site's default encoding, %s", name)
+		r.Warn("", "encoding_chosen.default", "the file is not UTF-8, so it is read in the site's default encoding, {encoding}",
+			"encoding", name)
 	case isUTF8 && bool(beyondASCII) && asked:
 		r.Warn("", "encoding_chosen.asked",
-			"the file is read as %s, as asked, but it is also valid UTF-8; if its text looks wrong, leave out --encoding", name)
+			"the file is read as {encoding}, as asked, but it is also valid UTF-8; if its text looks wrong, leave out --encoding",
+			"encoding", name)
 	case isUTF8 && bool(beyondASCII):
 		r.Warn("", "encoding_chosen.utf8",
-			"the file is valid UTF-8, so it is not read in the site's default encoding; if it is %s, give --encoding %[1]s", name)
+			"the file is valid UTF-8, so it is not read in the site's default encoding; if it is {encoding}, give --encoding {encoding}",
+			"encoding", name)
 		return lookUpCharset("")
 	}
 	return cs, nil
@@ -110,11 +114,13 @@ func (c charset) refusal() *model.Refusal {
 	switch {
 	case c.marked:
 		return model.RefuseInput("bad_encoding.mark",
-			"the file's byte-order mark says %s, but this row is not; save the whole file again as UTF-8", c.name)
+			"the file's byte-order mark says {encoding}, but this row is not; save the whole file again as UTF-8", "encoding", c.name)
 	case c.Encoding == unicode.UTF8:
 		return model.RefuseInput("bad_encoding",
-			"the file is not UTF-8; name its encoding with --encoding (%s, ...), or save it as CSV UTF-8", encodingExamples)
+			"the file is not UTF-8; name its encoding with --encoding ({examples}, ...), or save it as CSV UTF-8",
+			"examples", encodingExamples)
 	}
 	return model.RefuseInput("bad_encoding.named",
-		"the file is not valid %s; name its real encoding with --encoding (utf-8, %s, ...)", c.name, encodingExamples)
+		"the file is not valid {encoding}; name its real encoding with --encoding (utf-8, {examples}, ...)",
+		"encoding", c.name, "examples", encodingExamples)
 }

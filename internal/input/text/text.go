@@ -86,8 +86,8 @@ func scanFailure(s *csvScanner) error {
 				"close it, and double each quote inside the cell").At("", s.record.Number)
 	case errors.Is(err, bufio.ErrTooLong):
 		return model.RefuseInput("row_too_large",
-			"the row is longer than %s; look for a double quote that is not closed, or shorten its cells",
-			sheet.SizeText(sheet.MaxRowBytes)).At("", s.record.Number)
+			"the row is longer than {limit}; look for a double quote that is not closed, or shorten its cells",
+			"limit", sheet.SizeText(sheet.MaxRowBytes)).At("", s.record.Number)
 	default:
 		return err
 	}

@@ -42,8 +42,8 @@ type sheetEntry struct {
 
 func damaged(code, detail string) *model.Refusal {
 	return model.RefuseInput("damaged_workbook",
-		"the workbook is damaged (%s); open it in a spreadsheet, check that every row is there and save it again",
-		model.Worded(code, detail))
+		"the workbook is damaged ({cause}); open it in a spreadsheet, check that every row is there and save it again",
+		"cause", model.Worded(code, detail))
 }
 
 // PasswordProtected refuses an encrypted workbook.
@@ -53,12 +53,12 @@ func PasswordProtected() *model.Refusal {
 
 func tooComplex(what string) *model.Refusal {
 	return model.RefuseInput("workbook_too_complex",
-		"the workbook has too many %s; copy the table's values into a new workbook, or save it as CSV", what)
+		"the workbook has too many {things}; copy the table's values into a new workbook, or save it as CSV", "things", what)
 }
 
 func rowTooLarge() *model.Refusal {
-	return model.RefuseInput("row_too_large.workbook", "a row of the workbook holds more than %s; shorten or delete its longest cell",
-		sheet.SizeText(sheet.MaxRowBytes))
+	return model.RefuseInput("row_too_large.workbook", "a row of the workbook holds more than {limit}; shorten or delete its longest cell",
+		"limit", sheet.SizeText(sheet.MaxRowBytes))
 }
 
 // asDamage blames the workbook for a failure to read it, unless the disk or the caller is the cause.

@@ -105,8 +105,9 @@ func (p *sheetParser) openRow(s *xmlScanner) error {
 		number = wholeNumber(r)
 	}
 	if number > excelize.TotalRows {
-		return model.RefuseInput("too_many_rows.sheet", "the sheet runs past row %d, where spreadsheets end; split it into several files",
-			excelize.TotalRows)
+		return model.RefuseInput("too_many_rows.sheet",
+			"the sheet runs past row {limit}, where spreadsheets end; split it into several files",
+			"limit", excelize.TotalRows)
 	}
 	if p.inRow || number <= p.row {
 		return damaged("damage.row_order", "its rows are out of order")

@@ -99,7 +99,8 @@ func (w *workbook) chooseSheets(all []sheetEntry) (chosen []*worksheet, err erro
 	case chosen != nil:
 		return chosen, nil
 	case want != "":
-		return nil, model.RefuseInput("sheet_not_found", "the workbook has no sheet of cells named %.64q; its sheets are %s", want, names)
+		return nil, model.RefuseInput("sheet_not_found", "the workbook has no sheet of cells named {sheet}; its sheets are {sheets}",
+			"sheet", model.Quote(want, 64), "sheets", names)
 	}
 	return nil, model.RefuseInput("empty_file.hidden", "the workbook has no visible sheet of cells; unhide one, or name it with --sheet")
 }

@@ -73,7 +73,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		if err != nil {
 			return err
 		}
-		task.Result = Result{Remarks: model.Failing(model.Say("task_cancelled", "cancelled by %s", by.Name))}
+		task.Result = Result{Remarks: model.Failing(model.Say("task_cancelled", "cancelled by {who}", "who", by.Name))}
 		return s.settle(ctx, t, task, events.Cancelled)
 	})
 }

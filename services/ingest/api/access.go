@@ -80,13 +80,13 @@ func (r routes) needAll(ctx context.Context, call *httpapi.Call, action auth.Act
 		action = auth.Write // which includes it, and is what most callers lack
 	}
 	return model.Fail(events.CodeForbidden, "no_grant.import",
-		"%s needs a %s grant on every namespace of this import", call.Name, action)
+		"{who} needs a {grant} grant on every namespace of this import", "who", call.Name, "grant", action)
 }
 
 // visibleImport returns an import whose record the caller may see. An approver may lack a grant on some of its values.
 func (r routes) visibleImport(ctx context.Context, call *httpapi.Call, id string) (*model.Import, error) {
 	notFound := model.Fail(events.CodeNotFound, "no_import",
-		"there is no import %.40q that %s may see; `sluice imports` lists them", id, call.Name)
+		"there is no import {import} that {who} may see; `sluice imports` lists them", "import", model.Quote(id, 40), "who", call.Name)
 	imp, err := r.Store.Import(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound

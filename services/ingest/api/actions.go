@@ -17,7 +17,7 @@ import (
 
 // conflict refuses what an import's status does not allow.
 func conflict(imp *model.Import, code, advice string) error {
-	heading := model.Say("import_status", "import %s is %s", imp.ID, imp.Status)
+	heading := model.Say("import_status", "import {import} is {status}", "import", imp.ID, "status", imp.Status)
 	return &model.Failure{Code: events.CodeConflict, Message: model.Join("; ", heading, model.Worded(code, advice))}
 }
 

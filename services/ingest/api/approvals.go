@@ -36,7 +36,7 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 	switch {
 	case errors.Is(err, store.ErrOwnProposal):
 		return nil, model.Fail(events.CodeForbidden, "own_proposal",
-			"%s had a hand in this change, so someone else must approve it", call.Name)
+			"{who} had a hand in this change, so someone else must approve it", "who", call.Name)
 	case errors.Is(err, store.ErrApprovedTwice):
 		return nil, conflict(imp, "approved_already", "you have approved it already, so it waits for someone else")
 	case errors.Is(err, store.ErrOtherRound):
@@ -91,5 +91,5 @@ func (r routes) proposalFor(ctx context.Context, call *httpapi.Call, id string, 
 		return imp, err
 	}
 	return nil, model.Fail(events.CodeForbidden, "no_grant.approve",
-		"%s needs an approve grant on every protected namespace of this import", call.Name)
+		"{who} needs an approve grant on every protected namespace of this import", "who", call.Name)
 }

@@ -48,7 +48,8 @@ func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInpu
 // permit refuses a caller who could see none of the records asked for. An empty list would say that nothing happened.
 func (in *auditInput) permit(call *httpapi.Call) error {
 	if !call.CanSomewhere(auth.Audit) {
-		return model.RefuseRequest(model.Forbidden, "no_grant.audit", "%s has no audit grant; ask an administrator for one", call.Name)
+		return model.RefuseRequest(model.Forbidden, "no_grant.audit", "{who} has no audit grant; ask an administrator for one",
+			"who", call.Name)
 	}
 	if in.App == "" || in.Env == "" {
 		return nil
@@ -70,7 +71,7 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 		filter.Audience.Envs = []string{model.Canonical(in.Env)}
 	}
 	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
-		faults = append(faults, model.Say("one_of", "must be one of %s", model.AuditActionNames()).In("action"))
+		faults = append(faults, model.Say("one_of", "must be one of {choices}", "choices", model.AuditActionNames()).In("action"))
 	}
 	if err := model.InvalidRequest(faults...); err != nil {
 		return filter, err

@@ -150,6 +150,6 @@ func (m ifMatch) check(stored model.Item) error {
 		return nil
 	}
 	return model.Fail(events.CodeVersionMismatch, "version_mismatch",
-		"version conflict: the item is at version %d (0 means absent), not %.20s; "+
-			"someone changed it, so read it again and redo the edit", have, m.header)
+		"version conflict: the item is at version {stored} (0 means absent), not {version}; "+
+			"someone changed it, so read it again and redo the edit", "stored", have, "version", model.Cut(m.header, 20))
 }

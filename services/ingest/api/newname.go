@@ -18,7 +18,7 @@ const (
 
 // newNamespaceWarning tells someone that their edit has made a namespace, which a misspelt name is the usual way to do.
 func (r routes) newNamespaceWarning(ctx context.Context, p *auth.Principal, made model.Name) model.Message {
-	warning := model.Say("new_namespace", "%s is a new namespace", made)
+	warning := model.Say("new_namespace", "{namespace} is a new namespace", "namespace", made)
 	// The edit has been published, so a failure here costs only the suggestion.
 	all, _ := r.Store.Namespaces(ctx, model.Name{}, maxNamesCompared)
 	nearest, least := "", maxSlips+1
@@ -31,5 +31,6 @@ func (r routes) newNamespaceWarning(ctx context.Context, p *auth.Principal, made
 	if nearest == "" {
 		return warning
 	}
-	return model.Say("new_namespace.near", "%s; did you mean %s? If so, `sluice retire` removes the new one", warning, nearest)
+	return model.Say("new_namespace.near", "{warning}; did you mean {nearest}? If so, `sluice retire` removes the new one",
+		"warning", warning, "nearest", nearest)
 }

@@ -110,7 +110,8 @@ func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked eve
 	ns, err := r.existing(ctx, name)
 	if err == nil && asked.Revision > ns.Revision {
 		return model.Fail(events.CodeNotFound, "no_revision",
-			"%s has no revision %d; its latest is %d", name, asked.Revision, ns.Revision)
+			"{namespace} has no revision {revision}; its latest is {latest}",
+			"namespace", name, "revision", asked.Revision, "latest", ns.Revision)
 	}
 	return err
 }
@@ -151,8 +152,8 @@ func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput
 	}
 	if len(namespaces) == 0 {
 		return nil, model.Fail(events.CodeNotFound, "no_namespace.readable",
-			"there is no %s that %s may read; `sluice get` lists the namespaces",
-			strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), call.Name)
+			"there is no {namespace} that {who} may read; `sluice get` lists the namespaces",
+			"namespace", strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), "who", call.Name)
 	}
 	return r.start(ctx, call, in.newPreview(call, events.KindRetirement, events.ImportOptions{}), asked)
 }

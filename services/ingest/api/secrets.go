@@ -24,7 +24,8 @@ func needSource(call *httpapi.Call, imp *model.Import) error {
 func needRows(call *httpapi.Call, imp *model.Import) error {
 	if !imp.Scoped && !imp.IsOwn(call.Name) && !call.CanEverywhere(auth.Read) {
 		return model.RefuseRequest(model.Forbidden, "no_grant.stray_rows",
-			"some of this import's rows have no readable app or env, so its unapplied rows are for %s to correct", imp.AuthorName())
+			"some of this import's rows have no readable app or env, so its unapplied rows are for {who} to correct",
+			"who", imp.AuthorName())
 	}
 	return needSource(call, imp)
 }
@@ -47,8 +48,8 @@ func (r routes) checkApply(ctx context.Context, call *httpapi.Call, imp *model.I
 			at := slices.IndexFunc(g.Rows, func(row plan.Row) bool { return row.MakesPublic() })
 			if at >= 0 && !call.Can(auth.Reveal, name.App, name.Env) {
 				return model.RefuseRequest(model.Forbidden, "no_grant.make_public",
-					"this preview makes the secret %s %s public, so applying it needs "+
-						"the reveal grant there; ask someone who has it", name, g.Rows[at].Key)
+					"this preview makes the secret {namespace} {key} public, so applying it needs "+
+						"the reveal grant there; ask someone who has it", "namespace", name, "key", g.Rows[at].Key)
 			}
 			secretAtSource, err := r.Outcomes.SecretAtSource(ctx, imp, outcome.KeysOf(g.Rows))
 			if len(secretAtSource) > 0 {

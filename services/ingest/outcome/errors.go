@@ -111,15 +111,18 @@ func explainConflict(e *events.RowError, newest *model.PublishedItem, language c
 	e.Params["operator"], e.Params["time"], e.Params["importId"] = who, when, newest.ImportID
 	switch {
 	case newest.Deleted:
-		e.Message = language.Sayf("version_conflict.deleted", "%s deleted it at %s; to overwrite that, use --force", who, when)
+		e.Message = language.Sayf("version_conflict.deleted", "{who} deleted it at {time}; to overwrite that, use --force",
+			"who", who, "time", when)
 	case newest.Secret:
-		e.Message = language.Sayf("version_conflict.secret", "%s changed this secret at %s; to overwrite that, use --force", who, when)
+		e.Message = language.Sayf("version_conflict.secret", "{who} changed this secret at {time}; to overwrite that, use --force",
+			"who", who, "time", when)
 	default:
 		value := fmt.Sprintf("%.200s", newest.Value)
 		if value != newest.Value {
 			value += "…"
 		}
 		e.Params["value"] = value
-		e.Message = language.Sayf("version_conflict.set", "%s set it to %q at %s; to overwrite that, use --force", who, value, when)
+		e.Message = language.Sayf("version_conflict.set", "{who} set it to {value} at {time}; to overwrite that, use --force",
+			"who", who, "value", strconv.Quote(value), "time", when)
 	}
 }

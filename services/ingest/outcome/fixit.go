@@ -69,7 +69,7 @@ func fixItRow(name model.Name, row *plan.Row, hide bool) (*model.Change, []model
 		for _, f := range row.Faults() {
 			reason, replaced := workbookAdvice[f.Code]
 			if !replaced {
-				reason = f.Said()
+				reason = f.AsMessage()
 			}
 			reasons = append(reasons, reason)
 		}

@@ -37,10 +37,11 @@ func (p Promotion) read(ctx context.Context, r *reading) error {
 		err = r.chosenItems(ctx, *from, p.Keys, promote)
 	}
 	if secrets > 0 {
-		r.table.Warn("secrets_not_promoted", "secrets are not promoted (%d left out); set them in %s yourself", secrets, p.To)
+		r.table.Warn("secrets_not_promoted", "secrets are not promoted ({count} left out); set them in {env} yourself",
+			"count", secrets, "env", p.To)
 	}
 	if err == nil && rows == 0 {
-		return model.RefuseInput("no_rows.promotion", "%s has nothing to promote: secrets are left out", from.Name)
+		return model.RefuseInput("no_rows.promotion", "{namespace} has nothing to promote: secrets are left out", "namespace", from.Name)
 	}
 	return errors.Join(err, failure)
 }

@@ -38,7 +38,8 @@ func (asked Restoration) read(ctx context.Context, r *reading) error {
 		return historyGone(gone)
 	}
 	if len(gone) > 0 {
-		r.table.Warn("history_left_out", "these namespaces are left as they are, because retention has removed their history: %s", listed(gone))
+		r.table.Warn("history_left_out", "these namespaces are left as they are, because retention has removed their history: {namespaces}",
+			"namespaces", listed(gone))
 	}
 	if len(ranges) == 0 {
 		r.table.Warn("nothing_since", "none of the chosen namespaces has changed since then")
@@ -124,7 +125,8 @@ func (r *reading) warnOfPartlyUndone(ctx context.Context, asked Restoration, res
 	}
 	n, err := r.Store.ImportsReachingOutside(ctx, moment, restored)
 	if n > 0 {
-		r.table.Warn("restored_in_part", "some imports since then (%d) also changed namespaces outside this restore, and those changes stay", n)
+		r.table.Warn("restored_in_part",
+			"some imports since then ({count}) also changed namespaces outside this restore, and those changes stay", "count", n)
 	}
 	return err
 }

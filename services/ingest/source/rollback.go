@@ -31,7 +31,8 @@ func (id Rollback) read(ctx context.Context, r *reading) error {
 	})
 	if errors.Is(err, model.ErrBelowFloor) {
 		return model.RefuseInput("below_floor",
-			"retention has removed the values from before import %s, so it cannot be rolled back; import them from a file", id)
+			"retention has removed the values from before import {import}, so it cannot be rolled back; import them from a file",
+			"import", id)
 	}
 	if err != nil || failure != nil || len(pending) == 0 {
 		return errors.Join(err, failure)

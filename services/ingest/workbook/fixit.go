@@ -63,11 +63,11 @@ func (f *FixIt) Add(row *model.Change, reasons ...model.Message) error {
 		if !whole {
 			cell, _ = cellText(fixItText(row, c, true))
 			reason += f.language.Sayf("fixit.cut",
-				" (The %s does not fit in a spreadsheet cell and is cut here; import this row from a CSV file.)", c)
+				" (The {column} does not fit in a spreadsheet cell and is cut here; import this row from a CSV file.)", "column", c)
 		}
 		f.put(cell)
 	}
-	for _, note := range []string{f.language.Text(row.Origin.Said()), reason} {
+	for _, note := range []string{f.language.Text(row.Origin.AsMessage()), reason} {
 		cell, _ := cellText(note) // a note may be cut
 		f.put(cell)
 	}

@@ -78,7 +78,7 @@ func (a Adapter) sideOf(ctx context.Context, ns model.Namespace, revision int64,
 	switch {
 	case revision > ns.Revision:
 		return nil, model.Fail(events.CodeNotFound, "no_revision.compare",
-			"there is no revision %d to compare; the env's latest is %d", revision, ns.Revision)
+			"there is no revision {revision} to compare; the env's latest is {latest}", "revision", revision, "latest", ns.Revision)
 	case ns.Revision == 0:
 		return func(func(*model.PublishedItem) bool) error { return nil }, nil
 	case revision == 0 || revision == ns.Revision:

@@ -36,7 +36,8 @@ func parseEnvs(list string) ([]string, error) {
 	}
 	tooLong := func(env string) bool { return !(model.Name{Env: env}).Storable() }
 	if len(envs) > maxEnvs || slices.Contains(envs, "") || slices.ContainsFunc(envs, tooLong) {
-		return nil, model.RefuseField("envs", "bad_envs", "must be 1 to %d envs separated by commas, such as prod,eu", maxEnvs)
+		return nil, model.RefuseField("envs", "bad_envs", "must be 1 to {limit} envs separated by commas, such as prod,eu",
+			"limit", maxEnvs)
 	}
 	return envs, nil
 }

@@ -48,7 +48,7 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 		defer v.Close()
 		if !v.Exists() {
 			return nil, model.Fail(events.CodeNotFound, "no_namespace.apollo",
-				"nothing has been published in %.200s or the layers beneath it", name)
+				"nothing has been published in {namespace} or the layers beneath it", "namespace", model.Cut(name, 200))
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
 		if v.Stale && in.ReleaseKey != "" {

@@ -60,7 +60,7 @@ func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Read, watches [
 	var asked []notification
 	if json.Unmarshal([]byte(in.Notifications), &asked) != nil || len(asked) == 0 || len(asked) > maxNamespaces {
 		return q, nil, model.RefuseField("notifications", "bad_notifications",
-			"must be a JSON list of 1 to %d {namespaceName, notificationId}", maxNamespaces)
+			"must be a JSON list of 1 to {limit} {namespaceName, notificationId}", "limit", maxNamespaces)
 	}
 	if in.AppID == "" {
 		return q, nil, model.RefuseField("appId", "missing_parameter", "is missing")

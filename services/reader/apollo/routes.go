@@ -53,7 +53,7 @@ func signed[I, O any](
 		call.Principal = a.Principals.ByName(name)
 		if call.Principal == nil {
 			return nil, model.Fail(events.CodeUnauthenticated, "principal_expired",
-				"the principal %s has expired; ask an administrator to extend it", name)
+				"the principal {who} has expired; ask an administrator to extend it", "who", name)
 		}
 		return handle(ctx, call, in)
 	}

@@ -87,7 +87,8 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 	imp, err := t.Store.VisibleImport(ctx, in.ID, store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)})
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, model.Fail(events.CodeNotFound, "no_import",
-			"there is no import %.40q that %s may see; `sluice imports` lists them", in.ID, call.Name)
+			"there is no import {import} that {who} may see; `sluice imports` lists them",
+			"import", model.Quote(in.ID, 40), "who", call.Name)
 	} else if err != nil {
 		return nil, err
 	}

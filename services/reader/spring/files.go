@@ -111,8 +111,8 @@ func nested(ctx context.Context, layers Layers) (map[string]any, error) {
 	}
 	if !fits {
 		return nil, model.RefuseRequest(model.TooLarge, "reply_too_large.nested",
-			"YAML and JSON are served for up to %d keys and about %d MiB; ask for .properties",
-			maxNestedKeys, maxNestedBytes>>20)
+			"YAML and JSON are served for up to {keys} keys and about {size} MiB; ask for .properties",
+			"keys", maxNestedKeys, "size", maxNestedBytes>>20)
 	}
 	return nestObject(properties), nil
 }

@@ -77,7 +77,8 @@ func Parse(segments []string, accept string) (Request, error) {
 	}
 	if layers := (len(r.Apps) + 1) * (len(r.Profiles) + 1); layers > maxLayers {
 		return r, model.RefuseField("profiles",
-			"too_many_layers", "with these apps make %d layers, and the limit is %d; name fewer", layers, maxLayers)
+			"too_many_layers", "with these apps make {count} layers, and the limit is {limit}; name fewer",
+			"count", layers, "limit", maxLayers)
 	}
 	return r, nil
 }
@@ -93,7 +94,7 @@ func negotiate(accept string) Form {
 
 func splitNames(field, list string) ([]string, error) {
 	if len(list) > maxListBytes {
-		return nil, model.RefuseField(field, "too_many_bytes", "must be at most %d bytes", maxListBytes)
+		return nil, model.RefuseField(field, "too_many_bytes", "must be at most {limit} bytes", "limit", maxListBytes)
 	}
 	names := strings.Split(list, ",")
 	for i := range names {

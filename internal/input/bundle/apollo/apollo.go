@@ -55,7 +55,7 @@ func IsExport(paths []string) bool {
 
 // Read yields the keys of an export.
 func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
-	r.Warn(reading.ApolloWorkingCopy)
+	r.WarnOnce(reading.ApolloWorkingCopy)
 	if a.Single {
 		return readSingle(ctx, a.Files[0], r)
 	}
@@ -107,11 +107,12 @@ func readSingle(ctx context.Context, f archive.File, r *reading.Reading) error {
 	}
 	if named && n.cluster != defaultCluster && !strings.HasSuffix(name.Env, "."+n.cluster) {
 		return model.RefuseInput("names_missing.cluster",
-			"the file is of the cluster %.64q; give --env %.100s", n.cluster, envOf(name.Env, n.cluster))
+			"the file is of the cluster {cluster}; give --env {env}",
+			"cluster", model.Quote(n.cluster, 64), "env", model.Cut(envOf(name.Env, n.cluster), 100))
 	}
 	found := n.name == "" || n.name == defaultNamespace || name.App == n.name || strings.HasSuffix(name.App, "."+n.name)
 	if !found {
-		r.Warn(reading.ApolloNamespace, n.name, name.App+"."+n.name)
+		r.WarnOnce(reading.ApolloNamespace, "namespace", n.name, "app", name.App+"."+n.name)
 	}
 	return readNamespace(ctx, f, n, name, !named, r)
 }

@@ -112,7 +112,7 @@ func Open(content *io.SectionReader, fileName string) (*Archive, error) {
 func single(content *io.SectionReader, fileName string) (*Archive, error) {
 	if content.Size() > MaxBytes {
 		return nil, model.RefuseInput("file_too_large",
-			"the file is larger than the limit of %s; split it into several files", sheet.SizeText(MaxBytes))
+			"the file is larger than the limit of {limit}; split it into several files", "limit", sheet.SizeText(MaxBytes))
 	}
 	name := fileName[strings.LastIndexAny(fileName, "/\\")+1:]
 	open := func() (io.ReadCloser, error) {
@@ -128,7 +128,8 @@ func (a *Archive) add(entry *zip.File) error {
 	}
 	if len(name) > MaxPathBytes || strings.Count(name, "/") >= MaxDepth {
 		return model.RefuseInput("path_too_deep",
-			"a path in the zip has more than %d parts or %d bytes; zip the folder that holds the files", MaxDepth, MaxPathBytes)
+			"a path in the zip has more than {parts} parts or {bytes} bytes; zip the folder that holds the files",
+			"parts", MaxDepth, "bytes", MaxPathBytes)
 	}
 	if hidden, ok := hiddenPart(name); ok {
 		a.Hidden = append(a.Hidden, hidden)
@@ -193,7 +194,8 @@ func asDamage(err error, file string) error {
 }
 
 func tooManyFiles() error {
-	return model.RefuseInput("too_many_files", "the zip holds more than %d files; leave out what is not configuration, or split it", MaxFiles)
+	return model.RefuseInput("too_many_files", "the zip holds more than {limit} files; leave out what is not configuration, or split it",
+		"limit", MaxFiles)
 }
 
 func list(content *io.SectionReader) ([]*zip.File, error) {

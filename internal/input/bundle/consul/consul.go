@@ -77,7 +77,8 @@ func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) e
 	value, err := base64.StdEncoding.DecodeString(it.Value)
 	if err != nil {
 		return model.RefuseInput("bad_export.consul_value",
-			"the value of %.255q is not base64; export it again, and do not edit the file", path).At(origin.Sheet, origin.Line)
+			"the value of {key} is not base64; export it again, and do not edit the file",
+			"key", model.Quote(path, 255)).At(origin.Sheet, origin.Line)
 	}
 	if !utf8.Valid(value) || strings.ContainsRune(string(value), 0) {
 		r.Skip(reading.SkippedBinary, path)
@@ -98,8 +99,9 @@ func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) e
 		r.Map(source, name.String())
 	case earlier != source:
 		return model.RefuseInput("namespaces_collide",
-			"both %.200q and %.200q would go to %.200s; export each by itself, or leave out --app and --env",
-			earlier, source, name).At(origin.Sheet, origin.Line)
+			"both {first} and {second} would go to {namespace}; export each by itself, or leave out --app and --env",
+			"first", model.Quote(earlier, 200), "second", model.Quote(source, 200), "namespace",
+			model.Cut(name, 200)).At(origin.Sheet, origin.Line)
 	}
 	return r.Emit(reading.Set(origin, name, key, string(value), ""))
 }

@@ -57,7 +57,7 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 		return err
 	}
 	if r.Env == "" {
-		r.Warn(reading.NacosNoEnv)
+		r.WarnOnce(reading.NacosNoEnv)
 	}
 	// The folder of an only group looks like one that encloses the zip, so paths have lost it.
 	depth := 0

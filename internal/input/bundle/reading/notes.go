@@ -50,8 +50,8 @@ const (
 	maxItemLength   = 400
 )
 
-// Wording is the code and the format of a kind of warning.
-type Wording struct{ Code, Format string }
+// Wording is the code and the text of a kind of warning.
+type Wording struct{ Code, Text string }
 
 // list is the first few of many things.
 type list struct {
@@ -60,7 +60,7 @@ type list struct {
 }
 
 func (l *list) add(item string, limit int) {
-	item = fmt.Sprintf("%.*s", maxItemLength, item)
+	item = model.Cut(item, maxItemLength)
 	switch {
 	case slices.Contains(l.first, item):
 	case len(l.first) < limit:
@@ -73,7 +73,7 @@ func (l *list) add(item string, limit int) {
 // notes gathers the warnings of one input.
 type notes struct {
 	wording map[Note]Wording
-	said    []model.Message
+	once    []model.Message
 	lists   map[Note]*list
 	// lines are about single files and lines. moreLines is true if some were left out.
 	lines     []model.Message
@@ -81,16 +81,16 @@ type notes struct {
 	mappings  list
 }
 
-func (n *notes) say(note Note, args ...any) model.Message {
-	return model.Say(n.wording[note].Code, n.wording[note].Format, args...)
+func (n *notes) say(note Note, params ...any) model.Message {
+	return model.Say(n.wording[note].Code, n.wording[note].Text, params...)
 }
 
-// Warn adds a warning that is given once for the input.
-func (n *notes) Warn(note Note, args ...any) { n.said = append(n.said, n.say(note, args...)) }
+// WarnOnce adds a warning that is given once for the input.
+func (n *notes) WarnOnce(note Note, params ...any) { n.once = append(n.once, n.say(note, params...)) }
 
 // warnAt adds a warning about a file or a line.
 func (n *notes) warnAt(place string, warning model.Message) {
-	warning = model.Message{Text: fmt.Sprintf("%.*s", maxItemLength, place)}.Then(warning)
+	warning = model.Message{Text: model.Cut(place, maxItemLength)}.Then(warning)
 	switch {
 	case slices.ContainsFunc(n.lines, func(m model.Message) bool { return m.Text == warning.Text }):
 	case len(n.lines) < maxLineWarnings:
@@ -118,13 +118,13 @@ func (n *notes) Map(from string, to ...string) {
 
 // Warnings returns all the warnings so far.
 func (n *notes) Warnings() []model.Message {
-	warnings := slices.Clone(n.said)
+	warnings := slices.Clone(n.once)
 	for _, note := range slices.Sorted(maps.Keys(n.lists)) {
-		warnings = append(warnings, n.say(note, model.Listed(n.lists[note].first, n.lists[note].more)))
+		warnings = append(warnings, n.say(note, "list", model.Listed(n.lists[note].first, n.lists[note].more)))
 	}
 	warnings = append(warnings, n.lines...)
 	for some := range slices.Chunk(n.mappings.first, mappingsPerLine) {
-		warnings = append(warnings, n.say(Mapped, strings.Join(some, ", ")))
+		warnings = append(warnings, n.say(Mapped, "list", strings.Join(some, ", ")))
 	}
 	if n.moreLines || n.mappings.more > 0 {
 		warnings = append(warnings, sheet.MoreWarnings)

@@ -79,5 +79,5 @@ func (r *Reading) Finish() error {
 	if len(reasons) == 0 {
 		return model.RefuseInput("no_keys", refusal)
 	}
-	return model.RefuseInput("no_keys.explained", refusal+"; %s", model.Join("; ", reasons[:min(len(reasons), 3)]...))
+	return model.RefuseInput("no_keys.explained", refusal+"; {reasons}", "reasons", model.Join("; ", reasons[:min(len(reasons), 3)]...))
 }

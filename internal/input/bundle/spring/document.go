@@ -74,7 +74,7 @@ func newDocument(file *File, entries []flat.Entry) document {
 		case onProfile.MatchString(entry.Key):
 			d.addProfiles(entry.Value)
 		case onPlatform.MatchString(entry.Key):
-			d.condition = model.Say("condition.platform", "on the cloud platform %.64q", entry.Value)
+			d.condition = model.Say("condition.platform", "on the cloud platform {platform}", "platform", model.Quote(entry.Value, 64))
 		default:
 			return false
 		}
@@ -88,7 +88,8 @@ func newDocument(file *File, entries []flat.Entry) document {
 // addProfiles reads a list of profile expressions. Layers can express "or", but neither "not" nor "and".
 func (d *document) addProfiles(expressions string) {
 	if strings.ContainsAny(expressions, "!&") || strings.Contains(expressions, "${") {
-		d.condition = model.Say("condition.expression", "under the profile expression %.100q", expressions)
+		d.condition = model.Say("condition.expression", "under the profile expression {expression}",
+			"expression", model.Quote(expressions, 100))
 		return
 	}
 	for profile := range strings.FieldsFuncSeq(expressions, func(c rune) bool { return strings.ContainsRune(",|()", c) }) {

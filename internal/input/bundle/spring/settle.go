@@ -79,9 +79,10 @@ func dropOverridden(property string, settings []setting, r *reading.Reading) (ke
 		}
 		if s.file.Place != "" && s.file.Place != winner.file.Place && s.layer == winner.layer {
 			return nil, model.RefuseInput("places_collide",
-				"the key %.255q of %.100s is also set at %.300s, and nothing says which folder or group wins; keep one of them, "+
+				"the key {key} of {layer} is also set at {place}, and nothing says which folder or group wins; keep one of them, "+
 					"import them apart, or list the folders in --profiles if they are envs",
-				property, s.layer, winner.where()).At(s.file.Path, s.entry.Line)
+				"key", model.Quote(property, 255), "layer",
+				model.Cut(s.layer, 100), "place", model.Cut(winner.where(), 300)).At(s.file.Path, s.entry.Line)
 		}
 		if s.overridden == nil {
 			s.overridden = map[string]bool{}

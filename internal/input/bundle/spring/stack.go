@@ -111,7 +111,8 @@ func layerOf(s *source, alone bool, opts reading.Options) model.Name {
 func sourcesOf(d document, app, fileProfile string) (sources []*source) {
 	profiles, condition := d.profiles, d.condition
 	if fileProfile != "" && len(profiles) > 0 && !slices.Contains(profiles, fileProfile) {
-		condition = model.Say("condition.both", "when the profiles %.64q and %.64q are both active", fileProfile, profiles[0])
+		condition = model.Say("condition.both", "when the profiles {first} and {second} are both active",
+			"first", model.Quote(fileProfile, 64), "second", model.Quote(profiles[0], 64))
 	}
 	if fileProfile != "" || len(profiles) == 0 || condition.Text != "" {
 		profiles = []string{fileProfile}
@@ -120,8 +121,8 @@ func sourcesOf(d document, app, fileProfile string) (sources []*source) {
 		s := &source{document: d, app: app, profile: profile, named: fileProfile != ""}
 		switch {
 		case condition.Text != "":
-			s.fault = new(model.Say("profile_expression", "the key applies only %s, which layers cannot express; "+
-				"list the profiles that it is for, or move it to their files", condition).In(""))
+			s.fault = new(model.Say("profile_expression", "the key applies only {condition}, which layers cannot express; "+
+				"list the profiles that it is for, or move it to their files", "condition", condition).In(""))
 		case profile == model.BaseEnv:
 			s.fault = &model.Fault{Code: "profile_base", Message: "the key is for the profile base, but the env base applies " +
 				"to every env; rename the profile, or move the key to the file for all profiles"}

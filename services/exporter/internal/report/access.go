@@ -3,6 +3,7 @@ package report
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
@@ -25,9 +26,11 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 	a := &access{caller: p, report: r, reveal: grant.Reveal}
 	switch {
 	case r.Build == nil && !granted:
-		return nil, model.Say("no_grant.export", "%s has no export grant for %s; ask an administrator for one", p.Name, r.Code)
+		return nil, model.Say("no_grant.export", "{who} has no export grant for {report}; ask an administrator for one",
+			"who", p.Name, "report", r.Code)
 	case r.Build != nil && !p.CanSomewhere(r.Grant):
-		return nil, model.Say("no_grant.anywhere", "%s has no %s grant on any namespace; ask an administrator for one", p.Name, r.Grant)
+		return nil, model.Say("no_grant.anywhere", "{who} has no {grant} grant on any namespace; ask an administrator for one",
+			"who", p.Name, "grant", r.Grant)
 	case r.Build != nil:
 		a.reveal = p.CanSomewhere(auth.Reveal)
 	}
@@ -40,8 +43,8 @@ func (r *Report) accessFor(p *auth.Principal) (*access, error) {
 			limit.values = append(limit.values, value)
 		}
 		if !ok {
-			return nil, model.Say("no_grant.scope", "%s's export grant has a scope on %q, which cannot be applied to %s; "+
-				"ask an administrator for a grant that names this report", p.Name, name, r.Code)
+			return nil, model.Say("no_grant.scope", "{who}'s export grant has a scope on {scope}, which cannot be applied to {report}; "+
+				"ask an administrator for a grant that names this report", "who", p.Name, "scope", strconv.Quote(name), "report", r.Code)
 		}
 		a.scope = append(a.scope, limit)
 	}

@@ -46,7 +46,7 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	if !utf8.Valid(body) {
 		c.fail("body", "not_utf8", "is not UTF-8; set the sender's character set")
 	} else if !json.Valid(body) || decoder.Decode(&value) != nil || value == nil {
-		c.fail("body", "not_json", "is not valid JSON; send an object such as %s", example)
+		c.fail("body", "not_json", "is not valid JSON; send an object such as {example}", "example", example)
 	} else if request := c.object("", value, example, requestKeys...); request != nil {
 		c.options(request, checkCallback)
 		if c.chooseReport(g, request["reportCode"]) {
@@ -80,24 +80,25 @@ func (c *checker) add(fault model.Fault) {
 	}
 }
 
-func (c *checker) fail(field, code, format string, args ...any) {
-	c.add(model.Say(code, format, args...).In(field))
+func (c *checker) fail(field, code, text string, params ...any) {
+	c.add(model.Say(code, text, params...).In(field))
 }
 
-func (c *checker) forbid(field, code, format string, args ...any) {
+func (c *checker) forbid(field, code, text string, params ...any) {
 	c.forbidden = true
-	c.fail(field, code, format, args...)
+	c.fail(field, code, text, params...)
 }
 
 // object returns the JSON object at path, and reports its keys that are not known.
 func (c *checker) object(path string, value any, example string, known ...string) map[string]any {
 	object, ok := value.(map[string]any)
 	if !ok {
-		c.fail(cmp.Or(path, "body"), "not_an_object", "must be an object such as %s", example)
+		c.fail(cmp.Or(path, "body"), "not_an_object", "must be an object such as {example}", "example", example)
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		if !slices.Contains(known, key) {
-			c.fail(strings.TrimPrefix(fmt.Sprintf("%s.%.64s", path, key), "."), "unknown_name", "is not known; remove it%s", choices(known))
+			c.fail(strings.TrimPrefix(fmt.Sprintf("%s.%.64s", path, key), "."), "unknown_name", "is not known; remove it{choices}",
+				"choices", choices(known))
 		}
 	}
 	return object
@@ -111,7 +112,7 @@ func choices(names []string) model.Message {
 	case len(names) > 30:
 		names = append(names[:30:30], "...")
 	}
-	return model.Say("choices", " (choose from %s)", strings.Join(names, ", "))
+	return model.Say("choices", " (choose from {names})", "names", strings.Join(names, ", "))
 }
 
 func (c *checker) word(path string, value any, required bool, words ...string) string {
@@ -121,7 +122,8 @@ func (c *checker) word(path string, value any, required bool, words ...string) s
 		return text
 	}
 	if required || value != nil && value != "" {
-		c.fail(path, "must_be.either", "must be %s or %s", strings.Join(words[:len(words)-1], ", "), words[len(words)-1])
+		c.fail(path, "must_be.either", "must be {others} or {last}",
+			"others", strings.Join(words[:len(words)-1], ", "), "last", words[len(words)-1])
 	}
 	return ""
 }
@@ -133,7 +135,7 @@ func (c *checker) count(path string, value any, otherwise, limit int) int {
 	number, _ := value.(json.Number)
 	n, err := strconv.Atoi(string(number))
 	if err != nil || n < 1 || n > limit {
-		c.fail(path, "must_be.count", "must be a whole number from 1 to %d", limit)
+		c.fail(path, "must_be.count", "must be a whole number from 1 to {limit}", "limit", limit)
 	}
 	return n
 }
@@ -180,9 +182,10 @@ func (c *checker) chooseReport(g *Registry, value any) bool {
 			codes = append(codes, r.Code)
 		}
 		if code == "" {
-			c.fail("reportCode", "report_needed", "must name a report%s", choices(codes))
+			c.fail("reportCode", "report_needed", "must name a report{choices}", "choices", choices(codes))
 		} else {
-			c.fail("reportCode", "no_report", "there is no report %.64q%s", code, choices(codes))
+			c.fail("reportCode", "no_report", "there is no report {report}{choices}",
+				"report", model.Quote(code, 64), "choices", choices(codes))
 		}
 		return false
 	}
@@ -195,7 +198,8 @@ func (c *checker) chooseReport(g *Registry, value any) bool {
 	c.plan.where = c.scope
 	if c.plan.Reveal && !c.reveal {
 		c.forbid("reveal",
-			"no_grant.unmask", "%s has no reveal grant for %s; leave reveal out, or ask an administrator for one", c.caller.Name, code)
+			"no_grant.unmask", "{who} has no reveal grant for {report}; leave reveal out, or ask an administrator for one",
+			"who", c.caller.Name, "report", code)
 	}
 	return true
 }

@@ -32,9 +32,10 @@ func (c *checker) fields(value any) {
 		switch f := c.report.field(name); {
 		case f == nil || f.Hidden:
 			known := c.fieldNames(func(*Field) bool { return true })
-			c.fail(fmt.Sprintf("fields[%d]", i), "no_field", "%s has no field %.64q%s", c.report.Code, fmt.Sprint(item), choices(known))
+			c.fail(fmt.Sprintf("fields[%d]", i), "no_field", "{report} has no field {name}{choices}",
+				"report", c.report.Code, "name", model.Quote(fmt.Sprint(item), 64), "choices", choices(known))
 		case slices.Contains(shown, f):
-			c.fail(fmt.Sprintf("fields[%d]", i), "repeated_field", "%q is listed twice; remove one", name)
+			c.fail(fmt.Sprintf("fields[%d]", i), "repeated_field", "{name} is listed twice; remove one", "name", strconv.Quote(name))
 		default:
 			shown = append(shown, f)
 		}
@@ -51,10 +52,10 @@ func (c *checker) needUnmasked(path string, f *Field) bool {
 	case f.Mask == "":
 	case !c.reveal:
 		c.forbid(path, "no_grant.masked_field",
-			"%s is masked, so this needs a reveal grant; leave it out, or ask an administrator for one", f.Name)
+			"{name} is masked, so this needs a reveal grant; leave it out, or ask an administrator for one", "name", f.Name)
 		return false
 	case !c.plan.Reveal:
-		c.fail(path, "masked_field", `%s is masked, so this needs "reveal": true (--reveal)`, f.Name)
+		c.fail(path, "masked_field", `{name} is masked, so this needs "reveal": true (--reveal)`, "name", f.Name)
 	}
 	return true
 }
@@ -72,7 +73,8 @@ func (c *checker) sort(value any) {
 	name, _ := sort["field"].(string)
 	if f := c.report.field(name); f == nil || !f.Sortable {
 		sortable := c.fieldNames(func(f *Field) bool { return f.Sortable })
-		c.fail("sort.field", "not_sortable", "%s cannot be sorted by %.64q%s", c.report.Code, name, choices(sortable))
+		c.fail("sort.field", "not_sortable", "{report} cannot be sorted by {name}{choices}",
+			"report", c.report.Code, "name", model.Quote(name, 64), "choices", choices(sortable))
 	} else if c.needUnmasked("sort.field", f) {
 		tieBreakers := slices.DeleteFunc(slices.Clone(c.report.order), func(o order) bool { return o.field == f })
 		c.plan.order = append([]order{{f, descending}}, tieBreakers...)
@@ -92,7 +94,7 @@ func (c *checker) filters(value any) {
 		path, value := "filters."+f.Name, given[f.Name]
 		switch {
 		case value == nil && f.Required:
-			c.fail(path, "filter_needed", "is required by %s; add it", c.report.Code)
+			c.fail(path, "filter_needed", "is required by {report}; add it", "report", c.report.Code)
 		case value == nil || !c.needUnmasked(path, f.field):
 		case f.Type == events.FilterDateRange:
 			c.dateRange(path, f, value)
@@ -125,7 +127,7 @@ func (c *checker) match(path string, f *Filter, value any) {
 		c.fail(path, "one_value", "takes one value, not a list")
 		return
 	case len(list) == 0 || len(list) > maxFilterValues:
-		c.fail(path, "value_count", "must list 1 to %d values; leave the filter out to match every row", maxFilterValues)
+		c.fail(path, "value_count", "must list 1 to {limit} values; leave the filter out to match every row", "limit", maxFilterValues)
 		return
 	}
 	limit := condition{filter: f.Name, field: f.field}
@@ -134,12 +136,14 @@ func (c *checker) match(path string, f *Filter, value any) {
 		text, fits := c.report.canonical(f.field, text)
 		switch {
 		case f.Type == events.FilterEnum && (!isScalar || !fits || !slices.Contains(f.Values, text)):
-			c.fail(path, "not_a_choice", "%.64q is not one of the filter's values%s", fmt.Sprint(item), choices(c.choices(f)))
+			c.fail(path, "not_a_choice", "{value} is not one of the filter's values{choices}",
+				"value", model.Quote(fmt.Sprint(item), 64), "choices", choices(c.choices(f)))
 		case !isScalar || !fits:
-			c.fail(path, "wrong_type", "%.64q is not %s", fmt.Sprint(item), expected[f.field.Type])
+			c.fail(path, "wrong_type", "{value} is not {want}", "value", model.Quote(fmt.Sprint(item), 64), "want", expected[f.field.Type])
 		case !c.covers(f.field, text):
 			c.forbid(path, "no_grant.value",
-				"%.64q is outside what %s may see; leave it out, or ask an administrator for a wider grant", text, c.caller.Name)
+				"{value} is outside what {who} may see; leave it out, or ask an administrator for a wider grant",
+				"value", model.Quote(text, 64), "who", c.caller.Name)
 		}
 		limit.values = append(limit.values, text)
 	}
@@ -167,7 +171,7 @@ func (c *checker) contains(path string, f *Filter, value any) {
 	}
 	text, _ := scalar(value)
 	if text == "" || len(text) > maxContained {
-		c.fail(path, "text_length", "takes one text of 1 to %d bytes; leave the filter out to match every row", maxContained)
+		c.fail(path, "text_length", "takes one text of 1 to {limit} bytes; leave the filter out to match every row", "limit", maxContained)
 	}
 	c.plan.where = append(c.plan.where, condition{filter: f.Name, field: f.field, contained: text, shown: abridged([]string{text})})
 }

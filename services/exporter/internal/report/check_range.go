@@ -11,7 +11,7 @@ import (
 
 var (
 	aDay     = model.Say("expected.day", "a day such as 2025-01-31")
-	aLateDay = model.Say("expected.late_day", "%s, after the year 1000", aDay)
+	aLateDay = model.Say("expected.late_day", "{day}, after the year 1000", "day", aDay)
 	aTime    = model.Say("expected.time", "a time such as 2025-01-31 09:00 or 2025-01-31T09:00:00Z, or an age such as 2h")
 	aNumber  = model.Say("expected.number", "a number such as 10 or -99.5, with no separators")
 )
@@ -29,7 +29,7 @@ func ends[T any](
 		text, _ := scalar(object[name])
 		parsed, ok := parse(text)
 		if !ok {
-			c.fail(path+"."+name, "must_be", "must be %s", expected)
+			c.fail(path+"."+name, "must_be", "must be {want}", "want", expected)
 			return nil, ""
 		}
 		return &parsed, text

@@ -48,13 +48,13 @@ func (d *database) lookUp(ctx context.Context, label string, r *reading, j *repo
 			row, asked := first[string(keyType.Key(key))]
 			switch {
 			case !asked:
-				return failed("lookup_mismatch", "the lookup %s found a %s that differs from the %s it was given, "+
+				return failed("lookup_mismatch", "the lookup {lookup} found a {key} that differs from the {by} it was given, "+
 					"perhaps only in case or padding; make the two queries return the same text",
-					j.Name, j.Key, by.Name)
+					"lookup", j.Name, "key", j.Key, "by", by.Name)
 			case filled[row]:
 				return failed("lookup_repeated",
-					"the lookup %s has more than one row for the %s of row %d; make its query return each %s once",
-					j.Name, by.Name, r.done+row+1, j.Key)
+					"the lookup {lookup} has more than one row for the {by} of row {row}; make its query return each {key} once",
+					"lookup", j.Name, "by", by.Name, "row", r.done+row+1, "key", j.Key)
 			}
 			r.row = row
 			filled[row] = true

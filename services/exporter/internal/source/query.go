@@ -128,12 +128,13 @@ func (d *database) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("read the source %s: %w", d.name, err)
 	}
 	e.public = failed("query_refused",
-		"the source %s refused the report's query (%s); ask whoever keeps the report to correct it", d.name, e.cause)
+		"the source {source} refused the report's query ({cause}); ask whoever keeps the report to correct it",
+		"source", d.name, "cause", e.cause)
 	return e
 }
 
-func failed(code, format string, args ...any) *model.Failure {
-	return &model.Failure{Code: events.CodeInternal, Message: model.Say(code, format, args...)}
+func failed(code, text string, params ...any) *model.Failure {
+	return &model.Failure{Code: events.CodeInternal, Message: model.Say(code, text, params...)}
 }
 
 // Count counts a plan's rows, but no further than limit.

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"database/sql"
+	"strconv"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/exporter/internal/report"
@@ -41,7 +42,8 @@ func (c *cell) Scan(value any) error {
 		if f.Type == "text" {
 			advice = model.Say("bad_cell_fix.text", "text must be UTF-8, so select binary data with HEX()")
 		}
-		c.unfit = table.Unfit("bad_cell", "the %q of row %d is not a valid %s; %s", f.Name, c.done+c.row+1, f.Type, advice)
+		c.unfit = table.Unfit("bad_cell", "the {column} of row {row} is not a valid {type}; {advice}",
+			"column", strconv.Quote(f.Name), "row", c.done+c.row+1, "type", f.Type, "advice", advice)
 	}
 	c.page.Set(c.row, c.column, start)
 	return nil

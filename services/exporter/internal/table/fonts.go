@@ -43,7 +43,8 @@ func LoadFonts(paths []string) (*Fonts, error) {
 	for _, path := range paths {
 		if err := f.addFile(path); err != nil {
 			return nil, Unfit("bad_font",
-				"the font %s cannot be used (%v); set %s to TrueType files (.ttf or .ttc)", path, err, FontSetting)
+				"the font {path} cannot be used ({cause}); set {setting} to TrueType files (.ttf or .ttc)",
+				"path", path, "cause", err, "setting", FontSetting)
 		}
 	}
 	for _, path := range systemFonts {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/signintech/gopdf"
@@ -69,7 +70,7 @@ func (w *pdfWriter) start(sample *Page) error {
 	for i, c := range w.Columns {
 		titles[i], missing = w.prepare(c.Title)
 		if missing != 0 {
-			return w.noGlyph(missing, model.Say("pdf_part.column", "the title %q", c.Title))
+			return w.noGlyph(missing, model.Say("pdf_part.column", "the title {title}", "title", strconv.Quote(c.Title)))
 		}
 		wanted[i] = w.measure(titles[i])
 		for row := range min(sample.Rows(), sampleRows) {
@@ -84,7 +85,8 @@ func (w *pdfWriter) start(sample *Page) error {
 		w.header = append(w.header, w.wrap(title, w.widths[i]-2*padding))
 		if len(w.header[i]) > headerLines {
 			return Unfit("pdf_title_too_long",
-				"the title %q is too long to head a PDF's column; shorten it, or export fewer fields", w.Columns[i].Title)
+				"the title {title} is too long to head a PDF's column; shorten it, or export fewer fields",
+				"title", strconv.Quote(w.Columns[i].Title))
 		}
 	}
 	w.pdf.Start(gopdf.Config{PageSize: gopdf.Rect{W: w.pageWidth, H: pageHeight}})
@@ -177,8 +179,8 @@ func (w *pdfWriter) row(cells [][]string) error {
 		}
 		from = to
 		if w.piecesDrawn > maxPDFPieces || w.bytesDrawn > maxPDFBytes || w.pages > maxPDFPages {
-			return Unfit("pdf_too_large", "by row %d the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); "+
-				"export as xlsx or CSV, or ask for fewer rows or fields", w.rows)
+			return Unfit("pdf_too_large", "by row {row} the PDF passes a limit (2,000 pages, 250,000 lines in cells or 8 MiB of text); "+
+				"export as xlsx or CSV, or ask for fewer rows or fields", "row", w.rows)
 		}
 	}
 	return nil
@@ -196,7 +198,8 @@ func (w *pdfWriter) Write(page *Page) error {
 		for i, c := range w.Columns {
 			text, missing := w.prepare(string(page.Cell(row, i)))
 			if missing != 0 {
-				return w.noGlyph(missing, model.Say("pdf_part.cell", "the %q of row %d", c.Title, w.rows))
+				return w.noGlyph(missing, model.Say("pdf_part.cell", "the {column} of row {row}",
+					"column", strconv.Quote(c.Title), "row", w.rows))
 			}
 			cells[i] = w.wrap(text, w.widths[i]-2*padding)
 		}
@@ -208,9 +211,9 @@ func (w *pdfWriter) Write(page *Page) error {
 }
 
 func (w *pdfWriter) Close(truncated bool) error {
-	note := w.Language.Sayf("pdf_rows", "Rows: %d", w.rows)
+	note := w.Language.Sayf("pdf_rows", "Rows: {count}", "count", w.rows)
 	if truncated {
-		note = w.Language.Sayf("pdf_rows.cut", "Rows: %d. Cut at maxRows: more rows match.", w.rows)
+		note = w.Language.Sayf("pdf_rows.cut", "Rows: {count}. Cut at maxRows: more rows match.", "count", w.rows)
 	}
 	note, _ = w.prepare(note)
 	if err := w.draw(margin, pageHeight-margin+10, note); err != nil {

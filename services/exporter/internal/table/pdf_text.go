@@ -61,9 +61,9 @@ func (t *typesetter) loadGlyph(r rune) bool {
 }
 
 func (t *typesetter) noGlyph(r rune, where model.Message) error {
-	return Unfit("pdf_no_glyph",
-		"%s has the character %U, which no PDF font has (%s); add a TrueType font that has it to %s, or export as xlsx or CSV",
-		where, r, strings.Join(t.fonts.Names, ", "), FontSetting)
+	return Unfit("pdf_no_glyph", "{place} has the character {character}, which no PDF font has ({fonts}); "+
+		"add a TrueType font that has it to {setting}, or export as xlsx or CSV",
+		"place", where, "character", fmt.Sprintf("%U", r), "fonts", strings.Join(t.fonts.Names, ", "), "setting", FontSetting)
 }
 
 // measure returns the width of the widest line of prepared text.

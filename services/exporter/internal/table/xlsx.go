@@ -84,8 +84,8 @@ func (w *xlsxWriter) Write(page *Page) error {
 				continue
 			}
 			if !fitsCell(cell) {
-				return Unfit("cell_too_long", "the %q of row %d is longer than the 32,767 characters that an xlsx cell holds; "+
-					"export as CSV, or leave that field out", w.Columns[i].Title, w.rows)
+				return Unfit("cell_too_long", "the {column} of row {row} is longer than the 32,767 characters that an xlsx cell holds; "+
+					"export as CSV, or leave that field out", "column", strconv.Quote(w.Columns[i].Title), "row", w.rows)
 			}
 			buf = w.frame.styles.appendCell(append(append(buf, w.cellStarts[i]...), number...), w.Columns[i].Type, cell)
 		}
