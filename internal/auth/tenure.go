@@ -57,7 +57,7 @@ func (p *Principal) Outdated() bool {
 }
 
 // ErrOutdated ends work whose grants were checked for a principal who has since changed.
-var ErrOutdated = model.Fail(events.CodeUnavailable, "access_changed",
+var ErrOutdated = model.Refuse(events.CodeUnavailable, "access_changed",
 	"the caller's access changed while this request waited; send it again")
 
 // Await runs a wait on p's behalf, which must end soon after over does. That happens when stopping ends, or p

@@ -26,7 +26,7 @@ type Bell struct {
 // NewBell connects to nothing yet. The bell has connections of its own, and makes its topic when it is first used.
 func NewBell(cfg KafkaConfig, log *slog.Logger) (*Bell, error) {
 	topic := cfg.TopicPrefix + OutboxBell
-	k, err := newForeign(cfg, topic, log)
+	k, err := NewForeign(cfg, topic, log)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (b *Bell) RingAt(ctx context.Context, signal *loop.Signal) {
 		fired = signal.Next()
 		if err := b.kafka.Publish(b.topic, message.NewMessageWithContext(ctx, "", []byte{})); err != nil && ctx.Err() == nil {
 			warning.Do(func() { b.kafka.log.Warn("cannot wake the notifier, so events wait for its poll", "error", err) })
-			sleep(ctx, time.Second)
+			loop.Sleep(ctx, time.Second, nil)
 		}
 	}
 }

@@ -15,7 +15,7 @@ func (k *Kafka) SeeAllTopics() { k.transport.MetadataTopics = nil }
 
 // EnsureTopic makes such a topic.
 func (k *Kafka) EnsureTopic(ctx context.Context, topic string) error {
-	return k.retry(ctx, patientTries, func() error { return k.ensure(ctx, []string{topic}) })
+	return k.retry(ctx, electionTries, func() error { return k.ensure(ctx, []string{topic}) })
 }
 
 // PartitionOf tells where a consumed message came from.

@@ -12,13 +12,15 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 const (
 	// quickTries gets past a stale connection or a stale leader, but does not wait out an outage.
 	quickTries = 2
-	// patientTries, about five seconds, also waits for a leader or a coordinator to be elected.
-	patientTries = 8
+	// electionTries, about five seconds, also waits for a leader or a coordinator to be elected.
+	electionTries = 8
 	// untilDeadline leaves it to the context.
 	untilDeadline = 0
 )
@@ -39,7 +41,7 @@ func (k *Kafka) retry(ctx context.Context, tries int, attempt func() error) erro
 			k.sound.Clear()
 		}
 		err = k.explain(err)
-		if errors.Is(err, ErrMisconfigured) || try == tries || !sleep(ctx, pauses.NextBackOff()) {
+		if errors.Is(err, ErrMisconfigured) || try == tries || !loop.Sleep(ctx, pauses.NextBackOff(), nil) {
 			return err
 		}
 	}

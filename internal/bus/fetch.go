@@ -10,6 +10,8 @@ import (
 	"github.com/segmentio/kafka-go"
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/segmentio/kafka-go/protocol/fetch"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 const (
@@ -41,7 +43,7 @@ func (k *Kafka) fetch(ctx context.Context, topic string, partition int, from int
 		k.throttled.Do(func() {
 			k.log.Warn("Kafka is slowing fetches down; raise this user's quota", "topic", topic, "pause", pause)
 		})
-		if !sleep(ctx, pause) {
+		if !loop.Sleep(ctx, pause, nil) {
 			return nil, from, ctx.Err()
 		}
 	}

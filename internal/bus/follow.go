@@ -6,6 +6,8 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 // Follow calls heard with the key of every message that a topic gets from now on, until ctx ends or the bus
@@ -20,7 +22,7 @@ func (k *Kafka) Follow(ctx context.Context, topic string, heard func(key string)
 	}
 	defer leave()
 	var warned time.Time
-	for pauses := newBackoff(); ctx.Err() == nil; sleep(ctx, pauses.NextBackOff()) {
+	for pauses := newBackoff(); ctx.Err() == nil; loop.Sleep(ctx, pauses.NextBackOff(), nil) {
 		err := k.followFromEnd(ctx, topic, heard, missed)
 		if err != nil && ctx.Err() == nil && time.Since(warned) > time.Minute {
 			warned = time.Now()
@@ -49,7 +51,7 @@ func (k *Kafka) followFromEnd(ctx context.Context, topic string, heard func(key 
 	for partition, end := range ends {
 		group.Go(func() error { return k.followPartition(ctx, topic, partition, end, heard) })
 	}
-	for sleep(ctx, 10*time.Second) {
+	for loop.Sleep(ctx, 10*time.Second, nil) {
 		partitions, err := k.partitions(ctx, topic)
 		if err == nil && len(partitions) != len(ends) {
 			stop()

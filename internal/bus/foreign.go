@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/ThreeDotsLabs/watermill/message"
 )
 
 var legalTopic = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
@@ -23,15 +21,7 @@ func (c KafkaConfig) Owns(name string) bool {
 
 // NewForeign returns a publisher for one topic that belongs to other programs. The name gets no prefix, and the topic's
 // settings are not judged. It has connections of its own, so that its failures cost Sluice's topics nothing.
-func NewForeign(cfg KafkaConfig, topic string, log *slog.Logger) (message.Publisher, error) {
-	k, err := newForeign(cfg, topic, log)
-	if err != nil {
-		return nil, err
-	}
-	return k, nil
-}
-
-func newForeign(cfg KafkaConfig, topic string, log *slog.Logger) (*Kafka, error) {
+func NewForeign(cfg KafkaConfig, topic string, log *slog.Logger) (*Kafka, error) {
 	cfg.TopicPrefix = ""
 	cfg.Partitions = 1
 	k, err := NewKafka(cfg, log, nil)

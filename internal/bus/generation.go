@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 const (
@@ -34,11 +36,11 @@ func (m *member) serve(ctx context.Context, generation *kafka.Generation) {
 		if len(readers) == 0 {
 			m.setLag(0)
 		}
-		for sleep(ctx, watchInterval) && !m.partitionsChanged(ctx) {
+		for loop.Sleep(ctx, watchInterval, nil) && !m.partitionsChanged(ctx) {
 			m.warn(ctx, "cannot measure the lag", m.measureLag(ctx, readers, owned))
 		}
 	})
-	for sleep(ctx, commitInterval) {
+	for loop.Sleep(ctx, commitInterval, nil) {
 		m.warn(ctx, "cannot commit offsets; still trying", m.commit(generation, readers))
 	}
 	work.Wait()

@@ -48,7 +48,7 @@ func (k *Kafka) Inspect(ctx context.Context) (Report, error) {
 			t.Problems = append(t.Problems, fmt.Sprintf("%d of its partitions have no leader; bring their brokers back", t.leaderless))
 		} else if groups[topic] != "" {
 			group := GroupReport{Name: k.name(groups[topic]), Topic: t.Name}
-			if err := k.retry(ctx, patientTries, func() error { return k.inspectGroup(ctx, topic, &group) }); err != nil {
+			if err := k.retry(ctx, electionTries, func() error { return k.inspectGroup(ctx, topic, &group) }); err != nil {
 				return Report{}, fmt.Errorf("group %s: %w", group.Name, err)
 			}
 			report.Groups = append(report.Groups, group)

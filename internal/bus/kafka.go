@@ -58,13 +58,9 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 		return nil, misconfigured(err)
 	}
 	cfg.Partitions = cmp.Or(cfg.Partitions, defaultPartitions)
-	metrics, err := newMetrics(reg)
-	if err != nil {
-		return nil, err
-	}
 
 	connected, disconnect := context.WithCancel(context.Background())
-	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: metrics, scope: newScope(), disconnect: disconnect}
+	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: newMetrics(reg), scope: newScope(), disconnect: disconnect}
 	k.throttled.Interval = time.Minute
 	k.connector = connector{tls: tlsConfig, mechanism: mechanism}
 	k.transport = &kafka.Transport{

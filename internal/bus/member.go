@@ -12,6 +12,8 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/segmentio/kafka-go"
 	"golang.org/x/time/rate"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 const (
@@ -54,7 +56,7 @@ func (m *member) run(ctx context.Context) {
 	for pauses := newBackoff(); ; {
 		err := m.k.retry(ctx, 1, func() error { return m.joinAndServe(ctx, pauses.Reset) })
 		m.warn(ctx, "cannot join the consumer group; still trying", err)
-		if !sleep(ctx, pauses.NextBackOff()) {
+		if !loop.Sleep(ctx, pauses.NextBackOff(), nil) {
 			return
 		}
 	}

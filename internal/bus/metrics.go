@@ -1,9 +1,8 @@
 package bus
 
 import (
-	"fmt"
-
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
 // Every metric has one label, the topic's name without the prefix.
@@ -12,31 +11,22 @@ type metrics struct {
 	deadLetters, redeliveries *prometheus.CounterVec
 }
 
-func newMetrics(reg prometheus.Registerer) (metrics, error) {
-	label := []string{"topic"}
-	m := metrics{
-		lag: prometheus.NewGaugeVec(prometheus.GaugeOpts{
+func newMetrics(reg prometheus.Registerer) metrics {
+	with, label := promauto.With(reg), []string{"topic"}
+	return metrics{
+		lag: with.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "sluice_consumer_lag",
 			Help: "Messages not yet handled on the partitions that this process owns. Sum it over processes.",
 		}, label),
-		deadLetters: prometheus.NewCounterVec(prometheus.CounterOpts{
+		deadLetters: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_dead_letters_total",
 			Help: "Messages that could not be decoded, or made their handler panic, and were moved to the dead-letter topic.",
 		}, label),
-		redeliveries: prometheus.NewCounterVec(prometheus.CounterOpts{
+		redeliveries: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_redeliveries_total",
 			Help: "Times a message was handed over again because its handler failed.",
 		}, label),
 	}
-	if reg == nil {
-		return m, nil
-	}
-	for _, collector := range []prometheus.Collector{m.lag, m.deadLetters, m.redeliveries} {
-		if err := reg.Register(collector); err != nil {
-			return metrics{}, fmt.Errorf("register the bus's metrics: %w", err)
-		}
-	}
-	return m, nil
 }
 
 // watch makes a topic's series exist at zero, without which a rate would miss the first event.

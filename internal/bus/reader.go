@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 // A reader hands over one partition's messages, in order, for the length of a generation.
@@ -40,7 +42,7 @@ func (r *reader) run(ctx context.Context) {
 		})
 		if err != nil {
 			r.warn(ctx, "cannot fetch messages; still trying", err)
-			sleep(ctx, pauses.NextBackOff())
+			loop.Sleep(ctx, pauses.NextBackOff(), nil)
 			continue
 		}
 		pauses.Reset()

@@ -7,6 +7,8 @@ import (
 
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 // drainTimeout is how long a handler whose context has ended gets to answer. Heartbeats stop meanwhile,
@@ -57,7 +59,7 @@ func (s subscriber) Close() error {
 func deliver(ctx context.Context, msg *message.Message, out chan<- *message.Message, redelivered func()) bool {
 	pauses := newBackoff()
 	for !offer(ctx, msg.Copy(), out) {
-		if !sleep(ctx, pauses.NextBackOff()) {
+		if !loop.Sleep(ctx, pauses.NextBackOff(), nil) {
 			return false
 		}
 		redelivered()
@@ -104,15 +106,6 @@ func newBackoff() *backoff.ExponentialBackOff {
 		MaxInterval:         1500 * time.Millisecond,
 		RandomizationFactor: 0.25,
 	}
-}
-
-// sleep reports whether ctx is still alive afterwards.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 // A scope is work that Close cancels and then waits for.

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/segmentio/kafka-go"
+
+	"github.com/sluice/sluice/internal/loop"
 )
 
 const (
@@ -102,7 +104,7 @@ func (k *Kafka) ensure(ctx context.Context, topics []string) error {
 			k.warnOnce(reports)
 			return nil
 		}
-		if !sleep(ctx, pauses.NextBackOff()) {
+		if !loop.Sleep(ctx, pauses.NextBackOff(), nil) {
 			return fmt.Errorf("new topics are not ready: %w", ctx.Err())
 		}
 		k.transport.CloseIdleConnections()

@@ -99,11 +99,10 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.searchCommand(),
 		a.diffCommand(), a.watchCommand())
 	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
-	group("Reports", a.exportCommands()...)
+	group("Reports", a.exportCommand(), a.exportsCommand(), a.reportsCommand())
 	group("Signing in", a.loginCommand(), a.logoutCommand())
-	group("Operating", slices.Concat([]*cobra.Command{a.serveCommand(), a.migrateCommand()}, a.doctorCommands(),
-		[]*cobra.Command{a.auditCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(),
-			a.tokenCommand(), a.versionCommand()})...)
+	group("Operating", a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.auditCommand(), a.deadLettersCommand(),
+		a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand())
 	return root
 }
 

@@ -58,7 +58,7 @@ type action func(ctx context.Context, c *client.Client, args []string) error
 
 // beforeResume annotates a command that must act before the embedded default resumes unfinished imports.
 // Otherwise `sluice cancel` would first finish the import that it was asked to stop.
-const beforeResume = "ahead-of-work"
+const beforeResume = "before-resume"
 
 // withClient gives a command a client: of SLUICE_SERVER, or else of the embedded default in this process.
 func (a *app) withClient(do action) func(*cobra.Command, []string) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/sluice/sluice/internal/node/doctor"
 )
 
-func (a *app) doctorCommands() []*cobra.Command {
+func (a *app) doctorCommand() *cobra.Command {
 	var limits doctor.Limits
 	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the database, Kafka, files and unfinished work, and say what to do", Args: takes(0),
@@ -49,7 +49,7 @@ SLUICE_SERVER. It is safe beside running services, and exits with 1 if it finds 
 	}
 	cmd.Flags().DurationVar(&limits.Transaction, "transaction-age", 10*time.Second, "report transactions that have been open this long")
 	cmd.Flags().DurationVar(&limits.Work, "stuck-after", time.Minute, "report imports, events and exports that have waited this long")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) printFindings(report doctor.Report) {

@@ -17,10 +17,6 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-func (a *app) exportCommands() []*cobra.Command {
-	return []*cobra.Command{a.exportCommand(), a.exportsCommand(), a.reportsCommand()}
-}
-
 type exportFlags struct {
 	request      events.ExportRequest
 	output, sort string

@@ -74,7 +74,7 @@ func New(mux *http.ServeMux, cfg Config) *API {
 	}, []string{"route", "code"})
 	a.huma.UseMiddleware(a.admit)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		writeError(w, r, model.Fail(events.CodeNotFound, "no_route",
+		writeError(w, r, model.Refuse(events.CodeNotFound, "no_route",
 			"this server has no route {method} {path}; /openapi.json lists its routes",
 			"method", r.Method, "path", model.Cut(r.URL.EscapedPath(), 200)))
 	})
@@ -102,7 +102,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		defer a.count(call.Name, -1)
 		if inProgress > a.MaxWaiting {
 			ctx.SetHeader("Retry-After", "1")
-			status = writeError(w, r, model.Fail(events.CodeTooMany, "too_many_requests",
+			status = writeError(w, r, model.Refuse(events.CodeTooMany, "too_many_requests",
 				"{who} already has {limit} requests in progress; wait for some to end, or raise limits.waiting",
 				"who", call.Name, "limit", a.MaxWaiting))
 			return

@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // Call is what a handler knows about a request beside its input.
@@ -53,14 +54,14 @@ func (c *Call) Need(action auth.Action, name model.Name) error {
 	if c.Can(action, name.App, name.Env) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "no_grant", "{who} has no {grant} grant on {namespace}; ask an administrator for one",
+	return model.Refuse(events.CodeForbidden, "no_grant", "{who} has no {grant} grant on {namespace}; ask an administrator for one",
 		"who", c.Name, "grant", action, "namespace", fmt.Sprintf("%.80s/%.80s", name.App, name.Env))
 }
 
 // NeedToReveal refuses a caller who asks for secrets across namespaces, and may see none anywhere.
 func (c *Call) NeedToReveal(asks bool) error {
 	if asks && !c.CanSomewhere(auth.Reveal) {
-		return model.RefuseRequest(model.Forbidden, "no_grant.reveal",
+		return model.Refuse(events.CodeForbidden, "no_grant.reveal",
 			"{who} has no reveal grant; leave reveal out, or ask an administrator for one", "who", c.Name)
 	}
 	return nil

@@ -21,7 +21,7 @@ func LanguageOf(r *http.Request) catalog.Language {
 }
 
 // answer returns a failure as the API sends it.
-func answer(f *model.Failure, language catalog.Language) *events.Error {
+func answer(f *model.Refusal, language catalog.Language) *events.Error {
 	e := &events.Error{Code: f.Code, Message: language.Text(f.Message), MessageCode: f.Message.Gist(), Details: []events.Detail{}}
 	for _, fault := range f.Faults {
 		d := events.Detail{Field: fault.Field, Message: fault.Message, Code: fault.Code, Params: fault.ParamMap()}
@@ -41,10 +41,10 @@ func init() {
 	}
 }
 
-func humaFailure(status int, message string, causes []error) *model.Failure {
-	f := model.Fail(status*100+1, "unreadable_request", "{cause}", "cause", message)
+func humaFailure(status int, message string, causes []error) *model.Refusal {
+	f := model.Refuse(status*100+1, "unreadable_request", "{cause}", "cause", message)
 	if status == http.StatusUnprocessableEntity {
-		f = &model.Failure{Code: events.CodeInvalid, Message: model.NotValid}
+		f = &model.Refusal{Code: events.CodeInvalid, Message: model.NotValid}
 	}
 	for _, cause := range causes {
 		if refusal, ok := errors.AsType[*model.Refusal](cause); ok {
@@ -62,13 +62,8 @@ func humaFailure(status int, message string, causes []error) *model.Failure {
 	return f
 }
 
-var refusalCodes = map[model.Grounds]int{
-	model.Invalid: events.CodeInvalid, model.Forbidden: events.CodeForbidden,
-	model.TooLarge: events.CodeTooLarge, model.TooMany: events.CodeTooMany,
-}
-
 // known returns the answer to an error that is the caller's to deal with, or else nil.
-func known(err error) *model.Failure {
+func known(err error) *model.Refusal {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, one := range joined.Unwrap() {
 			if e := known(one); e != nil {
@@ -78,30 +73,27 @@ func known(err error) *model.Failure {
 	}
 	if refusal, ok := errors.AsType[*model.Refusal](err); ok {
 		if refusal.Message.Text == "" {
-			return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.AsMessage(), Faults: refusal.Faults}
+			return &model.Refusal{Code: events.CodeInvalid, Message: refusal.AsMessage(), Faults: refusal.Faults}
 		}
-		return &model.Failure{Code: refusalCodes[refusal.Grounds], Message: refusal.Message, Faults: refusal.Faults}
-	}
-	if f, ok := errors.AsType[*model.Failure](err); ok {
-		return f
+		return refusal
 	}
 	switch first, queued := errors.AsType[*model.QueueError](err); {
 	case queued && first.Held:
-		return model.Fail(events.CodeHeld, "namespace_held",
+		return model.Refuse(events.CodeHeld, "namespace_held",
 			"import {import} by {who} holds this namespace; wait for it to finish, or run: sluice cancel {import}",
 			"import", first.ImportID, "who", first.Operator)
 	case queued:
-		return model.Fail(events.CodeHeld, "namespace_held.queued",
+		return model.Refuse(events.CodeHeld, "namespace_held.queued",
 			"import {import} by {who} was accepted earlier and may change this namespace; "+
 				"wait for it to finish, or run: sluice cancel {import}",
 			"import", first.ImportID, "who", first.Operator)
 	case errors.Is(err, model.ErrStale):
-		return model.Fail(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
+		return model.Refuse(events.CodeStale, "stale_preview", "the configuration has changed since this preview was made; preview again")
 	case errors.Is(err, model.ErrSkipped):
-		return model.Fail(events.CodeGone, "revision_skipped", "the revision was skipped when the database was recovered from a backup; "+
+		return model.Refuse(events.CodeGone, "revision_skipped", "the revision was skipped when the database was recovered from a backup; "+
 			"use the latest revision, or one from an item's history")
 	case errors.Is(err, model.ErrBelowFloor):
-		return model.Fail(events.CodeGone, "revision_removed", "the revision has been removed by retention; use a later revision")
+		return model.Refuse(events.CodeGone, "revision_removed", "the revision has been removed by retention; use a later revision")
 	}
 	return nil
 }
@@ -114,9 +106,9 @@ type recorded struct {
 
 func (r recorded) Unwrap() error { return r.error }
 
-// Refuse returns err with the fields of its audit record that the request's token and path do not give.
+// Audited returns err with the fields of its audit record that the request's token and path do not give.
 // Every 403 is recorded without it, but a 404 that hides something for want of a grant needs it.
-func Refuse(err error, record model.AuditRecord) error { return recorded{err, record} }
+func Audited(err error, record model.AuditRecord) error { return recorded{err, record} }
 
 // recordRefusal records a handler's error, if it refuses a known principal.
 func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err error) {
@@ -147,23 +139,23 @@ func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err e
 }
 
 // explain turns a handler's error into one that is safe and useful to show.
-func (a *API) explain(ctx context.Context, route string, err error) *model.Failure {
+func (a *API) explain(ctx context.Context, route string, err error) *model.Refusal {
 	if e := known(err); e != nil {
 		return e
 	}
 	if ctx.Err() != nil {
-		return model.Fail(49901, "caller_gone", "the caller went away")
+		return model.Refuse(49901, "caller_gone", "the caller went away")
 	}
 	a.Log.Error("request failed", "route", route, "error", err)
 	if errors.Is(err, model.ErrUnavailable) {
-		return model.Fail(events.CodeUnavailable, "unavailable", "the database or the blob store is busy or out of reach; try again, "+
+		return model.Refuse(events.CodeUnavailable, "unavailable", "the database or the blob store is busy or out of reach; try again, "+
 			"and if this was a write, first check whether it happened")
 	}
-	return model.Fail(events.CodeInternal, "internal",
+	return model.Refuse(events.CodeInternal, "internal",
 		"the server could not do this; its log has the cause, and `sluice doctor` may name the fix")
 }
 
-func writeError(w http.ResponseWriter, r *http.Request, f *model.Failure) (status int) {
+func writeError(w http.ResponseWriter, r *http.Request, f *model.Refusal) (status int) {
 	e := answer(f, LanguageOf(r))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(e.GetStatus())

@@ -39,6 +39,14 @@ const PageBytes = 4 << 20
 // NewPage returns an empty page whose items encode as [].
 func NewPage[T any]() events.Page[T] { return events.Page[T]{Items: []T{}} }
 
+// CutPage takes what was found by asking for one more than limit. If that one is there, it returns the cursor after the others.
+func CutPage[T any](found []T, limit int, position func(T) any) (page []T, nextCursor string) {
+	if len(found) <= limit {
+		return found, ""
+	}
+	return found[:limit], Cursor(position(found[limit-1]))
+}
+
 // Cursor encodes a position in a list. It is the caller's to alter, so it must never carry authority.
 func Cursor(position any) string {
 	text, _ := json.Marshal(position) // positions are strings and numbers

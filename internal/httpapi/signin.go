@@ -60,7 +60,7 @@ func (r signInRoutes) refresh(ctx context.Context, _ *Call, in *Body[events.Sign
 
 func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.SignIn], error) {
 	if !r.exchanges.TryAcquire(1) {
-		return nil, model.Fail(events.CodeTooMany, "too_many_sign_ins", "too many sign-ins are in progress; try again")
+		return nil, model.Refuse(events.CodeTooMany, "too_many_sign_ins", "too many sign-ins are in progress; try again")
 	}
 	defer r.exchanges.Release(1)
 	grant, err := ask()
@@ -69,7 +69,7 @@ func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.
 	}
 	caller, refusal := r.callerOf(grant.Identity)
 	if refusal != nil {
-		return nil, Refuse(refusal, model.AuditRecord{Actor: caller.Actor()})
+		return nil, Audited(refusal, model.AuditRecord{Actor: caller.Actor()})
 	}
 	return Reply(events.SignIn{
 		Issuer: grant.Issuer, Name: caller.Name, Token: grant.Token, Expires: grant.Expires.UTC(), RefreshToken: grant.RefreshToken,
@@ -77,21 +77,21 @@ func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.
 }
 
 // callerOf refuses someone whom no principal's claims select: some issuers sign for anyone in the world.
-func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Failure) {
+func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Refusal) {
 	caller := a.Principals.ByClaims(identity.Issuer, identity.Claims)
 	caller.EndBy(identity.Expires)
 	if len(caller.Actor().Principals) == 0 {
-		return caller, model.Fail(events.CodeForbidden, "no_principal",
+		return caller, model.Refuse(events.CodeForbidden, "no_principal",
 			"{who} has signed in, but no principal's claims select them; ask an administrator for access", "who", caller.Name)
 	}
 	return caller, nil
 }
 
 // explainSignIn keeps the cause of an outage for the log, as the caller is not known yet.
-func (a *API) explainSignIn(err error) *model.Failure {
+func (a *API) explainSignIn(err error) *model.Refusal {
 	if down, ok := errors.AsType[*signin.UnreachableError](err); ok {
 		a.providerWarnings.Do(func() { a.Log.Warn("sign-in is failing", "error", down) })
-		return model.Fail(events.CodeUnavailable, "provider_down", "the OpenID provider is out of reach; try again, or use a static token")
+		return model.Refuse(events.CodeUnavailable, "provider_down", "the OpenID provider is out of reach; try again, or use a static token")
 	}
-	return &model.Failure{Code: events.CodeUnauthenticated, Message: model.MessageOf(err)}
+	return &model.Refusal{Code: events.CodeUnauthenticated, Message: model.MessageOf(err)}
 }

@@ -25,7 +25,7 @@ var strictJSON = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 
 // checkQuery refuses the queries that would otherwise be read as something else:
 // a bare ?dryRun counts as false, and of two values only the first is seen.
-func checkQuery(op *huma.Operation, raw string) *model.Failure {
+func checkQuery(op *huma.Operation, raw string) *model.Refusal {
 	var faults []model.Fault
 	add := func(field, code, text string, params ...any) {
 		faults = append(faults, model.Say(code, text, params...).In(field))
@@ -46,7 +46,7 @@ func checkQuery(op *huma.Operation, raw string) *model.Failure {
 	if len(faults) == 0 {
 		return nil
 	}
-	return &model.Failure{Code: events.CodeInvalid, Message: model.NotValid, Faults: faults}
+	return &model.Refusal{Code: events.CodeInvalid, Message: model.NotValid, Faults: faults}
 }
 
 // ExactPaths refuses the API paths that a ServeMux would redirect to a tidier one,
@@ -54,7 +54,7 @@ func checkQuery(op *huma.Operation, raw string) *model.Failure {
 func ExactPaths(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if p := strings.TrimSuffix(r.URL.EscapedPath(), "/"); strings.HasPrefix(p, Prefix) && path.Clean(p) != p {
-			writeError(w, r, model.Fail(events.CodeInvalid, "bad_path",
+			writeError(w, r, model.Refuse(events.CodeInvalid, "bad_path",
 				"the path has an empty, . or .. segment; in a key, write / as %2F and . as %2E"))
 			return
 		}
@@ -68,7 +68,7 @@ func Once(ready func() bool, next http.Handler) http.Handler {
 		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
 		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
-			writeError(w, r, model.Fail(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
+			writeError(w, r, model.Refuse(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -37,7 +37,7 @@ func tokenOf(op *huma.Operation, r *http.Request) (token string, ok bool) {
 }
 
 // authenticate finds the principal of a call, if its route needs one.
-func (a *API) authenticate(op *huma.Operation, call *Call) *model.Failure {
+func (a *API) authenticate(op *huma.Operation, call *Call) *model.Refusal {
 	if len(op.Security) == 0 {
 		return nil
 	}
@@ -64,13 +64,13 @@ func (a *API) authenticate(op *huma.Operation, call *Call) *model.Failure {
 }
 
 // challenge returns the answer to a request that has no good token.
-func challenge(op *huma.Operation, w http.ResponseWriter) *model.Failure {
+func challenge(op *huma.Operation, w http.ResponseWriter) *model.Refusal {
 	if op.Metadata[takesBasic] != nil {
 		w.Header().Set("WWW-Authenticate", `Basic realm="Sluice", charset="UTF-8"`)
-		return model.Fail(events.CodeUnauthenticated, "bad_token.basic",
+		return model.Refuse(events.CodeUnauthenticated, "bad_token.basic",
 			"the token is missing or wrong; send it as the Basic password (in Spring, set spring.cloud.config.password)")
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	return model.Fail(events.CodeUnauthenticated, "bad_token",
+	return model.Refuse(events.CodeUnauthenticated, "bad_token",
 		"the token is missing or wrong; send Authorization: Bearer TOKEN (for commands, set SLUICE_TOKEN or run `sluice login`)")
 }

@@ -43,12 +43,24 @@ func (e *QueueError) Error() string { return "import " + e.ImportID + " goes fir
 
 // NoSuchNamespace is the answer about a namespace that has no revision.
 func NoSuchNamespace(name Name) error {
-	return Fail(events.CodeNotFound, "no_namespace",
+	return Refuse(events.CodeNotFound, "no_namespace",
 		"nothing has been published in {namespace}; `sluice get` lists the namespaces", "namespace", Cut(name.String(), 100))
 }
 
 // NoSuchKey is the answer about a key that does not exist.
 func NoSuchKey(name Name, key string) error {
-	return Fail(events.CodeNotFound, "no_key", "{namespace} has no key {key}; keys are case-sensitive",
+	return Refuse(events.CodeNotFound, "no_key", "{namespace} has no key {key}; keys are case-sensitive",
 		"namespace", name, "key", Quote(key, 255))
+}
+
+// NoSuchRevision is the answer about a revision that is later than a namespace's latest.
+func NoSuchRevision(latest Namespace, revision int64) error {
+	return Refuse(events.CodeNotFound, "no_revision", "{namespace} has no revision {revision}; its latest is {latest}",
+		"namespace", latest.Name, "revision", revision, "latest", latest.Revision)
+}
+
+// NoSuchImport is the answer about an import that does not exist, or that someone may not see.
+func NoSuchImport(id, who string) error {
+	return Refuse(events.CodeNotFound, "no_import", "there is no import {import} that {who} may see; `sluice imports` lists them",
+		"import", Quote(id, 40), "who", who)
 }

@@ -1,6 +1,10 @@
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sluice/sluice/pkg/events"
+)
 
 // Fault is one thing that is wrong with a row, an input or a request. Its message
 // names the cause and the fix, and never quotes a value, which may be a secret.
@@ -32,22 +36,10 @@ func (f *Fault) TextBytes() int {
 	return bytes
 }
 
-// Grounds are the kind of reason for a Refusal.
-type Grounds uint8
-
-// The grounds.
-const (
-	Invalid Grounds = iota
-	Forbidden
-	TooLarge
-	// TooMany is the only one that passes with time.
-	TooMany
-)
-
-// Refusal is the error for an input or a request that is turned down as a whole.
+// Refusal is an error whose answer has been chosen. Only its language is left to the edge.
 type Refusal struct {
-	Grounds Grounds
-	// Message is empty when an input is refused, since its faults say it all.
+	// Code is one of the API's, such as 40401. It is 0, and Message is empty, when an input is refused: its faults say it all.
+	Code    int
 	Message Message
 	Faults  []Fault
 }
@@ -57,9 +49,9 @@ func RefuseInput(code, text string, params ...any) *Refusal {
 	return &Refusal{Faults: []Fault{Say(code, text, params...).In("")}}
 }
 
-// RefuseRequest returns the refusal of a request.
-func RefuseRequest(grounds Grounds, code, text string, params ...any) *Refusal {
-	return &Refusal{Grounds: grounds, Message: Say(code, text, params...)}
+// Refuse returns the refusal of a request. status is one of the API's numbers, and code is the message's.
+func Refuse(status int, code, text string, params ...any) *Refusal {
+	return &Refusal{Code: status, Message: Say(code, text, params...)}
 }
 
 // NotValid heads a list of a request's faults.
@@ -70,7 +62,7 @@ func InvalidRequest(faults ...Fault) error {
 	if len(faults) == 0 {
 		return nil
 	}
-	return &Refusal{Grounds: Invalid, Message: NotValid, Faults: faults}
+	return &Refusal{Code: events.CodeInvalid, Message: NotValid, Faults: faults}
 }
 
 // RefuseField returns the refusal of a request that has one fault.
@@ -88,41 +80,18 @@ func (r *Refusal) At(sheet string, line int) *Refusal {
 
 func (r *Refusal) Error() string { return r.AsMessage().Text }
 
-// AsMessage returns the refusal with all of its faults.
+// AsMessage returns the refusal with all of its faults. A request's are each on a line of their own.
 func (r *Refusal) AsMessage() Message {
-	if r.Message.Text != "" {
-		return withFaults(r.Message, r.Faults)
+	var parts []Message
+	if r.Message.Text == "" {
+		for _, f := range r.Faults {
+			parts = append(parts, f.Origin.Before(f.AsMessage()))
+		}
+		return Join("; ", parts...)
 	}
-	sentences := make([]Message, len(r.Faults))
-	for i, f := range r.Faults {
-		sentences[i] = f.Origin.Before(f.AsMessage())
+	parts = append(parts, r.Message)
+	for _, f := range r.Faults {
+		parts = append(parts, Say("field_fault", "{name}: {fault}", "name", f.Field, "fault", f.AsMessage()))
 	}
-	return Join("; ", sentences...)
-}
-
-// withFaults puts each fault on a line of its own under a heading.
-func withFaults(heading Message, faults []Fault) Message {
-	lines := []Message{heading}
-	for _, f := range faults {
-		lines = append(lines, Say("field_fault", "{name}: {fault}", "name", f.Field, "fault", f.AsMessage()))
-	}
-	return Join("\n  ", lines...)
-}
-
-// Failure is an error whose answer in the API has been chosen. Only its language is left to the edge.
-type Failure struct {
-	// Code is one of the API's, such as 40401.
-	Code    int
-	Message Message
-	Faults  []Fault
-}
-
-func (f *Failure) Error() string { return f.AsMessage().Text }
-
-// AsMessage returns the failure with all of its faults.
-func (f *Failure) AsMessage() Message { return withFaults(f.Message, f.Faults) }
-
-// Fail returns a Failure. status is one of the API's numbers, and code is the message's.
-func Fail(status int, code, text string, params ...any) *Failure {
-	return &Failure{Code: status, Message: Say(code, text, params...)}
+	return Join("\n  ", parts...)
 }

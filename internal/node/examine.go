@@ -12,11 +12,9 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
-	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/node/doctor"
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
-	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/services/reader/apollo"
 )
 
@@ -59,7 +57,7 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 
 // visitFolder opens a data folder's database and blobs without its lock, if it has a database.
 func (n *Node) visitFolder(ctx context.Context) error {
-	file, err := filepath.Abs(filepath.Join(n.Settings.DataDir, "sluice.db"))
+	file, err := filepath.Abs(filepath.Join(n.Settings.DataDir, databaseFile))
 	if err == nil {
 		_, err = os.Stat(file)
 	}
@@ -68,11 +66,5 @@ func (n *Node) visitFolder(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if err := n.keepStore(db.OpenSQLite(file, n.Metrics)); err != nil {
-		return err
-	}
-	if n.Settings.BlobURL != "" {
-		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
-	}
-	return n.keepBlobs(blobs.OpenDir(filepath.Join(filepath.Dir(file), "blobs")))
+	return n.openFolder(ctx, filepath.Dir(file))
 }

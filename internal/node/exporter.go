@@ -3,11 +3,8 @@ package node
 import (
 	"context"
 
-	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/services/exporter"
 )
-
-func init() { leased = append(leased, store.ExportWork) }
 
 func (w *wiring) addExporter() error {
 	s := &w.Settings

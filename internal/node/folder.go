@@ -16,12 +16,13 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 )
 
-// The files of the data folder, beside the database and the blobs.
+// The files of the data folder, beside the blobs.
 const (
-	lockFile    = "lock"
-	addressFile = "address" // there while a server, and not a passing command, has the lock
-	tokenFile   = "admin-token"
-	spoolFolder = "spool"
+	databaseFile = "sluice.db"
+	lockFile     = "lock"
+	addressFile  = "address" // there while a server, and not a passing command, has the lock
+	tokenFile    = "admin-token"
+	spoolFolder  = "spool"
 )
 
 // ServedError means that a running server has the data folder.

@@ -46,7 +46,7 @@ func (s *Server) Prepare(ctx context.Context) error {
 		}
 	}
 	if s.Settings.Embedded() {
-		if err := s.Store.VoidLeases(ctx, leased...); err != nil {
+		if err := s.Store.VoidLeases(ctx, store.ImportWork, store.ExportWork, store.CallbackWork, store.DutyWork); err != nil {
 			return err
 		}
 	}
@@ -70,9 +70,6 @@ func (s *Server) prepareStore(ctx context.Context) error {
 	}
 	return s.recordSettings(ctx, s.live.Load().audited)
 }
-
-// leased lists the work that a dead process can have held.
-var leased = []store.Work{store.ImportWork, store.CallbackWork, store.DutyWork}
 
 // Work starts the services' workers, unless they are running. They run until Shutdown.
 func (s *Server) Work() {

@@ -66,12 +66,16 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 	if err := n.takeFolder(ctx); err != nil {
 		return err
 	}
-	dir := n.Settings.DataDir
-	if err := n.keepStore(db.OpenSQLite(filepath.Join(dir, "sluice.db"), n.Metrics)); err != nil {
+	n.Bus = bus.Memory(n.Log)
+	defer n.OnClose(n.Bus.Close)
+	return n.openFolder(ctx, n.Settings.DataDir)
+}
+
+// openFolder opens the database and the blobs of a data folder, which must be an absolute path.
+func (n *Node) openFolder(ctx context.Context, dir string) error {
+	if err := n.keepStore(db.OpenSQLite(filepath.Join(dir, databaseFile), n.Metrics)); err != nil {
 		return err
 	}
-	n.Bus = bus.Memory(n.Log)
-	n.OnClose(n.Bus.Close)
 	if n.Settings.BlobURL != "" {
 		return n.keepBlobs(blobs.Open(ctx, n.Settings.BlobURL))
 	}

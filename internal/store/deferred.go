@@ -10,10 +10,9 @@ import (
 // validating but not due, so it costs the workers nothing until there is room for it.
 
 // Queued counts an operator's imports that have not settled, but no further than limit.
-func (s *Store) Queued(ctx context.Context, operator string, limit int) (n int, err error) {
-	err = s.DB.Row(ctx, "SELECT COUNT(*) FROM (SELECT 1 FROM imports {by operator} WHERE "+Unsettled+" AND operator = ? LIMIT ?) queued",
-		operator, limit).Scan(&n)
-	return n, err
+func (s *Store) Queued(ctx context.Context, operator string, limit int) (int, error) {
+	return db.Value[int](ctx, s.DB.Conn, "SELECT COUNT(*) FROM (SELECT 1 FROM imports {by operator} WHERE "+Unsettled+" AND operator = ? LIMIT ?) queued",
+		operator, limit)
 }
 
 // OperatorsWithDeferred lists the operators who have a deferred import.

@@ -54,16 +54,10 @@ func (s *Store) Imports(ctx context.Context, f ImportFilter, limit int) ([]model
 	for _, test := range [][2]string{
 		{"status", string(f.Status)}, {"kind", string(f.Kind)}, {"operator", f.Operator}, {ImportAuthor, f.Author},
 	} {
-		if test[1] != "" {
-			q.Add(" AND "+test[0]+" = ?", test[1])
-		}
+		q.AddIf(test[1] != "", " AND "+test[0]+" = ?", test[1])
 	}
-	if !f.Since.IsZero() {
-		q.Add(" AND COALESCE(finished_at, created_at) >= ?", f.Since.UnixMilli())
-	}
-	if !f.Until.IsZero() {
-		q.Add(" AND COALESCE(finished_at, created_at) < ?", f.Until.UnixMilli())
-	}
+	q.AddIf(!f.Since.IsZero(), " AND COALESCE(finished_at, created_at) >= ?", f.Since.UnixMilli())
+	q.AddIf(!f.Until.IsZero(), " AND COALESCE(finished_at, created_at) < ?", f.Until.UnixMilli())
 	if f.Namespace != (model.Name{}) {
 		q.Add(" AND EXISTS (SELECT 1 FROM import_namespaces m JOIN namespaces n ON n.id = m.ns WHERE m.import_seq = i.seq AND m.named AND ")
 		q.Then(fits([]model.Name{f.Namespace})).Add(")")

@@ -131,10 +131,6 @@ func (s *Store) VoidLeases(ctx context.Context, kinds ...Work) error {
 }
 
 func (s *Store) underLease(ctx context.Context, l Lease, set, condition string, d time.Duration) error {
-	n, err := s.DB.Update(ctx, "UPDATE "+string(l.Work)+" SET "+set+" WHERE seq = ? AND epoch = ? AND "+condition,
+	return s.DB.UpdateOrMovedOn(ctx, "UPDATE "+string(l.Work)+" SET "+set+" WHERE seq = ? AND epoch = ? AND "+condition,
 		d.Milliseconds(), l.Seq, l.Epoch)
-	if err == nil && n == 0 {
-		return ErrMovedOn
-	}
-	return err
 }

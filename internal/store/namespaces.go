@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +27,55 @@ const selectNamespaces = "SELECT id, app, env, revision FROM namespaces "
 // Namespace returns a namespace at its published revision, or ErrNotFound if it has none.
 func (s *Store) Namespace(ctx context.Context, name model.Name) (*model.Namespace, error) {
 	return db.One(ctx, s.DB.Conn, NamespaceFields, selectNamespaces+"WHERE app = ? AND env = ? AND revision > 0", name.App, name.Env)
+}
+
+// Counters returns those of the named namespaces that have been published, and perhaps some others.
+// It is one statement, even for no names, so every counter is from the same instant.
+func (s *Store) Counters(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {
+	// Two lists use the index on every engine, which a list of pairs does not.
+	apps, envs := map[any]bool{}, map[any]bool{}
+	for _, name := range names {
+		if name.Storable() {
+			apps[name.App], envs[name.Env] = true, true
+		}
+	}
+	if len(apps) == 0 {
+		apps[""], envs[""] = true, true
+	}
+	query := selectNamespaces + "WHERE revision > 0 AND app IN (" + db.Marks("?", len(apps)) +
+		") AND env IN (" + db.Marks("?", len(envs)) + ")"
+	args := slices.AppendSeq(slices.Collect(maps.Keys(apps)), maps.Keys(envs))
+	found, err := db.List(ctx, s.DB.Conn, NamespaceFields, query, args...)
+	counters := make(map[model.Name]model.Namespace, len(found))
+	for _, ns := range found {
+		counters[ns.Name] = ns
+	}
+	return counters, err
+}
+
+// Latest is Namespace for one that need not exist, which is then at revision 0.
+func (s *Store) Latest(ctx context.Context, name model.Name) (model.Namespace, error) {
+	found, err := s.Counters(ctx, []model.Name{name})
+	return cmp.Or(found[name], model.Namespace{Name: name}), err
+}
+
+// EachNamespace visits the published namespaces, in name order: all, or with app set, that app's.
+func (s *Store) EachNamespace(ctx context.Context, app string, visit func(model.Namespace) error) error {
+	for after := (model.Name{App: app}); ; {
+		page, err := s.Namespaces(ctx, after, 1000)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		for _, ns := range page {
+			if app != "" && ns.App != app {
+				return nil
+			}
+			if err := visit(ns); err != nil {
+				return err
+			}
+			after = ns.Name
+		}
+	}
 }
 
 // Namespaces lists published namespaces in name order, starting after a name.

@@ -24,9 +24,8 @@ type Notice struct {
 }
 
 // HasNotices reports whether the outbox holds anything.
-func (s *Store) HasNotices(ctx context.Context) (found bool, err error) {
-	err = s.DB.Row(ctx, "SELECT EXISTS (SELECT 1 FROM outbox)").Scan(&found)
-	return found, err
+func (s *Store) HasNotices(ctx context.Context) (bool, error) {
+	return db.Value[bool](ctx, s.DB.Conn, "SELECT EXISTS (SELECT 1 FROM outbox)")
 }
 
 const selectNotices = `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/db"
@@ -112,11 +111,5 @@ func (t *tx) catchUpWithRecovery(ctx context.Context, ids []int64) (int, error) 
 // if there has been no recovery. A cache that holds an earlier revision of one has it from the lost history.
 // If the namespace is created later, it starts well above this.
 func (s *Store) LostRevision(ctx context.Context) (int64, error) {
-	recovered, err := db.One(ctx, s.DB.Conn, db.Scalar[int64], "SELECT revision FROM recovery WHERE id = 1")
-	if errors.Is(err, ErrNotFound) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
-	}
-	return *recovered - lostBelow, nil
+	return db.Value[int64](ctx, s.DB.Conn, "SELECT revision - ? FROM recovery WHERE id = 1", lostBelow)
 }

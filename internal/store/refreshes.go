@@ -31,16 +31,12 @@ func (s *Store) SentThenRefresh(ctx context.Context, sent []Notice) error {
 			return err
 		}
 		needed, needless := planRefreshes(queued, sent)
-		if len(needed) > 0 {
-			var values []any
-			for _, n := range needed {
-				values = append(values, TopicRefresh, n.Ref, n.Key, n.TraceParent)
-			}
-			err := t.Exec(ctx, "INSERT INTO outbox (topic, ref, message_key, traceparent, created_at) VALUES "+
-				db.Marks("(?, ?, ?, ?, {now})", len(needed)), values...)
-			if err != nil {
-				return err
-			}
+		rows := make([][]any, len(needed))
+		for i, n := range needed {
+			rows[i] = []any{TopicRefresh, n.Ref, n.Key, n.TraceParent}
+		}
+		if err := t.InsertRows(ctx, "outbox (topic, ref, message_key, traceparent, created_at)", "(?, ?, ?, ?, {now})", rows); err != nil {
+			return err
 		}
 		return t.Exec(ctx, "DELETE FROM outbox WHERE id IN ("+db.Numbers(slices.Concat(ids, needless))+")")
 	})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/db"
@@ -25,14 +24,14 @@ func (s *Store) RolledBackBy(ctx context.Context, imp *model.Import) (string, er
 	}
 	var chain []string
 	for id := imp.ID; len(chain) < maxRedoings; {
-		next, err := db.One(ctx, s.DB.Conn, db.Scalar[string],
+		next, err := db.Value[string](ctx, s.DB.Conn,
 			"SELECT i.id FROM rollbacks b {then} imports i ON i.seq = b.rollback_seq WHERE b.import_id = ?", id)
-		if errors.Is(err, ErrNotFound) {
-			break
-		} else if err != nil {
+		if err != nil {
 			return "", err
+		} else if next == "" {
+			break
 		}
-		id, chain = *next, append(chain, *next)
+		id, chain = next, append(chain, next)
 	}
 	if len(chain)%2 == 0 {
 		return "", nil

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"math"
 	"slices"
 
@@ -17,13 +16,11 @@ func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) 
 	if len(keys) == 0 {
 		return secrets, nil
 	}
-	ns, err := s.Namespace(ctx, name)
-	if errors.Is(err, ErrNotFound) {
-		return secrets, nil
-	} else if err != nil {
-		return nil, err
+	ns, err := s.Latest(ctx, name)
+	if err != nil || ns.Revision == 0 {
+		return secrets, err
 	}
-	find, err := s.newFinder(ctx, *ns)
+	find, err := s.newFinder(ctx, ns)
 	if err != nil {
 		return nil, err
 	}
@@ -39,37 +36,25 @@ func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) 
 			}
 		}
 	}
-	return secrets, s.checkFloor(ctx, *ns)
+	return secrets, s.checkFloor(ctx, ns)
 }
 
-// PublicKeys visits the key of every published item that is not a secret. It reads no values.
-func (s *Store) PublicKeys(ctx context.Context, visit func(model.Name, string)) error {
-	for after := (model.Name{}); ; {
-		namespaces, err := s.Namespaces(ctx, after, 1000)
-		if err != nil || len(namespaces) == 0 {
-			return err
-		}
-		for _, ns := range namespaces {
-			after = ns.Name
-			find, err := s.newFinder(ctx, ns)
-			if err != nil {
-				return err
-			}
-			q := find.after("v.k, v.secret OR v.deleted", "", math.MaxInt32)
-			err = s.DB.Each(ctx, func(rows *sql.Rows) error {
-				var key string
-				var leftOut bool
-				err := rows.Scan(&key, &leftOut)
-				if err == nil && !leftOut {
-					visit(ns.Name, key)
-				}
-				return err
-			}, q.Text(), q.Args...)
-			if err != nil {
-				return err
-			}
-		}
+// PublicKeys visits the key of every item of a revision that is not a secret. It reads no values.
+func (s *Store) PublicKeys(ctx context.Context, ns model.Namespace, visit func(string)) error {
+	find, err := s.newFinder(ctx, ns)
+	if err != nil {
+		return err
 	}
+	q := find.after("v.k, v.secret OR v.deleted", "", math.MaxInt32)
+	return s.DB.Each(ctx, func(rows *sql.Rows) error {
+		var key string
+		var leftOut bool
+		err := rows.Scan(&key, &leftOut)
+		if err == nil && !leftOut {
+			visit(key)
+		}
+		return err
+	}, q.Text(), q.Args...)
 }
 
 // HasSecret reports whether any live item of a revision is a secret. It reads no values.

@@ -12,6 +12,9 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 )
 
+// These are for callers that run no SQL.
+var ErrNotFound, ErrMovedOn = db.ErrNotFound, db.ErrMovedOn
+
 // Store is Sluice's database.
 type Store struct {
 	// DB is for the packages beneath this one. No service runs SQL on it.

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -41,9 +40,9 @@ func (c *Client) Export(ctx context.Context, r events.ExportRequest, w io.Writer
 	if response.StatusCode != http.StatusAccepted {
 		return copyExport(w, response)
 	}
-	task := &events.Task{}
-	if err := json.NewDecoder(response.Body).Decode(task); err != nil {
-		return nil, fmt.Errorf("read the server's answer: %w", err)
+	task, err := decode[events.Task](response)
+	if err != nil {
+		return nil, err
 	}
 	if task, err = c.AwaitTask(ctx, task.TaskID, nil); err != nil {
 		return nil, err
@@ -66,19 +65,8 @@ func (c *Client) Task(ctx context.Context, id string, wait time.Duration) (*even
 // AwaitTask returns a task once it has settled. progress, if not nil, sees it a few
 // times a second until then. AwaitTask rides out an outage of up to a minute.
 func (c *Client) AwaitTask(ctx context.Context, id string, progress func(*events.Task)) (*events.Task, error) {
-	wait := 30 * time.Second
-	if progress != nil {
-		wait = 250 * time.Millisecond
-	}
-	for {
-		task, err := retryRead(ctx, func() (*events.Task, error) { return c.Task(ctx, id, wait) })
-		if err != nil || task.Status.Settled() {
-			return task, err
-		}
-		if progress != nil {
-			progress(task)
-		}
-	}
+	read := func(wait time.Duration) (*events.Task, error) { return c.Task(ctx, id, wait) }
+	return await(ctx, read, func(task *events.Task) bool { return task.Status.Settled() }, progress)
 }
 
 // Tasks lists the caller's tasks, or an admin everyone's, newest first.

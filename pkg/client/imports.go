@@ -66,19 +66,8 @@ func (c *Client) GetImport(ctx context.Context, id string, wait time.Duration) (
 // Await returns an import once it has settled. progress, if not nil, sees it a few
 // times a second until then. Await rides out an outage of up to a minute.
 func (c *Client) Await(ctx context.Context, id string, progress func(*events.Import)) (*events.Import, error) {
-	wait := 30 * time.Second
-	if progress != nil {
-		wait = 250 * time.Millisecond
-	}
-	for {
-		imp, err := retryRead(ctx, func() (*events.Import, error) { return c.GetImport(ctx, id, wait) })
-		if err != nil || imp.Status.Settled() {
-			return imp, err
-		}
-		if progress != nil {
-			progress(imp)
-		}
-	}
+	read := func(wait time.Duration) (*events.Import, error) { return c.GetImport(ctx, id, wait) }
+	return await(ctx, read, func(imp *events.Import) bool { return imp.Status.Settled() }, progress)
 }
 
 // ImportQuery filters the list of imports.

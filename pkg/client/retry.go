@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -18,9 +17,26 @@ func retryRead[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	}
 	return backoff.Retry(ctx, func() (T, error) {
 		answer, err := read()
-		if status := Code(err) / 100; status != 0 && status != http.StatusTooManyRequests && status < http.StatusInternalServerError {
+		if !isOutage(err) {
 			err = backoff.Permanent(err)
 		}
 		return answer, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(time.Minute))
+}
+
+// await reads until settled says yes. progress, if not nil, sees each answer before that.
+func await[T any](ctx context.Context, read func(wait time.Duration) (*T, error), settled func(*T) bool, progress func(*T)) (*T, error) {
+	wait := 30 * time.Second
+	if progress != nil {
+		wait = 250 * time.Millisecond
+	}
+	for {
+		answer, err := retryRead(ctx, func() (*T, error) { return read(wait) })
+		if err != nil || settled(answer) {
+			return answer, err
+		}
+		if progress != nil {
+			progress(answer)
+		}
+	}
 }

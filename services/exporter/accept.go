@@ -62,7 +62,7 @@ func (s *Service) accept(ctx context.Context, task tasks.Task, request []byte, o
 func (s *Service) checkRoom(ctx context.Context, operator string) error {
 	queued, err := s.tasks.Queued(ctx, operator)
 	if err == nil && queued >= s.MaxQueued {
-		return model.RefuseRequest(model.TooMany, "too_many_exports",
+		return model.Refuse(events.CodeTooMany, "too_many_exports",
 			"{who} already has {count} exports under way; wait for some to finish, or raise limits.queued",
 			"who", operator, "count", queued)
 	}

@@ -91,7 +91,7 @@ type downloadInput struct {
 
 // admitDownload returns the task of a URL that may be used, and who was given that URL.
 func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*tasks.Task, model.Actor, error) {
-	invalid := model.Fail(events.CodeForbidden, "bad_download_url",
+	invalid := model.Refuse(events.CodeForbidden, "bad_download_url",
 		"this download URL is not valid; use a task's downloadUrl whole and unchanged")
 	task, err := r.tasks.Get(ctx, in.ID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -119,7 +119,7 @@ func (r routes) admitDownload(ctx context.Context, in *downloadInput) (*tasks.Ta
 		reason, err = r.withdrawn(ctx, task)
 	}
 	if reason != nil {
-		err = httpapi.Refuse(&model.Failure{Code: events.CodeForbidden, Message: *reason}, model.AuditRecord{Actor: holder.Actor()})
+		err = httpapi.Audited(&model.Refusal{Code: events.CodeForbidden, Message: *reason}, model.AuditRecord{Actor: holder.Actor()})
 	}
 	return task, holder.Actor(), err
 }
@@ -131,7 +131,7 @@ func (r routes) download(ctx context.Context, _ *httpapi.Call, in *downloadInput
 	}
 	blob, err := r.Blobs.NewReader(ctx, task.Blob)
 	if blobs.Missing(err) {
-		return nil, model.Fail(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
+		return nil, model.Refuse(events.CodeGone, "file_gone", "the file is no longer in the blob store; "+
 			"export again. If the task is recent, check that every exporter has the same SLUICE_BLOB_URL")
 	} else if err != nil {
 		return nil, err

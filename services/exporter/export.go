@@ -68,7 +68,7 @@ func (s *Service) export(ctx context.Context, j *job, mode string) (*file, error
 	_ = os.Remove(spool.Name()) // so that a crash leaves nothing behind
 	f := &file{spool: spool, ExportedFile: events.ExportedFile{ContentType: table.MediaTypes[j.Format]}}
 	name := j.Report.Code + j.Report.Now().Format("-20060102-150405")
-	timedOut := model.Fail(50401, "export_timeout",
+	timedOut := model.Refuse(50401, "export_timeout",
 		"the export took longer than {limit}; narrow its filters, index its query, or raise export.timeout",
 		"limit", s.Export.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Export.Timeout, timedOut)

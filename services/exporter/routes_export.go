@@ -46,7 +46,7 @@ func (r routes) readRequest(call *httpapi.Call, catalog *Catalog, mode string) (
 	plan, err := catalog.Check(body, call.Principal, r.Callbacks.Check)
 	if err != nil {
 		r.metrics.count(mode, outcomeRefused)
-		return nil, nil, httpapi.Refuse(err, model.AuditRecord{Detail: refused(plan, err)})
+		return nil, nil, httpapi.Audited(err, model.AuditRecord{Detail: refused(plan, err)})
 	}
 	return plan, body, nil
 }
@@ -89,7 +89,7 @@ func (r routes) startTask(ctx context.Context, call *httpapi.Call, plan *report.
 		if first, err := r.tasks.Request(ctx, recorded.Seq); err != nil {
 			return nil, err
 		} else if !bytes.Equal(first, body) {
-			return nil, model.Fail(events.CodeKeyReused, "key_reused.task",
+			return nil, model.Refuse(events.CodeKeyReused, "key_reused.task",
 				"this Idempotency-Key belongs to task {task}, whose request was different; use a new key", "task", recorded.ID)
 		}
 	}
@@ -145,7 +145,7 @@ func (s *Service) trySync(ctx context.Context, catalog *Catalog, plan *report.Pl
 	})
 	if leave == nil {
 		if forced {
-			return nil, model.Fail(events.CodeTooMany, "exporter_busy",
+			return nil, model.Refuse(events.CodeTooMany, "exporter_busy",
 				`this exporter is busy with {count} other files; try again, remove "async": false, or raise export.workers`,
 				"count", s.Export.Workers)
 		}
@@ -207,7 +207,7 @@ func (s *Service) syncFailed(j *job, err error) error {
 	if db.Cause(err) == "" {
 		return err
 	}
-	return model.Fail(events.CodeUnavailable, "source_unavailable",
+	return model.Refuse(events.CodeUnavailable, "source_unavailable",
 		`the report's source is busy or out of reach, or cut the query short; try again, or use "async": true, which retries`)
 }
 

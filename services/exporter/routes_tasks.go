@@ -20,14 +20,14 @@ type TaskPath struct {
 // taskFor returns a task of the caller's own, or any task to an admin. A file holds
 // what its operator could see, so another's looks like one that does not exist.
 func (r routes) taskFor(ctx context.Context, call *httpapi.Call, id string) (*tasks.Task, error) {
-	notFound := model.Fail(events.CodeNotFound, "no_task",
+	notFound := model.Refuse(events.CodeNotFound, "no_task",
 		"there is no task {task} that {who} may see; `sluice exports` lists them", "task", model.Quote(id, 40), "who", call.Name)
 	task, err := r.tasks.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound
 	}
 	if err == nil && !call.Admin && task.Actor.Name != call.Name {
-		return nil, httpapi.Refuse(notFound, model.AuditRecord{Detail: "the task is hidden, as it is another principal's"})
+		return nil, httpapi.Audited(notFound, model.AuditRecord{Detail: "the task is hidden, as it is another principal's"})
 	}
 	return task, err
 }
@@ -40,13 +40,11 @@ func (r routes) listTasks(ctx context.Context, call *httpapi.Call, in *httpapi.P
 	if call.Admin {
 		operator = ""
 	}
-	tasks, err := r.tasks.List(ctx, operator, before, in.Limit+1)
+	found, err := r.tasks.List(ctx, operator, before, in.Limit+1)
 	page := httpapi.NewPage[events.Task]()
-	if len(tasks) > in.Limit {
-		tasks, page.NextCursor = tasks[:in.Limit], httpapi.Cursor(tasks[in.Limit-1].Seq)
-	}
-	for i := range tasks {
-		shown, err := r.show(ctx, call, &tasks[i])
+	found, page.NextCursor = httpapi.CutPage(found, in.Limit, func(t tasks.Task) any { return t.Seq })
+	for i := range found {
+		shown, err := r.show(ctx, call, &found[i])
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +86,7 @@ func (r routes) cancelTask(ctx context.Context, call *httpapi.Call, in *TaskPath
 		return nil, err
 	}
 	if task.Status != events.Cancelled {
-		return nil, model.Fail(events.CodeConflict, "task_ended",
+		return nil, model.Refuse(events.CodeConflict, "task_ended",
 			"task {task} has already ended as {status}, so it cannot be cancelled", "task", task.ID, "status", task.Status)
 	}
 	return httpapi.Reply(r.show(ctx, call, task))

@@ -138,6 +138,6 @@ func (s *Service) lostByRequest(ctx context.Context, task *tasks.Task, p *auth.P
 
 // forbidden reports whether a request's check failed for want of a grant.
 func forbidden(err error) bool {
-	refusal, ok := errors.AsType[*model.Failure](err)
+	refusal, ok := errors.AsType[*model.Refusal](err)
 	return ok && refusal.Code == events.CodeForbidden
 }

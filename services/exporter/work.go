@@ -41,7 +41,7 @@ func (s *Service) work(ctx context.Context, lease store.Lease) {
 		}
 		// One report's odd data or font must not take the other exports down with it.
 		err = loop.Catching(func() error { return s.attempt(ctx, lease, task) })()
-		if lasting, ok := errors.AsType[*model.Failure](err); ok {
+		if lasting, ok := errors.AsType[*model.Refusal](err); ok {
 			return s.fail(ctx, lease, lasting.AsMessage())
 		}
 		if err != nil && !errors.Is(err, store.ErrMovedOn) && ctx.Err() == nil && lease.Attempts == maxAttempts {
@@ -77,7 +77,7 @@ func (s *Service) fail(ctx context.Context, lease store.Lease, why model.Message
 	return err
 }
 
-// attempt takes a task to success. A *model.Failure is a failure that would only happen again.
+// attempt takes a task to success. A *model.Refusal is a failure that would only happen again.
 func (s *Service) attempt(ctx context.Context, lease store.Lease, task *tasks.Task) error {
 	request, err := s.tasks.Request(ctx, task.Seq)
 	if err != nil {
@@ -153,7 +153,7 @@ func (s *Service) followProgress(ctx context.Context, lease store.Lease, j *job)
 		for saved := [2]int{}; loop.Sleep(watching, progressEvery, nil); {
 			rows := j.written.Load()
 			now := [2]int{int(min(100*rows/total.Load(), 99)), int(rows)}
-			// A failure here costs only a stale figure. Hold notices a lost lease.
+			// A failure here costs only a stale figure. WhileLeased notices a lost lease.
 			if now != saved && s.tasks.ReportProgress(ctx, lease, now[0], now[1]) == nil {
 				saved = now
 			}

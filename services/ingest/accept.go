@@ -23,7 +23,7 @@ const (
 )
 
 // ErrTooLarge refuses an input for its size.
-var ErrTooLarge = model.RefuseRequest(model.TooLarge, "upload_too_large", "the file is over the limit of 256 MiB; split it")
+var ErrTooLarge = model.Refuse(events.CodeTooLarge, "upload_too_large", "the file is over the limit of 256 MiB; split it")
 
 // NewImport starts the record of an import.
 func NewImport(kind events.Kind, actor model.Actor, traceParent string, options events.ImportOptions) *model.Import {
@@ -40,7 +40,7 @@ func (s *Service) isFull(ctx context.Context, p *auth.Principal) (bool, error) {
 func (s *Service) CheckRoom(ctx context.Context, p *auth.Principal) error {
 	full, err := s.isFull(ctx, p)
 	if full {
-		return model.RefuseRequest(model.TooMany, "too_many_imports",
+		return model.Refuse(events.CodeTooMany, "too_many_imports",
 			"{who} already has {limit} imports under way; wait for some to finish, or raise limits.queued",
 			"who", p.Name, "limit", s.MaxQueued)
 	}
@@ -100,5 +100,5 @@ func NeedSomeWrite(p *auth.Principal) error {
 	if p.CanSomewhere(auth.Propose) {
 		return nil
 	}
-	return model.RefuseRequest(model.Forbidden, "no_grant.write", "{who} has no write grant; ask an administrator for one", "who", p.Name)
+	return model.Refuse(events.CodeForbidden, "no_grant.write", "{who} has no write grant; ask an administrator for one", "who", p.Name)
 }

@@ -110,7 +110,7 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 
 // Barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.
 func Barred(operator string, name model.Name) *model.Refusal {
-	return model.RefuseRequest(model.Forbidden, "no_grant.unprotected",
+	return model.Refuse(events.CodeForbidden, "no_grant.unprotected",
 		"{who} has no write grant on {namespace}, and it is not protected, so nothing is proposed there; "+
 			"make a preview, and ask someone who has the grant to apply it", "who", operator, "namespace", name)
 }

@@ -14,17 +14,10 @@ func (a *attempt) warnOfReach(ctx context.Context, table *plan.Table) error {
 		return nil
 	}
 	var published []model.Name
-	for after := (model.Name{}); ; after = published[len(published)-1] {
-		page, err := a.Store.Namespaces(ctx, after, 1000)
-		if err != nil {
-			return err
-		}
-		if len(page) == 0 {
-			table.WarnOfReach(layers, published)
-			return nil
-		}
-		for _, ns := range page {
-			published = append(published, ns.Name)
-		}
-	}
+	err := a.Store.EachNamespace(ctx, "", func(ns model.Namespace) error {
+		published = append(published, ns.Name)
+		return nil
+	})
+	table.WarnOfReach(layers, published)
+	return err
 }

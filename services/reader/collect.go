@@ -23,7 +23,7 @@ func (v *View) Collect(ctx context.Context) ([]events.ResolvedItem, error) {
 		return bytes <= maxCollected
 	})
 	if bytes > maxCollected {
-		return nil, model.RefuseRequest(model.TooLarge, "reply_too_large",
+		return nil, model.Refuse(events.CodeTooLarge, "reply_too_large",
 			"this form holds at most 16 MiB of keys and values; use `sluice render`, or /api/v1/resolved with no format")
 	}
 	return items, err

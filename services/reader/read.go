@@ -119,7 +119,7 @@ func (v *View) unlock(ctx context.Context, q Read) error {
 			return err
 		}
 		if viewer.Hides(layer.Name, secret.Facts{Flagged: holds}) {
-			return model.RefuseRequest(model.Forbidden, "no_grant.layer",
+			return model.Refuse(events.CodeForbidden, "no_grant.layer",
 				"{who} has no reveal grant on {layer}, which holds a secret; ask an administrator for one",
 				"who", q.Principal.Name, "layer", layer.Name)
 		}
@@ -174,13 +174,13 @@ func (q Read) checkRead(layers []model.Namespace) error {
 }
 
 func (q Read) noReadGrant(name model.Name) error {
-	return model.RefuseRequest(model.Forbidden, "no_grant.read", "{who} has no read grant on {app}/{env}; ask an administrator for one",
+	return model.Refuse(events.CodeForbidden, "no_grant.read", "{who} has no read grant on {app}/{env}; ask an administrator for one",
 		"who", q.Principal.Name, "app", model.Cut(name.App, 80), "env", model.Cut(name.Env, 80))
 }
 
 // ErrNothingPublished is the answer to a read of which no layer exists.
 func (q Read) ErrNothingPublished() error {
-	return model.Fail(events.CodeNotFound, "no_namespace.layers",
+	return model.Refuse(events.CodeNotFound, "no_namespace.layers",
 		"nothing has been published in {namespace} or the layers beneath it; `sluice get` lists the namespaces",
 		"namespace", q.Layers[len(q.Layers)-1])
 }

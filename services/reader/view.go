@@ -64,7 +64,7 @@ func (s *Service) look(
 	}
 	if !v.place.Take(p.Name) {
 		s.metrics.refused.Inc()
-		return nil, model.RefuseRequest(model.TooMany, "too_many_readers",
+		return nil, model.Refuse(events.CodeTooMany, "too_many_readers",
 			"this server has no place for another read by {who}; try again, add readers, or raise limits.watchers", "who", p.Name)
 	}
 	var reading counter.Reading
@@ -209,9 +209,7 @@ func (v *View) At(ctx context.Context, revision int64) (*Snapshot, error) {
 	case v.Stale:
 		return nil, counter.ErrDown
 	case revision > latest.Revision || revision < 0:
-		return nil, model.Fail(events.CodeNotFound, "no_revision",
-			"{namespace} has no revision {revision}; its latest is {latest}",
-			"namespace", latest.Name, "revision", revision, "latest", latest.Revision)
+		return nil, model.NoSuchRevision(latest, revision)
 	}
 	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
 }

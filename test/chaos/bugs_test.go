@@ -57,8 +57,8 @@ var bugs = map[string]struct {
 	},
 	"trust-events": {
 		"services/reader/internal/counter/read.go",
-		"b, limit := t.join(names...), patience",
-		`b, limit := t.join(names...), patience
+		"b, limit := t.join(names...), readWait",
+		`b, limit := t.join(names...), readWait
 		if e := t.known[names[0]]; len(names) == 1 && e != nil && e.ns.Revision > 0 {
 			defer t.mu.Unlock()
 			return Reading{Namespaces: []model.Namespace{e.ns}, Era: t.era}, nil

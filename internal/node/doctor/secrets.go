@@ -38,13 +38,15 @@ func (in Installation) suspects(ctx context.Context, n *notes) {
 	patterns := in.Settings.Import.SecretKeyPatterns()
 	var first []string
 	count := 0
-	err := in.Store.PublicKeys(ctx, func(name model.Name, key string) {
-		if secret.Suspect(key) || patterns.Match(key) {
-			count++
-			if count <= maxListed {
-				first = append(first, name.String()+" "+key)
+	err := in.Store.EachNamespace(ctx, "", func(ns model.Namespace) error {
+		return in.Store.PublicKeys(ctx, ns, func(key string) {
+			if !secret.Suspect(key) && !patterns.Match(key) {
+				return
 			}
-		}
+			if count++; count <= maxListed {
+				first = append(first, ns.String()+" "+key)
+			}
+		})
 	})
 	if err != nil && ctx.Err() != nil {
 		n.add(Warning, "Look through an export of CONFIG_ITEMS.", "not every key could be looked at within %s", timeLimit)

@@ -34,27 +34,17 @@ type Filter struct {
 // Visible starts a query for the records that an audience may see. One with no namespace is for those who see them all.
 func Visible(a store.Audience) *db.Statement {
 	q := db.SQL(selectAudit).Then(a.Namespaces())
-	if !a.ReadsAll() {
-		q.Add(" AND n.app <> ''")
-	}
+	q.AddIf(!a.ReadsAll(), " AND n.app <> ''")
 	return q
 }
 
 // Entries lists the records that a filter picks, newest first.
 func Entries(ctx context.Context, s *store.Store, f Filter, limit int) ([]model.AuditEntry, error) {
 	q := Visible(f.Audience)
-	if !f.Since.IsZero() {
-		q.Add(" AND n.created_at >= ?", f.Since.UnixMilli())
-	}
-	if !f.Until.IsZero() {
-		q.Add(" AND n.created_at < ?", f.Until.UnixMilli())
-	}
-	if f.Principal != "" {
-		q.Add(" AND n.principal = ?", f.Principal)
-	}
-	if f.Action != "" {
-		q.Add(" AND n.action = ?", f.Action)
-	}
+	q.AddIf(!f.Since.IsZero(), " AND n.created_at >= ?", f.Since.UnixMilli())
+	q.AddIf(!f.Until.IsZero(), " AND n.created_at < ?", f.Until.UnixMilli())
+	q.AddIf(f.Principal != "", " AND n.principal = ?", f.Principal)
+	q.AddIf(f.Action != "", " AND n.action = ?", f.Action)
 	if at := f.Before; at != (Position{}) {
 		q.Add(" AND n.created_at <= ? AND (n.created_at < ? OR n.id < ?)", at.UnixMilli, at.UnixMilli, at.ID)
 	}

@@ -3,7 +3,6 @@ package cleanup
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
@@ -60,11 +59,9 @@ func OldLedgers(ctx context.Context, s *store.Store, after int64, age time.Durat
 // TrimLedger removes up to one batch of the ledger of an import that OldLedgers
 // listed, and returns how many rows that was. Such an import never stages again.
 func TrimLedger(ctx context.Context, s *store.Store, seq int64) (int64, error) {
-	first, err := db.One(ctx, s.DB.Conn, db.Scalar[int], "SELECT batch FROM ledger WHERE import_seq = ? ORDER BY batch LIMIT 1", seq)
-	if errors.Is(err, store.ErrNotFound) {
-		return 0, nil
-	} else if err != nil {
+	first, err := db.Value[int](ctx, s.DB.Conn, "SELECT batch FROM ledger WHERE import_seq = ? ORDER BY batch LIMIT 1", seq)
+	if err != nil {
 		return 0, err
 	}
-	return s.DB.Update(ctx, "DELETE FROM ledger WHERE import_seq = ? AND batch < ?", seq, *first+store.SweepRows)
+	return s.DB.Update(ctx, "DELETE FROM ledger WHERE import_seq = ? AND batch < ?", seq, first+store.SweepRows)
 }

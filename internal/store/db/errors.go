@@ -18,8 +18,12 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// ErrNotFound means that a query for one row found none.
-var ErrNotFound = errors.New("not found")
+var (
+	// ErrNotFound means that a query for one row found none.
+	ErrNotFound = errors.New("not found")
+	// ErrMovedOn means that the work is no longer the caller's: its phase has changed, or its lease has passed to another worker.
+	ErrMovedOn = errors.New("the work has moved on")
+)
 
 const causeDeadlock = "deadlock"
 

@@ -44,6 +44,15 @@ func (c Conn) Update(ctx context.Context, query string, args ...any) (int64, err
 	return result.RowsAffected()
 }
 
+// UpdateOrMovedOn is for a conditional update, and returns ErrMovedOn if it matched no row.
+func (c Conn) UpdateOrMovedOn(ctx context.Context, query string, args ...any) error {
+	n, err := c.Update(ctx, query, args...)
+	if err == nil && n == 0 {
+		return ErrMovedOn
+	}
+	return err
+}
+
 // Insert returns the new row's key.
 func (c Conn) Insert(ctx context.Context, query string, args ...any) (int64, error) {
 	result, err := c.execResult(ctx, query, args)
@@ -106,3 +115,11 @@ func One[T any](ctx context.Context, c Conn, fields func(*T) []any, query string
 
 // Scalar is the fields function of a one-column query.
 func Scalar[T any](v *T) []any { return []any{v} }
+
+// Value runs a query for one value, which is the zero value if there is no row.
+func Value[T any](ctx context.Context, c Conn, query string, args ...any) (value T, err error) {
+	if err = c.Row(ctx, query, args...).Scan(&value); errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return value, err
+}

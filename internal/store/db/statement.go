@@ -23,6 +23,13 @@ func (q *Statement) Add(text string, args ...any) *Statement {
 	return q
 }
 
+// AddIf is Add if a condition holds.
+func (q *Statement) AddIf(condition bool, text string, args ...any) {
+	if condition {
+		q.Add(text, args...)
+	}
+}
+
 // Then adds another statement's text and arguments.
 func (q *Statement) Then(next *Statement) *Statement { return q.Add(next.Text(), next.Args...) }
 

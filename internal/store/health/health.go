@@ -4,7 +4,6 @@ package health
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"time"
 
 	"github.com/sluice/sluice/internal/store"
@@ -19,7 +18,7 @@ type Queue struct {
 	Oldest time.Duration
 }
 
-// ReadBacklog is the work that has not been done yet. Its ages are by the database's clock.
+// Backlog is the work that has not been done yet. Its ages are by the database's clock.
 type Backlog struct {
 	// Phases has the unsettled imports, each aged from when it entered its phase.
 	Phases map[events.Phase]Queue
@@ -71,11 +70,8 @@ func CheckFile(ctx context.Context, s *store.Store) (version, damage string, err
 
 // Drained reports whether no import is under way, every event has been sent, and nothing waits to be sealed.
 func Drained(ctx context.Context, s *store.Store) (bool, error) {
-	_, err := db.One(ctx, s.DB.Conn, db.Scalar[int], "SELECT 1 FROM imports WHERE "+store.Unsettled+
+	busy, err := db.Value[bool](ctx, s.DB.Conn, "SELECT 1 FROM imports WHERE "+store.Unsettled+
 		" UNION ALL SELECT 1 FROM outbox UNION ALL SELECT 1 FROM callbacks WHERE attempts <= 1 AND epoch < 2"+
 		" UNION ALL SELECT 1"+keys.QueuedAndPublished+" LIMIT 1")
-	if errors.Is(err, store.ErrNotFound) {
-		return true, nil
-	}
-	return false, err
+	return !busy && err == nil, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 )
 
-// ReadServer is what Sluice depends on in a MySQL or MariaDB server.
+// Server is what Sluice depends on in a MySQL or MariaDB server.
 type Server struct {
 	Version, Database string
 	// SessionMode is the sql_mode of Sluice's own connections, and GlobalMode everyone else's.

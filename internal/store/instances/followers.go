@@ -76,9 +76,7 @@ func followers(ctx context.Context, s *store.Store, all *db.Statement, f Followe
 	}
 	q := db.SQL("SELECT "+instanceColumns+", revision, up_to_date"+from, all.Args...)
 	q.Add(" WHERE (name > ? OR (name = ? AND id > ?))", f.AfterName, f.AfterName, f.AfterID)
-	if f.OnlyBehind {
-		q.Add(" AND NOT up_to_date")
-	}
+	q.AddIf(f.OnlyBehind, " AND NOT up_to_date")
 	q.Add(" ORDER BY name, id LIMIT ?", f.Limit)
 	found.Page, err = db.List(ctx, s.DB.Conn, func(i *Follower) []any {
 		return []any{&i.Name, &i.ID, &i.Principal, &i.Client, &i.App, &i.Envs, &i.Revision, &i.UpToDate}

@@ -27,10 +27,6 @@ func Add(ctx context.Context, s *store.Store, w secret.Wrapped) error {
 
 // Rewrap stores the same data keys under another master key. It returns ErrMovedOn if they are no longer from.
 func Rewrap(ctx context.Context, s *store.Store, from, to secret.Wrapped) error {
-	n, err := s.DB.Update(ctx, "UPDATE data_keys SET for_values = ?, for_streams = ? WHERE id = 1 AND for_values = ?",
+	return s.DB.UpdateOrMovedOn(ctx, "UPDATE data_keys SET for_values = ?, for_streams = ? WHERE id = 1 AND for_values = ?",
 		to.Values, to.Streams, from.Values)
-	if err == nil && n == 0 {
-		return store.ErrMovedOn
-	}
-	return err
 }

@@ -93,9 +93,8 @@ func survey(ctx context.Context, s *store.Store, after store.VersionID) ([]surve
 }
 
 // HasClearSecrets reports whether any secret version is stored in the clear. It may read every version.
-func HasClearSecrets(ctx context.Context, s *store.Store) (found bool, err error) {
-	err = s.DB.Row(ctx, "SELECT EXISTS (SELECT 1 FROM versions WHERE secret AND NOT sealed AND NOT deleted)").Scan(&found)
-	return found, err
+func HasClearSecrets(ctx context.Context, s *store.Store) (bool, error) {
+	return db.Value[bool](ctx, s.DB.Conn, "SELECT EXISTS (SELECT 1 FROM versions WHERE secret AND NOT sealed AND NOT deleted)")
 }
 
 // IsServed reports whether a notifier has been running within the last few seconds, as one does in any running installation.

@@ -39,11 +39,11 @@ func Run(ctx context.Context, s *store.Store, search Query, visit func(model.Nam
 	r := &searcher{Store: s, Query: search, lowerText: strings.ToLower(search.Text), visit: visit, width: FirstScanWidth}
 	// The namespace that was left part-way comes first, and Namespaces starts after it.
 	if search.After != (Position{}) && search.Within(search.After.Name) {
-		left, err := s.Counters(ctx, []model.Name{search.After.Name})
+		left, err := s.Latest(ctx, search.After.Name)
 		if err != nil {
 			return err
 		}
-		if err := r.finish(ctx, left[search.After.Name], search.After.Key); err != nil {
+		if err := r.finish(ctx, left, search.After.Key); err != nil {
 			return err
 		}
 	}

@@ -38,12 +38,8 @@ func (s *Store) Accept(ctx context.Context, task Task, request []byte, onceKey .
 
 // ReportProgress marks a leased task as running. It returns ErrMovedOn if the lease is lost.
 func (s *Store) ReportProgress(ctx context.Context, l store.Lease, progress, rows int) error {
-	n, err := s.Store.DB.Update(ctx, "UPDATE tasks SET status = ?, result = ? WHERE seq = ? AND epoch = ? AND finished_at IS NULL",
+	return s.Store.DB.UpdateOrMovedOn(ctx, "UPDATE tasks SET status = ?, result = ? WHERE seq = ? AND epoch = ? AND finished_at IS NULL",
 		events.Running, db.JSONText(Result{Progress: progress, Rows: rows}), l.Seq, l.Epoch)
-	if err == nil && n == 0 {
-		return store.ErrMovedOn
-	}
-	return err
 }
 
 // Finish settles a leased task. It returns ErrMovedOn if the lease is lost.

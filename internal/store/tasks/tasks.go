@@ -103,11 +103,7 @@ func (s *Store) List(ctx context.Context, operator string, before int64, limit i
 // Queued counts an operator's tasks that have not settled.
 func (s *Store) Queued(ctx context.Context, operator string) (int, error) {
 	// The condition inside the sum keeps the search on the few rows that are due.
-	n, err := db.One(ctx, s.Store.DB.Conn, db.Scalar[int], "SELECT COALESCE(SUM(operator = ?), 0) FROM tasks WHERE due_at >= 0", operator)
-	if err != nil {
-		return 0, err
-	}
-	return *n, nil
+	return db.Value[int](ctx, s.Store.DB.Conn, "SELECT COALESCE(SUM(operator = ?), 0) FROM tasks WHERE due_at >= 0", operator)
 }
 
 // DueTask is a task that can be claimed.

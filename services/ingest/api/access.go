@@ -17,7 +17,7 @@ import (
 // need is call.Need for a namespace that is not in the route's path, and so must be given to the audit log.
 func need(call *httpapi.Call, action auth.Action, name model.Name) error {
 	if err := call.Need(action, name); err != nil {
-		return httpapi.Refuse(err, model.AuditRecord{Name: name})
+		return httpapi.Audited(err, model.AuditRecord{Name: name})
 	}
 	return nil
 }
@@ -34,7 +34,7 @@ func needPropose(call *httpapi.Call, name model.Name) error {
 func (r routes) needGate(ctx context.Context, call *httpapi.Call, imp *model.Import) error {
 	members, err := r.Store.Members(ctx, imp)
 	if gate := r.Policy().Gate(call.Principal, model.Named(members)); len(gate.Barred) > 0 {
-		return httpapi.Refuse(ingest.Barred(call.Name, gate.Barred[0]), model.AuditRecord{Name: gate.Barred[0]})
+		return httpapi.Audited(ingest.Barred(call.Name, gate.Barred[0]), model.AuditRecord{Name: gate.Barred[0]})
 	}
 	return err
 }
@@ -79,14 +79,13 @@ func (r routes) needAll(ctx context.Context, call *httpapi.Call, action auth.Act
 	if action == auth.Propose {
 		action = auth.Write // which includes it, and is what most callers lack
 	}
-	return model.Fail(events.CodeForbidden, "no_grant.import",
+	return model.Refuse(events.CodeForbidden, "no_grant.import",
 		"{who} needs a {grant} grant on every namespace of this import", "who", call.Name, "grant", action)
 }
 
 // visibleImport returns an import whose record the caller may see. An approver may lack a grant on some of its values.
 func (r routes) visibleImport(ctx context.Context, call *httpapi.Call, id string) (*model.Import, error) {
-	notFound := model.Fail(events.CodeNotFound, "no_import",
-		"there is no import {import} that {who} may see; `sluice imports` lists them", "import", model.Quote(id, 40), "who", call.Name)
+	notFound := model.NoSuchImport(id, call.Name)
 	imp, err := r.Store.Import(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, notFound
@@ -99,5 +98,5 @@ func (r routes) visibleImport(ctx context.Context, call *httpapi.Call, id string
 	if ok, err := r.isApprover(ctx, call.Principal, imp); ok || err != nil {
 		return imp, err
 	}
-	return nil, httpapi.Refuse(notFound, model.AuditRecord{Detail: "the import is hidden, for want of a read grant"})
+	return nil, httpapi.Audited(notFound, model.AuditRecord{Detail: "the import is hidden, for want of a read grant"})
 }

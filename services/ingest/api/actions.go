@@ -18,7 +18,7 @@ import (
 // conflict refuses what an import's status does not allow.
 func conflict(imp *model.Import, code, advice string) error {
 	heading := model.Say("import_status", "import {import} is {status}", "import", imp.ID, "status", imp.Status)
-	return &model.Failure{Code: events.CodeConflict, Message: model.Join("; ", heading, model.Worded(code, advice))}
+	return &model.Refusal{Code: events.CodeConflict, Message: model.Join("; ", heading, model.Worded(code, advice))}
 }
 
 func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {

@@ -35,12 +35,12 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	switch {
 	case errors.Is(err, store.ErrOwnProposal):
-		return nil, model.Fail(events.CodeForbidden, "own_proposal",
+		return nil, model.Refuse(events.CodeForbidden, "own_proposal",
 			"{who} had a hand in this change, so someone else must approve it", "who", call.Name)
 	case errors.Is(err, store.ErrApprovedTwice):
 		return nil, conflict(imp, "approved_already", "you have approved it already, so it waits for someone else")
 	case errors.Is(err, store.ErrOtherRound):
-		return nil, model.Fail(events.CodeStale, "stale_proposal", "the proposal has changed since you looked at it; review it again")
+		return nil, model.Refuse(events.CodeStale, "stale_proposal", "the proposal has changed since you looked at it; review it again")
 	case err == nil && approval.Emergency:
 		r.Log.Warn("an admin passed a proposal in an emergency", "import", imp.ID, "operator", call.Name)
 	}
@@ -55,7 +55,7 @@ func approvalOf(call *httpapi.Call, c *events.Consent) (model.Approval, error) {
 	}
 	err := model.InvalidRequest(faults...)
 	if err == nil && emergency && !call.Admin {
-		err = model.Fail(events.CodeForbidden, "not_admin",
+		err = model.Refuse(events.CodeForbidden, "not_admin",
 			"only an admin can pass a proposal in an emergency; ask one, or wait for the approvals")
 	}
 	return model.Approval{Actor: call.Actor(), Comment: cmp.Or(c.Emergency, c.Comment), Emergency: emergency}, err
@@ -90,6 +90,6 @@ func (r routes) proposalFor(ctx context.Context, call *httpapi.Call, id string, 
 	if ok, err := r.isApprover(ctx, call.Principal, imp); ok || err != nil {
 		return imp, err
 	}
-	return nil, model.Fail(events.CodeForbidden, "no_grant.approve",
+	return nil, model.Refuse(events.CodeForbidden, "no_grant.approve",
 		"{who} needs an approve grant on every protected namespace of this import", "who", call.Name)
 }

@@ -31,11 +31,9 @@ func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInpu
 	}
 	entries, err := auditlog.Entries(ctx, r.Store, filter, in.Limit+1)
 	page := httpapi.NewPage[events.AuditRecord]()
-	if len(entries) > in.Limit {
-		entries = entries[:in.Limit]
-		last := entries[in.Limit-1]
-		page.NextCursor = httpapi.Cursor(auditlog.Position{UnixMilli: last.Time.UnixMilli(), ID: last.ID})
-	}
+	entries, page.NextCursor = httpapi.CutPage(entries, in.Limit, func(e model.AuditEntry) any {
+		return auditlog.Position{UnixMilli: e.Time.UnixMilli(), ID: e.ID}
+	})
 	for _, e := range entries {
 		page.Items = append(page.Items, events.AuditRecord{
 			Time: e.Time, Principal: e.Actor.Name, Action: string(e.Action), App: e.Name.App, Env: e.Name.Env, Key: e.Key,
@@ -48,7 +46,7 @@ func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInpu
 // permit refuses a caller who could see none of the records asked for. An empty list would say that nothing happened.
 func (in *auditInput) permit(call *httpapi.Call) error {
 	if !call.CanSomewhere(auth.Audit) {
-		return model.RefuseRequest(model.Forbidden, "no_grant.audit", "{who} has no audit grant; ask an administrator for one",
+		return model.Refuse(events.CodeForbidden, "no_grant.audit", "{who} has no audit grant; ask an administrator for one",
 			"who", call.Name)
 	}
 	if in.App == "" || in.Env == "" {

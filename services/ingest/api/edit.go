@@ -149,7 +149,7 @@ func (m ifMatch) check(stored model.Item) error {
 	case m.header == "", m.header == "*" && have > 0, m.header != "*" && have == m.version:
 		return nil
 	}
-	return model.Fail(events.CodeVersionMismatch, "version_mismatch",
+	return model.Refuse(events.CodeVersionMismatch, "version_mismatch",
 		"version conflict: the item is at version {stored} (0 means absent), not {version}; "+
 			"someone changed it, so read it again and redo the edit", "stored", have, "version", model.Cut(m.header, 20))
 }

@@ -117,10 +117,7 @@ func (r routes) listImports(ctx context.Context, call *httpapi.Call, in *imports
 		return nil, err
 	}
 	page := httpapi.NewPage[events.Import]()
-	if len(imports) > in.Limit {
-		imports = imports[:in.Limit]
-		page.NextCursor = httpapi.Cursor(imports[in.Limit-1].Seq)
-	}
+	imports, page.NextCursor = httpapi.CutPage(imports, in.Limit, func(imp model.Import) any { return imp.Seq })
 	for i := range imports {
 		shown, err := r.describe(ctx, call, &imports[i])
 		if err != nil {

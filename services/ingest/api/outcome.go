@@ -16,7 +16,7 @@ import (
 
 func planGone(err error) error {
 	if blobs.Missing(err) {
-		return model.Fail(events.CodeGone, "plan_removed",
+		return model.Refuse(events.CodeGone, "plan_removed",
 			"retention has removed this import's plan; its counts and first errors remain")
 	}
 	return err

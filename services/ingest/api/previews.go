@@ -13,7 +13,6 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/ingest"
 	"github.com/sluice/sluice/services/ingest/source"
@@ -56,10 +55,10 @@ func (r routes) promote(ctx context.Context, call *httpapi.Call, in *previewInpu
 	return r.start(ctx, call, imp, source.Promotion(p))
 }
 
-func (r routes) existing(ctx context.Context, name model.Name) (*model.Namespace, error) {
-	ns, err := r.Store.Namespace(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, model.NoSuchNamespace(name)
+func (r routes) existing(ctx context.Context, name model.Name) (model.Namespace, error) {
+	ns, err := r.Store.Latest(ctx, name)
+	if err == nil && ns.Revision == 0 {
+		err = model.NoSuchNamespace(name)
 	}
 	return ns, err
 }
@@ -109,9 +108,7 @@ func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked eve
 	}
 	ns, err := r.existing(ctx, name)
 	if err == nil && asked.Revision > ns.Revision {
-		return model.Fail(events.CodeNotFound, "no_revision",
-			"{namespace} has no revision {revision}; its latest is {latest}",
-			"namespace", name, "revision", asked.Revision, "latest", ns.Revision)
+		return model.NoSuchRevision(ns, asked.Revision)
 	}
 	return err
 }
@@ -151,7 +148,7 @@ func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput
 		return nil, err
 	}
 	if len(namespaces) == 0 {
-		return nil, model.Fail(events.CodeNotFound, "no_namespace.readable",
+		return nil, model.Refuse(events.CodeNotFound, "no_namespace.readable",
 			"there is no {namespace} that {who} may read; `sluice get` lists the namespaces",
 			"namespace", strings.TrimSuffix(asked.App+"/"+asked.Env, "/"), "who", call.Name)
 	}

@@ -23,7 +23,7 @@ func needSource(call *httpapi.Call, imp *model.Import) error {
 // needRows refuses a caller who may see an import, but not all of its unapplied rows.
 func needRows(call *httpapi.Call, imp *model.Import) error {
 	if !imp.Scoped && !imp.IsOwn(call.Name) && !call.CanEverywhere(auth.Read) {
-		return model.RefuseRequest(model.Forbidden, "no_grant.stray_rows",
+		return model.Refuse(events.CodeForbidden, "no_grant.stray_rows",
 			"some of this import's rows have no readable app or env, so its unapplied rows are for {who} to correct",
 			"who", imp.AuthorName())
 	}
@@ -47,7 +47,7 @@ func (r routes) checkApply(ctx context.Context, call *httpapi.Call, imp *model.I
 			name := g.Namespace.Name
 			at := slices.IndexFunc(g.Rows, func(row plan.Row) bool { return row.MakesPublic() })
 			if at >= 0 && !call.Can(auth.Reveal, name.App, name.Env) {
-				return model.RefuseRequest(model.Forbidden, "no_grant.make_public",
+				return model.Refuse(events.CodeForbidden, "no_grant.make_public",
 					"this preview makes the secret {namespace} {key} public, so applying it needs "+
 						"the reveal grant there; ask someone who has it", "namespace", name, "key", g.Rows[at].Key)
 			}

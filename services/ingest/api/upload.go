@@ -70,7 +70,7 @@ const fingerprintPurpose = "fingerprint"
 func (r routes) checkRepeat(first *model.Import, fingerprint string) error {
 	original, err := r.Store.Keys().OpenText(fingerprintPurpose, first.Fingerprint)
 	if err == nil && original != fingerprint {
-		return model.Fail(events.CodeKeyReused, "key_reused",
+		return model.Refuse(events.CodeKeyReused, "key_reused",
 			"this Idempotency-Key was used for another file or other options; use a new key")
 	}
 	return err

@@ -93,12 +93,12 @@ func withoutHiddenNames(caller Caller, imp *model.Import, e events.RowError) eve
 func (r Reader) explainConflicts(
 	ctx context.Context, name model.Name, byKey map[string]*events.RowError, language catalog.Language,
 ) error {
-	found, err := r.Store.Counters(ctx, []model.Name{name})
-	if err != nil || found[name].Revision == 0 {
+	ns, err := r.Store.Latest(ctx, name)
+	if err != nil || ns.Revision == 0 {
 		return err
 	}
 	keys := slices.Sorted(maps.Keys(byKey))
-	return r.Store.LookupEach(ctx, found[name], keys, func(at int, newest *model.PublishedItem) bool {
+	return r.Store.LookupEach(ctx, ns, keys, func(at int, newest *model.PublishedItem) bool {
 		if e := byKey[keys[at]]; newest != nil && strconv.FormatInt(newest.Version, 10) == e.Params["stored"] {
 			explainConflict(e, newest, language)
 		}

@@ -45,21 +45,13 @@ func (asked Retirement) read(ctx context.Context, r *reading) error {
 
 // Namespaces returns the namespaces that a retirement names, as far as p may read them.
 func (asked Retirement) Namespaces(ctx context.Context, s *store.Store, p *auth.Principal) (chosen []model.Namespace, err error) {
-	for after := (model.Name{App: asked.App}); ; {
-		page, err := s.Namespaces(ctx, after, 100)
-		if err != nil || len(page) == 0 {
-			return chosen, err
+	err = s.EachNamespace(ctx, asked.App, func(ns model.Namespace) error {
+		if (asked.Env == "" || ns.Env == asked.Env) && p.Can(auth.Read, ns.App, ns.Env) {
+			chosen = append(chosen, ns)
 		}
-		for _, ns := range page {
-			if ns.App != asked.App {
-				return chosen, nil
-			}
-			if (asked.Env == "" || ns.Env == asked.Env) && p.Can(auth.Read, ns.App, ns.Env) {
-				chosen = append(chosen, ns)
-			}
-			after = ns.Name
-		}
-	}
+		return nil
+	})
+	return chosen, err
 }
 
 // needAsPreviewed refuses the retry of a retirement if it would delete what nobody has agreed to.

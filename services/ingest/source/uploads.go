@@ -14,7 +14,6 @@ import (
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/store"
 )
 
 // copyInput writes out a blob that came with an import.
@@ -88,14 +87,12 @@ func (r *reading) keysOfVariables(ctx context.Context, variables []string) (map[
 		if !r.table.Operator.Can(auth.Read, layer.App, layer.Env) {
 			continue
 		}
-		ns, err := r.Store.Namespace(ctx, layer)
-		if errors.Is(err, store.ErrNotFound) {
-			continue
-		} else if err != nil {
+		ns, err := r.Store.Latest(ctx, layer)
+		if err != nil {
 			return nil, err
 		}
 		inLayer := map[string][]string{}
-		err = r.Store.Items(ctx, *ns, "", func(item *model.PublishedItem) bool {
+		err = r.Store.Items(ctx, ns, "", func(item *model.PublishedItem) bool {
 			if name := render.VariableName(item.Key); wanted[name] {
 				inLayer[name] = append(inLayer[name], item.Key)
 			}

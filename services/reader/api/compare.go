@@ -24,12 +24,10 @@ func (a Adapter) compare(ctx context.Context, call *httpapi.Call, in *struct {
 	Query        string `query:"q" doc:"Only keys that hold this text"`
 }) (*httpapi.Body[events.Page[events.Comparison]], error) {
 	left, leftErr := a.namespaceFor(ctx, call, auth.Read, in.Name())
-	right, rightErr := a.namespaceFor(ctx, call, auth.Read, httpapi.NamespacePath{App: in.App, Env: in.With}.Name())
-	if notFound(rightErr) {
-		rightErr = nil
-	}
+	other := httpapi.NamespacePath{App: in.App, Env: in.With}.Name()
+	right, rightErr := a.Reader.Store.Latest(ctx, other)
 	var after string
-	if err := errors.Join(leftErr, rightErr, httpapi.ReadCursor(in.Cursor, &after)); err != nil {
+	if err := errors.Join(leftErr, call.Need(auth.Read, other), rightErr, httpapi.ReadCursor(in.Cursor, &after)); err != nil {
 		return nil, err
 	}
 	leftItems, leftErr := a.sideOf(ctx, left, in.Revision, after)
@@ -77,7 +75,7 @@ type items func(visit func(*model.PublishedItem) bool) error
 func (a Adapter) sideOf(ctx context.Context, ns model.Namespace, revision int64, after string) (items, error) {
 	switch {
 	case revision > ns.Revision:
-		return nil, model.Fail(events.CodeNotFound, "no_revision.compare",
+		return nil, model.Refuse(events.CodeNotFound, "no_revision.compare",
 			"there is no revision {revision} to compare; the env's latest is {latest}", "revision", revision, "latest", ns.Revision)
 	case ns.Revision == 0:
 		return func(func(*model.PublishedItem) bool) error { return nil }, nil

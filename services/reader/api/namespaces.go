@@ -9,8 +9,6 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/store"
-	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
 )
@@ -20,19 +18,11 @@ func (a Adapter) namespaceFor(ctx context.Context, call *httpapi.Call, action au
 	if err := call.Need(action, name); err != nil {
 		return model.Namespace{}, err
 	}
-	ns, err := a.Reader.Store.Namespace(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
+	ns, err := a.Reader.Store.Latest(ctx, name)
+	if err == nil && ns.Revision == 0 {
 		err = model.NoSuchNamespace(name)
 	}
-	if err != nil {
-		return model.Namespace{}, err
-	}
-	return *ns, nil
-}
-
-func notFound(err error) bool {
-	e, ok := errors.AsType[*model.Failure](err)
-	return ok && e.Code == events.CodeNotFound
+	return ns, err
 }
 
 // RevisionQuery picks a revision.

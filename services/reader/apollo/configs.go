@@ -43,11 +43,11 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 		v, err := a.Reader.Resolve(ctx, q)
 		name := model.Name{App: s.app, Env: s.envs[0]}
 		if err != nil {
-			return nil, httpapi.Refuse(err, model.AuditRecord{Name: name})
+			return nil, httpapi.Audited(err, model.AuditRecord{Name: name})
 		}
 		defer v.Close()
 		if !v.Exists() {
-			return nil, model.Fail(events.CodeNotFound, "no_namespace.apollo",
+			return nil, model.Refuse(events.CodeNotFound, "no_namespace.apollo",
 				"nothing has been published in {namespace} or the layers beneath it", "namespace", model.Cut(name, 200))
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
@@ -109,7 +109,7 @@ func asRaw(v *reader.View, in *configInput) reader.Reply {
 		}
 		document, ok := values["content"]
 		if !ok {
-			return model.Fail(events.CodeNotFound, "no_content",
+			return model.Refuse(events.CodeNotFound, "no_content",
 				"the namespace has no key content; put the whole document under that key")
 		}
 		_, err = io.WriteString(w, document)

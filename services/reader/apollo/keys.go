@@ -67,11 +67,11 @@ func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
 	timestamp := r.Header.Get("Timestamp")
 	millis, err := strconv.ParseInt(timestamp, 10, 64)
 	if !isApollo || err != nil {
-		return "", model.Fail(events.CodeUnauthenticated, "bad_signature.missing",
+		return "", model.Refuse(events.CodeUnauthenticated, "bad_signature.missing",
 			"the request is not signed; set apollo.access-key.secret to one of a principal's apolloSecrets")
 	}
 	if now.Sub(time.UnixMilli(millis)).Abs() > maxSkew {
-		return "", model.Fail(events.CodeUnauthenticated, "bad_signature.time",
+		return "", model.Refuse(events.CodeUnauthenticated, "bad_signature.time",
 			"the request's Timestamp is over a minute from this server's clock; set both clocks right")
 	}
 	given, signed := credentials[strings.LastIndex(credentials, ":")+1:], timestamp+"\n"+r.URL.RequestURI()
@@ -82,6 +82,6 @@ func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
 			return k.owner, nil
 		}
 	}
-	return "", model.Fail(events.CodeUnauthenticated, "bad_signature",
+	return "", model.Refuse(events.CodeUnauthenticated, "bad_signature",
 		"the signature fits no principal's apolloSecrets; check the secret, and that no proxy rewrites the path")
 }

@@ -93,7 +93,7 @@ func (a Adapter) notifications(ctx context.Context, call *httpapi.Call, in *noti
 	}
 	v, err := a.Reader.Await(ctx, q)
 	if err != nil {
-		return nil, httpapi.Refuse(err, model.AuditRecord{Name: model.Name{App: q.App, Env: model.Canonical(in.Env)}})
+		return nil, httpapi.Audited(err, model.AuditRecord{Name: model.Name{App: q.App, Env: model.Canonical(in.Env)}})
 	}
 	defer v.Close()
 	var news []notification

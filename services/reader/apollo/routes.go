@@ -52,7 +52,7 @@ func signed[I, O any](
 		}
 		call.Principal = a.Principals.ByName(name)
 		if call.Principal == nil {
-			return nil, model.Fail(events.CodeUnauthenticated, "principal_expired",
+			return nil, model.Refuse(events.CodeUnauthenticated, "principal_expired",
 				"the principal {who} has expired; ask an administrator to extend it", "who", name)
 		}
 		return handle(ctx, call, in)

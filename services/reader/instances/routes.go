@@ -41,10 +41,7 @@ func (q ListQuery) filter() (stored.FollowerFilter, error) {
 
 func pageOf[T any](followers []stored.Follower, limit int, show func(events.Instance, stored.Follower) T) events.Page[T] {
 	page := httpapi.NewPage[T]()
-	if len(followers) > limit {
-		followers = followers[:limit]
-		page.NextCursor = httpapi.Cursor(cursor{followers[limit-1].Name, followers[limit-1].ID})
-	}
+	followers, page.NextCursor = httpapi.CutPage(followers, limit, func(f stored.Follower) any { return cursor{f.Name, f.ID} })
 	for _, f := range followers {
 		instance := events.Instance{Name: f.Name, Principal: f.Principal, Client: f.Client, App: f.App, Envs: strings.Split(f.Envs, ",")}
 		page.Items = append(page.Items, show(instance, f))
@@ -65,18 +62,16 @@ func (t *Tracker) ofNamespace(ctx context.Context, call *httpapi.Call, in *struc
 	if err != nil {
 		return nil, err
 	}
-	ns, err := t.Store.Namespace(ctx, name)
-	if errors.Is(err, store.ErrNotFound) {
-		ns = &model.Namespace{Name: name} // instances may be waiting for it
-	} else if err != nil {
+	ns, err := t.Store.Latest(ctx, name) // instances may be waiting for its first revision
+	if err != nil {
 		return nil, err
 	}
-	found, err := stored.NamespaceFollowers(ctx, t.Store, *ns, filter)
+	found, err := stored.NamespaceFollowers(ctx, t.Store, ns, filter)
 	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Follower) events.NamespaceInstance {
 		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate}
 	})
 	return httpapi.Reply(events.NamespaceInstances{
-		NamespaceRef: view.Namespace(*ns), Current: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page,
+		NamespaceRef: view.Namespace(ns), Current: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page,
 	}, err)
 }
 
@@ -86,9 +81,7 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*httpapi.Body[events.ImportInstances], error) {
 	imp, err := t.Store.VisibleImport(ctx, in.ID, store.Audience{Operator: call.Name, Readable: call.Patterns(auth.Read)})
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, model.Fail(events.CodeNotFound, "no_import",
-			"there is no import {import} that {who} may see; `sluice imports` lists them",
-			"import", model.Quote(in.ID, 40), "who", call.Name)
+		return nil, model.NoSuchImport(in.ID, call.Name)
 	} else if err != nil {
 		return nil, err
 	}

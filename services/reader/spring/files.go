@@ -110,7 +110,7 @@ func nested(ctx context.Context, layers Layers) (map[string]any, error) {
 		return nil, err
 	}
 	if !fits {
-		return nil, model.RefuseRequest(model.TooLarge, "reply_too_large.nested",
+		return nil, model.Refuse(events.CodeTooLarge, "reply_too_large.nested",
 			"YAML and JSON are served for up to {keys} keys and about {size} MiB; ask for .properties",
 			"keys", maxNestedKeys, "size", maxNestedBytes>>20)
 	}

@@ -37,7 +37,7 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	request, err := Parse(strings.Split(strings.TrimSuffix(in.Path, "/"), "/"), in.Accept)
 	if errors.Is(err, ErrUnknownLabel) {
 		// On a 404, and nothing else, the client goes on to its next label.
-		return nil, &model.Failure{Code: events.CodeNotFound, Message: model.MessageOf(err)}
+		return nil, &model.Refusal{Code: events.CodeNotFound, Message: model.MessageOf(err)}
 	} else if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type checker struct {
 }
 
 // Check turns the JSON of an events.ExportRequest into a plan, or returns a
-// *model.Failure that lists every fault: a 403 if any is about permission. Even
+// *model.Refusal that lists every fault: a 403 if any is about permission. Even
 // then, the plan holds the report, format and callback URL, where they were valid.
 func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func(string) error) (*Plan, error) {
 	c := &checker{plan: &Plan{Caller: caller}}
@@ -40,7 +40,7 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber() // a long id must keep its digits
 	if len(body) > MaxRequestBytes {
-		return c.plan, &model.Failure{Code: events.CodeTooLarge,
+		return c.plan, &model.Refusal{Code: events.CodeTooLarge,
 			Message: model.Say("request_too_large", "the request is over the limit of 256 KiB; use fewer filter values")}
 	}
 	if !utf8.Valid(body) {
@@ -58,9 +58,9 @@ func (g *Registry) Check(body []byte, caller *auth.Principal, checkCallback func
 	switch {
 	case c.forbidden:
 		heading := model.Say("not_permitted", "the request is not permitted")
-		return c.plan, &model.Failure{Code: events.CodeForbidden, Message: heading, Faults: c.details}
+		return c.plan, &model.Refusal{Code: events.CodeForbidden, Message: heading, Faults: c.details}
 	case c.details != nil:
-		return c.plan, &model.Failure{Code: events.CodeInvalid, Message: model.NotValid, Faults: c.details}
+		return c.plan, &model.Refusal{Code: events.CodeInvalid, Message: model.NotValid, Faults: c.details}
 	}
 	return c.plan, nil
 }

@@ -70,7 +70,7 @@ func TestEveryFaultIsListedAtOnce(t *testing.T) {
 		{scoped("shop", "one"), sales(`"fields": []`), 40301, "reportCode"},
 	} {
 		_, err := check(t, c.caller, c.body)
-		refusal, ok := errors.AsType[*model.Failure](err)
+		refusal, ok := errors.AsType[*model.Refusal](err)
 		require.True(t, ok, "%.300s", c.body)
 		var fields []string
 		for _, d := range refusal.Faults {

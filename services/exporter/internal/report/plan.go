@@ -143,7 +143,7 @@ func (p *Plan) Limit() (rows int, tooMany error) {
 
 // TooMany returns the error for an export that has more rows than some part of its request allows.
 func TooMany(field, code, advice string) error {
-	return &model.Failure{
+	return &model.Refusal{
 		Code: events.CodeInvalid, Message: model.Say("export_too_large", "the export has too many rows"),
 		Faults: []model.Fault{model.Worded(code, advice).In(field)},
 	}

@@ -5,5 +5,5 @@
 // pool each, so that neither a busy connection nor a pool full of cursors can block
 // them. A stream that is cut is an error, never an early end.
 //
-// A failure that no retry can cure is an *model.Failure.
+// A failure that no retry can cure is a *model.Refusal.
 package source

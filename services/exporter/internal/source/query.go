@@ -90,7 +90,7 @@ const badCharset = ": a filter's value, or another column, does not fit a column
 
 // queryError is a statement's failure that no retry can cure.
 type queryError struct {
-	public *model.Failure
+	public *model.Refusal
 	// definition is true if the fault is in the report's SQL.
 	definition bool
 	cause      string
@@ -99,7 +99,7 @@ type queryError struct {
 func (e *queryError) Error() string { return e.public.Error() }
 func (e *queryError) Unwrap() error { return e.public }
 
-// explain makes lasting failures a *model.Failure.
+// explain makes lasting failures a *model.Refusal.
 func (d *database) explain(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
@@ -133,8 +133,8 @@ func (d *database) explain(ctx context.Context, err error) error {
 	return e
 }
 
-func failed(code, text string, params ...any) *model.Failure {
-	return &model.Failure{Code: events.CodeInternal, Message: model.Say(code, text, params...)}
+func failed(code, text string, params ...any) *model.Refusal {
+	return model.Refuse(events.CodeInternal, code, text, params...)
 }
 
 // Count counts a plan's rows, but no further than limit.

@@ -22,7 +22,7 @@ type reading struct {
 	// joinTypes has the column types of each lookup that has been run.
 	joinTypes map[*report.Join]report.ColumnTypes
 	// unfit is the first value that was not of its field's type.
-	unfit *model.Failure
+	unfit *model.Refusal
 }
 
 // cell takes a value straight from the driver's buffer to the page's.

@@ -159,7 +159,7 @@ func TestXLSXNeverCutsACell(t *testing.T) {
 	require.NoError(t, write(events.FormatXLSX, io.Discard, layoutOf(Text), []string{strings.Repeat("华", 32767)}))
 	for _, long := range []string{strings.Repeat("a", 32768), strings.Repeat("😀", 16384)} {
 		err := write(events.FormatXLSX, io.Discard, layoutOf(Text), []string{"a"}, []string{"b"}, []string{long})
-		require.ErrorAs(t, err, new(*model.Failure))
+		require.ErrorAs(t, err, new(*model.Refusal))
 		assert.Regexp(t, `"c0" of row 3 .* export as CSV`, err.Error())
 	}
 }
@@ -188,7 +188,7 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 func TestPDFNamesAMissingGlyph(t *testing.T) {
 	require.NoError(t, write(events.FormatPDF, io.Discard, layoutOf(Text), []string{"zero\u200bwidth\x01\tand\r\nbreaks"}))
 	err := write(events.FormatPDF, io.Discard, layoutOf(Text), []string{"a"}, []string{"b"}, []string{"华"})
-	require.ErrorAs(t, err, new(*model.Failure))
+	require.ErrorAs(t, err, new(*model.Refusal))
 	assert.Regexp(t, `"c0" of row 3 has the character U\+534E.*SLUICE_PDF_FONTS`, err.Error())
 }
 

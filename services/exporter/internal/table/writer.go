@@ -49,8 +49,8 @@ func NewWriter(format string, out io.Writer, layout Layout) (Writer, error) {
 }
 
 // Unfit returns the error for data that a file cannot hold. It must not quote the data.
-func Unfit(code, text string, params ...any) *model.Failure {
-	return &model.Failure{Code: events.CodeUnfit, Message: model.Say(code, text, params...)}
+func Unfit(code, text string, params ...any) *model.Refusal {
+	return &model.Refusal{Code: events.CodeUnfit, Message: model.Say(code, text, params...)}
 }
 
 const (

@@ -16,8 +16,8 @@ const (
 	namesAtOnce  = 2000
 	queryTimeout = 5 * time.Second
 	// A read waits this long for the database. Once one has failed, the others give it only a moment.
-	patience       = 2 * time.Second
-	patienceIfDown = 100 * time.Millisecond
+	readWait       = 2 * time.Second
+	readWaitIfDown = 100 * time.Millisecond
 )
 
 // ErrDown means that the database is not answering.
@@ -76,9 +76,9 @@ func (t *Tracker) Down() bool {
 // Read returns the published revisions of some namespaces.
 func (t *Tracker) Read(ctx context.Context, names []model.Name) (Reading, error) {
 	t.mu.Lock()
-	b, limit := t.join(names...), patience
+	b, limit := t.join(names...), readWait
 	if t.down {
-		limit = patienceIfDown
+		limit = readWaitIfDown
 	}
 	t.mu.Unlock()
 	timer := time.NewTimer(limit)
@@ -139,7 +139,7 @@ func (t *Tracker) next() *batch {
 func (t *Tracker) run(b *batch) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()
-	overdue := time.AfterFunc(patience, func() {
+	overdue := time.AfterFunc(readWait, func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.down = t.down || (t.running && t.started == b.number)

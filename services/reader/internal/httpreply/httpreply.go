@@ -30,7 +30,7 @@ func Named(call *httpapi.Call) bool { return call.Request.Header.Get(events.Head
 
 // RetryLater tells a caller that has found no place when to come back.
 func RetryLater(call *httpapi.Call, err error) error {
-	if refusal, ok := errors.AsType[*model.Refusal](err); ok && refusal.Grounds == model.TooMany {
+	if refusal, ok := errors.AsType[*model.Refusal](err); ok && refusal.Code == events.CodeTooMany {
 		call.Response.Header().Set("Retry-After", "1")
 	}
 	return err
