@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"log/slog"
 	"runtime"
 	"runtime/debug"
 
@@ -61,6 +62,78 @@ func (a *app) migrateCommand() *cobra.Command {
 				return a.show(map[string]int64{"from": before, "to": after}, func() {
 					a.say("The schema is at version %d; it was at %d.", after, before)
 				})
+			})
+		},
+	}
+}
+
+// recovered is what `sluice recover --json` prints.
+type recovered struct {
+	ID          string `json:"id"`
+	Revision    int64  `json:"revision"`
+	Moved       int    `json:"moved"`
+	Held        int    `json:"held"`
+	ClockBehind bool   `json:"clockBehind,omitempty"`
+}
+
+func (a *app) recoverCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "recover", Short: "After restoring a backup, make every cache fetch the restored configuration", Args: takes(0),
+		Long: `After a restore, caches hold revisions that the database has forgotten, and would keep their values.
+This moves every namespace to a revision above them all, and announces it. No item changes.
+Previews that were made before it must be made again.
+
+Run it with the services' own settings: it goes to the database, not to SLUICE_SERVER.
+It is safe beside running services. If it is stopped, run it again.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := a.settings()
+			if err != nil {
+				return err
+			}
+			result, err := node.Recover(cmd.Context(), s, a.logger(s, slog.LevelError))
+			if err != nil {
+				return fmt.Errorf("recover: %w", err)
+			}
+			return a.show(recovered(result), func() {
+				a.say("Moved %s to revision %d.", plural(result.Moved, "namespace"), result.Revision)
+				if result.Held > 0 {
+					a.say("Imports under way hold %d more. Each moves when its import ends.", result.Held)
+				}
+				a.say("Caches fetch the restored configuration once Sluice is running. None needs a restart.")
+				if result.ClockBehind {
+					a.say("Warning: the database's clock is behind an earlier recovery, so a cache may hold a later revision than this. " +
+						"Correct the clock, then run this again.")
+				}
+			})
+		},
+	}
+}
+
+func (a *app) rekeyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "rekey", Short: "Seal the secrets that are stored in the clear, or move to a new master key", Args: takes(0),
+		Long: `Seal the secrets and files that are stored in the clear, under SLUICE_SECRETS_KEY.
+With SLUICE_SECRETS_OLD_KEY set too, move from that master key to the new one.
+
+Run it with the services' own settings: it goes to the database and the blob store, not to
+SLUICE_SERVER. It is safe beside running services. If it is stopped, run it again.`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			s, err := a.settings()
+			if err != nil {
+				return err
+			}
+			result, err := node.Rekey(cmd.Context(), s, a.logger(s, slog.LevelError))
+			if err != nil {
+				return fmt.Errorf("rekey: %w", err)
+			}
+			return a.show(result, func() {
+				a.say("Sealed %s and %s that were in the clear.", plural(result.Versions, "value"), plural(result.Files, "file"))
+				if result.Moved {
+					a.say("Moved to the new master key. Remove SLUICE_SECRETS_OLD_KEY, but keep that key for as long as its backups.")
+				}
+				if result.Versions+result.Files > 0 {
+					a.say("Earlier backups, binary logs and Kafka messages still hold them, until those expire.")
+				}
 			})
 		},
 	}

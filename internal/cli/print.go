@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,8 +13,10 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -122,4 +125,30 @@ func shellWord(word string) string {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// localLanguage is that of the locale, such as zh_CN.UTF-8. SLUICE_LANG overrides the locale for this program alone.
+func localLanguage() catalog.Language {
+	locale := cmp.Or(os.Getenv("SLUICE_LANG"), os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))
+	name, _, _ := strings.Cut(locale, ".")
+	return catalog.Accepted(name)
+}
+
+// tell prints a line in the locale's language.
+func (a *app) tell(code, text string, params ...any) {
+	a.say("%s", a.language.Sayf(code, text, params...))
+}
+
+// progress draws a bar on a terminal. update is nil anywhere else. clear removes the bar.
+func (a *app) progress() (update func(label string, percent int), clear func()) {
+	if !isTerminal(a.err) {
+		return nil, func() {}
+	}
+	bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(a.err), progressbar.OptionSetWidth(30),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionThrottle(100*time.Millisecond))
+	update = func(label string, percent int) {
+		bar.Describe(label)
+		_ = bar.Set(min(percent, 99)) // a bar that cannot be drawn stops nothing
+	}
+	return update, func() { _ = bar.Clear() }
 }

@@ -1,6 +1,9 @@
 package model
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+)
 
 // The limits of one import, whatever its input.
 const (
@@ -116,4 +119,51 @@ func (c *Change) Fields() Fields {
 func (c *Change) TextBytes() int {
 	return len(c.Name.App) + len(c.Name.Env) + len(c.Key) + len(c.Value.Value) + len(c.Description.Value) + len(c.DependsOn) +
 		c.Spelling.TextBytes()
+}
+
+// A sheet's name cannot hold a slash.
+var fileName = regexp.MustCompile(`(?i)/|\.(ya?ml|json|properties|env)$|^\.env\.`)
+
+// IsFileName reports whether an Origin's Sheet names a config file. It decides only how the place is worded.
+func IsFileName(name string) bool { return fileName.MatchString(name) }
+
+// Field is one of the things that a change can state.
+type Field uint8
+
+// The fields. Those up to FieldValue are required. Stored plans hold these numbers, so a new field goes last.
+const (
+	FieldApp Field = iota
+	FieldEnv
+	FieldKey
+	FieldValue
+	FieldDescription
+	FieldHotReload
+	FieldSecret
+	FieldAction
+	FieldDependsOn
+	FieldVersion
+	NumFields
+)
+
+var fieldNames = [NumFields]string{
+	"app", "env", "key", "value", "description", "hotReload", "secret", "action", "dependsOn", "version",
+}
+
+// String returns the field's name in the API.
+func (f Field) String() string { return fieldNames[f] }
+
+// Fields is a set of fields.
+type Fields uint16
+
+// Has reports whether the set holds a field.
+func (s Fields) Has(f Field) bool { return s&(1<<f) != 0 }
+
+// Add puts a field in the set.
+func (s *Fields) Add(f Field) { *s |= 1 << f }
+
+// AddIf puts a field in the set if a condition holds.
+func (s *Fields) AddIf(condition bool, f Field) {
+	if condition {
+		s.Add(f)
+	}
 }

@@ -140,3 +140,70 @@ func (i *Import) Undoes() string {
 
 // InPhaseFor is how long the import had been in its phase when its record was read.
 func (i *Import) InPhaseFor() time.Duration { return i.Now.Sub(i.PhaseAt) }
+
+// Member is one of an import's namespaces, at the revision that the import builds on.
+type Member struct {
+	Namespace
+	// Named is false for a namespace that rows only depend on.
+	Named bool
+	// Published is true if the import wrote the next revision.
+	Published bool
+}
+
+// Standing is where an import stands, beyond its own record.
+type Standing struct {
+	// Named are the first of the namespaces that its rows name.
+	Named []Member
+	// NamedCount is how many there are in all.
+	NamedCount int
+	// BlockedBy is the id of the import that it waits for, if any.
+	BlockedBy string
+	// Accounted counts its batches in the ledger, while it is staged or swept.
+	Accounted int
+}
+
+// Named returns the namespaces that an import's rows name.
+func Named(members []Member) (namespaces []Namespace) {
+	for _, m := range members {
+		if m.Named {
+			namespaces = append(namespaces, m.Namespace)
+		}
+	}
+	return namespaces
+}
+
+// Proposal is how far the approval of an import has come. It changes only under the import's guard.
+type Proposal struct {
+	// Plan is the plan that the approvals are of.
+	Plan      string     `json:"plan"`
+	Round     int        `json:"round"`
+	Needed    int        `json:"needed"`
+	Approvals []Approval `json:"approvals,omitempty"`
+}
+
+// Approval is one person's consent to a proposal's plan.
+type Approval struct {
+	Actor   Actor  `json:"actor"`
+	Comment string `json:"comment,omitempty"`
+	// Emergency stands for all the approvals that are needed.
+	Emergency bool      `json:"emergency,omitempty"`
+	At        time.Time `json:"at"`
+}
+
+// Approved reports whether the proposal has the approvals that it needs.
+func (p *Proposal) Approved() bool {
+	return len(p.Approvals) >= p.Needed || slices.ContainsFunc(p.Approvals, func(a Approval) bool { return a.Emergency })
+}
+
+// Approvers returns the names of those who have approved an import.
+func (i *Import) Approvers() (names []string) {
+	if i.Proposal == nil {
+		return nil
+	}
+	for _, a := range i.Proposal.Approvals {
+		if !slices.Contains(names, a.Actor.Name) {
+			names = append(names, a.Actor.Name)
+		}
+	}
+	return names
+}

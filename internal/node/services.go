@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
@@ -21,6 +24,7 @@ import (
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/ingest"
 	ingestapi "github.com/sluice/sluice/services/ingest/api"
+	"github.com/sluice/sluice/services/ingest/retention"
 	"github.com/sluice/sluice/services/notifier"
 	"github.com/sluice/sluice/services/reader"
 	readerapi "github.com/sluice/sluice/services/reader/api"
@@ -187,4 +191,45 @@ func (w *wiring) addNotifier() error {
 	}
 	w.workers = append(w.workers, notifier.New(cfg).Run)
 	return nil
+}
+
+func (w *wiring) addExporter() error {
+	s := &w.Settings
+	service, err := exporter.New(context.Background(), exporter.Config{
+		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Callbacks: s.Callbacks, Export: s.Export,
+		MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Exporter), Metrics: w.Metrics,
+	})
+	if err != nil {
+		return err
+	}
+	w.OnClose(service.Close)
+	w.exporter = service
+	service.Routes(w.api)
+	w.workers = append(w.workers, service.Run)
+	return nil
+}
+
+// addUpkeep adds retention and the metrics that are read from the database.
+func (w *wiring) addUpkeep() error {
+	with := promauto.With(w.Metrics)
+	with.NewGauge(prometheus.GaugeOpts{
+		Name: "sluice_build_info", Help: "Always 1, with the binary's version.", ConstLabels: prometheus.Labels{"version": w.Version},
+	}).Set(1)
+	// The zeros let one rule name a service that no process runs. Kubernetes has its own use for the label "service".
+	running := with.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "sluice_service_running", Help: "1 for each service that this process runs, and 0 for the others.",
+	}, []string{"component"})
+	for _, name := range allServices {
+		gauge := running.WithLabelValues(name)
+		if w.runs(name) {
+			gauge.Set(1)
+		}
+	}
+	// Ingest already needs the blob store; the applier and the notifier do not.
+	if w.runs(Ingest) {
+		w.workers = append(w.workers, retention.New(retention.Config{
+			Retention: w.Settings.Retention, Store: w.Store, Blobs: w.Blobs, Log: w.Log.With("service", Ingest), Metrics: w.Metrics,
+		}).Run)
+	}
+	return w.Metrics.Register(&backlogGauges{store: w.Store, log: w.Log})
 }

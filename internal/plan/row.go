@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // Row is a change that has been checked, with what becomes of it. A million are
@@ -165,4 +166,38 @@ func given[T any](r *Row, field model.Field, value T) model.Optional[T] {
 		return model.Optional[T]{}
 	}
 	return model.Some(value)
+}
+
+// Outcome is what becomes of a row.
+type Outcome uint8
+
+// The outcomes. A row is Undecided until it is compared with the store.
+const (
+	Undecided Outcome = iota
+	Added
+	Updated
+	Deleted
+	Pruned
+	Unchanged
+	Skipped
+	Failed
+)
+
+func (o Outcome) String() string {
+	return [...]string{"undecided", "added", "updated", "deleted", "pruned", "unchanged", "skipped", "failed"}[o]
+}
+
+// Writes reports whether a row with this outcome writes a version.
+func (o Outcome) Writes() bool { return o >= Added && o <= Pruned }
+
+// Count adds one row with this outcome to c.
+func (o Outcome) Count(c *events.Counts) {
+	counters := [...]*int{
+		Undecided: &c.NotApplied, Added: &c.Added, Updated: &c.Updated, Deleted: &c.Deleted,
+		Pruned: &c.Pruned, Unchanged: &c.Unchanged, Skipped: &c.Skipped, Failed: &c.Failed,
+	}
+	*counters[o]++
+	if o != Pruned {
+		c.Total++
+	}
 }

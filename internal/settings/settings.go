@@ -3,7 +3,9 @@
 package settings
 
 import (
+	"errors"
 	"log/slog"
+	"reflect"
 	"strings"
 	"time"
 
@@ -108,3 +110,45 @@ func Defaults() Settings {
 
 // Embedded reports whether the process runs on SQLite and an in-memory bus.
 func (s *Settings) Embedded() bool { return s.MySQLDSN == "" }
+
+// Reader tunes the reader service.
+type Reader struct {
+	// Memory bounds the snapshots and encoded replies that one process holds.
+	Memory Bytes `yaml:"memory" env:"READER_MEMORY"`
+}
+
+func defaultReader() Reader { return Reader{Memory: 192 << 20} }
+
+// NeedRestart returns the top-level keys in which next differs from s, apart from what a running process reloads.
+func (s *Settings) NeedRestart(next Settings) (keys []string) {
+	next.Principals, next.OIDC, next.Rules, next.Protect = s.Principals, s.OIDC, s.Rules, s.Protect
+	next.Export.Reports = s.Export.Reports
+	before, after := reflect.ValueOf(*s), reflect.ValueOf(next)
+	for i := range before.NumField() {
+		if !reflect.DeepEqual(before.Field(i).Interface(), after.Field(i).Interface()) {
+			keys = append(keys, before.Type().Field(i).Tag.Get("yaml"))
+		}
+	}
+	return keys
+}
+
+// SpringBus has the notifier refresh Spring applications through Spring Cloud Bus.
+type SpringBus struct {
+	// Topic is the Kafka topic's whole name, with no prefix added. Empty is off.
+	Topic string `yaml:"topic" env:"SPRING_BUS_TOPIC"`
+}
+
+func (b SpringBus) validate(kafka bus.KafkaConfig) error {
+	switch {
+	case b.Topic == "":
+		return nil
+	case len(kafka.Brokers) == 0:
+		return errors.New("springBus.topic is set, but the embedded default has no Kafka; " +
+			"unset it, or set SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS")
+	case !bus.LegalTopic(b.Topic):
+		return errors.New("springBus.topic must be up to 249 letters, digits, dots, dashes and underscores, such as springCloudBus")
+	case kafka.Owns(b.Topic):
+		return errors.New("springBus.topic is one of Sluice's own topics; name the one that Spring Cloud Bus uses, such as springCloudBus")
+	}
+	return nil
+}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
@@ -48,4 +49,24 @@ func (s *Store) ImportsReachingOutside(ctx context.Context, moment time.Time, id
 	err = s.DB.Row(ctx, `SELECT COUNT(*) FROM (SELECT import_id FROM revisions {by time} WHERE created_at > ?
 		GROUP BY import_id HAVING MIN(`+inside+`) < MAX(`+inside+`)) c {then} imports i ON i.id = c.import_id`, moment.UnixMilli()).Scan(&n)
 	return n, err
+}
+
+// KeysSince returns, sorted and distinct, the keys that were written after the revision since, up to the
+// namespace's own. known is false if that took more than limit versions, or if the database lacks since or
+// a revision after it, as it does below the floor and across the gap that follows a restore.
+func (s *Store) KeysSince(ctx context.Context, ns model.Namespace, since int64, limit int) (keys []string, known bool, err error) {
+	keys, err = db.List(ctx, s.DB.Conn, db.Scalar[string],
+		"SELECT k FROM versions {by id} WHERE ns = ? AND rev > ? AND rev <= ? LIMIT ?", ns.ID, since, ns.Revision, limit+1)
+	if err != nil || len(keys) > limit {
+		return nil, false, err
+	}
+	// The floor is read last, because retention raises it before it deletes a tombstone.
+	var floor, revisions int64
+	err = s.DB.Row(ctx, `SELECT floor_revision, (SELECT COUNT(*) FROM revisions WHERE ns = ? AND rev >= ? AND rev <= ?)
+		FROM namespaces WHERE id = ?`, ns.ID, since, ns.Revision, ns.ID).Scan(&floor, &revisions)
+	if err != nil || since < floor || revisions != ns.Revision-since+1 {
+		return nil, false, err
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys), true, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -84,4 +85,14 @@ func (c *Client) edit(ctx context.Context, r request, app, env, key string, vers
 		return nil, err
 	}
 	return nil, &ProposedError{imp}
+}
+
+// Resolved returns an app's configuration in some envs, with its layers merged and its secrets
+// revealed. It needs a grant on every layer that exists, and reveal on each that holds a secret.
+func (c *Client) Resolved(ctx context.Context, app string, envs ...string) (*events.Resolved, error) {
+	return get[events.Resolved](ctx, c, resolvedRoute(app, envs), nil)
+}
+
+func resolvedRoute(app string, envs []string) string {
+	return route("resolved", app, strings.Join(envs, ","))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/auditlog"
 	"github.com/sluice/sluice/internal/store/cleanup"
 )
 
@@ -70,6 +71,18 @@ func (s *Service) trimHistory(ctx context.Context, count func(int64)) error {
 			}
 		}
 		more = len(namespaces) == pageSize
+	}
+	return nil
+}
+
+func (s *Service) trimAudit(ctx context.Context, count func(int64)) error {
+	for more := s.Audit > 0; more; {
+		n, err := throttled(ctx, func() (int64, error) { return auditlog.Trim(ctx, s.Store, s.Audit) })
+		count(n)
+		if err != nil {
+			return err
+		}
+		more = n > 0
 	}
 	return nil
 }

@@ -3,8 +3,11 @@ package cli
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 // patternFlags adds the flags that choose namespaces.
@@ -29,3 +32,20 @@ func (f patternFlag) String() string { return *f.pattern }
 func (patternFlag) Type() string { return "PATTERN" }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// timeFlag is a flag that takes an RFC 3339 time, or an age such as 2h or 7d.
+type timeFlag struct{ at *time.Time }
+
+func (f timeFlag) Set(text string) (err error) {
+	*f.at, err = model.ParseTime(text, time.Now())
+	return err
+}
+
+func (f timeFlag) String() string {
+	if f.at.IsZero() {
+		return ""
+	}
+	return f.at.Format(time.RFC3339)
+}
+
+func (timeFlag) Type() string { return "TIME" }

@@ -4,7 +4,17 @@ import (
 	"context"
 
 	"github.com/sluice/sluice/internal/auth/signin"
+	"github.com/sluice/sluice/internal/callback"
 )
+
+// callbacks warns of a weak signing key. Otherwise it adds no finding.
+func (in Installation) callbacks(ctx context.Context) []Finding {
+	return check(ctx, "callbacks", func(_ context.Context, n *notes) {
+		if fault := in.Settings.Callbacks.WeakKey(); fault != "" {
+			n.add(Warning, callback.KeyAdvice, "%s", fault)
+		}
+	})
+}
 
 // SignIn checks that each OpenID provider describes itself and gives its keys.
 func SignIn(ctx context.Context, providers signin.Providers) Finding {

@@ -1,8 +1,10 @@
 package view
 
 import (
+	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/store/tasks"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -26,4 +28,21 @@ func Item(item *model.Item, importID string, hide bool) events.Item {
 // Masked returns a key's newest version as anyone who may read it is shown it.
 func Masked(item *model.PublishedItem) events.Item {
 	return Item(&item.Item, item.ImportID, secret.Facts{Flagged: item.Secret}.Secret())
+}
+
+// Task returns a task as the API and events show it, without a download URL.
+func Task(t *tasks.Task, language catalog.Language) events.Task {
+	shown := events.Task{
+		TaskID: t.ID, ReportCode: t.ReportCode, Format: t.Format, Operator: t.Actor.Name, Status: t.Status,
+		Progress: t.Progress, Rows: t.Rows, Truncated: t.Truncated, Attempts: t.Attempts, FileName: t.FileName,
+		Bytes: t.Bytes, Request: t.Request, CreatedAt: t.CreatedAt, Unmasked: t.Unmasked,
+	}
+	shown.ErrorMessage, shown.ErrorCode = language.Text(t.Failure()), t.Failure().Gist()
+	if len(t.Filters) > 0 {
+		shown.Filters = &t.Filters
+	}
+	if t.Status.Settled() {
+		shown.FinishedAt = new(t.FinishedAt)
+	}
+	return boundedTask(shown)
 }

@@ -3,20 +3,80 @@ package node
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
 
+	"github.com/google/uuid"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/node/doctor"
 	"github.com/sluice/sluice/internal/policy"
+	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/services/reader/apollo"
 )
+
+// visit opens an installation that exists. It does not take the data folder, so it works beside a running server.
+func visit(ctx context.Context, s settings.Settings, log *slog.Logger) (*Node, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	n := &Node{Settings: s, Log: log, Metrics: prometheus.NewRegistry()}
+	open := n.openProduction
+	if s.Embedded() {
+		open = n.visitFolder
+	}
+	err := open(ctx)
+	if err == nil && n.Store == nil {
+		err = fmt.Errorf("the data folder %s has no database; set SLUICE_DATA_DIR, "+
+			"or run this with the services' settings (SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS)", s.DataDir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+// auditRecover is the action of a recovery's audit record.
+const auditRecover model.AuditAction = "recover"
+
+// Recover runs `sluice recover` on an installation.
+func Recover(ctx context.Context, s settings.Settings, log *slog.Logger) (store.Recovery, error) {
+	n, err := visit(ctx, s, log)
+	if err != nil {
+		return store.Recovery{}, err
+	}
+	defer n.Close()
+	// The backup may be older than this binary.
+	if err := n.Migrate(ctx); err != nil {
+		return store.Recovery{}, fmt.Errorf("prepare the database: %w; `sluice doctor` may name the fix", err)
+	}
+	done, err := n.Store.Recover(ctx, uuid.NewString())
+	if err == nil {
+		err = n.Store.Audit(ctx, model.AuditRecord{Action: auditRecover, Revision: done.Revision, Ref: done.ID})
+	}
+	if err != nil {
+		return done, fmt.Errorf("%w; remove the cause, then run `sluice recover` again", err)
+	}
+	return done, nil
+}
+
+// Rekey runs `sluice rekey` on an installation.
+func Rekey(ctx context.Context, s settings.Settings, log *slog.Logger) (sealing.Result, error) {
+	n, err := visit(ctx, s, log)
+	if err != nil {
+		return sealing.Result{}, err
+	}
+	defer n.Close()
+	return sealing.Rekey{Store: n.Store, Blobs: n.Blobs, Masters: s.Secrets, Migrate: n.Migrate}.Run(ctx)
+}
 
 const badSettingsAdvice = "Correct the settings; no service starts with these, and a running one keeps those that it had."
 
