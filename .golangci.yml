@@ -9,21 +9,38 @@ linters:
     depguard:
       rules:
         services-stay-apart:
-          files: ["**/services/**", "!**/services/reader/apollo/**", "!$test"]
-          list-mode: lax
-          allow:
-            - github.com/sluice/sluice/services/exporter/internal
-            - github.com/sluice/sluice/services/reader/internal
-            - github.com/sluice/sluice/services/reader/spring
-          deny:
+          files: ["**/services/applier/**", "**/services/notifier/**", "!$test"]
+          deny: &other-services
             - pkg: github.com/sluice/sluice/services
               desc: services never import each other; share through internal/
-        adapters-know-only-the-reader:
-          files: ["**/services/reader/apollo/**"]
+        ingest-stays-apart:
+          files: ["**/services/ingest/**", "!$test"]
           list-mode: lax
-          allow: [github.com/sluice/sluice/services/reader$]
+          allow: [github.com/sluice/sluice/services/ingest]
+          deny: *other-services
+        the-reader-stays-apart:
+          files: ["**/services/reader/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/services/reader]
+          deny: *other-services
+        the-exporter-stays-apart:
+          files: ["**/services/exporter/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/services/exporter]
+          deny: *other-services
+        the-readers-core-knows-no-http:
+          files: ["**/services/reader/*.go", "**/services/reader/internal/**", "!**/httpreply/**", "!$test"]
           deny:
-            - pkg: github.com/sluice/sluice/services
+            - pkg: net/http
+              desc: a protocol belongs in an adapter
+            - pkg: github.com/danielgtaylor/huma
+              desc: a protocol belongs in an adapter
+            - pkg: github.com/sluice/sluice/internal/httpapi
+              desc: a protocol belongs in an adapter
+        adapters-know-no-store:
+          files: ["**/services/reader/apollo/**", "**/services/reader/spring/**", "!$test"]
+          deny:
+            - pkg: github.com/sluice/sluice/internal/store
               desc: an adapter reads through the reader, which checks grants and records reveals
         public-packages-stand-alone:
           files: ["**/pkg/**", "!$test"]
@@ -33,8 +50,10 @@ linters:
         events-use-the-standard-library:
           files: ["**/pkg/events/**", "!$test"]
           allow: [$gostd]
-        model-imports-nothing-of-ours:
+        the-model-imports-only-events:
           files: ["**/internal/model/**"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/pkg/events]
           deny:
             - pkg: github.com/sluice/sluice
               desc: every layer shares the model, so it depends on none of them

@@ -19,7 +19,7 @@ func TestAccepted(t *testing.T) {
 }
 
 func TestMessagesWithinMessagesAreTranslated(t *testing.T) {
-	rows := model.Say("hidden_rows", "hidden rows are imported too: {rows}", "rows", model.Listed([]string{"2", "3"}, 7))
+	rows := model.Say("hidden_rows", "hidden rows are imported too: {rows}", "rows", model.Sample{First: []string{"2", "3"}, Count: 9})
 	m := model.Join("; ", model.Origin{Sheet: "Q1"}.Before(rows), model.Message{Text: "from elsewhere"})
 	assert.Equal(t, `sheet "Q1": hidden rows are imported too: 2, 3 and 7 more; from elsewhere`, English.Text(m))
 	assert.Equal(t, `工作表 "Q1"：隐藏的行也会导入：2, 3 等（另有 7 个）；from elsewhere`, Chinese.Text(m))

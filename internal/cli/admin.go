@@ -67,15 +67,6 @@ func (a *app) migrateCommand() *cobra.Command {
 	}
 }
 
-// recovered is what `sluice recover --json` prints.
-type recovered struct {
-	ID          string `json:"id"`
-	Revision    int64  `json:"revision"`
-	Moved       int    `json:"moved"`
-	Held        int    `json:"held"`
-	ClockBehind bool   `json:"clockBehind,omitempty"`
-}
-
 func (a *app) recoverCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "recover", Short: "After restoring a backup, make every cache fetch the restored configuration", Args: takes(0),
@@ -94,7 +85,7 @@ It is safe beside running services. If it is stopped, run it again.`,
 			if err != nil {
 				return fmt.Errorf("recover: %w", err)
 			}
-			return a.show(recovered(result), func() {
+			return a.show(result, func() {
 				a.say("Moved %s to revision %d.", plural(result.Moved, "namespace"), result.Revision)
 				if result.Held > 0 {
 					a.say("Imports under way hold %d more. Each moves when its import ends.", result.Held)

@@ -133,7 +133,7 @@ func (a *app) printNewNamespaces(imp *events.Import) {
 		names = append(names, ns.App+"/"+ns.Env)
 	}
 	if len(names) > 0 {
-		a.tell("outcome.new_namespaces", "New namespaces: {names}", "names", model.Listed(names, imp.NewNamespaceCount-len(names)))
+		a.tell("outcome.new_namespaces", "New namespaces: {names}", "names", model.Sample{First: names, Count: imp.NewNamespaceCount})
 	}
 }
 

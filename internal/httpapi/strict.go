@@ -68,7 +68,8 @@ func Once(ready func() bool, next http.Handler) http.Handler {
 		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
 		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
-			writeError(w, r, model.Refuse(events.CodeUnavailable, "starting", "the server is starting and its database is not ready; try again"))
+			writeError(w, r, model.Refuse(events.CodeUnavailable, "starting",
+				"the server is starting and its database is not ready; try again"))
 			return
 		}
 		next.ServeHTTP(w, r)

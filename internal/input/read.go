@@ -22,18 +22,22 @@ func ReadFile(ctx context.Context, path string, opts sheet.Options, each func(*m
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	r := sheet.NewReading(opts, each)
+	err = withFile(path, func(content *io.SectionReader) error { return readAnyFormat(ctx, content, r) })
+	return r.Warnings, err
+}
+
+func withFile(path string, read func(content *io.SectionReader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := sheet.NewReading(opts, each)
-	err = readAnyFormat(ctx, io.NewSectionReader(file, 0, info.Size()), r)
-	return r.Warnings, err
+	return read(io.NewSectionReader(file, 0, info.Size()))
 }
 
 func readAnyFormat(ctx context.Context, file *io.SectionReader, r *sheet.Reading) error {

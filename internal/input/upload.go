@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -107,16 +106,7 @@ func (u Upload) readBundle(ctx context.Context, format string, each func(*model.
 }
 
 func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []model.Message, err error) {
-	content, err := os.Open(u.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	info, err := content.Stat()
-	if err != nil {
-		return nil, err
-	}
-	file := single.File{Content: io.NewSectionReader(content, 0, info.Size()), Format: format, StoredKeys: u.StoredKeys}
+	file := single.File{Format: format, StoredKeys: u.StoredKeys}
 	if model.IsFileName(u.FileName) {
 		file.Name = u.FileName
 	}
@@ -124,7 +114,10 @@ func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*m
 	if len(u.Profiles) > 0 {
 		r.Warn("", "profiles_ignored", "--profiles is ignored, because the file goes into one namespace")
 	}
-	err = single.Read(ctx, file, r, each)
+	err = withFile(u.Path, func(content *io.SectionReader) error {
+		file.Content = content
+		return single.Read(ctx, file, r, each)
+	})
 	return r.Warnings, err
 }
 

@@ -31,12 +31,14 @@ var AuditActions = []AuditAction{
 }
 
 // AuditActionNames lists them for a person to read.
-func AuditActionNames() string {
-	names := make([]string, len(AuditActions))
-	for i, action := range AuditActions {
-		names[i] = string(action)
+func AuditActionNames() string { return strings.Join(Words(AuditActions...), ", ") }
+
+// Words returns the values of an enumeration as strings.
+func Words[T ~string](values ...T) (words []string) {
+	for _, value := range values {
+		words = append(words, string(value))
 	}
-	return strings.Join(names, ", ")
+	return words
 }
 
 // AuditRecord says who did what. It never holds a value.

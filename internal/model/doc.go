@@ -1,6 +1,5 @@
-// Package model holds the ideas that every layer shares: names, items, changes,
-// actors and faults. It imports nothing else of Sluice's.
+// Package model holds the ideas that every layer shares: names, items, changes, imports,
+// actors, messages and refusals. Of Sluice's packages it imports only events, for its enumerations.
 //
-// Apart from Actor and Message, nothing here is a stored or a sent form. Package batch
-// and package events have those forms.
+// A type with JSON tags is stored in that form, so its fields may be added to but not renamed.
 package model

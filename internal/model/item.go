@@ -1,6 +1,7 @@
 package model
 
 import (
+	"strings"
 	"time"
 )
 
@@ -38,4 +39,18 @@ type Staged struct {
 	Replaces int64
 	// NewlySecret is true of a secret that replaces a public version.
 	NewlySecret bool
+}
+
+// ListOf returns hosts for hosts[0].port, and the key itself if it is in no list.
+func ListOf(key string) string {
+	for start := 0; ; {
+		open := strings.IndexByte(key[start:], '[')
+		if open < 0 {
+			return key
+		}
+		start += open + 1
+		if rest := strings.TrimLeft(key[start:], "0123456789"); rest != key[start:] && strings.HasPrefix(rest, "]") {
+			return key[:start-1]
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -91,13 +92,30 @@ func Join(separator string, parts ...Message) Message {
 	return m
 }
 
-// Listed names the first few of many things, and counts the rest.
-func Listed(first []string, more int) Message {
-	if more > 0 {
-		return Say("and_more", "{first} and {count} more", "first", strings.Join(first, ", "), "count", more)
-	}
-	return Message{Text: strings.Join(first, ", ")}
+// Sample names the first few of many things in a message, and counts the rest.
+type Sample struct {
+	// Most is how many it names. Zero means ten.
+	Most  int
+	First []string
+	Count int
 }
+
+// Add counts one more thing.
+func (s *Sample) Add(format string, args ...any) {
+	if s.Count++; s.Count <= cmp.Or(s.Most, 10) {
+		s.First = append(s.First, fmt.Sprintf(format, args...))
+	}
+}
+
+// AsMessage implements Translatable.
+func (s Sample) AsMessage() Message {
+	if more := s.Count - len(s.First); more > 0 {
+		return Say("and_more", "{first} and {count} more", "first", strings.Join(s.First, ", "), "count", more)
+	}
+	return Message{Text: strings.Join(s.First, ", ")}
+}
+
+func (s Sample) String() string { return s.AsMessage().Text }
 
 // MessageOf returns what an error says.
 func MessageOf(err error) Message {

@@ -44,9 +44,6 @@ func visit(ctx context.Context, s settings.Settings, log *slog.Logger) (*Node, e
 	return n, nil
 }
 
-// auditRecover is the action of a recovery's audit record.
-const auditRecover model.AuditAction = "recover"
-
 // Recover runs `sluice recover` on an installation.
 func Recover(ctx context.Context, s settings.Settings, log *slog.Logger) (store.Recovery, error) {
 	n, err := visit(ctx, s, log)
@@ -60,7 +57,7 @@ func Recover(ctx context.Context, s settings.Settings, log *slog.Logger) (store.
 	}
 	done, err := n.Store.Recover(ctx, uuid.NewString())
 	if err == nil {
-		err = n.Store.Audit(ctx, model.AuditRecord{Action: auditRecover, Revision: done.Revision, Ref: done.ID})
+		err = n.Store.Audit(ctx, model.AuditRecord{Action: "recover", Revision: done.Revision, Ref: done.ID})
 	}
 	if err != nil {
 		return done, fmt.Errorf("%w; remove the cause, then run `sluice recover` again", err)

@@ -22,7 +22,8 @@ const (
 var (
 	databaseUp       = prometheus.NewDesc("sluice_database_up", "1 if this process could read the database's backlog, else 0.", nil, nil)
 	unsettledImports = prometheus.NewDesc("sluice_imports_unsettled", "Imports that have not settled, by phase.", []string{"phase"}, nil)
-	unsettledPhases  = []events.Phase{events.PhaseValidating, events.PhaseWaiting, events.PhasePlanning, events.PhaseStaging, events.PhaseSweeping}
+	unsettledPhases  = []events.Phase{events.PhaseValidating, events.PhaseWaiting, events.PhasePlanning,
+		events.PhaseStaging, events.PhaseSweeping}
 )
 
 type gauge struct {

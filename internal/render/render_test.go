@@ -12,8 +12,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/render/rendertest"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/rendertest"
 )
 
 func written(t *testing.T, format render.Format, items []events.ResolvedItem) []byte {

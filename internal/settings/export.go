@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"errors"
 	"net/url"
 	"time"
 	_ "time/tzdata" // a container may have no zone files
@@ -23,16 +22,7 @@ type Export struct {
 	PDFFonts []string `yaml:"pdfFonts" env:"PDF_FONTS"`
 }
 
-func defaultExport() Export {
-	return Export{Workers: 4, Timeout: 30 * time.Minute, URLLifetime: 30 * time.Minute, TimeZone: "UTC"}
-}
-
-func (e Export) validate() (faults error) {
-	check := func(ok bool, message string) {
-		if !ok {
-			faults = errors.Join(faults, errors.New(message))
-		}
-	}
+func (e Export) validate(check func(ok bool, message string)) {
 	check(e.Workers >= 1, "export.workers must be at least 1")
 	check(e.Timeout > 0, "export.timeout must be above zero, such as 30m")
 	check(e.URLLifetime >= time.Second, "export.urlLifetime must be at least 1s")
@@ -43,5 +33,4 @@ func (e Export) validate() (faults error) {
 		"export.publicUrl must be an http or https URL with no user or query, such as https://sluice.example.com")
 	_, err = time.LoadLocation(e.TimeZone)
 	check(err == nil && e.TimeZone != "Local", "export.timeZone must be a name such as Asia/Shanghai or UTC")
-	return faults
 }

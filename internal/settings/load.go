@@ -30,22 +30,30 @@ func Load(path string, environ []string) (Settings, error) {
 
 var (
 	unknownKey  = regexp.MustCompile(`field (\S+) not found in type \S+`)
-	quotedValue = regexp.MustCompile(" `[^`]*`") // it may be the start of a token
+	quotedValue = regexp.MustCompile(" `[^`]*`") // it may be the start of a token or a DSN
 )
+
+// DecodeYAML reads a file's one document into a struct, and refuses a key that it lacks. manual is the page that lists the keys.
+func DecodeYAML(content []byte, into any, manual string) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
+		message := unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"; `+manual+` lists the keys`)
+		return errors.New(quotedValue.ReplaceAllString(message, ""))
+	}
+	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
+		return errors.New("it holds more than one YAML document; remove the --- between them")
+	}
+	return nil
+}
 
 func (s *Settings) readFile(path string) error {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
-		message := unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"; docs/settings.md lists the keys`)
-		return errors.New(quotedValue.ReplaceAllString(message, ""))
-	}
-	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
-		return errors.New("it holds more than one YAML document; remove the --- between them")
+	if err := DecodeYAML(content, s, "docs/settings.md"); err != nil {
+		return err
 	}
 	var located struct{ Rules []yaml.Node }
 	if err := yaml.Unmarshal(content, &located); err != nil {
@@ -59,13 +67,14 @@ func (s *Settings) readFile(path string) error {
 
 // Validate lists every setting that a service could not run with.
 func (s *Settings) Validate() error {
-	faults := []error{s.Callbacks.Validate(), s.Export.validate(), s.Retention.validate(), s.Secrets.validate()}
-	faults = append(faults, s.SpringBus.validate(s.Kafka), s.Protect.Validate())
+	faults := []error{s.Callbacks.Validate(), s.Secrets.validate(), s.SpringBus.validate(s.Kafka), s.Protect.Validate()}
 	check := func(ok bool, message string) {
 		if !ok {
 			faults = append(faults, errors.New(message))
 		}
 	}
+	s.Export.validate(check)
+	s.Retention.validate(check)
 	hasKafka := len(s.Kafka.Brokers) > 0
 	check(s.Embedded() || hasKafka, "SLUICE_MYSQL_DSN is set but SLUICE_KAFKA_BROKERS is not, so changes would never be announced; "+
 		"set both, or neither for the embedded default")

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"time"
 )
@@ -23,25 +22,13 @@ type Retention struct {
 	Audit time.Duration `yaml:"audit" env:"RETENTION_AUDIT"`
 }
 
-func defaultRetention() Retention {
-	const day = 24 * time.Hour
-	return Retention{Interval: time.Hour, Previews: 7 * day, Files: 30 * day, Exports: 7 * day, KeepRevisions: 10}
-}
-
-func (r Retention) validate() (faults error) {
-	if r.Interval < time.Second {
-		faults = errors.New("retention.interval must be at least 1s, such as 1h")
-	}
-	if r.KeepRevisions < 0 {
-		faults = errors.Join(faults, errors.New("retention.keepRevisions must not be negative"))
-	}
+func (r Retention) validate(check func(ok bool, message string)) {
+	check(r.Interval >= time.Second, "retention.interval must be at least 1s, such as 1h")
+	check(r.KeepRevisions >= 0, "retention.keepRevisions must not be negative")
 	names := []string{"previews", "files", "exports", "history", "audit"}
 	for i, age := range []time.Duration{r.Previews, r.Files, r.Exports, r.History, r.Audit} {
 		// "6m" is more likely to mean months than minutes, and what is removed cannot be brought back.
-		if age != 0 && age < time.Hour {
-			faults = errors.Join(faults, fmt.Errorf("retention.%s is %s; it must be at least 1h (30 days is 720h), "+
-				"or 0s to keep for ever", names[i], age))
-		}
+		check(age == 0 || age >= time.Hour,
+			fmt.Sprintf("retention.%s is %s; it must be at least 1h (30 days is 720h), or 0s to keep for ever", names[i], age))
 	}
-	return faults
 }

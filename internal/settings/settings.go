@@ -95,6 +95,7 @@ type Applier struct {
 
 // Defaults returns the settings of the embedded default.
 func Defaults() Settings {
+	const day = 24 * time.Hour
 	return Settings{
 		DataDir: "./sluice-data", Listen: "127.0.0.1:8080", ShutdownGrace: 20 * time.Second,
 		MySQLConnections: 24,
@@ -104,7 +105,10 @@ func Defaults() Settings {
 			BatchRows: 500, SendWindow: 24, LargeWorkers: 1, Memory: 600 << 20,
 			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
 		},
-		Applier: Applier{Writers: 2}, Reader: defaultReader(), Export: defaultExport(), Retention: defaultRetention(),
+		Applier:   Applier{Writers: 2},
+		Reader:    Reader{Memory: 192 << 20},
+		Export:    Export{Workers: 4, Timeout: 30 * time.Minute, URLLifetime: 30 * time.Minute, TimeZone: "UTC"},
+		Retention: Retention{Interval: time.Hour, Previews: 7 * day, Files: 30 * day, Exports: 7 * day, KeepRevisions: 10},
 	}
 }
 
@@ -116,8 +120,6 @@ type Reader struct {
 	// Memory bounds the snapshots and encoded replies that one process holds.
 	Memory Bytes `yaml:"memory" env:"READER_MEMORY"`
 }
-
-func defaultReader() Reader { return Reader{Memory: 192 << 20} }
 
 // NeedRestart returns the top-level keys in which next differs from s, apart from what a running process reloads.
 func (s *Settings) NeedRestart(next Settings) (keys []string) {

@@ -10,7 +10,9 @@ import (
 
 // Conclude ends an import before anything is staged: as a preview, as a failure,
 // or with nothing to change. members are recorded if it never joined the queue.
-func (s *Store) Conclude(ctx context.Context, l Lease, status events.Status, result model.Result, batches int, members []model.Member) error {
+func (s *Store) Conclude(
+	ctx context.Context, l Lease, status events.Status, result model.Result, batches int, members []model.Member,
+) error {
 	return s.write(ctx, "conclude", func(t *tx) error {
 		imp, err := t.guardOutcome(ctx, l, result, batches, members)
 		if err != nil {

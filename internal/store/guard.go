@@ -53,7 +53,8 @@ func (t *tx) move(ctx context.Context, imp *model.Import, phase events.Phase, st
 		imp.FinishedAt = imp.Now
 		set = ", finished_at = " + strconv.FormatInt(imp.Now.UnixMilli(), 10)
 	}
-	err := t.UpdateOrMovedOn(ctx, "UPDATE imports SET phase = ?, status = ?, dry_run = ?, spec = ?, result = ?, batches = ?, phase_at = {now}"+
+	err := t.UpdateOrMovedOn(ctx, "UPDATE imports SET phase = ?, status = ?, dry_run = ?, spec = ?, result = ?, batches = ?"+
+		", phase_at = {now}"+
 		set+lease+" WHERE seq = ? AND phase = ?",
 		phase, status, imp.Options.DryRun, db.JSONText(imp.Spec), db.JSONText(imp.Result), imp.Batches, imp.Seq, from)
 	if err != nil {

@@ -147,7 +147,8 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 
 // Queued counts an operator's imports that have not settled, but no further than limit.
 func (s *Store) Queued(ctx context.Context, operator string, limit int) (int, error) {
-	return db.Value[int](ctx, s.DB.Conn, "SELECT COUNT(*) FROM (SELECT 1 FROM imports {by operator} WHERE "+Unsettled+" AND operator = ? LIMIT ?) queued",
+	return db.Value[int](ctx, s.DB.Conn,
+		"SELECT COUNT(*) FROM (SELECT 1 FROM imports {by operator} WHERE "+Unsettled+" AND operator = ? LIMIT ?) queued",
 		operator, limit)
 }
 

@@ -25,12 +25,13 @@ const (
 // Recovery is what Recover did.
 type Recovery struct {
 	// ID is the importId of its events.
-	ID       string
-	Revision int64
+	ID       string `json:"id"`
+	Revision int64  `json:"revision"`
 	// Moved counts the namespaces that it moved to Revision, and Held those that move when their imports end.
-	Moved, Held int
+	Moved int `json:"moved"`
+	Held  int `json:"held"`
 	// ClockBehind is true if the clock could not give a number above the stored ones.
-	ClockBehind bool
+	ClockBehind bool `json:"clockBehind,omitempty"`
 }
 
 // Recover moves every counter above any that the database can have had before it was restored, and
@@ -45,7 +46,8 @@ func (s *Store) Recover(ctx context.Context, id string) (Recovery, error) {
 		var moved, held int
 		err := s.write(ctx, "recover", func(t *tx) (err error) {
 			// The lock waits for a publish that began too early to see the recovery.
-			ids, err = db.List(ctx, t.Conn, db.Scalar[int64], "SELECT id FROM namespaces {by id} WHERE id > ? ORDER BY id LIMIT ? {for update}",
+			ids, err = db.List(ctx, t.Conn, db.Scalar[int64],
+				"SELECT id FROM namespaces {by id} WHERE id > ? ORDER BY id LIMIT ? {for update}",
 				after, recoveredAtOnce)
 			if err != nil {
 				return err

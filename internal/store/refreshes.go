@@ -26,7 +26,8 @@ func (s *Store) SentThenRefresh(ctx context.Context, sent []Notice) error {
 		args = append(args, n.Ref)
 	}
 	return s.write(ctx, "refresh", func(t *tx) error {
-		queued, err := db.List(ctx, t.Conn, noticeFields, selectNotices+"WHERE o.topic = ? AND o.ref IN ("+db.Marks("?", len(sent))+")", args...)
+		queued, err := db.List(ctx, t.Conn, noticeFields,
+			selectNotices+"WHERE o.topic = ? AND o.ref IN ("+db.Marks("?", len(sent))+")", args...)
 		if err != nil {
 			return err
 		}

@@ -45,8 +45,8 @@ func (s *Store) Sweep(ctx context.Context, seq int64, cursor *SweepCursor) (done
 			next.key = cursor.key
 		}
 		const staged = " WHERE ns = ? AND rev = ? AND k > ?"
-		keys, err := db.List(ctx, t.Conn, db.Scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?", ns.ID, ns.Revision,
-			next.key, SweepRows)
+		keys, err := db.List(ctx, t.Conn, db.Scalar[string], "SELECT k FROM versions {by id}"+staged+" ORDER BY k LIMIT ?",
+			ns.ID, ns.Revision, next.key, SweepRows)
 		if err != nil || len(keys) == 0 {
 			next.key = ""
 			return err

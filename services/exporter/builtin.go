@@ -76,7 +76,7 @@ func timeRange(field string) *report.Filter {
 }
 
 func kinds() *report.Filter {
-	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: words(model.Kinds...)}
+	return &report.Filter{Name: "kind", Type: events.FilterEnum, Values: model.Words(model.Kinds...)}
 }
 
 // The titles of configItems' own fields are, in both languages, the columns of an import file.
@@ -152,7 +152,7 @@ func imports() *report.Report {
 		},
 		Filters: append(lists("operator", "author"), filters{
 			kinds(),
-			{Name: "status", Type: events.FilterEnum, Values: words(events.Pending, events.Running, events.Previewed, events.Proposed,
+			{Name: "status", Type: events.FilterEnum, Values: model.Words(events.Pending, events.Running, events.Previewed, events.Proposed,
 				events.Success, events.Partial, events.Failed, events.Cancelled)},
 			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
 			timeRange("createdAt"),
@@ -168,13 +168,6 @@ func imports() *report.Report {
 	r.Fields = append(r.Fields, &report.Field{Name: "errorMessage", Title: "error", TitleZh: "错误信息"})
 	r.Fields = append(r.Fields, credits()...)
 	return r
-}
-
-func words[T ~string](values ...T) (all []string) {
-	for _, v := range values {
-		all = append(all, string(v))
-	}
-	return all
 }
 
 func auditLog() *report.Report {
@@ -196,7 +189,7 @@ func auditLog() *report.Report {
 		},
 		Evidence: []string{"app", "env"},
 		Filters: append(lists("principal", "app", "env", "ref"), filters{
-			{Name: "action", Type: events.FilterEnum, Values: words(model.AuditActions...)},
+			{Name: "action", Type: events.FilterEnum, Values: model.Words(model.AuditActions...)},
 			{Name: "dateRange", Field: "time", Type: events.FilterDateRange},
 		}...),
 	}

@@ -12,9 +12,6 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// movedKeysNamed is how many keys a proposal names when it needs approving again.
-const movedKeysNamed = 10
-
 // mightPass is false of an import that the gate will stop whatever it turns out to write.
 func (a *attempt) mightPass(members []model.Member) bool {
 	return a.imp.Proposal != nil || a.policy.Gate(a.operator, model.Named(members)).Open
@@ -87,18 +84,11 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 	if err != nil {
 		return nil, why, err
 	}
-	var first []string
-	moved := 0
-	err = batch.Differences(ctx, approved, file, func(name model.Name, key string) {
-		moved++
-		if moved <= movedKeysNamed {
-			first = append(first, name.String()+" "+key)
-		}
-	})
-	if moved > 0 || err != nil {
+	var moved model.Sample
+	err = batch.Differences(ctx, approved, file, func(name model.Name, key string) { moved.Add("%s %s", name, key) })
+	if moved.Count > 0 || err != nil {
 		return nil, model.Say("proposal_changed",
-			"it needs approving again, because these keys have changed since it was proposed: {namespaces}",
-			"namespaces", model.Listed(first, moved-len(first))), err
+			"it needs approving again, because these keys have changed since it was proposed: {namespaces}", "namespaces", moved), err
 	}
 	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval model.Approval) bool {
 		approver := a.Principals.ByActor(approval.Actor)

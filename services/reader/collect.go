@@ -8,6 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // maxCollected bounds the answers that cannot be streamed.
@@ -17,7 +18,7 @@ const maxCollected = 16 << 20
 func (v *View) Collect(ctx context.Context) ([]events.ResolvedItem, error) {
 	var items []events.ResolvedItem
 	bytes := 0
-	err := v.Merge(ctx, "", func(layer *Snapshot, item *model.PublishedItem) bool {
+	err := snapshot.Merge(ctx, v.Layers, "", func(layer *Snapshot, item *model.PublishedItem) bool {
 		items = append(items, ResolvedItem(layer, item))
 		bytes += len(item.Key) + len(item.Value)
 		return bytes <= maxCollected

@@ -9,7 +9,6 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // The kinds of client.
@@ -136,12 +135,6 @@ func (v *View) unlock(ctx context.Context, q Read) error {
 		}
 	}
 	return nil
-}
-
-// Merge visits the winning item of each key after one, in key order, until visit returns false.
-// If it returns an error, what was visited may be incomplete.
-func (v *View) Merge(ctx context.Context, after string, visit func(layer *Snapshot, item *model.PublishedItem) bool) error {
-	return snapshot.Merge(ctx, v.Layers, after, visit)
 }
 
 // CheckApp comes before any counter is read, so that a stranger to the app gets the same answer whatever exists.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/render/rendertest"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/rendertest"
 )
 
 func (r *rig) importFile(c *client.Client, name, content string, o options) *events.Import {

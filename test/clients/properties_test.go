@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/render"
-	"github.com/sluice/sluice/internal/render/rendertest"
+	"github.com/sluice/sluice/test/rendertest"
 )
 
 func TestJavaReadsPropertiesBackExactly(t *testing.T) {

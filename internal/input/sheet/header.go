@@ -76,7 +76,7 @@ type Header struct {
 	cells   int   // all of them, trailing empty ones too
 	width   int   // up to the last that has a name
 	unnamed []int // positions below width
-	unknown Sample
+	unknown model.Sample
 	spaced  bool // a space comes before the value column's name
 	fixIt   bool // the file is a fix-it workbook
 	defused bool // its cells went through Defuse

@@ -1,8 +1,6 @@
 package sheet
 
 import (
-	"fmt"
-
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -61,22 +59,3 @@ func (r *Reading) Note(warning model.Message) {
 
 // MoreWarnings ends a list of warnings that has been cut.
 var MoreWarnings = model.Say("more_warnings", "further warnings are left out")
-
-// Sample lists the first few of many things, for a message.
-type Sample struct {
-	first []string
-	count int
-}
-
-// Add counts one more thing.
-func (s *Sample) Add(format string, arg any) {
-	s.count++
-	if s.count <= 10 {
-		s.first = append(s.first, fmt.Sprintf(format, arg))
-	}
-}
-
-func (s Sample) String() string { return s.AsMessage().Text }
-
-// AsMessage implements model.Translatable.
-func (s Sample) AsMessage() model.Message { return model.Listed(s.first, s.count-len(s.first)) }

@@ -11,7 +11,7 @@ type HeaderSearch struct {
 	// Seen counts the rows that it was shown.
 	Seen int
 	// full are the rows before the header that have enough cells to be data.
-	full Sample
+	full model.Sample
 }
 
 // Look considers a row, and reports whether the search is over.

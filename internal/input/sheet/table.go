@@ -18,16 +18,16 @@ type Table struct {
 	delimiter string // empty in a workbook
 	row       Row
 
-	hidden, repeated, spaced, formulas Sample
+	hidden, repeated, spaced, formulas model.Sample
 	unnamedText                        bool
 }
 
 // NewTable starts on the records under a header. delimiter is empty in a workbook.
 func (r *Reading) NewTable(sheet, delimiter string, search *HeaderSearch) *Table {
-	if search.Best.unknown.count > 0 {
+	if search.Best.unknown.Count > 0 {
 		r.Warn(sheet, "unknown_columns", "unknown columns are ignored: {names}", "names", search.Best.unknown)
 	}
-	if search.full.count > 0 {
+	if search.full.Count > 0 {
 		r.Warn(sheet, "rows_above_header", "rows above the header in row {header} are not imported: {rows}",
 			"header", search.Best.Row, "rows", search.full)
 	}
@@ -163,19 +163,19 @@ func (t *Table) checkWidth(rec *Record) {
 
 // Finish adds the warnings about the table as a whole.
 func (t *Table) Finish() {
-	if t.hidden.count > 0 {
+	if t.hidden.Count > 0 {
 		t.reading.Warn(t.sheet, "hidden_rows", "hidden rows are imported too: {rows}", "rows", t.hidden)
 	}
-	if t.spaced.count > 0 {
+	if t.spaced.Count > 0 {
 		t.reading.Warn(t.sheet, "leading_spaces", "values start with a space, as their header does, and values are never trimmed; "+
 			"unless that is meant, remove the space after each delimiter in rows {rows}", "rows", t.spaced)
 	}
-	if t.formulas.count > 0 {
+	if t.formulas.Count > 0 {
 		t.reading.Warn(t.sheet, "quoted_formulas",
 			`cells written as ="…" are imported with the = and the quotes, which a spreadsheet hides; `+
 				"unless that is meant, remove them in rows {rows}", "rows", t.formulas)
 	}
-	if t.repeated.count > 0 {
+	if t.repeated.Count > 0 {
 		t.reading.Warn(t.sheet, "repeated_header", "rows that repeat the header are skipped: {rows}", "rows", t.repeated)
 	}
 }

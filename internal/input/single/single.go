@@ -100,7 +100,7 @@ func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
 
 func isForProfile(document flat.Document) bool {
 	return slices.ContainsFunc(document.Entries, func(entry flat.Entry) bool {
-		key := strings.ToLower(listOf(entry.Key))
+		key := strings.ToLower(model.ListOf(entry.Key))
 		return key == "spring.profiles" || strings.HasPrefix(key, "spring.config.activate.")
 	})
 }

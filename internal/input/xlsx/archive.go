@@ -75,31 +75,15 @@ func asDamage(err error, code, detail string) error {
 	return damaged(code, detail)
 }
 
-// meteredFile fails reads once its allowance is spent.
-type meteredFile struct {
-	io.ReaderAt
-	left int64
-}
-
-func (m *meteredFile) ReadAt(p []byte, off int64) (int, error) {
-	m.left -= int64(len(p))
-	if m.left < 0 {
-		return 0, tooComplex("parts")
-	}
-	return m.ReaderAt.ReadAt(p, off)
-}
-
 func partKey(name string) string {
 	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
 }
 
 func openArchive(file *io.SectionReader, limits sheet.Limits) (*archive, error) {
-	metered := &meteredFile{file, maxDirectoryBytes}
-	z, err := zip.NewReader(metered, file.Size())
+	z, err := sheet.OpenZip(file, maxDirectoryBytes, tooComplex("parts"))
 	if err != nil {
 		return nil, asDamage(err, "damage.zip", "it is cut short or is not a whole zip")
 	}
-	metered.left = 1 << 62
 	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	a := &archive{parts: map[string]*zip.File{}}
 	// The stated sizes can be trusted: archive/zip fails a part that outgrows its own.

@@ -78,7 +78,7 @@ func Read(ctx context.Context, file *io.SectionReader, into *sheet.Reading) erro
 }
 
 func (w *workbook) chooseSheets(all []sheetEntry) (chosen []*worksheet, err error) {
-	var names sheet.Sample
+	var names model.Sample
 	want := strings.TrimSpace(w.Sheet)
 	for _, s := range all {
 		names.Add("%.64q", s.name)

@@ -36,15 +36,11 @@ func (in Installation) sealed(ctx context.Context, n *notes) {
 // suspects lists public keys that are named like credentials.
 func (in Installation) suspects(ctx context.Context, n *notes) {
 	patterns := in.Settings.Import.SecretKeyPatterns()
-	var first []string
-	count := 0
+	found := model.Sample{Most: maxListed}
 	err := in.Store.EachNamespace(ctx, "", func(ns model.Namespace) error {
 		return in.Store.PublicKeys(ctx, ns, func(key string) {
-			if !secret.Suspect(key) && !patterns.Match(key) {
-				return
-			}
-			if count++; count <= maxListed {
-				first = append(first, ns.String()+" "+key)
+			if secret.Suspect(key) || patterns.Match(key) {
+				found.Add("%s %s", ns, key)
 			}
 		})
 	})
@@ -53,11 +49,11 @@ func (in Installation) suspects(ctx context.Context, n *notes) {
 	} else {
 		n.failed(err)
 	}
-	if count > len(first) {
-		first = append(first, fmt.Sprintf("and %d more", count-len(first)))
+	if more := found.Count - len(found.First); more > 0 {
+		found.First = append(found.First, fmt.Sprintf("and %d more", more))
 	}
-	if count > 0 {
+	if found.Count > 0 {
 		n.add(Warning, "For each that is one, set a new value with `sluice set APP ENV KEY --stdin --secret`.",
-			"public keys that are named like credentials:\n%s", strings.Join(first, "\n"))
+			"public keys that are named like credentials:\n%s", strings.Join(found.First, "\n"))
 	}
 }

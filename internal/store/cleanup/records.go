@@ -33,7 +33,8 @@ func Recent(ctx context.Context, s *store.Store, of store.Work, ids []string, ag
 // and it is read again when a proposal is approved.
 func InputsInUse(ctx context.Context, s *store.Store) ([]model.Input, error) {
 	specs, err := db.List(ctx, s.DB.Conn, func(spec *model.Spec) []any { return []any{db.JSON(spec)} },
-		"SELECT spec FROM imports WHERE "+store.Unsettled+" UNION ALL SELECT spec FROM imports WHERE "+store.Undecided+" AND kind = ?", events.KindRetry)
+		"SELECT spec FROM imports WHERE "+store.Unsettled+
+			" UNION ALL SELECT spec FROM imports WHERE "+store.Undecided+" AND kind = ?", events.KindRetry)
 	inputs := make([]model.Input, len(specs))
 	for i := range specs {
 		inputs[i] = specs[i].Input

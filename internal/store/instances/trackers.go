@@ -45,7 +45,8 @@ func RenewTracker(ctx context.Context, s *store.Store, tracker string) error {
 }
 
 func renewTracker(ctx context.Context, c db.Conn, tracker string) error {
-	return c.UpdateOrMovedOn(ctx, "UPDATE trackers SET seen_at = {now} WHERE id = ? AND seen_at > {now} - ?", tracker, TrackerTTL.Milliseconds())
+	return c.UpdateOrMovedOn(ctx, "UPDATE trackers SET seen_at = {now} WHERE id = ? AND seen_at > {now} - ?",
+		tracker, TrackerTTL.Milliseconds())
 }
 
 // SaveInstances replaces what a tracker has recorded about some instances. It fails as RenewTracker does.

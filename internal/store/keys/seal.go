@@ -83,7 +83,8 @@ func survey(ctx context.Context, s *store.Store, after store.VersionID) ([]surve
 		{"v.ns = ? AND v.k < ?", []any{after.Namespace, after.Key}},
 		{"v.ns < ?", []any{after.Namespace}},
 	} {
-		versions, err := db.List(ctx, s.DB.Conn, fields, `SELECT v.ns, v.rev, v.k, v.secret, NOT v.sealed AND NOT v.deleted, v.rev <= n.revision
+		versions, err := db.List(ctx, s.DB.Conn, fields,
+			`SELECT v.ns, v.rev, v.k, v.secret, NOT v.sealed AND NOT v.deleted, v.rev <= n.revision
 			FROM versions v {by key} {then} namespaces n ON n.id = v.ns WHERE `+rest.where+`
 			ORDER BY v.ns DESC, v.k DESC, v.rev DESC LIMIT ?`, append(rest.args, surveyedAtOnce)...)
 		if err != nil || len(versions) > 0 {

@@ -88,11 +88,13 @@ func (r *searcher) scanQuery(namespaces []model.Namespace) *db.Statement {
 		SELECT c.ns, n.app, n.env, n.revision, c.rev, c.k FROM namespaces n {then} versions c {by id} ON c.ns = n.id
 		WHERE n.id IN (` + db.Numbers(all) + ") AND (")
 	// A hidden value is not even compared, so the time that a search takes says nothing about it.
-	q.Then(r.DB.Contains("c.k", r.Text)).Add(" OR CASE WHEN c.secret THEN c.ns IN (" + db.Numbers(revealed) + ") WHEN c.sealed THEN TRUE ELSE ")
+	q.Then(r.DB.Contains("c.k", r.Text))
+	q.Add(" OR CASE WHEN c.secret THEN c.ns IN (" + db.Numbers(revealed) + ") WHEN c.sealed THEN TRUE ELSE ")
 	q.Then(r.DB.Contains("c.value", r.Text)).Add(" END) AND c.rev <= n.revision AND NOT c.deleted")
 	// Only a version that has passed those tests is looked up in its key's history.
 	q.Add(` AND (c.rev = n.revision OR NOT EXISTS (
 			SELECT 1 FROM versions w {by key} WHERE w.ns = c.ns AND w.k = c.k AND w.rev > c.rev AND w.rev <= n.revision))
 		ORDER BY n.app, n.env, c.k LIMIT ?) m`, ScanRows)
-	return q.Add(" {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k" + store.JoinRevision + "ORDER BY m.app, m.env, m.k")
+	return q.Add(" {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k" + store.JoinRevision +
+		"ORDER BY m.app, m.env, m.k")
 }

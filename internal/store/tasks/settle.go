@@ -26,7 +26,8 @@ func (s *Store) Accept(ctx context.Context, task Task, request []byte, onceKey .
 			return err
 		}
 		if task.ErrorMessage == "" {
-			return store.AddAudit(ctx, t.Conn, model.AuditRecord{Actor: task.Actor, Action: model.AuditExport, Ref: task.ID, Detail: task.Summary})
+			record := model.AuditRecord{Actor: task.Actor, Action: model.AuditExport, Ref: task.ID, Detail: task.Summary}
+			return store.AddAudit(ctx, t.Conn, record)
 		}
 		return s.settle(ctx, t, accepted, events.Failed)
 	})
@@ -65,7 +66,8 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		if err != nil {
 			return err
 		}
-		err = store.AddAudit(ctx, t.Conn, model.AuditRecord{Actor: by, Action: model.AuditCancel, Ref: task.ID, Detail: "operator=" + task.Actor.Name})
+		record := model.AuditRecord{Actor: by, Action: model.AuditCancel, Ref: task.ID, Detail: "operator=" + task.Actor.Name}
+		err = store.AddAudit(ctx, t.Conn, record)
 		if err != nil {
 			return err
 		}

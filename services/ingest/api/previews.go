@@ -65,7 +65,8 @@ func (r routes) existing(ctx context.Context, name model.Name) (model.Namespace,
 
 func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewInput[events.Restoration]) (*importReply, error) {
 	asked := in.Body
-	if err := errors.Join(model.InvalidRequest(ingest.OptionalNameFaults(asked.App, asked.Env)...), ingest.NeedSomeWrite(call.Principal)); err != nil {
+	badNames := model.InvalidRequest(ingest.OptionalNameFaults(asked.App, asked.Env)...)
+	if err := errors.Join(badNames, ingest.NeedSomeWrite(call.Principal)); err != nil {
 		return nil, err
 	}
 	asked.App, asked.Env = model.Canonical(asked.App), model.Canonical(asked.Env)

@@ -24,10 +24,12 @@ func (asked Restoration) read(ctx context.Context, r *reading) error {
 	}
 	var restored []int64
 	var gone []model.Name
+	named := model.Sample{Most: 20}
 	for _, changed := range ranges {
 		switch err := r.restore(ctx, changed); {
 		case errors.Is(err, errHistoryGone):
 			gone = append(gone, changed.Name)
+			named.Add("%s", changed.Name)
 		case err != nil:
 			return err
 		default:
@@ -39,7 +41,7 @@ func (asked Restoration) read(ctx context.Context, r *reading) error {
 	}
 	if len(gone) > 0 {
 		r.table.Warn("history_left_out", "these namespaces are left as they are, because retention has removed their history: {namespaces}",
-			"namespaces", listed(gone))
+			"namespaces", named)
 	}
 	if len(ranges) == 0 {
 		r.table.Warn("nothing_since", "none of the chosen namespaces has changed since then")
@@ -103,15 +105,6 @@ func historyGone(names []model.Name) error {
 		})
 	}
 	return refusal
-}
-
-func listed(names []model.Name) model.Message {
-	const most = 20
-	var texts []string
-	for _, name := range names[:min(len(names), most)] {
-		texts = append(texts, name.String())
-	}
-	return model.Listed(texts, len(names)-len(texts))
 }
 
 // warnOfPartlyUndone says when the choice of namespaces undoes only a part of some import.

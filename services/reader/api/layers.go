@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // listLayers is the resolved read for a person: it comes a page at a time, masks secrets, and shows what each value overrides.
@@ -49,7 +50,7 @@ func layeredPage(ctx context.Context, v *reader.View, after, query string, limit
 	}
 	var lookupErr error
 	bytes := 0
-	err := v.Merge(ctx, after, func(_ *reader.Snapshot, top *model.PublishedItem) bool {
+	err := snapshot.Merge(ctx, v.Layers, after, func(_ *reader.Snapshot, top *model.PublishedItem) bool {
 		if !model.Contains(top.Key, query) {
 			return true
 		}

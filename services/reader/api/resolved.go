@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // maxEnvs bounds the envs of one resolved read.
@@ -118,7 +119,7 @@ func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
 		return out.element(reader.ResolvedItem(layer, item))
 	}
 	if answer.changes == nil {
-		err = answer.view.Merge(ctx, "", add)
+		err = snapshot.Merge(ctx, answer.view.Layers, "", add)
 	} else {
 		err = answer.changes.Each(ctx, func(key string, layer *reader.Snapshot, item *model.PublishedItem) {
 			if item == nil {

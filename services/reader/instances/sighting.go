@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	stored "github.com/sluice/sluice/internal/store/instances"
+	"github.com/sluice/sluice/services/reader"
 )
 
 // The most bytes of each text, as the table has room for, and the most layers of one instance.
@@ -21,29 +22,16 @@ const (
 	maxLayers    = 64
 )
 
-// Sighting is what one read says about its caller.
-type Sighting struct {
-	Principal string
-	// Name is the instance's, and Client is the kind of client.
-	Name, Client string
-	// App and Envs are what it asked for.
-	App  string
-	Envs []string
-	// Layers are the namespaces that it follows, by their canonical names, at the revisions that it
-	// runs. One that it has nothing of, or that does not exist yet, is at revision 0. IDs are not used.
-	Layers []model.Namespace
-}
-
-func (s Sighting) instance() stored.Instance {
+func instanceOf(q reader.Read) stored.Instance {
 	return stored.Instance{
-		Name: cmp.Or(clean(s.Name, maxName), "?"), Principal: clean(s.Principal, maxPrincipal), Client: clean(s.Client, maxClient),
-		App: clean(s.App, maxApp), Envs: clean(strings.Join(s.Envs, ","), maxEnvs),
+		Name: cmp.Or(clean(q.Instance, maxName), "?"), Principal: clean(q.Principal.Name, maxPrincipal), Client: clean(q.Client, maxClient),
+		App: clean(q.App, maxApp), Envs: clean(strings.Join(q.Envs, ","), maxEnvs),
 	}
 }
 
-// layers leaves out repeats, and names that no namespace can have. Either would fail a whole batch of other instances.
-func (s Sighting) layers() []model.Namespace {
-	given := s.Layers[:min(len(s.Layers), maxLayers)]
+// storable leaves out repeats, and names that no namespace can have. Either would fail a whole batch of other instances.
+func storable(given []model.Namespace) []model.Namespace {
+	given = given[:min(len(given), maxLayers)]
 	layers := make([]model.Namespace, 0, len(given))
 	for _, layer := range given {
 		fits := clean(layer.App, maxApp) == layer.App && clean(layer.Env, maxEnv) == layer.Env

@@ -64,13 +64,13 @@ func New(cfg Config) *Tracker {
 	}
 }
 
-// Runs notes that the caller of a read runs some layers. It does no I/O, and keeps nothing of what it is given.
+// Runs notes that the caller of a read runs some layers. One that it has nothing of, or that does not exist
+// yet, is at revision 0. Runs does no I/O, and keeps nothing of what it is given.
 func (t *Tracker) Runs(q reader.Read, layers []model.Namespace) {
-	t.see(Sighting{Principal: q.Principal.Name, Name: q.Instance, Client: q.Client, App: q.App, Envs: q.Envs, Layers: layers}, time.Now())
+	t.see(instanceOf(q), storable(layers), time.Now())
 }
 
-func (t *Tracker) see(s Sighting, now time.Time) {
-	instance, layers := s.instance(), s.layers()
+func (t *Tracker) see(instance stored.Instance, layers []model.Namespace, now time.Time) {
 	if len(layers) == 0 {
 		return
 	}

@@ -46,7 +46,8 @@ func (r *rig) tracker() *Tracker {
 
 func (r *rig) see(t *Tracker, principal, name string, revision int64) {
 	layers := []model.Namespace{{Name: shop, Revision: revision}}
-	t.see(Sighting{Principal: principal, Name: name, Client: reader.API, App: shop.App, Envs: []string{shop.Env}, Layers: layers}, r.now)
+	caller := reader.Caller{Principal: &auth.Principal{Name: principal}, Instance: name, Client: reader.API}
+	t.see(instanceOf(reader.Read{Caller: caller, App: shop.App, Envs: []string{shop.Env}}), storable(layers), r.now)
 }
 
 func (r *rig) pass(t *Tracker, after time.Duration) {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/services/reader"
 )
 
 // writeEnvironment writes a property source for each layer, the winner first. They are not merged,
 // because Spring takes a whole list from the first source that has any of it.
-func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers Layers) error {
+func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
 	out := bufio.NewWriter(w) // it keeps its first error, and returns it from every later call
 	label := "null"
 	if r.Label != "" {
@@ -22,15 +23,15 @@ func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers Layer
 	}
 	fmt.Fprintf(out, `{"name":%s,"profiles":[%s]`, quote(strings.Join(r.Apps, ",")), quote(strings.Join(r.Profiles, ",")))
 	fmt.Fprintf(out, `,"label":%s,"version":null,"state":null,"propertySources":[`, label)
-	for i, name := range slices.Backward(layers.Names()) {
-		fmt.Fprintf(out, `{"name":%s,"source":{`, quote(r.sourceName(name)))
-		origin, separator := quote(name.String()), ""
-		err := layers.Items(ctx, i, func(key, value string) bool {
-			value = quote(value)
+	for i, layer := range slices.Backward(layers) {
+		fmt.Fprintf(out, `{"name":%s,"source":{`, quote(r.sourceName(layer.Name)))
+		origin, separator := quote(layer.String()), ""
+		err := layer.Items(ctx, "", func(item *model.PublishedItem) bool {
+			value := quote(item.Value)
 			if r.Form == EnvironmentV2 {
 				value = `{"value":` + value + `,"origin":` + origin + `}`
 			}
-			_, err := out.WriteString(separator + quote(key) + ":" + value)
+			_, err := out.WriteString(separator + quote(item.Key) + ":" + value)
 			separator = ","
 			return err == nil
 		})

@@ -16,6 +16,8 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // A nested file is made in memory, so it is bounded.
@@ -24,46 +26,32 @@ const (
 	maxNestedBytes = 8 << 20
 )
 
-var listIndex = regexp.MustCompile(`\[\d+\]`)
-
-// listOf returns the name of the outermost list that a key is in.
-func listOf(key string) (list string, ok bool) {
-	at := listIndex.FindStringIndex(key)
-	if at == nil {
-		return "", false
-	}
-	return key[:at[0]], true
-}
-
 // effective visits what Spring would bind. It is Merge, except that a list comes whole from the highest layer
 // that has any of it, whether as elements or as one value.
-func effective(ctx context.Context, layers Layers, visit func(key, value string) bool) error {
+func effective(ctx context.Context, layers []*reader.Snapshot, visit func(key, value string) bool) error {
 	owners := map[string]int{}
-	err := layers.Merge(ctx, func(layer int, key, _ string) bool {
-		if list, ok := listOf(key); ok {
-			owners[list] = max(owners[list], layer)
+	err := snapshot.Merge(ctx, layers, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
+		if list := model.ListOf(item.Key); list != item.Key {
+			owners[list] = max(owners[list], slices.Index(layers, layer))
 		}
 		return true
 	})
 	if err != nil {
 		return err
 	}
-	return layers.Merge(ctx, func(layer int, key, value string) bool {
-		list, ok := listOf(key)
-		if !ok {
-			list = key
-		}
+	return snapshot.Merge(ctx, layers, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
+		list, at := model.ListOf(item.Key), slices.Index(layers, layer)
 		if owner, isList := owners[list]; isList {
-			if layer < owner {
+			if at < owner {
 				return true
 			}
-			owners[list] = layer // the list as one value sorts before its elements
+			owners[list] = at // the list as one value sorts before its elements
 		}
-		return visit(key, value)
+		return visit(item.Key, item.Value)
 	})
 }
 
-func writeProperties(ctx context.Context, w io.Writer, layers Layers) error {
+func writeProperties(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
 	out := bufio.NewWriter(w)
 	var writeErr error
 	err := effective(ctx, layers, func(key, value string) bool {
@@ -73,7 +61,7 @@ func writeProperties(ctx context.Context, w io.Writer, layers Layers) error {
 	return cmp.Or(err, writeErr, out.Flush())
 }
 
-func writeJSON(ctx context.Context, w io.Writer, layers Layers) error {
+func writeJSON(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
 	document, err := nested(ctx, layers)
 	if err != nil {
 		return err
@@ -83,7 +71,7 @@ func writeJSON(ctx context.Context, w io.Writer, layers Layers) error {
 	return encoder.Encode(document)
 }
 
-func writeYAML(ctx context.Context, w io.Writer, layers Layers) error {
+func writeYAML(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
 	document, err := nested(ctx, layers)
 	if err != nil {
 		return err
@@ -96,7 +84,7 @@ func writeYAML(ctx context.Context, w io.Writer, layers Layers) error {
 	return encoder.Close()
 }
 
-func nested(ctx context.Context, layers Layers) (map[string]any, error) {
+func nested(ctx context.Context, layers []*reader.Snapshot) (map[string]any, error) {
 	var properties []property
 	size, fits := 0, true
 	err := effective(ctx, layers, func(key, value string) bool {

@@ -62,7 +62,8 @@ func Parse(segments []string, accept string) (Request, error) {
 		r.Label = strings.Join(segments[2:], "/")
 		r.Form = negotiate(accept)
 	default:
-		return r, model.RefuseField("path", "bad_spring_path", "must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
+		return r, model.RefuseField("path", "bad_spring_path",
+			"must be APP/PROFILES, or APP-PROFILES with .yml, .yaml, .properties or .json")
 	}
 	// A client that names the default branch wants what is current.
 	if r.Label != "" && r.Label != "main" && r.Label != "master" {

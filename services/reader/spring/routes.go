@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -44,7 +43,8 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	if in.ResolvePlaceholders {
 		return nil, model.RefuseField("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
 	}
-	q := reader.Read{Caller: httpreply.CallerOf(call, reader.Spring), Envs: request.Envs(), Layers: request.Layers(), AnyEnv: request.Preliminary()}
+	caller := httpreply.CallerOf(call, reader.Spring)
+	q := reader.Read{Caller: caller, Envs: request.Envs(), Layers: request.Layers(), AnyEnv: request.Preliminary()}
 	for _, app := range request.OwnApps() {
 		q.App = app
 		if err := q.CheckApp(); err != nil {
@@ -67,7 +67,7 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	if httpreply.Named(call) || !request.Form.IsFile() {
 		a.Reader.Runs(q, v.Namespaces)
 	}
-	layers := viewLayers{v}
+	layers := v.Layers
 	reply := reader.Reply{ContentType: string(request.Form)}
 	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, layers) }
 	if !request.Form.IsFile() {
@@ -77,38 +77,8 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	return httpreply.Send(call, v, reply, "")
 }
 
-// viewLayers are the Layers of a view.
-type viewLayers struct{ view *reader.View }
-
-func (l viewLayers) Names() (names []model.Name) {
-	for _, layer := range l.view.Layers {
-		names = append(names, layer.Name)
-	}
-	return names
-}
-
-func (l viewLayers) Items(ctx context.Context, layer int, visit func(key, value string) bool) error {
-	return l.view.Layers[layer].Items(ctx, "", func(item *model.PublishedItem) bool { return visit(item.Key, item.Value) })
-}
-
-func (l viewLayers) Merge(ctx context.Context, visit func(layer int, key, value string) bool) error {
-	return l.view.Merge(ctx, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
-		return visit(slices.Index(l.view.Layers, layer), item.Key, item.Value)
-	})
-}
-
-// Layers are those of a request's layers that exist. A later one wins. Both
-// methods that visit go in key order, and stop when visit returns false.
-type Layers interface {
-	Names() []model.Name
-	// Items visits one layer, by its place in Names.
-	Items(ctx context.Context, layer int, visit func(key, value string) bool) error
-	// Merge visits each key's winning value.
-	Merge(ctx context.Context, visit func(layer int, key, value string) bool) error
-}
-
-// Write writes the reply. If it returns an error, what it wrote may be incomplete.
-func (r Request) Write(ctx context.Context, w io.Writer, layers Layers) error {
+// Write writes the reply, in which a later layer wins. If it returns an error, what it wrote may be incomplete.
+func (r Request) Write(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
 	switch r.Form {
 	case Properties:
 		return writeProperties(ctx, w, layers)

@@ -1,7 +1,6 @@
 package spring
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,43 +14,27 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 type values = map[string]string
 
-// held are the first layers of billing in prod: application/base, billing/base, application/prod and billing/prod.
-type held []values
-
-func (h held) Names() []model.Name { return model.Layers("billing", []string{"prod"})[:len(h)] }
-
-func (h held) Items(_ context.Context, layer int, visit func(key, value string) bool) error {
-	for _, key := range slices.Sorted(maps.Keys(h[layer])) {
-		if !visit(key, h[layer][key]) {
-			break
+// held returns the first layers of billing in prod: application/base, billing/base, application/prod and billing/prod.
+func held(contents ...values) (layers []*snapshot.Snapshot) {
+	for i, content := range contents {
+		var items []*snapshot.Item
+		for _, key := range slices.Sorted(maps.Keys(content)) {
+			items = append(items, &snapshot.Item{Item: model.Item{Key: key, Value: content[key]}})
 		}
+		layers = append(layers, snapshot.Of(model.Namespace{Name: model.Layers("billing", []string{"prod"})[i]}, items))
 	}
-	return nil
-}
-
-func (h held) Merge(_ context.Context, visit func(layer int, key, value string) bool) error {
-	winners := map[string]int{}
-	for i, layer := range h {
-		for key := range layer {
-			winners[key] = i
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(winners)) {
-		if !visit(winners[key], key, h[winners[key]][key]) {
-			break
-		}
-	}
-	return nil
+	return layers
 }
 
 func written(t *testing.T, path, accept string, layers ...values) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, parse(t, path, accept).Write(t.Context(), &out, held(layers)))
+	require.NoError(t, parse(t, path, accept).Write(t.Context(), &out, held(layers...)))
 	return out.String()
 }
 
@@ -140,6 +123,6 @@ func TestOnlyNestedFilesAreLimited(t *testing.T) {
 	for i := range maxNestedKeys + 1 {
 		large[fmt.Sprint("key", i)] = "x"
 	}
-	require.ErrorContains(t, parse(t, "billing-prod.yml", "").Write(t.Context(), io.Discard, held{large}), "ask for .properties")
+	require.ErrorContains(t, parse(t, "billing-prod.yml", "").Write(t.Context(), io.Discard, held(large)), "ask for .properties")
 	require.Equal(t, len(large), strings.Count(written(t, "billing-prod.properties", "", large), "\n"))
 }

@@ -199,25 +199,9 @@ func tooManyFiles() error {
 }
 
 func list(content *io.SectionReader) ([]*zip.File, error) {
-	metered := &meteredFile{content, maxDirectoryBytes}
-	z, err := zip.NewReader(metered, content.Size())
+	z, err := sheet.OpenZip(content, maxDirectoryBytes, tooManyFiles())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, asDamage(err, "")
 	}
-	metered.left = 1 << 62
 	return z.File, nil
-}
-
-// meteredFile fails reads once its allowance is spent.
-type meteredFile struct {
-	io.ReaderAt
-	left int64
-}
-
-func (m *meteredFile) ReadAt(p []byte, off int64) (int, error) {
-	m.left -= int64(len(p))
-	if m.left < 0 {
-		return 0, tooManyFiles()
-	}
-	return m.ReaderAt.ReadAt(p, off)
 }

@@ -53,20 +53,10 @@ const (
 // Wording is the code and the text of a kind of warning.
 type Wording struct{ Code, Text string }
 
-// list is the first few of many things.
-type list struct {
-	first []string
-	more  int
-}
-
-func (l *list) add(item string, limit int) {
-	item = model.Cut(item, maxItemLength)
-	switch {
-	case slices.Contains(l.first, item):
-	case len(l.first) < limit:
-		l.first = append(l.first, item)
-	default:
-		l.more++
+// addNew adds an item to a sample that does not name it yet.
+func addNew(sample *model.Sample, item string) {
+	if item = model.Cut(item, maxItemLength); !slices.Contains(sample.First, item) {
+		sample.Add("%s", item)
 	}
 }
 
@@ -74,11 +64,11 @@ func (l *list) add(item string, limit int) {
 type notes struct {
 	wording map[Note]Wording
 	once    []model.Message
-	lists   map[Note]*list
+	lists   map[Note]*model.Sample
 	// lines are about single files and lines. moreLines is true if some were left out.
 	lines     []model.Message
 	moreLines bool
-	mappings  list
+	mappings  model.Sample
 }
 
 func (n *notes) say(note Note, params ...any) model.Message {
@@ -103,9 +93,9 @@ func (n *notes) warnAt(place string, warning model.Message) {
 // List adds a thing to the one warning that lists all of its kind.
 func (n *notes) List(note Note, format string, args ...any) {
 	if n.lists[note] == nil {
-		n.lists[note] = &list{}
+		n.lists[note] = &model.Sample{Most: maxListed}
 	}
-	n.lists[note].add(fmt.Sprintf(format, args...), maxListed)
+	addNew(n.lists[note], fmt.Sprintf(format, args...))
 }
 
 // Skip names a file or key that is not imported.
@@ -113,20 +103,20 @@ func (n *notes) Skip(why Note, name string) { n.List(why, "%s", name) }
 
 // Map says where a file's keys go.
 func (n *notes) Map(from string, to ...string) {
-	n.mappings.add(from+" → "+strings.Join(to, " + "), maxMappings)
+	addNew(&n.mappings, from+" → "+strings.Join(to, " + "))
 }
 
 // Warnings returns all the warnings so far.
 func (n *notes) Warnings() []model.Message {
 	warnings := slices.Clone(n.once)
 	for _, note := range slices.Sorted(maps.Keys(n.lists)) {
-		warnings = append(warnings, n.say(note, "list", model.Listed(n.lists[note].first, n.lists[note].more)))
+		warnings = append(warnings, n.say(note, "list", *n.lists[note]))
 	}
 	warnings = append(warnings, n.lines...)
-	for some := range slices.Chunk(n.mappings.first, mappingsPerLine) {
+	for some := range slices.Chunk(n.mappings.First, mappingsPerLine) {
 		warnings = append(warnings, n.say(Mapped, "list", strings.Join(some, ", ")))
 	}
-	if n.moreLines || n.mappings.more > 0 {
+	if n.moreLines || n.mappings.Count > maxMappings {
 		warnings = append(warnings, sheet.MoreWarnings)
 	}
 	return warnings

@@ -1,10 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +12,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/settings"
 )
 
 // Home is the source of the built-in reports: Sluice's own database. No other report may name it.
@@ -88,34 +88,22 @@ func ListFiles(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-var (
-	yamlLine    = regexp.MustCompile(`(?m)^(?:yaml:)? *line (\d+):`)
-	unknownKey  = regexp.MustCompile(`field (\S+) not found in type \S+`)
-	quotedValue = regexp.MustCompile(" `[^`]*`") // it may be the start of a DSN
-)
+var yamlLine = regexp.MustCompile(`(?m)^(?:yaml:)? *line (\d+):`)
 
 func readFile(path string) (doc document, root *yaml.Node, err error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return doc, nil, err
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
-		return doc, nil, nil
-	} else if err != nil {
+	if err := settings.DecodeYAML(text, &doc, "docs/reports.md"); err != nil {
 		message := strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:\n")
-		message = unknownKey.ReplaceAllString(quotedValue.ReplaceAllString(message, ""), `unknown key "$1"; docs/reports.md lists the keys`)
 		if !yamlLine.MatchString(message) {
 			return doc, nil, fmt.Errorf("%s: %s", path, message)
 		}
 		return doc, nil, errors.New(yamlLine.ReplaceAllString(message, strings.ReplaceAll(path, "$", "$$")+":$1:"))
 	}
-	if !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
-		return doc, nil, fmt.Errorf("%s: it holds more than one YAML document; remove the --- between them", path)
-	}
 	var top yaml.Node
-	if err := yaml.Unmarshal(text, &top); err != nil {
+	if err := yaml.Unmarshal(text, &top); err != nil || len(top.Content) == 0 {
 		return doc, nil, err
 	}
 	return doc, top.Content[0], nil

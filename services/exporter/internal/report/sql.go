@@ -21,8 +21,6 @@ func column(name string) string { return "r.`" + strings.ReplaceAll(name, "`", "
 // from makes a query a derived table, which only a SELECT can be. The line breaks end a trailing comment.
 func from(query string) string { return " FROM (\n" + query + "\n) r" }
 
-func placeholders(n int) string { return "(?" + strings.Repeat(",?", n-1) + ")" }
-
 // Select returns the statement for up to limit rows. It has a column for each of
 // the plan's Fields that no lookup fills. types are those that the statement has without them.
 func (p *Plan) Select(sqlite bool, types ColumnTypes, limit int) Statement {
@@ -83,7 +81,7 @@ func (p *Plan) matching(sqlite bool) Statement {
 			name = "substr(" + name + ", 1, 10)"
 		}
 		if c.values != nil {
-			tests = append(tests, name+" IN "+placeholders(len(c.values)))
+			tests = append(tests, name+" IN ("+db.Marks("?", len(c.values))+")")
 		}
 		for _, value := range c.values {
 			args = append(args, c.field.bind(sqlite, value))
@@ -150,7 +148,7 @@ func (j *Join) Select(sqlite bool, p *Plan, types ColumnTypes, keys []string) St
 	if len(keys) == 0 {
 		return Statement{SQL: s.SQL + " LIMIT 0"}
 	}
-	s.SQL += " WHERE " + column(j.Key) + " IN " + placeholders(len(keys))
+	s.SQL += " WHERE " + column(j.Key) + " IN (" + db.Marks("?", len(keys)) + ")"
 	s.Args = slices.Grow(s.Args, len(keys))
 	for _, key := range keys {
 		s.Args = append(s.Args, j.by.bind(sqlite, key))

@@ -145,7 +145,7 @@ func (l *Loader) build(ctx context.Context, meter *memo.Meter, ns model.Namespac
 		return nil, err
 	}
 	l.Loaded(kind)
-	return &Snapshot{Namespace: ns, items: items}, nil
+	return Of(ns, items), nil
 }
 
 // collector copies items, for as long as the budget has room for them.

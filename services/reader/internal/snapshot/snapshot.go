@@ -37,6 +37,9 @@ type Snapshot struct {
 	holdsSecret *bool
 }
 
+// Of returns a snapshot that holds items, which are in key order.
+func Of(ns model.Namespace, items []*Item) *Snapshot { return &Snapshot{Namespace: ns, items: items} }
+
 // Stored returns a snapshot that holds nothing, and reads the database each time.
 func Stored(db *store.Store, ns model.Namespace) *Snapshot {
 	return &Snapshot{Namespace: ns, store: db}
