@@ -5,7 +5,7 @@ ON_STACK := test -f "$(STACK_DIR)/env" || { echo "There is no local stack; run: 
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test up down test-stack test-browser test-browser-stack bench lint check-compat
+.PHONY: help build test test-short up down test-stack test-browser test-browser-stack bench lint check-compat
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(MAKEFILE_LIST) | sed 's/:.*## /|/' | awk -F'|' '{printf "  %-16s %s\n", $$1, $$2}'
@@ -15,6 +15,9 @@ build: ## Build bin/sluice
 
 test: ## Run the tests that need only Go
 	go test ./...
+
+test-short: ## Run those of them that are quick
+	go test -short ./...
 
 up: build ## Install and start MySQL and Kafka on loopback, and write .stack/env
 	test/stack/stack.sh up

@@ -23,7 +23,7 @@ for platform; do
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
     go build -trimpath -ldflags "-s -w -X github.com/sluice/sluice/internal/cli.release=$version" -o "$work/$name/" ./cmd/sluice
   # Only tracked files, so that no local data or .env file is shipped.
-  git ls-files -z -- README.md README.zh.md 'LICENSE*' docs examples api pkg/events/testdata \
+  git ls-files -z -- README.md README.zh.md CHANGELOG.md 'LICENSE*' docs examples api pkg/events/testdata \
     deploy/k8s deploy/example deploy/monitoring |
     tar -c -f - --null -T - | tar -x -f - -C "$work/$name"
   if [[ $platform == windows/* ]]; then

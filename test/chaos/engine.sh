@@ -16,4 +16,4 @@ test/stack/stack.sh up mysql >/dev/null
 # shellcheck source=/dev/null
 . "$STACK_DIR/env"
 "$STACK_MYSQL_SERVER" --version
-go test -count=1 -tags stack ./internal/store/
+go test -count=1 -tags stack ./internal/store/...

@@ -90,6 +90,8 @@ func (r *reading) keysOfVariables(ctx context.Context, variables []string) (map[
 		ns, err := r.Store.Latest(ctx, layer)
 		if err != nil {
 			return nil, err
+		} else if ns.Revision == 0 {
+			continue
 		}
 		inLayer := map[string][]string{}
 		err = r.Store.Items(ctx, ns, "", func(item *model.PublishedItem) bool {

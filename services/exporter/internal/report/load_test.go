@@ -40,6 +40,14 @@ func load(t *testing.T, text string) (*Registry, error) {
 	return Load(nil, []string{dir}, func(name string) string { return map[string]string{"DSN": "u:p@tcp(127.0.0.1:1)/d"}[name] })
 }
 
+func TestAReportCannotTakeABuiltInCode(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "r.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(definition), 0o600))
+	builtIn := &Report{Code: "SALES", Source: Home}
+	_, err := Load([]*Report{builtIn}, []string{path}, func(string) string { return "u:p@tcp(127.0.0.1:1)/d" })
+	require.ErrorContains(t, err, "the code SALES is taken (built in); choose another")
+}
+
 func TestABadDefinitionGivesItsLine(t *testing.T) {
 	for _, c := range [][3]string{
 		{"mysqlDsnEnv: DSN", "mysqlDsnEnv: OTHER", "r.yaml:2: the variable OTHER is not set"},
