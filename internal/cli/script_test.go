@@ -16,6 +16,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sluice": Mai
 
 // TestScripts runs each file of testdata/script in an empty folder. $EXAMPLES is the examples folder.
 func TestScripts(t *testing.T) {
+	wait.Slow(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	_ "gocloud.dev/secrets/awskms"     // registers awskms://
+	_ "gocloud.dev/secrets/hashivault" // registers hashivault://
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"

@@ -9,8 +9,6 @@ import (
 
 	"github.com/tink-crypto/tink-go/v2/keyset"
 	"gocloud.dev/secrets"
-	_ "gocloud.dev/secrets/awskms"     // registers awskms://
-	_ "gocloud.dev/secrets/hashivault" // registers hashivault://
 	"gocloud.dev/secrets/localsecrets"
 )
 

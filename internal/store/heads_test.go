@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/reports"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 // raise takes one step, and reports whether the watermark has caught up.
@@ -72,6 +73,7 @@ func (r *rig) requireReports(want map[string]string) {
 }
 
 func TestReadsAreRightWhereverTheWatermarkIs(t *testing.T) {
+	wait.Slow(t)
 	r := newRig(t)
 	random := rand.New(rand.NewPCG(16, 1))
 	var keys []string

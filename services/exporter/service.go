@@ -102,29 +102,28 @@ func (s *Service) Close() error { return s.pools.Close() }
 
 // dispatch starts a worker on one task, of the principal whose turn it is.
 func (s *Service) dispatch(ctx context.Context) (time.Duration, error) {
+	const idle = 200 * time.Millisecond
 	due, err := s.tasks.Due(ctx)
+	if err != nil || len(due) == 0 {
+		return idle, err
+	}
+	task := fair.InTurn(s.background, due, func(t tasks.DueTask) string { return t.Operator })[0]
+	leave, ok := s.background.TryEnter(task.Operator)
+	if !ok {
+		return idle, nil
+	}
+	lease, err := s.Store.Claim(ctx, task.Lease)
 	if err != nil {
+		leave()
+		if errors.Is(err, store.ErrMovedOn) {
+			err = nil
+		}
 		return 0, err
 	}
-	for _, task := range fair.InTurn(s.background, due, func(t tasks.DueTask) string { return t.Operator }) {
-		leave, ok := s.background.TryEnter(task.Operator)
-		if !ok {
-			break
-		}
-		lease, err := s.Store.Claim(ctx, task.Lease)
-		if err != nil {
-			leave()
-			if errors.Is(err, store.ErrMovedOn) {
-				err = nil
-			}
-			return 0, err
-		}
-		s.workers.Go(func() {
-			defer s.Store.Changed.Fire() // the next task need not wait for the timer
-			defer leave()
-			s.work(ctx, lease)
-		})
-		return 0, nil
-	}
-	return 200 * time.Millisecond, nil
+	s.workers.Go(func() {
+		defer s.Store.Changed.Fire() // the next task need not wait for the timer
+		defer leave()
+		s.work(ctx, lease)
+	})
+	return 0, nil
 }

@@ -88,6 +88,7 @@ func TestAnEventThatNoFormOfCanBeSentIsKeptAndPassed(t *testing.T) {
 }
 
 func TestTheDutyIsGivenUpOnlyWhenTheWholeBusIsOutOfReach(t *testing.T) {
+	wait.Slow(t)
 	r := newRig(t)
 	var attempts atomic.Int32
 	r.bus.judge = func(string, *message.Message) error {

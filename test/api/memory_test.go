@@ -9,9 +9,11 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestAnImportThatOutgrowsItsLaneMovesOrIsRefused(t *testing.T) {
+	wait.Slow(t)
 	r := start(t, func(s *settings.Settings) { s.Import.Memory = 48 << 20 })
 	value := strings.Repeat("x", 128<<10)
 	for app, rows := range map[string]int{"medium": 280, "large": 200} {

@@ -17,6 +17,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 type item struct {
@@ -66,6 +67,7 @@ var keys = []string{"a", "A", "b/c", "键", "e", "f"}
 
 // TestRandomWorkMatchesAModel takes its seed from SLUICE_TEST_SEED, or uses 1.
 func TestRandomWorkMatchesAModel(t *testing.T) {
+	wait.Slow(t)
 	seed, _ := strconv.ParseUint(os.Getenv("SLUICE_TEST_SEED"), 10, 64)
 	t.Log("seed", max(seed, 1))
 	r := start(t, func(s *settings.Settings) { s.Import.BatchRows = 2 })

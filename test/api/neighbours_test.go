@@ -41,6 +41,7 @@ func TestADependencyWaitsForAnEarlierImportThatMayAddIt(t *testing.T) {
 }
 
 func TestAFullQueueHoldsUpNoOtherSender(t *testing.T) {
+	wait.Slow(t)
 	const other = "urn:example:other"
 	r := start(t, slow, func(s *settings.Settings) { s.Limits.Queued, s.Principals[1].Sources = 2, []string{other} })
 	completions := follow[events.Import](r, bus.ImportCompleted)
@@ -63,6 +64,7 @@ func TestAFullQueueHoldsUpNoOtherSender(t *testing.T) {
 }
 
 func TestALargeImportTakesItsTurnAmongAnotherPrincipalsBacklog(t *testing.T) {
+	wait.Slow(t)
 	r := start(t)
 	file := header + manyRows("shop", 50_000, "x")
 	backlog := make([]*events.Import, 12)
@@ -105,6 +107,7 @@ func TestAnImportThatCannotStoreItsPlanLetsGoOfItsNamespace(t *testing.T) {
 }
 
 func TestANarrowGrantsImportsAreOnTheFirstPage(t *testing.T) {
+	wait.Slow(t)
 	r := start(t)
 	own := r.set("shop", "prod", "a", "1")
 	var writers errgroup.Group

@@ -36,9 +36,7 @@ func TestAnEditWaitsUntilItsSendersUploadIsKnownToBeOfAnotherNamespace(t *testin
 }
 
 func TestAnEditBehindAWaitingImportIsRefusedInTheEnd(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it waits out the edit's ten seconds")
-	}
+	wait.Slow(t)
 	r := start(t, slow)
 	holder := r.holding("billing")
 	waiter := must(r.Admin.Import(r.ctx, upload(header+"billing,prod,a,1\nshop,prod,a,1\n", options{})))(t)

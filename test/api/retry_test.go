@@ -12,12 +12,11 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestAnInboxFileThatWasTooLargeCannotBeRetried(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it copies 256 MiB")
-	}
+	wait.Slow(t)
 	dir := t.TempDir()
 	r := start(t, func(s *settings.Settings) { s.BlobURL = "file://" + dir })
 	completions := follow[events.Import](r, bus.ImportCompleted)

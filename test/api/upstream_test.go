@@ -141,7 +141,7 @@ func TestACallbackIsSignedAndRetriedAcrossARestartButNotRedirected(t *testing.T)
 
 	refused := len(calls)
 	accepting.Store(true)
-	r = startOn(t, servers, allow)
+	startOn(t, servers, allow)
 	wait.Until(t, "the call is made again", func() bool { return len(calls) > refused })
 	require.Equal(t, imp.ID, <-calls)
 	require.Equal(t, imp.ID, <-calls)

@@ -28,3 +28,10 @@ func Within(limit time.Duration, holds func() bool) bool {
 	}
 	return true
 }
+
+// Slow leaves a test that takes seconds out of a -short run.
+func Slow(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
+}

@@ -6,9 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestNoFormatCodeHidesTheNumberOrItsSign(t *testing.T) {
+	wait.Slow(t)
 	pieces := strings.Split(`0 # ? . , % E+ e- / \ " _ * [ ] $ - ; @ h m s d y AM/PM A/P General [$-804] [$€ [Red] [>1] [h] DBNum1 < = 年 1 ( :`, " ")
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 100_000 {
