@@ -57,6 +57,13 @@ linters:
           deny:
             - pkg: github.com/sluice/sluice
               desc: every layer shares the model, so it depends on none of them
+        layers-are-pure:
+          files: ["**/internal/layers/**"]
+          list-mode: lax
+          allow: [github.com/sluice/sluice/internal/model]
+          deny:
+            - pkg: github.com/sluice/sluice
+              desc: its callers give it what is stored
         plans-know-no-store-or-format:
           files: ["**/internal/plan/**", "**/internal/batch/**"]
           deny:
@@ -76,7 +83,10 @@ linters:
         inputs-only-yield-changes:
           files: ["**/internal/input/**", "!$test"]
           list-mode: lax
-          allow: [github.com/sluice/sluice/internal/input, github.com/sluice/sluice/internal/model]
+          allow:
+            - github.com/sluice/sluice/internal/input
+            - github.com/sluice/sluice/internal/layers
+            - github.com/sluice/sluice/internal/model
           deny:
             - pkg: github.com/sluice/sluice
               desc: an input knows the model and nothing that comes after it

@@ -12,5 +12,5 @@ principals:
   - name: billing-app
     tokens: ["sha256:7f14c33dfe13ac4af4884e14da5760f9b930205aa8055478c3e74296470d71af"] # app-token
     grants:
-      - {app: application, env: "*", allow: [read]}
+      - {app: application, env: "*", allow: [reveal]}
       - {app: billing, env: "*", allow: [reveal]}

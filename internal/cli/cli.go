@@ -44,8 +44,9 @@ type app struct {
 	language catalog.Language
 	// exitCode makes a preview that has changes end with exitChanges.
 	exitCode bool
-	// reason goes with every change that the command asks for.
+	// reason and force go with every change that the command asks for.
 	reason string
+	force  bool
 	// These flags override the settings.
 	config, server, dataDir string
 	// started is false until cobra has accepted the command line.

@@ -65,15 +65,14 @@ func (a *app) setCommand() *cobra.Command {
 		if err != nil {
 			return a.followIfProposed(ctx, c, err)
 		}
-		if item.Warning != "" {
-			fmt.Fprintln(a.err, "Warning:", item.Warning)
-		}
+		a.warnOfEdit(item)
 		if !fromStdin && value == "-" && inputIsPiped() {
 			fmt.Fprintln(a.err, "Warning: the value is now a hyphen, and the piped input was not read; "+
 				"to set that, use --stdin in place of -")
 		}
 		return a.show(item, func() {
 			a.say("%s is %s, at version %d (import %s)", item.Key, valueText(item), item.Version, item.ImportID)
+			a.printEffectsOfEdit(item)
 		})
 	})
 	// The value is read first, because the command before the pipe may need the data folder.
@@ -89,23 +88,37 @@ func (a *app) setCommand() *cobra.Command {
 	cmd.Flags().StringVar(&description, "description", "", "set the description too")
 	cmd.Flags().BoolVar(&hotReload, "hot-reload", false, "mark it as reloadable; --hot-reload=false unmarks it")
 	cmd.Flags().BoolVar(&secret, "secret", false, "mark it as a secret; --secret=false unmarks it")
-	return ifVersion(a.withReason(cmd), &version)
+	return ifVersion(a.withForce(cmd), &version)
 }
 
 func (a *app) deleteCommand() *cobra.Command {
 	var version int64
-	return ifVersion(a.withReason(&cobra.Command{
+	return ifVersion(a.withForce(&cobra.Command{
 		Use: "delete APP ENV KEY", Short: "Delete one key; its history stays", Args: takes(3),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			item, err := c.Delete(ctx, args[0], args[1], args[2], version)
 			if err != nil {
 				return a.followIfProposed(ctx, c, err)
 			}
+			a.warnOfEdit(item)
 			return a.show(item, func() {
 				a.say("Deleted %s at revision %d. To undo: %s", item.Key, item.Version, commandLine("rollback", item.ImportID))
+				a.printEffectsOfEdit(item)
 			})
 		}),
 	}), &version)
+}
+
+func (a *app) warnOfEdit(item *events.Item) {
+	if item.Warning != "" {
+		fmt.Fprintln(a.err, "Warning:", item.Warning)
+	}
+}
+
+func (a *app) printEffectsOfEdit(item *events.Item) {
+	if item.Effects != nil {
+		a.printEffects(*item.Effects)
+	}
 }
 
 // readValue takes a value from standard input, less the line end that `echo` and `sluice get` add.

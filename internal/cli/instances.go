@@ -20,7 +20,7 @@ func (a *app) instancesCommand() *cobra.Command {
 			return a.listInstances(ctx, c, args[0], args[1], behind)
 		}),
 	}
-	cmd.Flags().BoolVar(&behind, "behind", false, "list only those that do not run the published revision")
+	cmd.Flags().BoolVar(&behind, "behind", false, "list only those that do not run the published revision of every layer")
 	return cmd
 }
 
@@ -50,7 +50,11 @@ func (a *app) listInstances(ctx context.Context, c *client.Client, app, env stri
 		a.say("%s. %s: %d current, %d behind.", state, plural(all.Current+all.Behind, "instance"), all.Current, all.Behind)
 		rows := [][]string{instanceHeadings("REVISION", "STATE")}
 		for _, i := range all.Items {
-			rows = append(rows, instanceRow(i.Instance, strconv.FormatInt(i.Revision, 10), stateText(i.Current, "current")))
+			state := stateText(i.Current, "current")
+			if !i.Current && i.Revision == all.Revision {
+				state = "behind in another layer"
+			}
+			rows = append(rows, instanceRow(i.Instance, strconv.FormatInt(i.Revision, 10), state))
 		}
 		a.instanceTable(rows)
 	})

@@ -91,6 +91,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	for _, warning := range imp.Warnings {
 		a.tell("outcome.warning", "Warning: {warning}", "warning", warning)
 	}
+	a.printEffects(imp.Effects)
 	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
 		limit := changesShown
 		if imp.Status == events.Previewed || imp.Status == events.Proposed {
@@ -124,6 +125,12 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		}
 	}
 	return nil
+}
+
+func (a *app) printEffects(effects []events.Effect) {
+	for _, effect := range effects {
+		a.tell("outcome.effect", "Effect: {effect}", "effect", effect.Message)
+	}
 }
 
 // printNewNamespaces is there because a misspelt app or env is no error: it makes a namespace.
@@ -257,6 +264,8 @@ func nextSteps(imp *events.Import) (steps []step) {
 	case imp.Status == events.Proposed:
 		add("next.approve", "someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
 		add("next.withdraw", "withdraw it", "cancel", imp.ID)
+	case imp.Status == events.Failed && imp.ErrorCode == "needs_force":
+		add("next.force", "go ahead anyway", "retry", imp.ID, "--force")
 	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:
 		add("next.partial", "take the valid rows", "retry", imp.ID, "--partial")
 	case changed && len(imp.Namespaces) > 0 && imp.RolledBackBy == "":

@@ -26,7 +26,7 @@ func (a *app) promoteCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&onExisting, "on-existing", "", onExistingHelp)
 	cmd.Flags().StringSliceVar(&keys, "keys", nil, "only these keys, as `a,b`; \"sluice diff\" lists those that differ")
-	return a.withReason(cmd)
+	return a.withForce(cmd)
 }
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -45,7 +45,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.Partial, "partial", false, "leave out namespaces whose history is gone, and rows that fail")
 	cmd.MarkFlagsOneRequired("to", "revision")
 	cmd.MarkFlagsMutuallyExclusive("to", "revision")
-	return a.withReason(cmd)
+	return a.withForce(cmd)
 }
 
 func (a *app) replaceCommand() *cobra.Command {
@@ -61,11 +61,11 @@ func (a *app) replaceCommand() *cobra.Command {
 	patternFlags(cmd, &r.App, &r.Env)
 	cmd.Flags().BoolVar(&r.Reveal, "reveal", false, "change secrets too, where you have the reveal grant")
 	cmd.Flags().BoolVar(&r.Partial, "partial", false, "leave out rows that fail")
-	return a.withReason(cmd)
+	return a.withForce(cmd)
 }
 
 func (a *app) retireCommand() *cobra.Command {
-	return a.withReason(&cobra.Command{
+	return a.withForce(&cobra.Command{
 		Use: "retire APP [ENV]", Short: "Preview deleting an app or one of its envs, and taking it off the lists", Args: takes(1, 2),
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			if slices.ContainsFunc(args, isBlank) {

@@ -50,6 +50,12 @@ declare namespace Api {
     revision: number;
   }
   interface Namespace extends NamespaceRef, Page<Item> {}
+  interface Effect {
+    kind: string;
+    message: string;
+    count?: number;
+  }
+
   interface Item {
     key: string;
     value?: string;
@@ -61,6 +67,7 @@ declare namespace Api {
     version: number;
     importId: string;
     warning?: string;
+    effects?: Effect[];
   }
   interface Match extends Name, Item {}
   interface LayeredItem {
@@ -131,6 +138,7 @@ declare namespace Api {
     newNamespaces?: NamespaceRef[];
     newNamespaceCount?: number;
     warningCodes?: string[];
+    effects?: Effect[];
     errorCode?: string;
     counts: Record<
       "total" | "added" | "updated" | "deleted" | "unchanged" | "skipped" | "notApplied" | "failed" | "pruned",

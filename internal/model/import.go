@@ -75,6 +75,10 @@ type Result struct {
 	// Scoped is true if every row lies in one of the import's recorded namespaces.
 	// Otherwise grants on those namespaces are not enough to see it.
 	Scoped bool `json:"scoped,omitempty"`
+	// Effects are found for a plan that a person is to look at.
+	Effects []Effect `json:"effects,omitempty"`
+	// Reach is the layers.Includes.Fingerprint of its namespaces when it passed a gate that has rules.
+	Reach string `json:"reach,omitempty"`
 	// Ending is the status that the import gets once it has been swept.
 	Ending events.Status `json:"ending,omitempty"`
 }

@@ -24,7 +24,7 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	// Two at a time keeps the database reading while this process compares.
 	readers, readCtx := errgroup.WithContext(ctx)
 	readers.SetLimit(2)
-	for _, g := range t.sortedGroups() {
+	for _, g := range t.Groups() {
 		readers.Go(loop.Catching(func() error { return t.compareGroup(readCtx, stored, g) }))
 	}
 	if err := readers.Wait(); err != nil {

@@ -103,6 +103,7 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 			r.Marks |= clearsDescription
 		}
 		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
+		t.checkInclude(in.Name, r)
 	}
 }
 

@@ -41,7 +41,7 @@ const missing = "which will not exist after this import; add it, or remove the d
 // then every row that needs a failed one. A cycle of valid rows stays valid.
 func (t *Table) checkDependencies(ctx context.Context, stored Stored) error {
 	d := &dependencies{Table: t, inside: map[*Row][]dependent{}, outside: map[model.Namespace]map[string][]dependent{}}
-	for _, g := range t.sortedGroups() {
+	for _, g := range t.Groups() {
 		for i := range g.Rows {
 			if err := d.addRow(g, &g.Rows[i]); err != nil {
 				return err

@@ -17,7 +17,7 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 	}
 	var protected []string
 	var spared tally
-	for _, g := range t.sortedGroups() {
+	for _, g := range t.Groups() {
 		if slices.ContainsFunc(g.Rows, func(r Row) bool { return r.Outcome == Failed }) {
 			protected = append(protected, g.Namespace.String())
 		} else if err := t.pruneGroup(ctx, stored, g, &spared); err != nil {

@@ -29,7 +29,7 @@ func (t *Table) Writes() []PlacedRow {
 
 // Versions returns what the table writes.
 func (t *Table) Versions() (versions []model.Staged) {
-	for _, g := range t.sortedGroups() {
+	for _, g := range t.Groups() {
 		versions = g.AppendVersions(versions)
 	}
 	return versions
@@ -65,13 +65,14 @@ func (t *Table) Counts() (counts events.Counts) {
 	return counts
 }
 
-func (t *Table) sortedGroups() []*Group {
+// Groups returns the rows of each namespace, in name order.
+func (t *Table) Groups() []*Group {
 	return slices.SortedFunc(maps.Values(t.groups), func(a, b *Group) int { return a.Namespace.Compare(b.Namespace.Name) })
 }
 
 // each visits the rows in order of namespace and key, and then the strays.
 func (t *Table) each(visit func(*Group, *Row)) {
-	groups := t.sortedGroups()
+	groups := t.Groups()
 	for i := range t.strays {
 		groups = append(groups, &t.strays[i])
 	}

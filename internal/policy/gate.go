@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 )
@@ -27,9 +28,9 @@ type Gate struct {
 }
 
 // Gate judges an operator's writing to some namespaces.
-func (p Policy) Gate(operator *auth.Principal, namespaces []model.Namespace) (g Gate) {
+func (p Policy) Gate(operator *auth.Principal, namespaces []model.Namespace, includes layers.Includes) (g Gate) {
 	for _, ns := range namespaces {
-		switch needs := p.Protect.Needs(ns.Name); {
+		switch needs := p.Protect.Needs(ns.Name, includes); {
 		case needs > 0 && operator.Can(auth.Propose, ns.App, ns.Env):
 			g.Protected = append(g.Protected, ns)
 			g.Approvals = max(g.Approvals, needs)

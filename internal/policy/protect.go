@@ -3,8 +3,10 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -40,14 +42,27 @@ func (rules Protection) Validate() (faults error) {
 	return faults
 }
 
-// Needs returns how many approvals a change to a namespace needs, which is 0 if it is not protected.
-func (rules Protection) Needs(name model.Name) (approvals int) {
+// Needs returns how many approvals a change to a namespace needs, which is 0 if it reaches no app and env that is protected.
+func (rules Protection) Needs(name model.Name, includes layers.Includes) (approvals int) {
+	if len(rules) == 0 {
+		return 0
+	}
+	reach := includes.Reach(name)
 	for _, r := range rules {
-		if fits(r.App, name.App, model.SharedApp) && fits(r.Env, name.Env, model.BaseEnv) {
+		if reach.Meets(r.pattern()) {
 			approvals = max(approvals, r.approvals())
 		}
 	}
 	return approvals
+}
+
+// Cover reports whether a rule is about what an app receives in an env.
+func (rules Protection) Cover(name model.Name) bool {
+	return slices.ContainsFunc(rules, func(r ProtectRule) bool { return layers.Covers(r.pattern(), name) })
+}
+
+func (r ProtectRule) pattern() model.Name {
+	return model.Name{App: model.Canonical(r.App), Env: model.Canonical(r.Env)}
 }
 
 func (r ProtectRule) approvals() int {
@@ -55,11 +70,4 @@ func (r ProtectRule) approvals() int {
 		return 1
 	}
 	return *r.Approvals
-}
-
-// fits reports whether a name is one that a rule names, the shared one beneath
-// it, or one of Apollo's above it: a cluster of an env, or a namespace of an app.
-func fits(written, name, shared string) bool {
-	named := model.Canonical(written)
-	return name == shared || model.Match(named, name) || model.Match(named+".*", name)
 }

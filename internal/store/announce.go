@@ -88,6 +88,8 @@ type Reason struct {
 	ExpiredAfter *time.Duration
 	// Stale is true of an applied preview whose namespaces have moved.
 	Stale bool
+	// ReachMoved is true if an include has changed who receives the import since it passed the gate.
+	ReachMoved bool
 	// BatchRefused is true if a batch that the database refused has stopped the import.
 	BatchRefused bool
 	// BatchesLeftOut counts the refused batches of an import that publishes the rest.

@@ -33,15 +33,15 @@ func TestAnImportIsPickedUpOnlyInEveryLayerThatItChanged(t *testing.T) {
 		require.NoError(t, instances.AddTracker(r.ctx, r.Store, tracker))
 		require.NoError(t, instances.SaveInstances(r.ctx, r.Store, tracker, running))
 	}
-	found, err := instances.ImportFollowers(r.ctx, r.Store, j.record(), instances.FollowerFilter{Limit: 10})
+	found, err := instances.OfImport(r.ctx, r.Store, j.record(), instances.Filter{Limit: 10})
 	require.NoError(t, err)
 	require.Zero(t, found.Total, "nothing is published yet")
 
 	require.True(t, j.advance())
 	r.publishItems(shop, kv("a", "3"))
 	pickedUp := map[string]bool{}
-	for filter := (instances.FollowerFilter{Limit: 2}); ; {
-		found, err := instances.ImportFollowers(r.ctx, r.Store, j.record(), filter)
+	for filter := (instances.Filter{Limit: 2}); ; {
+		found, err := instances.OfImport(r.ctx, r.Store, j.record(), filter)
 		require.NoError(t, err)
 		require.Equal(t, [2]int{5, 3}, [2]int{found.Total, found.UpToDate})
 		if len(found.Page) == 0 {

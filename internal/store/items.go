@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func (s *Store) PublishedFields(a *model.PublishedItem) []any {
 	return append(s.itemFields(&a.Item), &a.ImportID, &a.Operator, db.Time(&a.CreatedAt))
 }
 
+// AllKeys is a limit for EachKey that no namespace reaches.
+const AllKeys = math.MaxInt32
+
 // Items visits the live items after a key, in key order, until visit returns
 // false. It reads in short queries and holds no connection while visit runs. If it
 // returns an error, what was visited may be incomplete.
@@ -43,6 +47,28 @@ func (s *Store) Newest(ctx context.Context, ns model.Namespace, after string, vi
 	}
 	query := func(after string, limit int) *db.Statement { return find.after(PublishedColumns, after, limit) }
 	err = s.inKeyOrder(ctx, s.PublishedFields, query, after, visit)
+	if err != nil {
+		return err
+	}
+	return s.checkFloor(ctx, ns)
+}
+
+// EachKey visits the newest versions of up to limit keys, tombstones included, with only their keys and flags. It reads no
+// values. visit must not wait for anything, because a statement is open while it runs.
+func (s *Store) EachKey(ctx context.Context, ns model.Namespace, limit int, visit func(*model.Item)) error {
+	find, err := s.newFinder(ctx, ns)
+	if err != nil {
+		return err
+	}
+	q := find.after("v.k, v.secret, v.deleted", "", limit)
+	var item model.Item
+	err = s.DB.Each(ctx, func(rows *sql.Rows) error {
+		err := rows.Scan(&item.Key, &item.Secret, &item.Deleted)
+		if err == nil {
+			visit(&item)
+		}
+		return err
+	}, q.Text(), q.Args...)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func (s *Store) InPhase(ctx context.Context, phase events.Phase) ([]int64, error
 }
 
 // Advance publishes an import whose batches are all accounted for, or starts
-// sweeping one that a failed batch has doomed. Otherwise it does nothing. It
+// sweeping one that a failed batch or a new include has doomed. Otherwise it does nothing. It
 // reports whether it published.
 func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err error) {
 	// Look first, because the exclusive guard holds staging up. Ledger rows are
@@ -37,6 +37,12 @@ func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err err
 			return t.stop(ctx, imp, events.Failed)
 		case accounted < batches:
 			return nil
+		}
+		if moved, err := t.reachHasMoved(ctx, imp); err != nil {
+			return err
+		} else if moved {
+			t.explain(imp, Reason{ReachMoved: true})
+			return t.stop(ctx, imp, events.Failed)
 		}
 		published = true
 		return t.publish(ctx, imp, failed > 0)

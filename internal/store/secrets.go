@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"math"
 	"slices"
 
 	"github.com/sluice/sluice/internal/model"
@@ -37,24 +35,6 @@ func (s *Store) SecretKeys(ctx context.Context, name model.Name, keys []string) 
 		}
 	}
 	return secrets, s.checkFloor(ctx, ns)
-}
-
-// PublicKeys visits the key of every item of a revision that is not a secret. It reads no values.
-func (s *Store) PublicKeys(ctx context.Context, ns model.Namespace, visit func(string)) error {
-	find, err := s.newFinder(ctx, ns)
-	if err != nil {
-		return err
-	}
-	q := find.after("v.k, v.secret OR v.deleted", "", math.MaxInt32)
-	return s.DB.Each(ctx, func(rows *sql.Rows) error {
-		var key string
-		var leftOut bool
-		err := rows.Scan(&key, &leftOut)
-		if err == nil && !leftOut {
-			visit(key)
-		}
-		return err
-	}, q.Text(), q.Args...)
 }
 
 // HasSecret reports whether any live item of a revision is a secret. It reads no values.

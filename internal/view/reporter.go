@@ -72,6 +72,9 @@ func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 			"time", *why.ExpiredAfter)
 	case why.Stale:
 		return model.Say("stale_preview", "the configuration has changed since this preview was made; preview again")
+	case why.ReachMoved:
+		return model.Say("reach_moved", "an app's sluice.include changed who receives this import while it was being written, "+
+			"so nothing was published; retry it")
 	case why.BatchRefused:
 		return model.Say("batch_refused",
 			"the database refused a batch, so nothing was published; remove the cause, then run: sluice retry {import}", "import", imp.ID)

@@ -50,9 +50,7 @@ type Cache struct {
 	loaded     chan struct{}
 	markLoaded func()
 	envs       []string
-	// followed has the "app/env" of each namespace that the cache is made of.
-	followed  map[string]bool
-	triedCopy atomic.Bool
+	triedCopy  atomic.Bool
 }
 
 // NewCache returns an empty cache.
@@ -71,7 +69,7 @@ func NewCache(c *Client, config CacheConfig) *Cache {
 		config.Instance = fmt.Sprintf("%s:%d", host, os.Getpid())
 	}
 	config.Instance = strings.Join(strings.FieldsFunc(config.Instance, unicode.IsControl), " ") // it goes in a header
-	cache := &Cache{config: config, client: c, loaded: make(chan struct{}), envs: envs, followed: followedBy(config, envs)}
+	cache := &Cache{config: config, client: c, loaded: make(chan struct{}), envs: envs}
 	cache.markLoaded = sync.OnceFunc(func() { close(cache.loaded) })
 	cache.current.Store(&Snapshot{})
 	return cache
@@ -80,15 +78,13 @@ func NewCache(c *Client, config CacheConfig) *Cache {
 // canonical spells an app or env as events do.
 func canonical(name string) string { return norm.NFC.String(strings.ToLower(strings.TrimSpace(name))) }
 
-func followedBy(config CacheConfig, envs []string) map[string]bool {
-	if !config.Layers {
-		return map[string]bool{config.App + "/" + config.Env: true}
+// follows reports whether the cache may be made of a namespace, by the includes that it last heard of.
+func (c *Cache) follows(app, env string) bool {
+	if !c.config.Layers {
+		return app == c.config.App && env == c.config.Env
 	}
-	followed := map[string]bool{}
-	for _, env := range slices.Concat([]string{events.BaseEnv}, envs) {
-		followed[events.SharedApp+"/"+env], followed[config.App+"/"+env] = true, true
-	}
-	return followed
+	ofApp := app == c.config.App || app == events.SharedApp || slices.Contains(c.Snapshot().includes, app)
+	return ofApp && (env == events.BaseEnv || slices.Contains(c.envs, env))
 }
 
 // Snapshot returns the latest revision. Take related keys from one snapshot.
@@ -143,7 +139,7 @@ func (c *Cache) Apply(ctx context.Context, e events.ConfigChanged) error {
 // applyWithoutFetch returns false if the event alone is not enough to bring the cache up to its revision.
 func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 	before := c.Snapshot()
-	if !c.followed[e.App+"/"+e.Env] || (!before.FromDisk && before.has(e.NamespaceRef)) {
+	if !c.follows(e.App, e.Env) || (!before.FromDisk && before.has(e.NamespaceRef)) {
 		return true
 	}
 	// One layer's event may be half of an import.
@@ -170,7 +166,7 @@ func (c *Cache) swap(after *Snapshot) {
 	c.swapping.Lock()
 	defer c.swapping.Unlock()
 	before := c.Snapshot()
-	if !after.replaces(before) {
+	if !after.replaces(before, c.config.App) {
 		return
 	}
 	c.current.Store(after)

@@ -86,7 +86,7 @@ func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Durat
 		return nil, err
 	}
 	next := base.successor(resolved.Since != "", header)
-	next.layers = resolved.Layers
+	next.layers, next.includes = resolved.Layers, resolved.Includes
 	for _, layer := range resolved.Layers {
 		next.Revision += layer.Revision
 	}

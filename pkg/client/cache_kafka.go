@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -46,11 +48,15 @@ func (c *Cache) FollowKafka(ctx context.Context, k Kafka) {
 	})
 	retries := newPacer()
 	for ctx.Err() == nil {
+		includes := c.Snapshot().includes
 		if c.reportError(ctx, c.Refresh(ctx)) {
 			retries.pause(ctx)
 			continue
 		}
 		retries.Reset()
+		if !slices.Equal(includes, c.Snapshot().includes) {
+			continue // an event about a new layer may have gone by unheeded
+		}
 		select {
 		case <-ctx.Done():
 		case <-stale:
@@ -98,7 +104,7 @@ func (c *Cache) readPartition(ctx context.Context, k Kafka, partition int, askFo
 	for err == nil {
 		var m kafka.Message
 		m, err = reader.FetchMessage(ctx)
-		if err != nil || !c.followed[string(m.Key)] {
+		if app, env, _ := strings.Cut(string(m.Key), "/"); err != nil || !c.follows(app, env) {
 			continue
 		}
 		var changed events.ConfigChanged

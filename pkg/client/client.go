@@ -28,6 +28,7 @@ type Client struct {
 	base, token string
 	tokens      *tokenSource
 	reason      string
+	force       bool
 	language    string
 }
 
@@ -50,6 +51,14 @@ func New(server, token string) (*Client, error) {
 func (c *Client) WithReason(reason string) *Client {
 	copied := *c
 	copied.reason = reason
+	return &copied
+}
+
+// WithForce returns a client whose edits, promotions, restorations, replacements and retirements go ahead even if they
+// cut applications off. An import, a retry and a rollback have an option of their own.
+func (c *Client) WithForce(force bool) *Client {
+	copied := *c
+	copied.force = force
 	return &copied
 }
 

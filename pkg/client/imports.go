@@ -178,7 +178,8 @@ func (c *Client) Retire(ctx context.Context, r events.Retirement) (*events.Impor
 }
 
 func (c *Client) preview(ctx context.Context, path string, body any) (*events.Import, error) {
-	return call[events.Import](ctx, c, request{method: http.MethodPost, path: path, query: params{"reason": c.reason}, body: body})
+	query := params{"reason": c.reason, "force": c.force}
+	return call[events.Import](ctx, c, request{method: http.MethodPost, path: path, query: query, body: body})
 }
 
 // ProposedError is what Set and Delete return for a protected namespace. Nothing has been published: the edit is an import.

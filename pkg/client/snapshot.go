@@ -20,16 +20,17 @@ type Entry struct {
 
 // Snapshot is one whole revision. It never changes.
 type Snapshot struct {
-	// Revision, in a cache of layers, is the sum of theirs.
+	// Revision, in a cache of layers, is the sum of theirs. It can fall when the app's includes change.
 	Revision int64
 	// FromDisk is true of the copy that a cache started from while Sluice was away.
 	FromDisk bool
 	// Stale is true if the server could not reach its database when it sent this, so there may have been a later one.
 	Stale bool
 
-	entries map[string]Entry
-	layers  []events.NamespaceRef
-	etag    string
+	entries  map[string]Entry
+	layers   []events.NamespaceRef
+	includes []string
+	etag     string
 }
 
 // Get returns a key's entry.
@@ -45,11 +46,24 @@ func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
 func (s *Snapshot) Layers() []events.NamespaceRef { return slices.Clone(s.layers) }
 
 // replaces reports whether s is the one to keep. What Sluice says now replaces a copy from disk, even if it is older.
-func (s *Snapshot) replaces(old *Snapshot) bool {
+func (s *Snapshot) replaces(old *Snapshot, app string) bool {
 	if old.FromDisk && !s.FromDisk && !s.Stale {
 		return true
 	}
+	// An older answer may have layers that the app has since stopped including.
+	if s.baseRevision(app) < old.baseRevision(app) && !slices.Equal(s.includes, old.includes) {
+		return false
+	}
 	return slices.ContainsFunc(s.layers, func(layer events.NamespaceRef) bool { return !old.has(layer) })
+}
+
+func (s *Snapshot) baseRevision(app string) int64 {
+	for _, layer := range s.layers {
+		if layer.App == app && layer.Env == events.BaseEnv {
+			return layer.Revision
+		}
+	}
+	return 0
 }
 
 // has reports whether the snapshot holds a namespace at a revision or a later one.

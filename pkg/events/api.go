@@ -37,6 +37,7 @@ const (
 	CodeHeld            = 40902 // an import holds the namespace
 	CodeStale           = 40903 // the namespaces moved since the preview
 	CodeKeyReused       = 40904 // the Idempotency-Key belongs to another request
+	CodeNeedsForce      = 40905 // the edit would cut applications off, or include an app that does not exist
 	CodeGone            = 41001 // removed by retention
 	CodeVersionMismatch = 41201
 	CodeTooLarge        = 41301

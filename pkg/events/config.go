@@ -42,6 +42,8 @@ type Item struct {
 	ImportID    string  `json:"importId"`
 	// Warning is set only in the answer to an edit.
 	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why; or that it made a namespace"`
+	// Effects is set only in the answer to an edit. It is a pointer so that Items can be compared with ==.
+	Effects *[]Effect `json:"effects,omitempty" doc:"What an edit means for what applications receive"`
 	// Stale is set by the client, from HeaderStale, on an item that was read by itself.
 	Stale bool `json:"-"`
 }

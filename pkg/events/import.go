@@ -65,7 +65,7 @@ type ImportOptions struct {
 	DryRun      bool   `json:"dryRun,omitempty" query:"dryRun" doc:"Preview only"`
 	Prune       bool   `json:"prune,omitempty" query:"prune" doc:"Delete keys that the file lacks, in the namespaces that it names"`
 	OnExisting  string `json:"onExisting,omitempty" query:"onExisting" doc:"overwrite (the default), skip or fail"`
-	Force       bool   `json:"force,omitempty" query:"force" doc:"Change items that are newer than the row's version"`
+	Force       bool   `json:"force,omitempty" query:"force" doc:"Change items newer than the row's version, or cut applications off"`
 	App         string `json:"app,omitempty" query:"app" doc:"The app of rows that name none"`
 	Env         string `json:"env,omitempty" query:"env" doc:"The env of rows that name none"`
 	Sheet       string `json:"sheet,omitempty" query:"sheet" doc:"Import only this sheet"`
@@ -144,6 +144,8 @@ type Import struct {
 
 	WarningCodes []string `json:"warningCodes,omitempty" doc:"The code of each warning, whatever its language"`
 	ErrorCode    string   `json:"errorCode,omitempty" doc:"The code of errorMessage"`
+
+	Effects []Effect `json:"effects,omitempty" doc:"Only on a preview or a proposal that is read by itself, or that an edit has made"`
 }
 
 // Diff is one change that an import made or would make.

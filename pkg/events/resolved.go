@@ -20,6 +20,8 @@ const (
 type Resolved struct {
 	App  string   `json:"app"`
 	Envs []string `json:"envs"`
+	// Includes are the apps that its key sluice.include names, if any.
+	Includes []string `json:"includes,omitempty" doc:"The apps that sluice.include names, if any"`
 	// Layers are those that exist, in the order in which they win: the last is on top.
 	Layers []NamespaceRef `json:"layers"`
 	// Items are in key order.

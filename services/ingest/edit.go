@@ -10,6 +10,8 @@ import (
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest/impact"
 	"github.com/sluice/sluice/services/ingest/source"
 )
 
@@ -30,6 +32,7 @@ type Edited struct {
 	// Item is the key's newest version, or nil if the edit's import has become a proposal.
 	Item     *model.PublishedItem
 	Warnings []model.Message
+	Effects  []model.Effect
 }
 
 // Why an edit that is valid publishes nothing.
@@ -45,19 +48,48 @@ type editing struct {
 	gate      policy.Gate
 	table     *plan.Table
 	namespace model.Namespace
+	// judged is true once its objections have been heeded, and forced is the warning if there were some.
+	judged bool
+	forced model.Message
 }
 
 // Edit publishes an edit at once, or proposes it if it needs approval. It never queues: if an earlier import
 // goes first, it returns a *model.QueueError, has done nothing, and may be called again.
-func (s *Service) Edit(ctx context.Context, edit Edit) (Edited, error) {
+func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error) {
 	e := &editing{Edit: edit, policy: s.Policy()}
-	e.gate = e.policy.Gate(e.Operator, []model.Namespace{{Name: e.Change.Name}})
+	if e.gate, err = s.Gate(ctx, e.policy, e.Operator, []model.Namespace{{Name: e.Change.Name}}); err != nil {
+		return edited, err
+	}
 	if len(e.gate.Barred) > 0 {
-		return Edited{}, Barred(e.Operator.Name, e.Change.Name)
+		return edited, Barred(e.Operator.Name, e.Change.Name)
 	}
 	if err := e.validate(&e.Change); err != nil {
-		return Edited{}, err
+		return edited, err
 	}
+	err = s.publishEdit(ctx, e)
+	if unjudged, ok := errors.AsType[*unjudgedError](err); ok {
+		if err := s.heedEdit(ctx, e, unjudged.footprint); err != nil {
+			return edited, err
+		}
+		err = s.publishEdit(ctx, e)
+	}
+	row := e.table.Only()
+	if edited.Warnings = row.Overruled(); e.forced.Text != "" {
+		edited.Warnings, e.table.Warnings = append(edited.Warnings, e.forced), append(e.table.Warnings, e.forced)
+	}
+	switch {
+	case err == nil:
+		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
+		edited.Effects, _ = s.Judge.Effects(ctx, e.table) // the edit has been published, so a failure costs only these
+	case errors.Is(err, errUnchanged):
+		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
+	case errors.Is(err, errNeedsApproval):
+		err = s.proposeEdit(ctx, e)
+	}
+	return edited, err
+}
+
+func (s *Service) publishEdit(ctx context.Context, e *editing) error {
 	small := store.Small{Import: e.Import, Keys: e.table.Keys()}
 	small.Plan = func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
 		return e.plan(ctx, namespaces, stored)
@@ -68,17 +100,20 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (Edited, error) {
 		small.Overtakes = true
 		_, err = s.Store.PublishSmall(ctx, []store.Small{small})
 	}
-	row := e.table.Only()
-	edited := Edited{Warnings: row.Overruled()}
-	switch {
-	case err == nil:
-		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
-	case errors.Is(err, errUnchanged):
-		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
-	case errors.Is(err, errNeedsApproval):
-		err = s.proposeEdit(ctx, e)
+	return err
+}
+
+func (s *Service) heedEdit(ctx context.Context, e *editing, f *impact.Footprint) error {
+	command := "set"
+	if e.Change.Delete {
+		command = "delete"
 	}
-	return edited, err
+	refusal, warning, err := s.heed(ctx, f, e.Import.Options.Force, command)
+	if refusal.Text != "" {
+		return &model.Refusal{Code: events.CodeNeedsForce, Message: refusal}
+	}
+	e.judged, e.forced = true, warning
+	return err
 }
 
 // validate makes a table of one change, by the same checks as a file's.
@@ -101,6 +136,9 @@ func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Name
 		return nil, err
 	}
 	if err := compare(ctx, e.table, namespaces, stored); err != nil {
+		return nil, err
+	}
+	if err := needJudged(e.table); err != nil && !e.judged {
 		return nil, err
 	}
 	if err := judgeEdit(change.Name, e.table.Only(), e.gate); err != nil {
@@ -157,6 +195,9 @@ func (s *Service) proposeEdit(ctx context.Context, e *editing) error {
 	proposed := store.Proposed{
 		Result: resultOf(e.table), Batches: file.Batches, Members: []model.Member{{Namespace: e.namespace, Named: true}},
 		Protected: []model.Namespace{e.namespace}, Needed: e.gate.Approvals,
+	}
+	if proposed.Effects, err = s.Judge.Effects(ctx, e.table); err != nil {
+		return err
 	}
 	proposed.Plan, e.Import.Input = key, source.Input(source.ProposedEdit(key))
 	if err := s.Store.AcceptProposal(ctx, e.Import, proposed); err != nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/batch"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/policy"
@@ -12,16 +14,32 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
+// Gate judges an operator's writing to some namespaces, by a policy and by what apps include now.
+func (s *Service) Gate(ctx context.Context, p policy.Policy, operator *auth.Principal, namespaces []model.Namespace) (policy.Gate, error) {
+	includes, err := s.includesFor(ctx, p)
+	return p.Gate(operator, namespaces, includes), err
+}
+
+// includesFor reads what apps include, if a policy's gate depends on that.
+func (s *Service) includesFor(ctx context.Context, p policy.Policy) (layers.Includes, error) {
+	if len(p.Protect) == 0 {
+		return nil, nil
+	}
+	return s.Store.Includes(ctx)
+}
+
 // mightPass is false of an import that the gate will stop whatever it turns out to write.
-func (a *attempt) mightPass(members []model.Member) bool {
-	return a.imp.Proposal != nil || a.policy.Gate(a.operator, model.Named(members)).Open
+func (a *attempt) mightPass(ctx context.Context, members []model.Member) (bool, error) {
+	gate, err := a.Gate(ctx, a.policy, a.operator, model.Named(members))
+	return a.imp.Proposal != nil || gate.Open, err
 }
 
 // passGate is the last step before any plan is staged, so it keeps the guarantee Approved: it lets a plan write to a
 // protected namespace only if the same changes have been approved. Otherwise it sets the import aside, or fails it.
 func (a *attempt) passGate(ctx context.Context, file *batch.File, members []model.Member) (passed bool, err error) {
 	imp := a.imp
-	gate, err := a.gateOf(ctx, file, members)
+	gate, reach, err := a.gateOf(ctx, file, members)
+	imp.Reach = reach
 	switch {
 	case err != nil:
 		return false, err
@@ -51,29 +69,40 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []mode
 }
 
 // gateOf judges the namespaces that a plan writes. It reads the plan only if those that the rows name are not all clear.
-func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []model.Member) (gate policy.Gate, err error) {
+// reach is for model.Result, and is empty if the answer does not depend on what apps include.
+func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []model.Member) (gate policy.Gate, reach string, err error) {
 	if len(members) == 0 {
 		if members, err = a.Store.Members(ctx, a.imp); err != nil {
-			return gate, err
+			return gate, "", err
 		}
 	}
-	if gate = a.policy.Gate(a.operator, model.Named(members)); gate.Clear() {
-		return gate, nil
+	includes, err := a.includesFor(ctx, a.policy)
+	if includes != nil {
+		reach = includes.Fingerprint(model.Named(members))
+	}
+	if gate = a.policy.Gate(a.operator, model.Named(members), includes); gate.Clear() || err != nil {
+		return gate, reach, err
 	}
 	written, err := file.Written(ctx)
-	return a.policy.Gate(a.operator, written), err
+	return a.policy.Gate(a.operator, written, includes), reach, err
 }
 
-// warnOfGate makes a preview say that applying it will not publish it at once.
-func (a *attempt) warnOfGate(ctx context.Context, table *plan.Table, file *batch.File, members []model.Member) error {
-	if !a.imp.Options.DryRun || len(a.policy.Protect) == 0 {
-		return nil
+// explain finds the effects of a plan that a person will look at: a preview's, or one that needs approval.
+// It makes a preview say if applying it will not publish it at once.
+func (a *attempt) explain(ctx context.Context, table *plan.Table, file *batch.File, members []model.Member) ([]model.Effect, error) {
+	var gate policy.Gate
+	var err error
+	if len(a.policy.Protect) > 0 {
+		gate, _, err = a.gateOf(ctx, file, members)
 	}
-	gate, err := a.gateOf(ctx, file, members)
-	if len(gate.Protected) > 0 {
+	if err != nil || (!a.imp.Options.DryRun && len(gate.Protected) == 0) {
+		return nil, err
+	}
+	effects, err := a.Judge.Effects(ctx, table)
+	if a.imp.Options.DryRun && len(gate.Protected) > 0 {
 		table.Warn("needs_approval", "{namespace} is protected, so this change needs approval", "namespace", gate.Protected[0].Name)
 	}
-	return err
+	return effects, err
 }
 
 // stillApproved returns the approvals that count for a proposal's new plan, and what to say if they are too few.

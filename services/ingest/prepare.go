@@ -13,6 +13,7 @@ import (
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/ingest/impact"
 )
 
 // prepare validates an import, takes its namespaces and plans it. It returns no
@@ -33,7 +34,11 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 			return nil, err
 		}
 		// A preview, or an import that cannot publish now, needs no lock.
-		if verdict(imp, 1, table.Denied) == events.Running && a.mightPass(members) {
+		mightPass, err := a.mightPass(ctx, members)
+		if err != nil {
+			return nil, err
+		}
+		if verdict(imp, 1, table.Denied) == events.Running && mightPass {
 			if taken, err := a.enqueue(ctx, members); err != nil || !taken {
 				return nil, err
 			}
@@ -47,25 +52,29 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	if err := table.Compare(ctx, a.Store); err != nil {
 		return nil, err
 	}
-	if err := a.warnOfReach(ctx, table); err != nil {
-		return nil, err
-	}
+	return a.conclude(ctx, table, members)
+}
+
+// conclude stores the plan of a compared table, and judges it. members are nil if they have been recorded.
+func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []model.Member) (*batch.File, error) {
+	imp := a.imp
 	failures := table.Failures()
 	key, file, err := a.writePlan(ctx, imp, a.lease.Epoch, table, failures)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.warnOfGate(ctx, table, file, members); err != nil {
+	effects, err := a.explain(ctx, table, file, members)
+	if err != nil {
 		return nil, err
 	}
 	imp.Result = resultOf(table)
-	imp.Plan, imp.Errors = key, view.FirstRowErrors(failures)
+	imp.Plan, imp.Errors, imp.Effects = key, view.FirstRowErrors(failures), effects
 	if table.Denied {
 		a.recordDenied(ctx, imp, a.operator, failures)
 		imp.SetError(model.Say("import_denied",
 			"{who} may not write to every namespace in this import, so nothing was published", "who", imp.Actor.Name))
 	}
-	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), members)
+	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), impact.FootprintOf(table, imp.Retires()), members)
 }
 
 // writePlan stores a compared table. Each attempt has a blob of its own, so that a stale worker cannot overwrite the plan in use.
@@ -106,7 +115,11 @@ func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
 			return nil, err
 		}
 	}
-	return a.recordPlan(ctx, file, verdict(a.imp, file.Batches, false), nil)
+	footprint, err := a.footprintOfPlan(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return a.recordPlan(ctx, file, verdict(a.imp, file.Batches, false), footprint, nil)
 }
 
 // bindToLatest binds a table to its namespaces as they are now, and returns them.
@@ -154,8 +167,14 @@ func verdict(imp *model.Import, batches int, denied bool) events.Status {
 }
 
 // recordPlan records a plan. It returns the plan only if its batches are to be sent.
-func (a *attempt) recordPlan(ctx context.Context, file *batch.File, status events.Status, members []model.Member) (*batch.File, error) {
+func (a *attempt) recordPlan(
+	ctx context.Context, file *batch.File, status events.Status, footprint *impact.Footprint, members []model.Member,
+) (*batch.File, error) {
 	imp := a.imp
+	status, err := a.heedPlan(ctx, status, footprint)
+	if err != nil {
+		return nil, err
+	}
 	if status == events.Running {
 		if passed, err := a.passGate(ctx, file, members); !passed || err != nil {
 			return nil, err

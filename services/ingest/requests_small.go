@@ -9,6 +9,7 @@ import (
 
 	"github.com/sluice/sluice/internal/crash"
 	"github.com/sluice/sluice/internal/input/items"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
@@ -52,13 +53,28 @@ func (s *Service) publishSmall(ctx context.Context, messages []*message.Message)
 func mustQueue(err error) bool { return errors.As(err, new(*model.QueueError)) }
 
 func (s *Service) trySmall(ctx context.Context, messages []*message.Message) (done int, err error) {
+	done, err = s.publishRun(ctx, messages, false)
+	if first, ok := errors.AsType[*unjudgedError](err); ok {
+		if objection, err := s.Judge.Objection(ctx, first.footprint); objection.Text != "" || err != nil {
+			return 0, errNotSmall
+		}
+		return s.publishRun(ctx, messages, true)
+	}
+	return done, err
+}
+
+// publishRun publishes requests in one transaction. judged is true if nothing objects to the first.
+func (s *Service) publishRun(ctx context.Context, messages []*message.Message, judged bool) (done int, err error) {
 	r := smallReader{
 		Service: s, policy: s.Policy(), memory: model.NewAllowance(smallMemory),
 		rowsLeft: min(s.Import.BatchRows, store.MaxSmallRows), bytesLeft: maxSmallBytes,
 	}
+	if r.includes, err = s.includesFor(ctx, r.policy); err != nil {
+		return 0, err
+	}
 	var run []store.Small
-	for _, m := range messages {
-		small, err := r.read(ctx, m)
+	for i, m := range messages {
+		small, err := r.read(ctx, m, judged && i == 0)
 		if err != nil {
 			break
 		}
@@ -80,12 +96,13 @@ func (s *Service) trySmall(ctx context.Context, messages []*message.Message) (do
 type smallReader struct {
 	*Service
 	policy              policy.Policy
+	includes            layers.Includes
 	memory              *model.Allowance
 	rowsLeft, bytesLeft int
 }
 
 // read validates a request. It fails if the request is not one that may be published at once.
-func (r *smallReader) read(ctx context.Context, m *message.Message) (store.Small, error) {
+func (r *smallReader) read(ctx context.Context, m *message.Message, judged bool) (store.Small, error) {
 	if r.bytesLeft -= len(m.Payload); r.bytesLeft < 0 {
 		return store.Small{}, errNotSmall
 	}
@@ -109,10 +126,10 @@ func (r *smallReader) read(ctx context.Context, m *message.Message) (store.Small
 	for name := range keys {
 		named = append(named, model.Namespace{Name: name})
 	}
-	if table.Counts().Failed > 0 || !r.policy.Gate(sender, named).Clear() {
+	if table.Counts().Failed > 0 || !r.policy.Gate(sender, named, r.includes).Clear() {
 		return store.Small{}, errNotSmall
 	}
-	return store.Small{Import: imp, OnceKey: onceKeyOf(event), Keys: keys, Plan: planSmall(ctx, imp, table)}, nil
+	return store.Small{Import: imp, OnceKey: onceKeyOf(event), Keys: keys, Plan: planSmall(ctx, imp, table, judged)}, nil
 }
 
 func (r *smallReader) readRows(data []byte, table *plan.Table) (err error) {
@@ -128,7 +145,7 @@ func (r *smallReader) readRows(data []byte, table *plan.Table) (err error) {
 	return table.Close()
 }
 
-func planSmall(ctx context.Context, imp *model.Import, table *plan.Table) store.PlanFunc {
+func planSmall(ctx context.Context, imp *model.Import, table *plan.Table, judged bool) store.PlanFunc {
 	compared := false
 	return func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
 		if compared { // a table can be compared only once
@@ -140,6 +157,9 @@ func planSmall(ctx context.Context, imp *model.Import, table *plan.Table) store.
 		}
 		if imp.Result = resultOf(table); imp.Counts.Failed > 0 {
 			return nil, errNotSmall
+		}
+		if err := needJudged(table); err != nil && !judged {
+			return nil, err
 		}
 		return table.Versions(), nil
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/sluice/sluice/internal/policy"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/services/ingest/impact"
 	"github.com/sluice/sluice/services/ingest/outcome"
 	"github.com/sluice/sluice/services/ingest/source"
 )
@@ -44,6 +45,7 @@ type Config struct {
 type Service struct {
 	Config
 	Outcomes outcome.Reader
+	Judge    impact.Judge
 
 	sources      source.Reader
 	small, large *lane
@@ -58,7 +60,7 @@ func New(cfg Config) *Service {
 	plans := batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()}
 	outcomes := outcome.Reader{Store: cfg.Store, Plans: plans}
 	return &Service{
-		Config: cfg, Outcomes: outcomes, plans: plans,
+		Config: cfg, Outcomes: outcomes, Judge: impact.Judge{Store: cfg.Store, Principals: cfg.Principals}, plans: plans,
 		sources: source.Reader{
 			Store: cfg.Store, Blobs: cfg.Blobs, Audit: cfg.Audit, Outcomes: outcomes,
 			SpoolDir: cfg.SpoolDir, DefaultEncoding: cfg.Import.DefaultEncoding,

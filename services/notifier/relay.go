@@ -65,7 +65,7 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 // notifier needs the setting, and no process queues what the notifier will not send.
 func (r *relay) markSent(ctx context.Context, sent []store.Notice) error {
 	if r.topic == events.TopicConfigChanged && r.SpringBus.on() {
-		return r.Store.SentThenRefresh(ctx, sent)
+		return r.sentThenRefresh(ctx, sent)
 	}
 	ids := make([]int64, len(sent))
 	for i, n := range sent {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/followers"
 )
 
 // SpringBus is where Spring Cloud Bus's events go. The zero value sends none.
@@ -51,6 +52,35 @@ func destination(app string) string {
 		return "**"
 	}
 	return wildcards.Replace(app) + ":**"
+}
+
+// sentThenRefresh takes notices out of the outbox, and queues a refresh of every app that their namespaces reach.
+func (s *Service) sentThenRefresh(ctx context.Context, sent []store.Notice) error {
+	includes, err := s.Store.Includes(ctx)
+	if err != nil {
+		return err
+	}
+	spelt, err := followers.Spelt(ctx, s.Store)
+	if err != nil {
+		return err
+	}
+	spellings := map[string][]string{}
+	for _, f := range spelt {
+		for _, app := range f.Stack.Apps {
+			spellings[app] = append(spellings[app], f.Spellings...)
+		}
+	}
+	return s.Store.SentThenRefresh(ctx, sent, func(name model.Name) []string {
+		reach := includes.Reach(name)
+		if reach.Shared {
+			return []string{model.SharedApp}
+		}
+		names := reach.Apps
+		for _, app := range reach.Apps {
+			names = append(names, spellings[app]...)
+		}
+		return names
+	})
 }
 
 // dropRefreshes removes those that were queued before the setting was taken away, which nothing would ever send.

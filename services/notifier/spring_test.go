@@ -14,7 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/followers"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/wait"
 )
@@ -83,6 +85,25 @@ func TestAnImportRefreshesEachOfItsAppsOnce(t *testing.T) {
 	r.run()
 	r.awaitEmptyOutbox()
 	require.Equal(t, []string{"bus shop:**", "bus billing:**", "bus billing:**"}, topic.destinations())
+}
+
+func TestARefreshGoesToEveryAppThatAChangeReachesAsItSpellsItself(t *testing.T) {
+	r, topic := newSpringRig(t)
+	r.exec("INSERT INTO namespaces (id, app, env, revision) VALUES (5, 'orderservice', 'base', 1)")
+	r.exec("INSERT INTO versions (ns, rev, k, value, description, hot_reload, secret, deleted, replaces) "+
+		"VALUES (5, 1, ?, 'billing', '', 0, 0, 0, 0)", layers.IncludeKey)
+	for _, f := range []followers.Follower{
+		{Stack: layers.Of("orderservice", "prod"), Spellings: []string{"OrderService"}},
+		{Stack: layers.Stack{Apps: []string{"billing", "web"}, Envs: []string{"prod"}}, Spellings: []string{"billing", "web"}},
+		{Stack: layers.Of("shop", "prod"), Spellings: []string{"Shop"}},
+	} {
+		require.NoError(t, followers.Remember(t.Context(), r.Store, f))
+	}
+	r.exec("UPDATE followers SET seen_at = 0") // they have been running for a long time
+	r.changed("edit", 3, 1)
+	r.run()
+	r.awaitEmptyOutbox()
+	require.Equal(t, []string{"bus OrderService:**", "bus billing:**", "bus orderservice:**", "bus web:**"}, topic.destinations())
 }
 
 func TestASharedChangeRefreshesEveryAppOnce(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
@@ -20,7 +21,7 @@ type Changes struct {
 }
 
 // ChangesSince takes a revision for each namespace of the view. It returns nil if the answer
-// has to be the whole, as it is when a layer has come or gone.
+// has to be the whole, as it is when a layer has come or gone, or a list has changed.
 func (v *View) ChangesSince(ctx context.Context, have []int64) (*Changes, error) {
 	changes, keys := &Changes{layers: v.Layers}, 0
 	for i, ns := range v.Namespaces {
@@ -34,6 +35,9 @@ func (v *View) ChangesSince(ctx context.Context, have []int64) (*Changes, error)
 		if delta == nil {
 			return nil, err
 		}
+		if byKey, err := v.changesByKey(ctx, delta); !byKey {
+			return nil, err
+		}
 		changes.deltas = append(changes.deltas, delta)
 		keys += len(delta.Items)
 	}
@@ -41,6 +45,20 @@ func (v *View) ChangesSince(ctx context.Context, have []int64) (*Changes, error)
 		return nil, nil
 	}
 	return changes, nil
+}
+
+// changesByKey reports whether a delta can change only its own keys. An include, or a part of a list, can show or hide others.
+func (v *View) changesByKey(ctx context.Context, delta *snapshot.Delta) (bool, error) {
+	for _, layer := range v.Layers {
+		lists, err := layer.Lists(ctx)
+		reachesOthers := func(item *snapshot.Item) bool {
+			return item.Key == layers.IncludeKey || model.ListOf(item.Key) != item.Key || lists[item.Key]
+		}
+		if err != nil || slices.ContainsFunc(delta.Items, reachesOthers) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // Each visits, in key order, the keys whose winner may have changed. A key that no layer has any more has no layer and no item.
@@ -68,13 +86,12 @@ func (c *Changes) Each(ctx context.Context, visit func(key string, layer *Snapsh
 	return nil
 }
 
-// winner returns a key's item in the last layer that has it, or nil.
+// winner returns a key's item in the layer that decides it, or nil.
 func (c *Changes) winner(ctx context.Context, key string) (int, *snapshot.Item, error) {
-	for at, layer := range slices.Backward(c.layers) {
-		item, err := layer.Lookup(ctx, key)
-		if item != nil || err != nil {
-			return at, item, err
-		}
+	at, err := layers.Owner(ctx, c.layers, key)
+	if at < 0 || err != nil {
+		return 0, nil, err
 	}
-	return 0, nil, nil
+	item, err := c.layers[at].Lookup(ctx, key)
+	return at, item, err
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // maxCollected bounds the answers that cannot be streamed.
@@ -18,7 +18,7 @@ const maxCollected = 16 << 20
 func (v *View) Collect(ctx context.Context) ([]events.ResolvedItem, error) {
 	var items []events.ResolvedItem
 	bytes := 0
-	err := snapshot.Merge(ctx, v.Layers, "", func(layer *Snapshot, item *model.PublishedItem) bool {
+	err := layers.Merge(ctx, v.Layers, "", func(layer *Snapshot, item *model.PublishedItem) bool {
 		items = append(items, ResolvedItem(layer, item))
 		bytes += len(item.Key) + len(item.Value)
 		return bytes <= maxCollected

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
@@ -30,24 +31,26 @@ type Caller struct {
 // Read asks for an app's layers.
 type Read struct {
 	Caller
-	// App is whose configuration it is. The principal needs a grant on one of its layers, whether that exists or not.
-	App string
-	// Envs are those that the caller asked for, as the list of instances shows them.
-	Envs []string
-	// Layers are canonical, and a later one wins. model.Layers gives the usual ones.
-	Layers []model.Name
+	// Stack is what it asks for. The principal needs a grant on a layer of each of its apps, whether that exists or not.
+	layers.Stack
 	// Unchanged reports whether the caller already has the layers at these revisions. Nil means that it has nothing.
 	// It is called many times, and must be quick.
 	Unchanged func([]model.Namespace) bool
 	// Wait is how long to wait for as long as Unchanged says yes.
 	Wait time.Duration
-	// AnyEnv lets a grant on any env of App do, in place of one on its layers. A layer that exists still needs its own.
+	// Looking, unless it is nil, is told the names of the layers before the wait, and again if the app's includes change them.
+	Looking func([]model.Name)
+	// AnyEnv lets a grant on any env of an app do, in place of one on its layers. A layer that exists still needs its own.
 	AnyEnv bool
+	// Strict refuses an app that has no layer of its own, and an env that no namespace has.
+	Strict bool
+	// Spellings are those of followers.Follower.
+	Spellings []string
 }
 
 // UpToDate reports whether the caller already has the layers at these revisions.
-func (q Read) UpToDate(layers []model.Namespace) bool {
-	return q.Unchanged != nil && q.Unchanged(layers)
+func (q Read) UpToDate(found []model.Namespace) bool {
+	return q.Unchanged != nil && q.Unchanged(found)
 }
 
 // Await returns the layers' revisions once they have changed, or the wait is over. It loads no items. The
@@ -59,17 +62,29 @@ func (s *Service) Await(ctx context.Context, q Read) (*View, error) {
 	if q.Unchanged == nil {
 		q.Wait = 0
 	}
-	v, err := s.look(ctx, q.Caller, q.Layers, q.Wait, func(layers []model.Namespace) bool {
-		return !q.UpToDate(layers) || q.checkRead(layers) != nil
+	v, err := s.lookThrough(ctx, q.Caller, []layers.Stack{q.Stack}, q.Wait, q.Looking, func(sights []Sight) bool {
+		return !q.UpToDate(sights[0].Namespaces) || q.checkRead(sights[0].Namespaces) != nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := q.checkRead(v.Namespaces); err != nil {
+	if err = v.orFallBack(ctx, v.choose); err == nil {
+		err = q.checkRead(v.Chosen)
+	}
+	if err == nil && q.Strict {
+		err = v.checkNames(ctx, q)
+	}
+	if err != nil {
 		v.Close()
 		return nil, err
 	}
 	return v, nil
+}
+
+// Watch waits for moved to say yes of some stacks, for a protocol that polls them together. It checks no grant, so its
+// caller must tell nothing of a layer that the principal may not read. The view must be closed.
+func (s *Service) Watch(ctx context.Context, c Caller, stacks []layers.Stack, wait time.Duration, moved func([]Sight) bool) (*View, error) {
+	return s.lookThrough(ctx, c, stacks, wait, nil, moved)
 }
 
 // Browse is Await with the view's Layers loaded. Their secrets must be masked.
@@ -79,9 +94,13 @@ func (s *Service) Browse(ctx context.Context, q Read) (*View, error) {
 
 // Resolve is Await with the view's Layers loaded, which are none if no layer exists. The principal also needs the
 // reveal grant on each that holds a secret. Unless q.Unchanged says yes of the view, those reveals are in the
-// audit log when it returns, so every value may be sent.
+// audit log when it returns, so every value may be sent. The caller is remembered as a follower.
 func (s *Service) Resolve(ctx context.Context, q Read) (*View, error) {
-	return s.awaitThen(ctx, q, (*View).unlock)
+	v, err := s.awaitThen(ctx, q, (*View).unlock)
+	if err == nil {
+		v.recordFollower(ctx, q)
+	}
+	return v, err
 }
 
 func (s *Service) awaitThen(ctx context.Context, q Read, prepare func(*View, context.Context, Read) error) (*View, error) {
@@ -100,7 +119,7 @@ func (v *View) loadFor(ctx context.Context, q Read) error {
 	if err := v.load(ctx); err != nil {
 		return err
 	}
-	return q.checkRead(v.Namespaces) // loading may have fallen back on other layers
+	return q.checkRead(v.Chosen) // loading may have fallen back on other layers
 }
 
 func (v *View) unlock(ctx context.Context, q Read) error {
@@ -137,33 +156,34 @@ func (v *View) unlock(ctx context.Context, q Read) error {
 	return nil
 }
 
-// CheckApp comes before any counter is read, so that a stranger to the app gets the same answer whatever exists.
+// CheckApp comes before any counter is read, so that a stranger to an app gets the same answer whatever exists.
+// A grant on a public namespace of Apollo's is enough to ask for it.
 func (q Read) CheckApp() error {
-	onApp := func(grant model.Name) bool { return model.Match(grant.App, q.App) }
-	if q.AnyEnv && slices.ContainsFunc(q.Principal.Patterns(auth.Read), onApp) {
+	if q.Public != "" && q.mayAskFor(q.Public) {
 		return nil
 	}
-	top := model.Name{App: q.App}
-	for _, name := range q.Layers {
-		if name.App != q.App {
-			continue
+	for _, app := range q.Apps {
+		if !q.mayAskFor(app) {
+			return q.noReadGrant(model.Name{App: app, Env: q.Name().Env})
 		}
-		if q.Principal.Can(auth.Read, name.App, name.Env) {
-			return nil
-		}
-		top = name
 	}
-	return q.noReadGrant(top)
+	return nil
 }
 
-func (q Read) checkRead(layers []model.Namespace) error {
-	at := slices.IndexFunc(layers, func(ns model.Namespace) bool {
+func (q Read) mayAskFor(app string) bool {
+	onApp := func(grant model.Name) bool { return model.Match(grant.App, app) }
+	readable := func(name model.Name) bool { return q.Principal.Can(auth.Read, name.App, name.Env) }
+	return (q.AnyEnv && slices.ContainsFunc(q.Principal.Patterns(auth.Read), onApp)) || slices.ContainsFunc(q.LayersOf(app), readable)
+}
+
+func (q Read) checkRead(found []model.Namespace) error {
+	at := slices.IndexFunc(found, func(ns model.Namespace) bool {
 		return ns.Revision > 0 && !q.Principal.Can(auth.Read, ns.App, ns.Env)
 	})
 	if at < 0 {
 		return nil
 	}
-	return q.noReadGrant(layers[at].Name)
+	return q.noReadGrant(found[at].Name)
 }
 
 func (q Read) noReadGrant(name model.Name) error {
@@ -175,7 +195,7 @@ func (q Read) noReadGrant(name model.Name) error {
 func (q Read) ErrNothingPublished() error {
 	return model.Refuse(events.CodeNotFound, "no_namespace.layers",
 		"nothing has been published in {namespace} or the layers beneath it; `sluice get` lists the namespaces",
-		"namespace", q.Layers[len(q.Layers)-1])
+		"namespace", model.Cut(q.Name(), 200))
 }
 
 // LookAfter waits for a namespace to pass the revision that its caller has. If the caller has it from a history
@@ -185,7 +205,7 @@ func (s *Service) LookAfter(
 ) (v *View, lost int64, err error) {
 	later := func(found []model.Namespace) bool { return found[0].Revision > after }
 	missing := func(found []model.Namespace) bool { return found[0].Revision == 0 && after > 0 }
-	v, err = s.look(ctx, c, []model.Name{name}, wait, func(found []model.Namespace) bool { return later(found) || missing(found) })
+	v, err = s.look(ctx, c, name, wait, func(found []model.Namespace) bool { return later(found) || missing(found) })
 	if err != nil || !missing(v.Namespaces) {
 		return v, 0, err
 	}
@@ -197,6 +217,6 @@ func (s *Service) LookAfter(
 	if err != nil {
 		return nil, 0, err
 	}
-	v, err = s.look(ctx, c, []model.Name{name}, wait, later)
+	v, err = s.look(ctx, c, name, wait, later)
 	return v, 0, err
 }

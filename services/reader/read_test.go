@@ -15,6 +15,7 @@ import (
 
 	"github.com/sluice/sluice/internal/audit"
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/internal/settings"
@@ -39,7 +40,9 @@ func newRig(t *testing.T) *rig {
 	require.NoError(t, err)
 	stored := store.New(file, view.Reporter{}, log, metrics)
 	require.NoError(t, stored.Migrate(t.Context()))
-	s := New(Config{Reader: defaults.Reader, Limits: defaults.Limits, Store: stored, Audit: audit.New(stored, log), Log: log, Metrics: metrics})
+	s := New(Config{
+		Reader: defaults.Reader, Limits: defaults.Limits, Store: stored, Audit: audit.New(stored, log), Log: log, Metrics: metrics,
+	})
 	var running sync.WaitGroup
 	running.Go(func() { assert.NoError(t, s.Run(t.Context())) })
 	t.Cleanup(func() { running.Wait(); require.NoError(t, stored.Close()) })
@@ -63,7 +66,7 @@ func (r *rig) readAs(grants ...auth.Grant) Read {
 	require.NoError(r.t, err)
 	r.principals.Replace(next)
 	caller := Caller{Principal: r.principals.ByName("app"), Stopping: r.t.Context()}
-	return Read{Caller: caller, App: shop.App, Layers: model.Layers(shop.App, []string{shop.Env})}
+	return Read{Caller: caller, Stack: layers.Of(shop.App, shop.Env)}
 }
 
 func grant(app, env string, action auth.Action) auth.Grant {

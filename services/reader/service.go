@@ -54,6 +54,11 @@ type Service struct {
 	loader   *snapshot.Loader
 	// served has the latest reading that was served for each set of layers.
 	served *lru.Cache[string, counter.Reading]
+	// inclusions has the latest that was seen of each app, and envs those that are known to exist.
+	inclusions *lru.Cache[string, inclusion]
+	envs       *lru.Cache[string, bool]
+	// recorded says when each follower is next to be recorded.
+	recorded *lru.Cache[followerKey, time.Time]
 	// A whole fleet may start at once, so there are as many places for reads that do not wait as for those that do.
 	watchers, readers *share.Places
 	streams           *share.Turns
@@ -66,7 +71,11 @@ func New(cfg Config) *Service {
 		Config: cfg, cache: memo.New(int64(cfg.Memory)), streams: share.NewTurns(streamTurns),
 		watchers: share.NewPlaces(cfg.Limits.Watchers), readers: share.NewPlaces(cfg.Limits.Watchers + cfg.Limits.Waiting),
 	}
-	s.served, _ = lru.New[string, counter.Reading](rememberedViews) // it fails only for a size below 1
+	// Each fails only for a size below 1.
+	s.served, _ = lru.New[string, counter.Reading](rememberedViews)
+	s.inclusions, _ = lru.New[string, inclusion](rememberedViews)
+	s.envs, _ = lru.New[string, bool](rememberedViews)
+	s.recorded, _ = lru.New[followerKey, time.Time](rememberedViews)
 	s.metrics = newMetrics(s)
 	s.counters = counter.New(s.queryCounters, s.forget)
 	s.loader = &snapshot.Loader{
@@ -120,6 +129,9 @@ func (s *Service) forget(rewound model.Name) {
 		"namespace", rewound.String())
 	s.metrics.rewinds.Inc()
 	s.served.Purge()
+	s.inclusions.Purge()
+	s.envs.Purge()
+	s.recorded.Purge()
 	s.cache.Clear()
 }
 

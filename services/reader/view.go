@@ -24,7 +24,9 @@ type Snapshot = snapshot.Snapshot
 type View struct {
 	// Namespaces are those that were asked for, in order. One that does not exist is at revision 0.
 	Namespaces []model.Namespace
-	// Layers are the snapshots of those that exist, once they have been loaded.
+	// Chosen are those of them that no other replaces.
+	Chosen []model.Namespace
+	// Layers are the snapshots of the chosen ones that exist, once they have been loaded.
 	Layers []*Snapshot
 	// Stale is true if the database is out of reach, and this is what the process last served.
 	Stale bool
@@ -33,6 +35,8 @@ type View struct {
 	principal *auth.Principal
 	place     *share.Places
 	lease     snapshot.Lease
+	// survey is nil in a view of one namespace.
+	survey *survey
 	// name is the same for all views of these namespaces.
 	name      string
 	statement uint64
@@ -40,11 +44,22 @@ type View struct {
 
 // Look returns a view of one namespace, which is not loaded. The caller checks the grant.
 func (s *Service) Look(ctx context.Context, c Caller, name model.Name) (*View, error) {
-	return s.look(ctx, c, []model.Name{name}, 0, nil)
+	return s.look(ctx, c, name, 0, nil)
 }
 
-// look reads the counters of some namespaces, waiting up to wait for moved to say yes. It checks no grant.
+// look is glance at one namespace, which can then be served stale.
 func (s *Service) look(
+	ctx context.Context, c Caller, name model.Name, wait time.Duration, moved func([]model.Namespace) bool,
+) (*View, error) {
+	v, err := s.glance(ctx, c, []model.Name{name}, wait, moved)
+	if err == nil {
+		v.rememberIfAny()
+	}
+	return v, err
+}
+
+// glance reads the counters of some namespaces, waiting up to wait for moved to say yes. It checks no grant.
+func (s *Service) glance(
 	ctx context.Context, c Caller, names []model.Name, wait time.Duration, moved func([]model.Namespace) bool,
 ) (*View, error) {
 	p := c.Principal
@@ -86,10 +101,6 @@ func (s *Service) look(
 		v.Close()
 		return nil, err
 	}
-	if v.Exists() && !v.Stale && v.statement > 0 {
-		// Even with no snapshot, this lets a watcher be told during an outage that there is no news.
-		s.served.ContainsOrAdd(v.name, reading)
-	}
 	return v, nil
 }
 
@@ -100,12 +111,12 @@ func (v *View) Close() {
 }
 
 func (v *View) adopt(reading counter.Reading) {
-	v.Namespaces, v.statement, v.lease.Era = reading.Namespaces, reading.Statement, reading.Era
+	v.Namespaces, v.Chosen, v.statement, v.lease.Era = reading.Namespaces, reading.Namespaces, reading.Statement, reading.Era
 }
 
-// Exists reports whether any of the namespaces has been published.
+// Exists reports whether any of the chosen namespaces has been published.
 func (v *View) Exists() bool {
-	return slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 })
+	return slices.ContainsFunc(v.Chosen, func(ns model.Namespace) bool { return ns.Revision > 0 })
 }
 
 // fallBack turns to the reading that was last served, if cause is an outage and there is one. It takes
@@ -121,19 +132,33 @@ func (v *View) fallBack(cause error) error {
 	return nil
 }
 
-// load fills Layers. If the database fails meanwhile, the view goes back to an earlier, stale reading.
-func (v *View) load(ctx context.Context) error {
-	err := v.loadEach(ctx)
-	if err != nil && !v.Stale {
-		if err := v.fallBack(err); err != nil {
-			return err
-		}
-		return v.loadEach(ctx)
+// orFallBack takes a step. If the database fails meanwhile, the view goes back to an earlier, stale reading, and takes it again.
+func (v *View) orFallBack(ctx context.Context, step func(context.Context) error) error {
+	err := step(ctx)
+	if err == nil || v.Stale {
+		return err
 	}
+	if err := v.fallBack(err); err != nil {
+		return err
+	}
+	return step(ctx)
+}
+
+// choose fills Chosen.
+func (v *View) choose(ctx context.Context) (err error) {
+	if v.survey != nil {
+		v.Chosen, err = v.InEffect(ctx, v.Sights()[0])
+	}
+	return err
+}
+
+// load fills Layers.
+func (v *View) load(ctx context.Context) error {
+	err := v.orFallBack(ctx, v.loadEach)
 	if err == nil && !v.Stale && v.Exists() {
 		last, _ := v.service.served.Get(v.name)
 		if v.statement > last.Statement && (v.lease.Era != last.Era || !slices.Equal(v.Namespaces, last.Namespaces)) {
-			v.service.served.Add(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
+			v.service.served.Add(v.name, v.reading())
 		}
 	}
 	return err
@@ -141,7 +166,12 @@ func (v *View) load(ctx context.Context) error {
 
 func (v *View) loadEach(ctx context.Context) error {
 	v.Layers = nil
-	for _, ns := range v.Namespaces {
+	if v.Stale { // it may have just fallen back
+		if err := v.choose(ctx); err != nil {
+			return err
+		}
+	}
+	for _, ns := range v.Chosen {
 		if ns.Revision == 0 {
 			continue
 		}
@@ -214,12 +244,23 @@ func (v *View) At(ctx context.Context, revision int64) (*Snapshot, error) {
 	return snapshot.Stored(v.service.Store, latest.At(revision)), nil
 }
 
-// RememberIfEmpty lets a view of no layers be served stale, as others are. Without it, a Spring app that has
+// Remember lets the view be served stale, even if it has no layers. Without it, a Spring app that has
 // only a prod layer could not start during an outage, because its first request would fail.
-func (v *View) RememberIfEmpty() {
-	if !v.Exists() && !v.Stale && v.statement > 0 {
-		v.service.served.ContainsOrAdd(v.name, counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era})
+func (v *View) Remember() {
+	if !v.Stale && v.statement > 0 {
+		v.service.served.ContainsOrAdd(v.name, v.reading())
 	}
+}
+
+// rememberIfAny lets a watcher be told during an outage that there is no news, even with no snapshot.
+func (v *View) rememberIfAny() {
+	if v.Exists() {
+		v.Remember()
+	}
+}
+
+func (v *View) reading() counter.Reading {
+	return counter.Reading{Namespaces: v.Namespaces, Statement: v.statement, Era: v.lease.Era}
 }
 
 func (v *View) inMemory() bool {

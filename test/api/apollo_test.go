@@ -32,7 +32,11 @@ shop,pro.blue,a,blue
 redis,pro,host,public
 redis,pro,port,public
 shop.redis,pro,host,own
+shop.redis,base,sluice.include,redis
 shop.routes.yml,pro,content,a: 1
+gateway,pro,theirs,unrelated
+shop.gateway,pro,own,private
+kafka,pro,brokers,public
 `
 
 // startApollo adds principals whose access key is their name, five times over.
@@ -42,7 +46,7 @@ func startApollo(t *testing.T) *rig {
 	}
 	r := start(t, func(s *settings.Settings) {
 		for name, grants := range map[string][]auth.Grant{
-			"full":   {grant("application", auth.Read), grant("shop*", auth.Reveal), grant("redis", auth.Read)},
+			"full":   {grant("application", auth.Read), grant("shop*", auth.Reveal), grant("redis", auth.Read), grant("kafka", auth.Read)},
 			"masked": {grant("application", auth.Read), grant("shop", auth.Read)},
 			"alone":  {grant("shop*", auth.Reveal)},
 		} {
@@ -56,15 +60,23 @@ func startApollo(t *testing.T) *rig {
 }
 
 func apolloHeader(principal, path string, at time.Time) http.Header {
+	return signedHeader(principal, "/apollo/PRO"+path, at)
+}
+
+func signedHeader(principal, path string, at time.Time) http.Header {
 	mac := hmac.New(sha1.New, []byte(strings.Repeat(principal, 5)))
-	fmt.Fprintf(mac, "%d\n/apollo/PRO%s", at.UnixMilli(), path)
+	fmt.Fprintf(mac, "%d\n%s", at.UnixMilli(), path)
 	return http.Header{
 		"Authorization": {"Apollo shop:" + base64.StdEncoding.EncodeToString(mac.Sum(nil))}, "Timestamp": {fmt.Sprint(at.UnixMilli())},
 	}
 }
 
 func (r *rig) apolloWith(header http.Header, path string) (int, string) {
-	request := must(http.NewRequestWithContext(r.ctx, http.MethodGet, r.URL+"/apollo/PRO"+path, nil))(r.t)
+	return r.getWith(header, "/apollo/PRO"+path)
+}
+
+func (r *rig) getWith(header http.Header, path string) (int, string) {
+	request := must(http.NewRequestWithContext(r.ctx, http.MethodGet, r.URL+path, nil))(r.t)
 	request.Header = header
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(r.t, err)
@@ -84,7 +96,11 @@ func TestApollosNamesMapToLayers(t *testing.T) {
 	r := startApollo(t)
 	for path, want := range map[string]string{
 		"/configfiles/json/shop/default/application?ip=1&theirs=2":           `{"shared":"1","a":"pro","b":"pro","db.password":"hunter2"}`,
-		"/configfiles/json/Shop/blue/application.properties?dataCenter=East": `{"shared":"1","a":"blue","b":"east","db.password":"hunter2"}`,
+		"/configfiles/json/Shop/blue/application.properties?dataCenter=East": `{"shared":"1","a":"blue"}`,
+		"/configfiles/json/shop/green/application?dataCenter=East":           `{"shared":"1","a":"east","b":"east"}`,
+		"/configfiles/json/shop/green/application?dataCenter=West":           `{"shared":"1","a":"pro","b":"pro","db.password":"hunter2"}`,
+		"/configfiles/json/shop/default/gateway":                             `{"own":"private"}`,
+		"/configfiles/json/shop/default/kafka":                               `{"brokers":"public"}`,
 		"/configfiles/json/shop/blue/redis":                                  `{"host":"own","port":"public"}`,
 		"/configfiles/json/shop/default/routes.yml":                          `{"content":"a: 1"}`,
 	} {
@@ -106,6 +122,33 @@ func TestApollosNamesMapToLayers(t *testing.T) {
 	r.set("application", "pro", "new", "1")
 	status, _ = r.apollo("full", "/configs/shop/blue/application?releaseKey="+config.ReleaseKey)
 	require.Equal(t, 200, status)
+}
+
+func TestUndoingAClusterBringsTheDefaultBack(t *testing.T) {
+	r := startApollo(t)
+	const green = "/configfiles/json/shop/green/redis"
+	imp := r.Import(header+"redis,pro.green,host,green\nredis,pro.green,timeout,5\n", options{})
+	_, body := r.apollo("full", green)
+	require.JSONEq(t, `{"host":"own","timeout":"5"}`, body)
+	r.settle(r.Admin.Rollback(r.ctx, imp.ID, client.FollowUp{}))
+	_, body = r.apollo("full", green)
+	require.JSONEq(t, `{"host":"own","port":"public"}`, body)
+}
+
+func TestApollosClientsHearOfAnIncludeThatLowersTheSum(t *testing.T) {
+	r := startApollo(t)
+	idAfter := func(have int64) int64 {
+		_, body := r.apollo("full", pollPath(fmt.Sprintf(`[{"namespaceName":"application","notificationId":%d}]`, have)))
+		var news []struct{ NotificationID int64 }
+		require.NoError(t, json.Unmarshal([]byte(body), &news), body)
+		return news[0].NotificationID
+	}
+	first := idAfter(-1)
+	r.set("shop", "base", "sluice.include", "")
+	second := idAfter(first)
+	require.Greater(t, second, first)
+	must(r.Admin.Delete(r.ctx, "shop", "base", "sluice.include", client.AnyVersion))(t)
+	require.NotContains(t, []int64{first, second}, idAfter(second))
 }
 
 func TestApolloGivesNothingWithoutASignatureAndEveryGrant(t *testing.T) {

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/policy"
+	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/nodetest"
@@ -161,4 +163,20 @@ func TestAProposedEditKeepsEverythingThatItSaid(t *testing.T) {
 	proposed(r.As("ann").Set(r.ctx, "shop", "prod", "a/b", events.Edit{Value: edit.Value}, client.AnyVersion))
 	r.publishApproved("shop,prod,a/b,newer\n")
 	require.Equal(t, []string{"1 version_conflict"}, codes(r.approve("bob", conditional)))
+}
+
+func TestAnImportIsStoppedIfAProtectedAppIncludesItMeanwhile(t *testing.T) {
+	wait.Slow(t)
+	r := start(t, protected, slow, func(s *settings.Settings) {
+		s.Protect, s.Import.SendWindow = policy.Protection{{App: "shop", Env: "prod"}}, 1
+	})
+	r.set("mysql", "base", "a", "1")
+	open := must(r.As("ann").Import(r.ctx, upload(header+manyRows("mysql", 25, "v"), options{})))(t)
+	wait.Until(t, "it has passed the gate", func() bool {
+		return must(r.Admin.GetImport(r.ctx, open.ID, 0))(t).Phase == events.PhaseStaging
+	})
+	r.publishApproved("shop,base,sluice.include,mysql\n")
+	require.Equal(t, "reach_moved", r.settle(open, nil).ErrorCode)
+	require.Nil(t, r.values("mysql", "prod"))
+	require.Equal(t, events.Proposed, r.settle(r.As("ann").Retry(r.ctx, open.ID, client.FollowUp{})).Status)
 }

@@ -34,6 +34,7 @@ func TestACacheOfLayersSwapsThemTogether(t *testing.T) {
 		r.Import(fmt.Sprintf("%sapplication,base,shared,%[2]d\nshop,prod,own,%[2]d\n", header, n), options{})
 	}
 	publish(0)
+	r.set("other", "eu", "a", "1")
 	cache := client.NewCache(r.Admin, client.CacheConfig{
 		App: "Shop", Env: "prod, eu", Layers: true, Instance: "pod-1",
 		OnChange: func(_, after *client.Snapshot) {

@@ -10,7 +10,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -49,6 +51,33 @@ func TestReadsOf200Keys(t *testing.T) {
 	atLeast("Reads of 200 keys: times as many as Consul", got.ratio(sluice, consul), 5)
 	atLeast("Reads of 200 keys: times as many as etcd", got.ratio(sluice, etcd), 1)
 	atMost("Reads of 200 keys: a bare handler's over Sluice's", got.ratio(handler, sluice), 3)
+}
+
+func TestReadsOfSixLayers(t *testing.T) {
+	got, urls := newSamples(t), map[string]string{}
+	const today, released = "Six layers: today", "Six layers: the last release"
+	file := "app,env,key,value\n"
+	for layer := range 6 {
+		for key := range 50 {
+			file += fmt.Sprintf("%s,%s,key.%03d,a value of a usual length\n", []string{"application", "shop"}[layer%2],
+				[]string{"base", "prod", "eu"}[layer/2], 30*layer+key)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "layers.csv")
+	require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
+	for _, name := range []string{today, released} {
+		c := cluster.New(t)
+		if name == released {
+			c.Binary = cluster.LastRelease(t)
+		}
+		upload(t, c.Start("").Admin, path, 300)
+		urls[name] = c.Start("reader").URL + "/api/v1/resolved/shop/prod,eu"
+	}
+	for range *repeats {
+		got.add(today, wrk(t, urls[today]), "reads a second")
+		got.add(released, wrk(t, urls[released]), "reads a second")
+	}
+	atMost("Reads of six layers: the last release's over today's", got.ratio(released, today), 1.1)
 }
 
 // download copies the admin's answer from url, which must be whole, and returns its length.

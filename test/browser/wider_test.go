@@ -28,6 +28,28 @@ func TestLayersShowWhereEachValueComesFrom(t *testing.T) {
 		"region cn-north application/prod", "db.password ••••••")
 }
 
+func TestAPreviewAndAnEditSayWhatApplicationsWillReceive(t *testing.T) {
+	t.Parallel()
+	n := site(t)
+	n.Import("app,env,key,value\napplication,base,pool.size,10\n", events.ImportOptions{})
+	preview := n.Import("app,env,key,value\napplication,base,pool.size,<b>11\n", events.ImportOptions{DryRun: true})
+	p := signIn(t, n, admin)
+	p.open("#/imports/" + preview.ID)
+	p.sees("What applications will receive", "The change to pool.size in application/base is hidden by a higher layer: billing/")
+
+	request(t, n.URL, "GET /resolved/billing/prod", "")
+	refused := nodetest.Settle(t, n.Admin)(n.Admin.Retire(t.Context(), events.Retirement{App: "billing", Env: "prod"}))
+	p.open("#/imports/" + refused.ID)
+	p.sees("billing/prod would be retired while followed")
+	p.click("Preview going ahead anyway")
+	p.sees("This is forced, although", `it comes from a lower layer: application/base, where it is "10"`)
+
+	p.open("#/configs/billing/prod")
+	p.clickIn("pool.size", "Delete")
+	p.click("Delete")
+	p.sees("pool.size is deleted.", `Without pool.size in billing/prod, it comes from a lower layer: application/base, where it is "10"`)
+}
+
 func TestAnImportShowsWhoHasPickedItUp(t *testing.T) {
 	t.Parallel()
 	n := site(t)

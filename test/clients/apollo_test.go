@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
@@ -29,6 +30,8 @@ func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
 	classpath, port := build(t, "examples/apollo"), stacktest.FreePort(t)
 	same := []nodetest.Option{nodetest.OnStack(t), func(s *settings.Settings) {
 		s.Listen, s.Principals = fmt.Sprint("127.0.0.1:", port), example.Principals
+		included := auth.Grant{App: "mysql", Env: "*", Allow: []auth.Action{auth.Reveal}}
+		s.Principals[0].Grants = append(s.Principals[0].Grants, included)
 	}}
 	node := nodetest.Start(t, same...)
 	publish := func(app, env, value string) {
@@ -60,6 +63,11 @@ func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
 	t.Log("from each publish until the listener ran:", delays)
 	// The client starts to poll only after two seconds, and a busy machine can delay any one change.
 	require.Less(t, slices.Min(delays), time.Second)
+
+	// The client follows a change of includes.
+	node.Import("app,env,key,value\nmysql,pro.blue,pool.size,included\nbilling,base,sluice.include,mysql\n",
+		events.ImportOptions{})
+	prints(java, "pool.size=included from REMOTE")
 
 	node.Stop()
 	node = nodetest.Start(t, same...)

@@ -70,7 +70,7 @@ func TestTheExampleStartsFromSluiceAndIsRefreshedByTheBus(t *testing.T) {
 	port := stacktest.FreePort(t)
 	app := startJava(t, classpath,
 		[]string{"SLUICE_SERVER=" + sluice.URL, "SLUICE_TOKEN=billing-token", "SLUICE_KAFKA_BROKERS=" + c.Brokers[0]},
-		"example.Billing", fmt.Sprint("--server.port=", port), "--spring.cloud.bus.destination="+topic)
+		"example.Billing", fmt.Sprint("--server.port=", port), "--spring.cloud.bus.destination="+topic, "--spring.application.name=Billing")
 	awaitSize := func(size int) {
 		t.Helper()
 		want := fmt.Sprintf("pool.size is %d\n", size)
@@ -104,8 +104,8 @@ func TestTheExampleStartsFromSluiceAndIsRefreshedByTheBus(t *testing.T) {
 	for _, ack := range acks() {
 		answered = append(answered, destinations[ack.AckID])
 	}
-	require.Equal(t, []string{"billing:**", "shop:**", "billing:**", "**", "billing:**"}, sent)
-	require.Equal(t, []string{"billing:**", "**", "billing:**"}, answered)
+	require.Equal(t, []string{"billing:**", "shop:**", "Billing:**", "billing:**", "**", "Billing:**", "billing:**"}, sent)
+	require.Equal(t, []string{"Billing:**", "**", "Billing:**"}, answered)
 }
 
 func TestABusTopicThatTakesNothingHoldsNoOtherEventBack(t *testing.T) {

@@ -95,7 +95,7 @@ func TestTheClientsFirstRequestNeedsNoGrantOfItsOwn(t *testing.T) {
 	got := get(t, node, "/spring/billing/default", basic("full"))
 	require.Equal(t, http.StatusOK, got.status, got.body)
 
-	node.Import(header+"billing,default,t.size,5\n", events.ImportOptions{})
+	node.Import(header+"billing,default,t.size,5\n", events.ImportOptions{Force: true})
 	require.Contains(t, get(t, node, "/spring/billing/default", basic("full")).body, "no read grant on billing/default")
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/health"
 	"github.com/sluice/sluice/pkg/client"
@@ -18,12 +19,12 @@ import (
 // Followers that skip some revisions, and apply only what they are sent, must hold what a plain model does.
 func TestChangesAddUpToTheModel(t *testing.T) {
 	r := start(t)
-	random, layers := rand.New(rand.NewPCG(1, 2)), model.Layers("shop", []string{"prod"})
+	random, names := rand.New(rand.NewPCG(1, 2)), layers.Of("shop", "prod").Candidates(nil)
 	stored := map[model.Name]map[string]string{}
-	for _, name := range layers {
+	for _, name := range names {
 		stored[name] = map[string]string{}
 	}
-	top := stored[layers[3]]
+	top := stored[names[3]]
 	r.publish(manyRows("shop", 250, "first"))
 	for i := range 250 {
 		top[fmt.Sprintf("key.%06d", i)] = "first"
@@ -32,7 +33,7 @@ func TestChangesAddUpToTheModel(t *testing.T) {
 	var revision int64
 	merged, own, deltas := map[string]string{}, map[string]string{}, 0
 	for step := range 150 {
-		name, key := layers[random.IntN(4)], fmt.Sprintf("key.%06d", 247+random.IntN(6))
+		name, key := names[random.IntN(4)], fmt.Sprintf("key.%06d", 247+random.IntN(6))
 		if _, exists := stored[name][key]; exists && random.IntN(2) == 0 {
 			_, err := r.Admin.Delete(t.Context(), name.App, name.Env, key, client.AnyVersion)
 			require.NoError(t, err)
@@ -61,7 +62,7 @@ func TestChangesAddUpToTheModel(t *testing.T) {
 			delete(merged, key)
 		}
 		want := map[string]string{}
-		for _, name := range layers {
+		for _, name := range names {
 			for key, value := range stored[name] {
 				want[key] = name.String() + " " + value
 			}

@@ -46,7 +46,7 @@ func TestEveryLayerNeedsItsGrants(t *testing.T) {
 
 	waiting := r.later("narrow", "/resolved/shop/prod?wait=1m", "If-None-Match", first.etag)
 	r.awaitWatchers(1)
-	r.publish("shop,base,b,1\napplication,prod,db.password,hunter2\n")
+	r.Import(header+"shop,base,b,1\napplication,prod,db.password,hunter2\n", events.ImportOptions{Force: true})
 	require.Equal(t, 403, (<-waiting).status)
 	require.Equal(t, before, refused("stranger", "shop/prod"), "what exists makes no difference")
 	refused("narrow", "no read grant on shop/base")
@@ -68,7 +68,7 @@ func TestAWatcherWaitsForTheFirstLayer(t *testing.T) {
 	require.Equal(t, answer{status: 304, etag: `"none"`}, r.get("app", "/resolved/shop/prod?wait=10ms", "If-None-Match", `"none"`))
 	waiting := r.later("app", "/resolved/shop/prod?wait=1m&changes=true", "If-None-Match", `"none"`)
 	r.awaitWatchers(1)
-	r.set("application", "base", "a", "1")
+	r.set("shop", "prod", "a", "1")
 	got := decode[events.Resolved](t, <-waiting)
 	require.Len(t, got.Items, 1)
 	require.Empty(t, got.Since)

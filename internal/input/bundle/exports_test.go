@@ -30,8 +30,19 @@ func TestApollo(t *testing.T) {
 				"lin/b/PRO/b+default+routes.yml":             `[{"key":"content","value":"x: 1"}]`,
 				"lin/b/DEV/b+default+application.properties": "[]",
 			},
-			want:     values{"b/pro a": "30", "b/pro.eu a": "30", "db/pro a": "30", "c.db/pro a": "30", "b.routes.yml/pro content": "x: 1"},
+			want: values{
+				"b/pro a": "30", "b/pro.eu a": "30", "db/pro a": "30", "c.db/pro a": "30", "c.db/base sluice.include": "db",
+				"b.routes.yml/pro content": "x: 1",
+			},
 			warnings: []string{"lin/b/app.metadata", "no keys, and are skipped: lin/b/DEV/", "as --app: routes.yml"},
+		},
+		"a linked namespace, in one env": {
+			zip: files{
+				"b+db.appnamespace.metadata":        `{"name":"db","appId":"b","isPublic":true}`,
+				"lin/b/PRO/b+default+db.properties": apolloItems, "lin/c/PRO/c+default+db.properties": apolloItems,
+			},
+			opts: bundle.Options{Env: "pro"}, want: values{"db/pro a": "30", "c.db/pro a": "30"},
+			warnings: []string{"once you set sluice.include: c.db/base = db"},
 		},
 		"one app, from Windows": {zip: files{`b\PRO\b+default+application.properties`: apolloItems}, want: values{"b/pro a": "30"}},
 		"one env of several": {

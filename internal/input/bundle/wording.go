@@ -52,7 +52,9 @@ var wording = map[reading.Note]reading.Wording{
 		Text: "Apollo exports its working copy, with edits that were never published; compare the preview with the release"},
 	reading.ApolloPrivate: {Code: "apollo_private",
 		Text: "the export does not say whether these namespaces are public, so each is taken as its app's own; " +
-			"import a public one by itself, with its name as --app: {list}"},
+			"name a public one in the sluice.include of each override, and import it by itself, with its name as --app: {list}"},
+	reading.ApolloLinked: {Code: "apollo_linked",
+		Text: "these namespaces override a public one, which lies under them only once you set sluice.include: {list}"},
 	reading.ApolloNamespace: {Code: "apollo_namespace",
 		Text: "Apollo's clients read the namespace {namespace} from the app {app}; give that as --app if they are to find it"},
 	reading.NacosNoEnv: {Code: "nacos_no_env",

@@ -9,11 +9,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
@@ -125,3 +127,12 @@ func (n *notes) failed(err error) bool {
 const grantAdvice = "Grant the account in SLUICE_MYSQL_DSN SELECT, INSERT, UPDATE and DELETE on Sluice's database."
 
 func seconds(d time.Duration) time.Duration { return d.Round(time.Second) }
+
+// lines lists a sample, one to a line.
+func lines(sample model.Sample) string {
+	text := strings.Join(sample.First, "\n")
+	if more := sample.Count - len(sample.First); more > 0 {
+		text += fmt.Sprintf("\nand %d more", more)
+	}
+	return text
+}

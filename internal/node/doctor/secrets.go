@@ -2,12 +2,11 @@ package doctor
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/secret/sealing"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/keys"
 )
 
@@ -38,9 +37,9 @@ func (in Installation) suspects(ctx context.Context, n *notes) {
 	patterns := in.Settings.Import.SecretKeyPatterns()
 	found := model.Sample{Most: maxListed}
 	err := in.Store.EachNamespace(ctx, "", func(ns model.Namespace) error {
-		return in.Store.PublicKeys(ctx, ns, func(key string) {
-			if secret.Suspect(key) || patterns.Match(key) {
-				found.Add("%s %s", ns, key)
+		return in.Store.EachKey(ctx, ns, store.AllKeys, func(item *model.Item) {
+			if !item.Secret && !item.Deleted && (secret.Suspect(item.Key) || patterns.Match(item.Key)) {
+				found.Add("%s %s", ns, item.Key)
 			}
 		})
 	})
@@ -49,11 +48,8 @@ func (in Installation) suspects(ctx context.Context, n *notes) {
 	} else {
 		n.failed(err)
 	}
-	if more := found.Count - len(found.First); more > 0 {
-		found.First = append(found.First, fmt.Sprintf("and %d more", more))
-	}
 	if found.Count > 0 {
 		n.add(Warning, "For each that is one, set a new value with `sluice set APP ENV KEY --stdin --secret`.",
-			"public keys that are named like credentials:\n%s", strings.Join(found.First, "\n"))
+			"public keys that are named like credentials:\n%s", lines(found))
 	}
 }

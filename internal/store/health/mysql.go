@@ -32,8 +32,8 @@ func ReadServer(ctx context.Context, s *store.Store) (*Server, error) {
 
 // Tables names Sluice's tables.
 var Tables = []string{
-	"audit", "callbacks", "data_keys", "duties", "export_needs", "heads", "import_credits", "import_namespaces", "imports",
-	"instances", "ledger", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recovery", "retirements",
+	"audit", "callbacks", "data_keys", "duties", "export_needs", "followers", "heads", "import_credits", "import_namespaces",
+	"imports", "instances", "ledger", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recovery", "retirements",
 	"revisions", "rollbacks", "sealing_queue", "tasks", "trackers", "trims", "versions", "watermarks",
 }
 

@@ -35,7 +35,11 @@ func needPropose(call *httpapi.Call, name model.Name) error {
 // needGate refuses at once a caller whom the gate would bar from some of an import's namespaces.
 func (r routes) needGate(ctx context.Context, call *httpapi.Call, imp *model.Import) error {
 	members, err := r.Store.Members(ctx, imp)
-	if gate := r.Policy().Gate(call.Principal, model.Named(members)); len(gate.Barred) > 0 {
+	if err != nil {
+		return err
+	}
+	gate, err := r.Gate(ctx, r.Policy(), call.Principal, model.Named(members))
+	if err == nil && len(gate.Barred) > 0 {
 		return httpapi.Audited(ingest.Barred(call.Name, gate.Barred[0]), model.AuditRecord{Name: gate.Barred[0]})
 	}
 	return err

@@ -87,7 +87,7 @@ type FollowUp struct {
 	ImportPath
 	Partial bool `query:"partial" doc:"Publish the valid rows even if others fail"`
 	DryRun  bool `query:"dryRun" doc:"Preview only"`
-	Force   bool `query:"force" doc:"Change items that have changed since"`
+	Force   bool `query:"force" doc:"Change items that have changed since, or cut applications off"`
 	ReasonQuery
 }
 

@@ -23,6 +23,7 @@ type EditPath struct {
 	httpapi.ItemPath
 	IfMatch string `header:"If-Match" doc:"The version that the item must have; 0 if it must not exist"`
 	ReasonQuery
+	ForceQuery
 }
 
 // editReply has the item, or else with 202 the import that proposes the edit.
@@ -76,7 +77,7 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 	if err := cmp.Or(needPropose(call, change.Name), err); err != nil {
 		return nil, err
 	}
-	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason})
+	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason, Force: in.Force})
 	edited, err := r.editInTurn(ctx, call, ingest.Edit{
 		Import: imp, Operator: call.Principal, Change: *change, KeepsValue: keepsValue,
 		Expected: precondition.exactly(), Check: precondition.check,
@@ -92,6 +93,10 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 		edited.Warnings = append(edited.Warnings, r.newNamespaceWarning(ctx, call.Principal, change.Name))
 	}
 	shown.Warning = call.Language().Text(model.Join("; ", edited.Warnings...))
+	// The edit has been published, so a failure costs only its effects.
+	if effects, _ := r.Judge.Show(ctx, call.Principal, call.Language(), edited.Effects); effects != nil {
+		shown.Effects = &effects
+	}
 	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
 }
 
@@ -114,7 +119,7 @@ func (r routes) proposed(ctx context.Context, call *httpapi.Call, seq int64) (*e
 	if err != nil {
 		return nil, err
 	}
-	shown, err := r.describe(ctx, call, imp)
+	shown, err := r.describeWhole(ctx, call, imp)
 	return &editReply{Status: http.StatusAccepted, Body: shown}, err
 }
 

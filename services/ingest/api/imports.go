@@ -62,9 +62,17 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	return httpapi.Reply(r.describeWhole(ctx, call, imp))
+}
+
+// describeWhole is describe, with what is too costly to show of each import in a list.
+func (r routes) describeWhole(ctx context.Context, call *httpapi.Call, imp *model.Import) (events.Import, error) {
 	shown, err := r.describe(ctx, call, imp)
 	shown.Asked = asked(call, imp)
-	return httpapi.Reply(shown, err)
+	if err == nil && imp.Undecided() {
+		shown.Effects, err = r.Judge.Show(ctx, call.Principal, call.Language(), imp.Effects)
+	}
+	return shown, err
 }
 
 // asked returns the request that a preview can be made again from, or nil.

@@ -21,11 +21,12 @@ import (
 // previewInput asks for a preview whose rows come from the store.
 type previewInput[T any] struct {
 	ReasonQuery
+	ForceQuery
 	Body T
 }
 
 func (in *previewInput[T]) newPreview(call *httpapi.Call, kind events.Kind, options events.ImportOptions) *model.Import {
-	options.DryRun, options.Reason = true, in.Reason
+	options.DryRun, options.Reason, options.Force = true, in.Reason, in.Force
 	return ingest.NewImport(kind, call.Actor(), call.TraceParent, options)
 }
 

@@ -41,3 +41,8 @@ func (p Period) parse() (since, until time.Time, faults []model.Fault) {
 	since, until = parse("since", p.Since), parse("until", p.Until)
 	return since, until, faults
 }
+
+// ForceQuery is the input that overrules the objections to a change.
+type ForceQuery struct {
+	Force bool `query:"force" doc:"Go ahead even if the change cuts applications off, or includes an app that does not exist"`
+}

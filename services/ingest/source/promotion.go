@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -23,6 +24,9 @@ func (p Promotion) read(ctx context.Context, r *reading) error {
 	rows, secrets := 0, 0
 	var failure error
 	promote := func(item *model.PublishedItem) bool {
+		if item.Key == layers.IncludeKey { // it counts only in a base
+			return true
+		}
 		if item.Secret {
 			secrets++
 			return true

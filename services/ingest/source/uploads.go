@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/input"
 	"github.com/sluice/sluice/internal/input/items"
 	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 )
@@ -82,8 +83,12 @@ func (r *reading) keysOfVariables(ctx context.Context, variables []string) (map[
 	for _, variable := range variables {
 		wanted[variable] = true
 	}
+	includes, err := r.Store.Includes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	keys := map[string][]string{}
-	for _, layer := range model.Layers(model.Canonical(r.table.Options.App), []string{model.Canonical(r.table.Options.Env)}) {
+	for _, layer := range layers.Of(model.Canonical(r.table.Options.App), model.Canonical(r.table.Options.Env)).Candidates(includes) {
 		if !r.table.Operator.Can(auth.Read, layer.App, layer.Env) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -16,9 +17,9 @@ const noLayers = `"none"`
 // revisions has one for each layer that was asked for, and 0 for a layer that does not exist.
 type revisions []int64
 
-func revisionsOf(layers []model.Namespace) revisions {
-	all := make(revisions, len(layers))
-	for i, ns := range layers {
+func revisionsOf(found []model.Namespace) revisions {
+	all := make(revisions, len(found))
+	for i, ns := range found {
 		all[i] = ns.Revision
 	}
 	return all
@@ -38,16 +39,12 @@ func (r revisions) tag() string {
 	return `"` + strings.Join(parts, ".") + `"`
 }
 
-// parseLayersTag returns nil unless header is one ETag of that many layers.
-func parseLayersTag(header string, layers int) revisions {
-	tag, have := strong(header), make(revisions, layers)
-	if tag == noLayers {
-		return have
-	}
-	parts := strings.SplitN(strings.Trim(tag, `"`), ".", layers)
-	for i, part := range parts {
+// parseLayersTag returns nil unless header is one ETag of layers. For noLayers it returns a single 0.
+func parseLayersTag(header string) (have revisions) {
+	tag := strong(header)
+	for _, part := range strings.SplitN(strings.Trim(tag, `"`), ".", (maxEnvs+1)*(layers.MaxIncludes+2)) {
 		revision, _ := strconv.ParseUint(part, 10, 63) // a part that is no number fails the comparison below
-		have[i] = int64(revision)
+		have = append(have, int64(revision))
 	}
 	if have.tag() != tag {
 		return nil
@@ -55,14 +52,17 @@ func parseLayersTag(header string, layers int) revisions {
 	return have
 }
 
-func (r revisions) equal(layers []model.Namespace) bool {
-	return slices.EqualFunc(r, layers, func(revision int64, ns model.Namespace) bool { return revision == ns.Revision })
+func (r revisions) equal(found []model.Namespace) bool {
+	return slices.EqualFunc(r, found, func(revision int64, ns model.Namespace) bool { return revision == ns.Revision })
 }
 
-// ahead reports whether any revision is later than its layer's.
-func (r revisions) ahead(layers []model.Namespace) bool {
+// ahead reports whether the revisions may be later than some layers': one of them is, or they are of other includes.
+func (r revisions) ahead(found []model.Namespace) bool {
+	if len(r) != len(found) {
+		return r != nil && !r.none()
+	}
 	for i, revision := range r {
-		if revision > layers[i].Revision {
+		if revision > found[i].Revision {
 			return true
 		}
 	}

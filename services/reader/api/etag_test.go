@@ -5,15 +5,24 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
-func TestWhatAnETagSaysOfThreeLayers(t *testing.T) {
+func TestWhatAnETagSaysOfLayers(t *testing.T) {
 	for header, want := range map[string]revisions{
-		`"3.0.12"`: {3, 0, 12}, ` W/"3.0.12" `: {3, 0, 12}, `"none"`: {0, 0, 0},
-		``: nil, `*`: nil, `"3.0"`: nil, `"3.0.12.1"`: nil, `"3.x.12"`: nil, `"3.-1.12"`: nil, `"03.0.12"`: nil, `3.0.12`: nil,
-		`"0.0.0"`: nil, `"3.0.12", "3.0.13"`: nil,
+		`"3.0.12"`: {3, 0, 12}, ` W/"3.0.12" `: {3, 0, 12}, `"none"`: {0}, `"3.0"`: {3, 0},
+		``: nil, `*`: nil, `"3.x.12"`: nil, `"3.-1.12"`: nil, `"03.0.12"`: nil, `3.0.12`: nil,
+		`"0.0.0"`: nil, `"3.0.12", "3.0.13"`: nil, `"` + strings.Repeat("1.", 1000) + `1"`: nil,
 	} {
-		assert.Equal(t, want, parseLayersTag(header, 3), header)
+		assert.Equal(t, want, parseLayersTag(header), header)
+	}
+}
+
+func TestAnETagOfOtherLayersIsNotCurrent(t *testing.T) {
+	found := []model.Namespace{{Revision: 3}, {}, {Revision: 12}}
+	for header, want := range map[string]bool{`"3.0.12"`: true, `"3.0"`: false, `"3.0.12.1"`: false} {
+		assert.Equal(t, want, parseLayersTag(header).equal(found), header)
 	}
 }
 

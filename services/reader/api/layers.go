@@ -8,12 +8,12 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
-	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // listLayers is the resolved read for a person: it comes a page at a time, masks secrets, and shows what each value overrides.
@@ -26,7 +26,7 @@ func (a Adapter) listLayers(ctx context.Context, call *httpapi.Call, in *struct 
 	if err := errors.Join(call.Need(auth.Read, name), httpapi.ReadCursor(in.Cursor, &after)); err != nil {
 		return nil, err
 	}
-	v, err := a.Reader.Browse(ctx, reader.Read{Caller: callerOf(call), App: name.App, Layers: model.Layers(name.App, []string{name.Env})})
+	v, err := a.Reader.Browse(ctx, reader.Read{Caller: callerOf(call), Stack: layers.Of(name.App, name.Env)})
 	if err != nil {
 		return nil, httpreply.RetryLater(call, err)
 	}
@@ -50,7 +50,7 @@ func layeredPage(ctx context.Context, v *reader.View, after, query string, limit
 	}
 	var lookupErr error
 	bytes := 0
-	err := snapshot.Merge(ctx, v.Layers, after, func(_ *reader.Snapshot, top *model.PublishedItem) bool {
+	err := layers.Merge(ctx, v.Layers, after, func(_ *reader.Snapshot, top *model.PublishedItem) bool {
 		if !model.Contains(top.Key, query) {
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
@@ -60,8 +61,8 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	if in.After == "" {
 		wait, have = 0, nil
 	}
-	q := reader.Read{Caller: callerOf(call), App: name.App, Envs: []string{name.Env}, Layers: []model.Name{name}}
-	starting := a.track(call, q, have)
+	q := reader.Read{Caller: callerOf(call), Stack: layers.Of(name.App, name.Env)}
+	a.track(q, []model.Name{name}, have)
 	later := func(found []model.Namespace) bool { return found[0].Revision > after }
 	v, lost, err := a.Reader.LookAfter(ctx, q.Caller, name, after, wait)
 	if err != nil {
@@ -85,7 +86,7 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	if !later(v.Namespaces) {
 		return httpreply.NotModified(call, v, "")
 	}
-	if starting {
+	if isStarting(call, have) {
 		a.Reader.Runs(q, []model.Namespace{source.Namespace})
 	}
 	list := &listing{

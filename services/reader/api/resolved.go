@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
-	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // maxEnvs bounds the envs of one resolved read.
@@ -23,7 +23,7 @@ const maxEnvs = 8
 type resolvedInput struct {
 	App         string `path:"app"`
 	Envs        string `path:"envs" doc:"Up to 8 envs, separated by commas. A later one wins"`
-	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 while this is the ETag. With wait, \"none\" waits for the first layer"`
+	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 while this is the ETag. With wait, \"none\" waits for the app's first layer"`
 	Wait        string `query:"wait" doc:"How long to wait for another ETag, such as 30s; at most a minute"`
 	Changes     bool   `query:"changes" doc:"Answer with only what has changed since If-None-Match, if that can be told"`
 	Format      string `query:"format" enum:"properties,yaml,json,env" doc:"Answer with a whole file of keys and values instead"`
@@ -56,29 +56,25 @@ func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolv
 	if err != nil {
 		return nil, err
 	}
-	q := reader.Read{Caller: callerOf(call), App: app, Envs: envs, Layers: model.Layers(app, envs), Wait: wait}
-	// have is what the caller runs: a revision for each of q.Layers, or nil if it does not say.
-	have := parseLayersTag(in.IfNoneMatch, len(q.Layers))
-	if have != nil {
+	q := reader.Read{Caller: callerOf(call), Stack: layers.Of(app, envs...), Wait: wait, Strict: true}
+	// have is what the caller runs: a revision for each layer, or nil if it does not say.
+	have := parseLayersTag(in.IfNoneMatch)
+	q.Looking = func(names []model.Name) { a.track(q, names, have) }
+	if have != nil && have.none() {
+		q.Unchanged = func(found []model.Namespace) bool { return !q.HasOwn(found) }
+	} else if have != nil {
 		q.Unchanged = have.equal
 	}
-	if err := q.CheckApp(); err != nil {
-		return nil, err
-	}
-	starting := a.track(call, q, have)
 	v, err := a.Reader.Resolve(ctx, q)
 	if err != nil {
 		return nil, httpreply.RetryLater(call, err)
 	}
 	defer v.Close()
-	switch {
-	case !v.Exists() && (wait == 0 || !q.UpToDate(v.Namespaces)):
-		return nil, q.ErrNothingPublished()
-	case q.UpToDate(v.Namespaces), v.Stale && have.ahead(v.Namespaces):
-		// A stale answer must not take a caller back from what another reader gave it.
+	// A stale answer must not take a caller back from what another reader gave it.
+	if q.UpToDate(v.Namespaces) || (v.Stale && have.ahead(v.Namespaces)) {
 		return httpreply.NotModified(call, v, have.tag())
 	}
-	if starting {
+	if isStarting(call, have) {
 		a.Reader.Runs(q, v.Namespaces)
 	}
 	etag := revisionsOf(v.Namespaces).tag()
@@ -86,8 +82,8 @@ func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolv
 		return httpreply.Send(call, v, v.AsFile(render.Format(in.Format)), etag)
 	}
 	reply := reader.Reply{Variant: fmt.Sprintf("resolved %q %q", app, envs)}
-	answer := resolved{Resolved: events.Resolved{App: app, Envs: envs}, view: v}
-	if in.Changes && have != nil {
+	answer := resolved{Resolved: events.Resolved{App: app, Envs: envs, Includes: v.Includes(app)}, view: v}
+	if in.Changes && len(have) == len(v.Namespaces) {
 		if answer.changes, err = v.ChangesSince(ctx, have); err != nil {
 			return nil, err
 		}
@@ -113,13 +109,16 @@ func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
 	out := newJSONWriter(w)
 	out.value(`{"app":`, answer.App)
 	out.value(`,"envs":`, answer.Envs)
+	if answer.Includes != nil {
+		out.value(`,"includes":`, answer.Includes)
+	}
 	out.value(`,"layers":`, answer.Layers)
 	out.text(`,"items":[`)
 	add := func(layer *reader.Snapshot, item *model.PublishedItem) bool {
 		return out.element(reader.ResolvedItem(layer, item))
 	}
 	if answer.changes == nil {
-		err = snapshot.Merge(ctx, answer.view.Layers, "", add)
+		err = layers.Merge(ctx, answer.view.Layers, "", add)
 	} else {
 		err = answer.changes.Each(ctx, func(key string, layer *reader.Snapshot, item *model.PublishedItem) {
 			if item == nil {

@@ -36,17 +36,26 @@ func (a Adapter) Routes(api *httpapi.API) {
 
 func callerOf(call *httpapi.Call) reader.Caller { return httpreply.CallerOf(call, reader.API) }
 
-// track lists a caller in `sluice instances` with the revisions that it says it runs, which are nil if it does not say.
-// Call it only once a grant has been checked. It returns true of a follower that runs nothing yet. Such a one is to be
-// listed with what it is now given, since it may not ask again.
-func (a Adapter) track(call *httpapi.Call, q reader.Read, have revisions) (starting bool) {
+// track lists a caller in `sluice instances` with the revisions of some layers that it says it runs, if they can be of
+// those. Call it only once a grant has been checked.
+func (a Adapter) track(q reader.Read, names []model.Name, have revisions) {
+	if have == nil || (len(have) != len(names) && !have.none()) {
+		return
+	}
+	running := make([]model.Namespace, len(names))
+	for i, name := range names {
+		running[i].Name = name
+		if !have.none() {
+			running[i].Revision = have[i]
+		}
+	}
+	a.Reader.Runs(q, running)
+}
+
+// isStarting is true of an instance that runs nothing yet. It is to be listed with what it is now given, since it may not ask again.
+func isStarting(call *httpapi.Call, have revisions) bool {
 	if have == nil {
 		return httpreply.Named(call)
 	}
-	layers := make([]model.Namespace, len(q.Layers))
-	for i, name := range q.Layers {
-		layers[i] = model.Namespace{Name: name, Revision: have[i]}
-	}
-	a.Reader.Runs(q, layers)
 	return have.none()
 }

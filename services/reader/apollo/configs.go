@@ -36,25 +36,22 @@ type form func(*reader.View, *configInput) reader.Reply
 
 func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInput) (*httpapi.Written, error) {
 	return func(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
-		s := in.subjectOf(in.AppID, in.Cluster, in.Namespace)
-		q := s.read(call, in.Caller)
-		q.App = s.grantedApp(call.Principal)
+		q := in.read(call, in.stackOf(in.AppID, in.Cluster, in.Namespace))
 		q.Unchanged = func(layers []model.Namespace) bool { return releaseKey(layers) == in.ReleaseKey }
 		v, err := a.Reader.Resolve(ctx, q)
-		name := model.Name{App: s.app, Env: s.envs[0]}
 		if err != nil {
-			return nil, httpapi.Audited(err, model.AuditRecord{Name: name})
+			return nil, httpapi.Audited(err, model.AuditRecord{Name: q.Name()})
 		}
 		defer v.Close()
 		if !v.Exists() {
 			return nil, model.Refuse(events.CodeNotFound, "no_namespace.apollo",
-				"nothing has been published in {namespace} or the layers beneath it", "namespace", model.Cut(name, 200))
+				"nothing has been published in {namespace} or the layers beneath it", "namespace", model.Cut(q.Name(), 200))
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
 		if v.Stale && in.ReleaseKey != "" {
 			return httpreply.NotModified(call, v, "")
 		}
-		a.Reader.Runs(s.read(call, in.Caller), v.Namespaces)
+		a.Reader.Runs(q, v.Chosen)
 		if q.Unchanged(v.Namespaces) {
 			return httpreply.NotModified(call, v, "")
 		}

@@ -4,10 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"time"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
@@ -27,7 +28,7 @@ type notificationsInput struct {
 	Notifications string `query:"notifications"`
 }
 
-// notification has the sum of a namespace's layers' revisions as its id, which grows whichever of them changes.
+// notification is a namespace, and the id of what it holds.
 type notification struct {
 	NamespaceName string `json:"namespaceName"`
 	ID            int64  `json:"notificationId"`
@@ -37,75 +38,86 @@ type notification struct {
 	} `json:"messages"`
 }
 
-// watch is one namespace of a poll. Its layers are the poll's from first up to end.
-type watch struct {
-	subject
-	have       notification
-	first, end int
+// poll is the namespaces that a client watches.
+type poll struct {
+	principal *auth.Principal
+	have      []notification
+	stacks    []layers.Stack
 }
 
-func (w watch) id(layers []model.Namespace) (sum int64) {
-	for _, layer := range layers[w.first:w.end] {
-		sum += layer.Revision
+// idOf is the sum of the revisions that the principal may read, which grows whichever of them changes. Other includes
+// could give the same sum, so the time when they were set is added.
+func (p poll) idOf(sight reader.Sight) (id int64) {
+	for _, layer := range sight.Namespaces {
+		if p.principal.Can(auth.Read, layer.App, layer.Env) {
+			id += layer.Revision
+		}
 	}
-	return sum
+	return id + max(sight.IncludedAt.UnixMilli(), 0)
 }
 
-// moved is false while the namespace does not exist, since a client starts at -1.
-func (w watch) moved(layers []model.Namespace) bool { return w.id(layers) > max(w.have.ID, 0) }
+// moved is false while the namespace does not exist, since a client starts at -1. An id falls if an include is taken away.
+func (p poll) moved(at int, sight reader.Sight) bool { return p.idOf(sight) != max(p.have[at].ID, 0) }
 
-// plan leaves out the layers that the caller may not read. Fetching such a namespace is refused, but a
-// client has one poll for all of its namespaces, and refusing that would leave the others unwatched.
-func (in *notificationsInput) plan(call *httpapi.Call) (q reader.Read, watches []watch, err error) {
+func (p poll) anyMoved(sights []reader.Sight) bool {
+	for at, sight := range sights {
+		if p.moved(at, sight) {
+			return true
+		}
+	}
+	return false
+}
+
+// poll leaves out the namespaces that the caller may not ask for. Fetching one is refused, but a client
+// has one poll for all of its namespaces, and refusing that would leave the others unwatched.
+func (in *notificationsInput) poll(call *httpapi.Call) (p poll, err error) {
 	var asked []notification
 	if json.Unmarshal([]byte(in.Notifications), &asked) != nil || len(asked) == 0 || len(asked) > maxNamespaces {
-		return q, nil, model.RefuseField("notifications", "bad_notifications",
+		return p, model.RefuseField("notifications", "bad_notifications",
 			"must be a JSON list of 1 to {limit} {namespaceName, notificationId}", "limit", maxNamespaces)
 	}
 	if in.AppID == "" {
-		return q, nil, model.RefuseField("appId", "missing_parameter", "is missing")
+		return p, model.RefuseField("appId", "missing_parameter", "is missing")
 	}
-	q = reader.Read{Caller: httpreply.CallerOf(call, reader.Apollo), Wait: pollFor}
+	p.principal = call.Principal
+	var refusal error
 	for _, have := range asked {
-		w := watch{subject: in.subjectOf(in.AppID, in.Cluster, have.NamespaceName), have: have, first: len(q.Layers)}
-		readable, app := w.readable(call.Principal), w.grantedApp(call.Principal)
-		if slices.ContainsFunc(readable, func(layer model.Name) bool { return layer.App == app }) {
-			q.App, q.Layers = app, append(q.Layers, readable...)
-			w.end = len(q.Layers)
-			watches = append(watches, w)
+		q := in.read(call, in.stackOf(in.AppID, in.Cluster, have.NamespaceName))
+		if err := q.CheckApp(); err == nil {
+			p.have, p.stacks = append(p.have, have), append(p.stacks, q.Stack)
+		} else if refusal == nil {
+			refusal = httpapi.Audited(err, model.AuditRecord{Name: q.Name()})
 		}
 	}
-	if len(watches) == 0 {
-		// The reader words the refusal.
-		first := in.subjectOf(in.AppID, in.Cluster, asked[0].NamespaceName)
-		q.App, q.Layers = first.app, first.layers
+	if p.stacks == nil {
+		return p, refusal
 	}
-	q.Unchanged = func(layers []model.Namespace) bool {
-		return !slices.ContainsFunc(watches, func(w watch) bool { return w.moved(layers) })
-	}
-	return q, watches, nil
+	return p, nil
 }
 
 func (a Adapter) notifications(ctx context.Context, call *httpapi.Call, in *notificationsInput) (*httpapi.Written, error) {
-	q, watches, err := in.plan(call)
+	p, err := in.poll(call)
 	if err != nil {
 		return nil, err
 	}
-	v, err := a.Reader.Await(ctx, q)
+	v, err := a.Reader.Watch(ctx, httpreply.CallerOf(call, reader.Apollo), p.stacks, pollFor, p.anyMoved)
 	if err != nil {
-		return nil, httpapi.Audited(err, model.AuditRecord{Name: model.Name{App: q.App, Env: model.Canonical(in.Env)}})
+		return nil, err
 	}
 	defer v.Close()
 	var news []notification
-	for _, w := range watches {
-		id := w.id(v.Namespaces)
-		if w.moved(v.Namespaces) {
-			n := notification{NamespaceName: w.have.NamespaceName, ID: id}
+	for at, sight := range v.Sights() {
+		id, have := p.idOf(sight), p.have[at]
+		// A stale answer must not take a client back.
+		if p.moved(at, sight) && (!v.Stale || id > have.ID) {
+			n := notification{NamespaceName: have.NamespaceName, ID: id}
 			n.Messages.Details = map[string]int64{in.AppID + "+" + in.Cluster + "+" + n.NamespaceName: id}
 			news = append(news, n)
-		} else if id == w.have.ID {
+		} else if id == have.ID {
 			// A client fetches only every five minutes, so its polls keep it listed.
-			a.Reader.Runs(w.read(call, in.Caller), v.Namespaces[w.first:w.end])
+			if running, err := v.InEffect(ctx, sight); err == nil {
+				a.Reader.Runs(in.read(call, sight.Stack), running)
+			}
 		}
 	}
 	if len(news) == 0 {

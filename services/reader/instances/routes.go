@@ -33,16 +33,16 @@ type cursor struct {
 }
 
 // filter asks for one more than a page, to learn whether there is another.
-func (q ListQuery) filter() (stored.FollowerFilter, error) {
+func (q ListQuery) filter() (stored.Filter, error) {
 	var at cursor
 	err := httpapi.ReadCursor(q.Cursor, &at)
-	return stored.FollowerFilter{AfterName: at.Name, AfterID: at.ID, OnlyBehind: q.Behind, Limit: q.Limit + 1}, err
+	return stored.Filter{AfterName: at.Name, AfterID: at.ID, OnlyBehind: q.Behind, Limit: q.Limit + 1}, err
 }
 
-func pageOf[T any](followers []stored.Follower, limit int, show func(events.Instance, stored.Follower) T) events.Page[T] {
+func pageOf[T any](listed []stored.Listed, limit int, show func(events.Instance, stored.Listed) T) events.Page[T] {
 	page := httpapi.NewPage[T]()
-	followers, page.NextCursor = httpapi.CutPage(followers, limit, func(f stored.Follower) any { return cursor{f.Name, f.ID} })
-	for _, f := range followers {
+	listed, page.NextCursor = httpapi.CutPage(listed, limit, func(f stored.Listed) any { return cursor{f.Name, f.ID} })
+	for _, f := range listed {
 		instance := events.Instance{Name: f.Name, Principal: f.Principal, Client: f.Client, App: f.App, Envs: strings.Split(f.Envs, ",")}
 		page.Items = append(page.Items, show(instance, f))
 	}
@@ -66,8 +66,8 @@ func (t *Tracker) ofNamespace(ctx context.Context, call *httpapi.Call, in *struc
 	if err != nil {
 		return nil, err
 	}
-	found, err := stored.NamespaceFollowers(ctx, t.Store, ns, filter)
-	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Follower) events.NamespaceInstance {
+	found, err := stored.OfNamespace(ctx, t.Store, ns, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Listed) events.NamespaceInstance {
 		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate}
 	})
 	return httpapi.Reply(events.NamespaceInstances{
@@ -89,8 +89,8 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
-	found, err := stored.ImportFollowers(ctx, t.Store, imp, filter)
-	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Follower) events.ImportInstance {
+	found, err := stored.OfImport(ctx, t.Store, imp, filter)
+	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Listed) events.ImportInstance {
 		return events.ImportInstance{Instance: i, PickedUp: f.UpToDate}
 	})
 	return httpapi.Reply(events.ImportInstances{PickedUp: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page}, err)

@@ -25,7 +25,7 @@ const (
 func instanceOf(q reader.Read) stored.Instance {
 	return stored.Instance{
 		Name: cmp.Or(clean(q.Instance, maxName), "?"), Principal: clean(q.Principal.Name, maxPrincipal), Client: clean(q.Client, maxClient),
-		App: clean(q.App, maxApp), Envs: clean(strings.Join(q.Envs, ","), maxEnvs),
+		App: clean(q.Name().App, maxApp), Envs: clean(strings.Join(slices.Concat(q.Envs, q.Clusters), ","), maxEnvs),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store"
 	stored "github.com/sluice/sluice/internal/store/instances"
@@ -45,9 +46,9 @@ func (r *rig) tracker() *Tracker {
 }
 
 func (r *rig) see(t *Tracker, principal, name string, revision int64) {
-	layers := []model.Namespace{{Name: shop, Revision: revision}}
+	running := []model.Namespace{{Name: shop, Revision: revision}}
 	caller := reader.Caller{Principal: &auth.Principal{Name: principal}, Instance: name, Client: reader.API}
-	t.see(instanceOf(reader.Read{Caller: caller, App: shop.App, Envs: []string{shop.Env}}), storable(layers), r.now)
+	t.see(instanceOf(reader.Read{Caller: caller, Stack: layers.Of(shop.App, shop.Env)}), storable(running), r.now)
 }
 
 func (r *rig) pass(t *Tracker, after time.Duration) {
@@ -56,7 +57,7 @@ func (r *rig) pass(t *Tracker, after time.Duration) {
 }
 
 func (r *rig) listed() map[string]int64 {
-	found, err := stored.NamespaceFollowers(r.t.Context(), r.store, model.Namespace{Name: shop}, stored.FollowerFilter{Limit: 20_000})
+	found, err := stored.OfNamespace(r.t.Context(), r.store, model.Namespace{Name: shop}, stored.Filter{Limit: 20_000})
 	require.NoError(r.t, err)
 	require.Len(r.t, found.Page, found.Total)
 	revisions := map[string]int64{}
@@ -150,12 +151,12 @@ func TestOnePrincipalCannotCrowdOutAnother(t *testing.T) {
 func TestNoTextFailsABatch(t *testing.T) {
 	r := newRig(t)
 	tracker, long := r.tracker(), strings.Repeat("名", 5000)
-	layers := []model.Namespace{
+	running := []model.Namespace{
 		{Name: shop}, {Name: shop}, {Name: model.Name{App: long, Env: "prod"}}, {Name: model.Name{App: "shop", Env: "\xff\x00"}},
 	}
 	for _, name := range []string{long, "a\x1b[2J\x00\xff\u202eb", "\n"} {
 		caller := reader.Caller{Principal: &auth.Principal{Name: long}, Instance: name, Client: long}
-		tracker.Runs(reader.Read{Caller: caller, App: long, Envs: []string{long, long}}, layers)
+		tracker.Runs(reader.Read{Caller: caller, Stack: layers.Of(long, long, long)}, running)
 	}
 	r.pass(tracker, 0)
 	require.Equal(t, map[string]int64{strings.Repeat("名", maxName/3): 0, "a[2Jb": 0, "?": 0}, r.listed())

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader"
 )
 
 // writeEnvironment writes a property source for each layer, the winner first. They are not merged,
 // because Spring takes a whole list from the first source that has any of it.
-func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
+func (r Request) writeEnvironment(ctx context.Context, w io.Writer, stack []*reader.Snapshot) error {
 	out := bufio.NewWriter(w) // it keeps its first error, and returns it from every later call
 	label := "null"
 	if r.Label != "" {
@@ -23,10 +24,13 @@ func (r Request) writeEnvironment(ctx context.Context, w io.Writer, layers []*re
 	}
 	fmt.Fprintf(out, `{"name":%s,"profiles":[%s]`, quote(strings.Join(r.Apps, ",")), quote(strings.Join(r.Profiles, ",")))
 	fmt.Fprintf(out, `,"label":%s,"version":null,"state":null,"propertySources":[`, label)
-	for i, layer := range slices.Backward(layers) {
+	for i, layer := range slices.Backward(stack) {
 		fmt.Fprintf(out, `{"name":%s,"source":{`, quote(r.sourceName(layer.Name)))
 		origin, separator := quote(layer.String()), ""
 		err := layer.Items(ctx, "", func(item *model.PublishedItem) bool {
+			if !layers.Delivered(item.Key) {
+				return true
+			}
 			value := quote(item.Value)
 			if r.Form == EnvironmentV2 {
 				value = `{"value":` + value + `,"origin":` + origin + `}`

@@ -13,11 +13,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
-	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
 
 // A nested file is made in memory, so it is bounded.
@@ -26,43 +26,18 @@ const (
 	maxNestedBytes = 8 << 20
 )
 
-// effective visits what Spring would bind. It is Merge, except that a list comes whole from the highest layer
-// that has any of it, whether as elements or as one value.
-func effective(ctx context.Context, layers []*reader.Snapshot, visit func(key, value string) bool) error {
-	owners := map[string]int{}
-	err := snapshot.Merge(ctx, layers, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
-		if list := model.ListOf(item.Key); list != item.Key {
-			owners[list] = max(owners[list], slices.Index(layers, layer))
-		}
-		return true
-	})
-	if err != nil {
-		return err
-	}
-	return snapshot.Merge(ctx, layers, "", func(layer *reader.Snapshot, item *model.PublishedItem) bool {
-		list, at := model.ListOf(item.Key), slices.Index(layers, layer)
-		if owner, isList := owners[list]; isList {
-			if at < owner {
-				return true
-			}
-			owners[list] = at // the list as one value sorts before its elements
-		}
-		return visit(item.Key, item.Value)
-	})
-}
-
-func writeProperties(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
+func writeProperties(ctx context.Context, w io.Writer, stack []*reader.Snapshot) error {
 	out := bufio.NewWriter(w)
 	var writeErr error
-	err := effective(ctx, layers, func(key, value string) bool {
-		writeErr = render.Write(out, render.Properties, []events.ResolvedItem{{Key: key, Value: value}})
+	err := layers.Merge(ctx, stack, "", func(_ *reader.Snapshot, item *model.PublishedItem) bool {
+		writeErr = render.Write(out, render.Properties, []events.ResolvedItem{{Key: item.Key, Value: item.Value}})
 		return writeErr == nil
 	})
 	return cmp.Or(err, writeErr, out.Flush())
 }
 
-func writeJSON(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
-	document, err := nested(ctx, layers)
+func writeJSON(ctx context.Context, w io.Writer, stack []*reader.Snapshot) error {
+	document, err := nested(ctx, stack)
 	if err != nil {
 		return err
 	}
@@ -71,8 +46,8 @@ func writeJSON(ctx context.Context, w io.Writer, layers []*reader.Snapshot) erro
 	return encoder.Encode(document)
 }
 
-func writeYAML(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
-	document, err := nested(ctx, layers)
+func writeYAML(ctx context.Context, w io.Writer, stack []*reader.Snapshot) error {
+	document, err := nested(ctx, stack)
 	if err != nil {
 		return err
 	}
@@ -84,10 +59,11 @@ func writeYAML(ctx context.Context, w io.Writer, layers []*reader.Snapshot) erro
 	return encoder.Close()
 }
 
-func nested(ctx context.Context, layers []*reader.Snapshot) (map[string]any, error) {
+func nested(ctx context.Context, stack []*reader.Snapshot) (map[string]any, error) {
 	var properties []property
 	size, fits := 0, true
-	err := effective(ctx, layers, func(key, value string) bool {
+	err := layers.Merge(ctx, stack, "", func(_ *reader.Snapshot, item *model.PublishedItem) bool {
+		key, value := item.Key, item.Value
 		properties = append(properties, property{key, value})
 		// Each level of nesting costs about as much as a short value.
 		size += len(key) + len(value) + 64*(strings.Count(key, ".")+strings.Count(key, "["))

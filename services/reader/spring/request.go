@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 )
 
 const (
-	// maxLayers bounds the counters that one request reads. It leaves one app room for 31 profiles.
+	// maxLayers bounds the layers of one request, before its apps' includes. It leaves one app room for 31 profiles.
 	maxLayers = 64
 	// maxListBytes bounds a list of names, which the reply repeats.
 	maxListBytes = 1024
@@ -76,10 +77,10 @@ func Parse(segments []string, accept string) (Request, error) {
 	if r.Profiles, err = splitNames("profiles", profiles); err != nil {
 		return r, err
 	}
-	if layers := (len(r.Apps) + 1) * (len(r.Profiles) + 1); layers > maxLayers {
+	if count := (len(r.Apps) + 1) * (len(r.Profiles) + 1); count > maxLayers {
 		return r, model.RefuseField("profiles",
 			"too_many_layers", "with these apps make {count} layers, and the limit is {limit}; name fewer",
-			"count", layers, "limit", maxLayers)
+			"count", count, "limit", maxLayers)
 	}
 	return r, nil
 }
@@ -134,19 +135,19 @@ func (r Request) Envs() []string {
 // Preliminary reports whether this may be the request that Spring's client makes before it knows its profiles.
 // If that one is refused, the application does not start.
 func (r Request) Preliminary() bool {
-	return !r.Form.IsFile() && slices.Equal(r.Profiles, []string{"default"})
+	return !r.Form.IsFile() && slices.Equal(r.Profiles, []string{layers.DefaultEnv})
 }
 
-// Layers is model.Layers for any number of apps: within each env, a later app wins.
-func (r Request) Layers() (layers []model.Name) {
-	apps := r.OwnApps()
-	for _, shared := range model.Layers(model.SharedApp, r.Envs()) {
-		layers = append(layers, shared)
-		for _, app := range apps {
-			if app != model.SharedApp {
-				layers = append(layers, model.Name{App: app, Env: shared.Env})
-			}
-		}
+// Stack returns what the request asks for.
+func (r Request) Stack() layers.Stack { return layers.Stack{Apps: r.OwnApps(), Envs: r.Envs()} }
+
+// Spellings returns the names that the application may have on the Bus, or nil if that is just its one app's.
+func (r Request) Spellings() []string {
+	names := slices.DeleteFunc(slices.Clone(r.Apps), func(app string) bool {
+		return model.Canonical(app) == model.SharedApp || len(app) > model.MaxAppBytes
+	})
+	if len(names) == 0 || (len(names) == 1 && names[0] == model.Canonical(names[0])) {
+		return nil
 	}
-	return layers
+	return names
 }

@@ -43,9 +43,14 @@ func TestBadPathsAreRefused(t *testing.T) {
 	}
 }
 
-func TestLayers(t *testing.T) {
-	require.Equal(t, model.Layers("billing", []string{"prod", "eu"}), parse(t, "Billing/PROD,eu", "").Layers())
-	require.Equal(t, model.Layers("application", []string{"prod"}), parse(t, "application/prod", "").Layers())
-	require.Equal(t, "[application/base a/base b/base application/prod a/prod b/prod]",
-		fmt.Sprint(parse(t, "a,application,b,a/prod", "").Layers()))
+func TestWhatARequestAsksFor(t *testing.T) {
+	for path, want := range map[string]string{
+		"Billing/PROD,eu":        "[application/base billing/base application/prod billing/prod application/eu billing/eu] [Billing]",
+		"billing/prod":           "[application/base billing/base application/prod billing/prod] []",
+		"Application/prod":       "[application/base application/prod] []",
+		"a,application,b,a/prod": "[application/base a/base b/base application/prod a/prod b/prod] [a b a]",
+	} {
+		request := parse(t, path, "")
+		require.Equal(t, want, fmt.Sprint(request.Stack().Candidates(nil), request.Spellings()))
+	}
 }

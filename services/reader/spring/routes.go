@@ -44,13 +44,7 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 		return nil, model.RefuseField("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
 	}
 	caller := httpreply.CallerOf(call, reader.Spring)
-	q := reader.Read{Caller: caller, Envs: request.Envs(), Layers: request.Layers(), AnyEnv: request.Preliminary()}
-	for _, app := range request.OwnApps() {
-		q.App = app
-		if err := q.CheckApp(); err != nil {
-			return nil, err
-		}
-	}
+	q := reader.Read{Caller: caller, Stack: request.Stack(), AnyEnv: request.Preliminary(), Spellings: request.Spellings()}
 	v, err := a.Reader.Resolve(ctx, q)
 	if err != nil {
 		return nil, httpreply.RetryLater(call, err)
@@ -61,15 +55,15 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 		return nil, q.ErrNothingPublished()
 	}
 	if request.Preliminary() {
-		v.RememberIfEmpty()
+		v.Remember()
 	}
 	// Anybody may fetch a file, but who asks for an environment is about to run it.
 	if httpreply.Named(call) || !request.Form.IsFile() {
 		a.Reader.Runs(q, v.Namespaces)
 	}
-	layers := v.Layers
+	stack := v.Layers
 	reply := reader.Reply{ContentType: string(request.Form)}
-	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, layers) }
+	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, stack) }
 	if !request.Form.IsFile() {
 		// A file takes working memory that the cache does not count, so it waits for a turn to be streamed.
 		reply.Variant = fmt.Sprintf("spring %q", request)
@@ -78,14 +72,14 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 }
 
 // Write writes the reply, in which a later layer wins. If it returns an error, what it wrote may be incomplete.
-func (r Request) Write(ctx context.Context, w io.Writer, layers []*reader.Snapshot) error {
+func (r Request) Write(ctx context.Context, w io.Writer, stack []*reader.Snapshot) error {
 	switch r.Form {
 	case Properties:
-		return writeProperties(ctx, w, layers)
+		return writeProperties(ctx, w, stack)
 	case YAML:
-		return writeYAML(ctx, w, layers)
+		return writeYAML(ctx, w, stack)
 	case JSON:
-		return writeJSON(ctx, w, layers)
+		return writeJSON(ctx, w, stack)
 	}
-	return r.writeEnvironment(ctx, w, layers)
+	return r.writeEnvironment(ctx, w, stack)
 }

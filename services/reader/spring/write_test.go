@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader/internal/snapshot"
 )
@@ -20,15 +21,15 @@ import (
 type values = map[string]string
 
 // held returns the first layers of billing in prod: application/base, billing/base, application/prod and billing/prod.
-func held(contents ...values) (layers []*snapshot.Snapshot) {
+func held(contents ...values) (stack []*snapshot.Snapshot) {
 	for i, content := range contents {
 		var items []*snapshot.Item
 		for _, key := range slices.Sorted(maps.Keys(content)) {
 			items = append(items, &snapshot.Item{Item: model.Item{Key: key, Value: content[key]}})
 		}
-		layers = append(layers, snapshot.Of(model.Namespace{Name: model.Layers("billing", []string{"prod"})[i]}, items))
+		stack = append(stack, snapshot.Of(model.Namespace{Name: layers.Of("billing", "prod").Candidates(nil)[i]}, items))
 	}
-	return layers
+	return stack
 }
 
 func written(t *testing.T, path, accept string, layers ...values) string {

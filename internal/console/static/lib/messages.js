@@ -61,3 +61,11 @@ export function columnName(field) {
   };
   return names[field] ?? field;
 }
+
+/**
+ * An effect names keys and values, so none of it is taken for a flag or a command.
+ * @param {Api.Effect} effect
+ */
+export function effectText({ message }) {
+  return message.charAt(0).toUpperCase() + message.slice(1);
+}

@@ -3,7 +3,7 @@ import { call, Code, hasCode, path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { dateTime, t } from "../lib/i18n.js";
 import { go, links, stillHere } from "../lib/links.js";
-import { serverText } from "../lib/messages.js";
+import { effectText, serverText } from "../lib/messages.js";
 import { seen } from "../lib/watch.js";
 import { button } from "../ui/controls.js";
 import { dialog } from "../ui/dialog.js";
@@ -105,9 +105,11 @@ function concluding(done) {
   const waiting = stillHere();
   return (/** @type {Api.Import | Api.Item} */ answer, /** @type {string} */ published) => {
     if ("status" in answer) return waiting() ? go(links.import(answer.id)) : seen("import", answer.id, "PENDING");
-    if (answer.warning)
-      notice(`${published}\n${serverText(answer.warning)}`, { tone: "warn", href: links.import(answer.importId) });
-    else notice(published);
+    const effects = answer.effects ?? [];
+    const said = [published, answer.warning && serverText(answer.warning), ...effects.map(effectText)].filter(Boolean).join("\n");
+    // What the person may not expect stays until it is dismissed.
+    const surprising = answer.warning || effects.some(({ kind }) => kind !== "reaches");
+    notice(said, surprising ? { tone: "warn", href: links.import(answer.importId) } : {});
     if (waiting()) done();
   };
 }

@@ -65,7 +65,8 @@ function cautions(imp) {
     failed > 0 && t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed }),
     codes.includes("descriptions_cleared") && t("Stored descriptions will be cleared."),
     codes.includes("secrets_made_public") && t("Secrets will be made public."),
-    imp.options.force && t("Changes that were made later will be overwritten."),
+    codes.includes("forced") && t("This is forced, so applications may lose their configuration."),
+    imp.options.force && imp.kind !== "retirement" && t("Changes that were made later will be overwritten."),
   ]);
 }
 
@@ -144,6 +145,8 @@ export function importActions(imp, signal) {
     conflicts &&
       parentId &&
       button(t("Overwrite later changes"), () => act(parentId, "rollback", { query: { ...preview, force: true } })),
+    imp.errorCode === "needs_force" &&
+      button(t("Preview going ahead anyway"), () => act(id, "retry", { query: { ...preview, force: true } }), "danger"),
     retryable && button(t("Preview a retry"), () => act(id, "retry", { query: preview })),
     undoable && button(t("Preview a rollback"), () => act(id, "rollback", { query: preview })),
     status === "PREVIEWED" && (changeCount(imp) > 0 || imp.kind === "retirement") && applyButton(imp),

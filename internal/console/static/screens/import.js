@@ -3,7 +3,7 @@ import { call, passing, path } from "../lib/api.js";
 import { fill, h, sleep } from "../lib/dom.js";
 import { dateTime, number, sentences, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
-import { serverText } from "../lib/messages.js";
+import { effectText, serverText } from "../lib/messages.js";
 import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
@@ -147,7 +147,7 @@ function top(imp) {
     imp.counts.total > 0 && t("{n} row|{n} rows", { n: imp.counts.total }),
     request(imp),
     prune && t("Delete keys that the file lacks"),
-    force && t("Overwrite later changes"),
+    force && (imp.warningCodes?.includes("forced") ? t("Forced") : t("Overwrite later changes")),
     onExisting === "skip" && t("Keep the stored value"),
     imp.parentId && h("a", { href: links.import(imp.parentId) }, t("The original import")),
     imp.rolledBackBy && h("a", { href: links.import(imp.rolledBackBy) }, t("Its rollback")),
@@ -164,6 +164,13 @@ function top(imp) {
       h("p", {}, detail, " ", imp.blockedBy && h("a", { href: links.import(imp.blockedBy) }, t("See what it waits for"))),
     ],
   };
+}
+
+/** @param {Api.Import} imp */
+function effectsCard({ effects }) {
+  if (!effects) return undefined;
+  const title = h("h2", {}, t("What applications will receive"));
+  return h("section", { class: "card", id: "effects" }, title, bullets(effects.map(effectText)));
 }
 
 /** @param {Visit} visit */
@@ -194,6 +201,7 @@ export async function importScreen({ params: [id], signal }) {
       below,
       imp.status === "PROPOSED" && imp.errorMessage && callout("warn", serverText(imp.errorMessage)),
       imp.warnings.length > 0 && callout("warn", bullets(imp.warnings.map(serverText))),
+      effectsCard(imp),
       published(imp.status) && changeCount(imp) > 0 && pickUpCard(imp, signal),
       (imp.counts.failed > 0 || imp.errors.length > 0) && errorsCard(imp, signal),
       changeCount(imp) + imp.counts.notApplied > 0 && changesCard(imp, signal),

@@ -79,6 +79,7 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	if err != nil {
 		return err
 	}
+	links := links{filled: map[string]bool{}, overrides: map[string]override{}}
 	for _, f := range namespaces {
 		n, _ := parseName(f.Name())
 		name := model.Name{App: known.appOf(n, r), Env: envOf(cmp.Or(model.Canonical(f.Folder()), r.Env), n.cluster)}
@@ -86,11 +87,18 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 			r.Skip(reading.SkippedElsewhere, f.Path+" ("+name.String()+")")
 			continue
 		}
-		if err := readNamespace(ctx, f, n, name, false, r); err != nil {
+		keys, err := readNamespace(ctx, f, n, name, false, r)
+		if err != nil {
 			return err
 		}
+		if keys > 0 {
+			links.filled[name.App] = true
+		}
+		if keys > 0 && known.isLinked(n) {
+			links.overrides[name.App] = override{n.name, f.Path}
+		}
 	}
-	return nil
+	return links.emit(r)
 }
 
 func readSingle(ctx context.Context, f archive.File, r *reading.Reading) error {
@@ -114,7 +122,8 @@ func readSingle(ctx context.Context, f archive.File, r *reading.Reading) error {
 	if !found {
 		r.WarnOnce(reading.ApolloNamespace, "namespace", n.name, "app", name.App+"."+n.name)
 	}
-	return readNamespace(ctx, f, n, name, !named, r)
+	_, err := readNamespace(ctx, f, n, name, !named, r)
+	return err
 }
 
 func envOf(env, cluster string) string {

@@ -33,17 +33,18 @@ func IsItem(fields map[string]json.RawMessage) bool {
 	return fields["key"] != nil && marked
 }
 
-// readNamespace yields one file's keys. A name does not tell the version that wrote it, so the content does.
+// readNamespace yields one file's keys, and counts them. A name does not tell the version that wrote it, so the content does.
 // Only a file that was exported by itself may be from Apollo 1.6.
-func readNamespace(ctx context.Context, f archive.File, n namespace, name model.Name, alone bool, r *reading.Reading) error {
+func readNamespace(
+	ctx context.Context, f archive.File, n namespace, name model.Name, alone bool, r *reading.Reading,
+) (keys int, err error) {
 	if err := ctx.Err(); err != nil {
-		return err
+		return 0, err
 	}
 	text, err := r.Text(f)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	keys := 0
 	emit := func(it item, line int) error {
 		if it.Key == "" { // a comment or a blank line
 			return nil
@@ -66,14 +67,14 @@ func readNamespace(ctx context.Context, f archive.File, n namespace, name model.
 		err = readProperties(f.Path, text, r, emit)
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if keys == 0 {
 		r.Skip(reading.SkippedEmpty, f.Path)
 	} else {
 		r.Map(f.Path, name.String())
 	}
-	return nil
+	return keys, nil
 }
 
 // document returns the one item of a namespace that is a document. Before 2.0 the file is the document itself.

@@ -27,6 +27,7 @@ const (
 	NacosNoEnv
 	ApolloNamespace
 	ApolloPrivate
+	ApolloLinked
 	ApolloWorkingCopy
 	ConsulFlags
 	SkippedElsewhere

@@ -35,6 +35,8 @@ type Snapshot struct {
 	mu sync.Mutex
 	// holdsSecret is nil until somebody asks.
 	holdsSecret *bool
+	// lists is nil until somebody asks.
+	lists map[string]bool
 }
 
 // Of returns a snapshot that holds items, which are in key order.
@@ -98,6 +100,31 @@ func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
 		s.holdsSecret = &holds
 	}
 	return *s.holdsSecret, nil
+}
+
+// Lists returns the names of the lists of which the snapshot has an element. The map must not be changed.
+func (s *Snapshot) Lists(ctx context.Context) (map[string]bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lists != nil {
+		return s.lists, nil
+	}
+	lists := map[string]bool{}
+	note := func(item *model.Item) {
+		if list := model.ListOf(item.Key); list != item.Key && !item.Deleted {
+			lists[list] = true
+		}
+	}
+	for _, item := range s.items {
+		note(&item.Item)
+	}
+	if !s.InMemory() {
+		if err := s.store.EachKey(ctx, s.Namespace, store.AllKeys, note); err != nil {
+			return nil, err
+		}
+	}
+	s.lists = lists
+	return lists, nil
 }
 
 func search(items []*Item, key string) (at int, found bool) {

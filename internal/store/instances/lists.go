@@ -8,26 +8,26 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 )
 
-// Follower is an instance in a list.
-type Follower struct {
+// Listed is an instance in a list.
+type Listed struct {
 	Instance
 	ID string
 	// Revision is what it runs of the namespace. It means nothing in an import's list.
 	Revision int64
-	// UpToDate is true if it runs the namespace's published revision, or has all of the import.
+	// UpToDate is true if it runs the published revision of each of its layers, or has all of the import.
 	UpToDate bool
 }
 
-// FollowerFilter picks a page of followers, which are in the order of their names and ids.
-type FollowerFilter struct {
+// Filter picks a page of instances, which are in the order of their names and ids.
+type Filter struct {
 	AfterName, AfterID string
 	OnlyBehind         bool
 	Limit              int
 }
 
-// Followers is a page of followers. Its counts are of all of them.
-type Followers struct {
-	Page            []Follower
+// List is a page of instances. Its counts are of all of them.
+type List struct {
+	Page            []Listed
 	Total, UpToDate int
 }
 
@@ -37,24 +37,23 @@ const (
 	trackerIsAlive  = "i.tracker IN (SELECT id FROM trackers WHERE seen_at > {now} - ?)"
 )
 
-// NamespaceFollowers lists the instances that follow a namespace, by itself or as a layer.
-func NamespaceFollowers(ctx context.Context, s *store.Store, ns model.Namespace, f FollowerFilter) (Followers, error) {
-	published := []int64{ns.Revision}
-	if ns.Revision == 0 {
-		lost, err := s.LostRevision(ctx)
-		if err != nil {
-			return Followers{}, err
-		}
-		published = append(published, lost)
+// OfNamespace lists the instances that follow a namespace, by itself or as a layer.
+func OfNamespace(ctx context.Context, s *store.Store, ns model.Namespace, f Filter) (List, error) {
+	lost, err := s.LostRevision(ctx)
+	if err != nil {
+		return List{}, err
 	}
-	all := db.SQL("SELECT " + instanceColumns + ", MAX(i.revision) revision, ")
-	all.Add("MAX(i.revision) IN (" + db.Numbers(published) + ") up_to_date")
+	// Each process has heard of all of an instance's layers together, so they are judged together.
+	all := db.SQL("SELECT "+instanceColumns+`, MAX(i.revision) revision, MAX(NOT EXISTS (
+		SELECT 1 FROM instances o LEFT JOIN namespaces n ON n.app = o.app AND n.env = o.env AND n.revision > 0
+		WHERE o.tracker = i.tracker AND o.id = i.id
+		AND o.revision NOT IN (COALESCE(n.revision, 0), COALESCE(n.revision, ?)))) up_to_date`, lost)
 	all.Add(" FROM instances i WHERE i.app = ? AND i.env = ? AND "+trackerIsAlive, ns.App, ns.Env, TrackerTTL.Milliseconds())
-	return followers(ctx, s, all.Add(" GROUP BY "+instanceColumns), f)
+	return list(ctx, s, all.Add(" GROUP BY "+instanceColumns), f)
 }
 
-// ImportFollowers lists the instances that follow a namespace that an import has changed.
-func ImportFollowers(ctx context.Context, s *store.Store, imp *model.Import, f FollowerFilter) (Followers, error) {
+// OfImport lists the instances that follow a namespace that an import has changed.
+func OfImport(ctx context.Context, s *store.Store, imp *model.Import, f Filter) (List, error) {
 	// A revision that does not exist is from before a restore, and says nothing of this import.
 	all := db.SQL(`SELECT `+instanceColumns+`, 0 revision, MIN(i.has_it) up_to_date FROM (
 		SELECT `+instanceColumns+`, MAX(runs.rev IS NOT NULL AND i.revision > m.base) has_it
@@ -65,10 +64,10 @@ func ImportFollowers(ctx context.Context, s *store.Store, imp *model.Import, f F
 		LEFT JOIN revisions runs ON runs.ns = m.ns AND runs.rev = i.revision
 		WHERE m.import_seq = ? AND `+trackerIsAlive+` GROUP BY m.ns, `+instanceColumns+`) i
 		GROUP BY `+instanceColumns, imp.ID, imp.Seq, TrackerTTL.Milliseconds())
-	return followers(ctx, s, all, f)
+	return list(ctx, s, all, f)
 }
 
-func followers(ctx context.Context, s *store.Store, all *db.Statement, f FollowerFilter) (found Followers, err error) {
+func list(ctx context.Context, s *store.Store, all *db.Statement, f Filter) (found List, err error) {
 	from := " FROM (" + all.Text() + ") i"
 	err = s.DB.Row(ctx, "SELECT COUNT(*), COALESCE(SUM(up_to_date), 0)"+from, all.Args...).Scan(&found.Total, &found.UpToDate)
 	if err != nil || found.Total == 0 {
@@ -78,8 +77,15 @@ func followers(ctx context.Context, s *store.Store, all *db.Statement, f Followe
 	q.Add(" WHERE (name > ? OR (name = ? AND id > ?))", f.AfterName, f.AfterName, f.AfterID)
 	q.AddIf(f.OnlyBehind, " AND NOT up_to_date")
 	q.Add(" ORDER BY name, id LIMIT ?", f.Limit)
-	found.Page, err = db.List(ctx, s.DB.Conn, func(i *Follower) []any {
+	found.Page, err = db.List(ctx, s.DB.Conn, func(i *Listed) []any {
 		return []any{&i.Name, &i.ID, &i.Principal, &i.Client, &i.App, &i.Envs, &i.Revision, &i.UpToDate}
 	}, q.Text(), q.Args...)
 	return found, err
+}
+
+// Principals lists whose instances follow a namespace.
+func Principals(ctx context.Context, s *store.Store, name model.Name) ([]string, error) {
+	return db.List(ctx, s.DB.Conn, db.Scalar[string],
+		"SELECT DISTINCT i.principal FROM instances i WHERE i.app = ? AND i.env = ? AND "+trackerIsAlive,
+		name.App, name.Env, TrackerTTL.Milliseconds())
 }
