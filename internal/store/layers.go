@@ -10,12 +10,35 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 )
 
-// Includes returns what every app includes, as published. It costs one step in an index for each app that has a base.
-func (s *Store) Includes(ctx context.Context) (layers.Includes, error) {
-	return includes(ctx, s.DB.Conn)
+// knownIncludes is what apps included when their bases' revisions had a certain sum.
+type knownIncludes struct {
+	sum      int64
+	includes layers.Includes
 }
 
-func includes(ctx context.Context, c db.Conn) (layers.Includes, error) {
+// Includes returns what every app includes, as published. The map must not be changed.
+func (s *Store) Includes(ctx context.Context) (layers.Includes, error) {
+	return s.includesOn(ctx, s.DB.Conn)
+}
+
+// includesOn reads the includes again only if some base has moved, since that costs a step in an index for each app.
+func (s *Store) includesOn(ctx context.Context, c db.Conn) (layers.Includes, error) {
+	// The remainder keeps the 15-digit revisions of a recovery from overflowing the sum.
+	sum, err := db.Value[int64](ctx, c, "SELECT COALESCE(SUM(revision % 1000000007), 0) FROM namespaces WHERE env = ?", model.BaseEnv)
+	if err != nil {
+		return nil, err
+	}
+	if known := s.includes.Load(); known != nil && known.sum == sum {
+		return known.includes, nil
+	}
+	includes, err := readIncludes(ctx, c)
+	if err == nil {
+		s.includes.Store(&knownIncludes{sum, includes})
+	}
+	return includes, err
+}
+
+func readIncludes(ctx context.Context, c db.Conn) (layers.Includes, error) {
 	type row struct {
 		app  string
 		item model.Item
@@ -40,7 +63,7 @@ func (t *tx) reachHasMoved(ctx context.Context, imp *model.Import) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	now, err := includes(ctx, t.Conn)
+	now, err := t.store.includesOn(ctx, t.Conn)
 	return now.Fingerprint(namespaces) != imp.Reach, err
 }
 

@@ -61,19 +61,20 @@ func (s *Store) Latest(ctx context.Context, name model.Name) (model.Namespace, e
 
 // EachNamespace visits the published namespaces, in name order: all, or with app set, that app's.
 func (s *Store) EachNamespace(ctx context.Context, app string, visit func(model.Namespace) error) error {
+	const pageSize = 1000
 	for after := (model.Name{App: app}); ; {
-		page, err := s.Namespaces(ctx, after, 1000)
-		if err != nil || len(page) == 0 {
+		page, err := s.namespacesOf(ctx, app, after, pageSize)
+		if err != nil {
 			return err
 		}
 		for _, ns := range page {
-			if app != "" && ns.App != app {
-				return nil
-			}
 			if err := visit(ns); err != nil {
 				return err
 			}
 			after = ns.Name
+		}
+		if len(page) < pageSize {
+			return nil
 		}
 	}
 }
@@ -81,9 +82,14 @@ func (s *Store) EachNamespace(ctx context.Context, app string, visit func(model.
 // Namespaces lists published namespaces in name order, starting after a name.
 // One call reads every counter from the same instant.
 func (s *Store) Namespaces(ctx context.Context, after model.Name, limit int) ([]model.Namespace, error) {
-	return db.List(ctx, s.DB.Conn, NamespaceFields,
-		selectNamespaces+"WHERE revision > 0 AND app >= ? AND (app > ? OR env > ?) ORDER BY app, env LIMIT ?",
-		after.App, after.App, after.Env, limit)
+	return s.namespacesOf(ctx, "", after, limit)
+}
+
+func (s *Store) namespacesOf(ctx context.Context, app string, after model.Name, limit int) ([]model.Namespace, error) {
+	q := db.SQL(selectNamespaces+"WHERE revision > 0 AND app >= ? AND (app > ? OR env > ?)", after.App, after.App, after.Env)
+	q.AddIf(app != "", " AND app = ?", app)
+	q.Add(" ORDER BY app, env LIMIT ?", limit)
+	return db.List(ctx, s.DB.Conn, NamespaceFields, q.Text(), q.Args...)
 }
 
 // EnsureNamespaces returns the named namespaces, creating those that are missing

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	_ "modernc.org/sqlite" // registers the "sqlite" driver
@@ -28,6 +29,7 @@ type Store struct {
 	reporter Reporter
 	log      *slog.Logger
 	metrics  *metrics
+	includes atomic.Pointer[knownIncludes]
 }
 
 // New returns the store in a database, which Close closes.

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/policy"
@@ -45,6 +46,7 @@ var (
 type editing struct {
 	Edit
 	policy    policy.Policy
+	includes  layers.Includes
 	gate      policy.Gate
 	table     *plan.Table
 	namespace model.Namespace
@@ -57,9 +59,10 @@ type editing struct {
 // goes first, it returns a *model.QueueError, has done nothing, and may be called again.
 func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error) {
 	e := &editing{Edit: edit, policy: s.Policy()}
-	if e.gate, err = s.Gate(ctx, e.policy, e.Operator, []model.Namespace{{Name: e.Change.Name}}); err != nil {
+	if e.includes, err = s.Store.Includes(ctx); err != nil {
 		return edited, err
 	}
+	e.gate = e.policy.Gate(e.Operator, []model.Namespace{{Name: e.Change.Name}}, e.includes)
 	if len(e.gate.Barred) > 0 {
 		return edited, Barred(e.Operator.Name, e.Change.Name)
 	}
@@ -80,7 +83,7 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error
 	switch {
 	case err == nil:
 		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
-		edited.Effects, _ = s.Judge.Effects(ctx, e.table) // the edit has been published, so a failure costs only these
+		edited.Effects, _ = s.Judge.Effects(ctx, e.table, e.includes) // the edit has been published, so a failure costs only these
 	case errors.Is(err, errUnchanged):
 		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
 	case errors.Is(err, errNeedsApproval):
@@ -196,7 +199,7 @@ func (s *Service) proposeEdit(ctx context.Context, e *editing) error {
 		Result: resultOf(e.table), Batches: file.Batches, Members: []model.Member{{Namespace: e.namespace, Named: true}},
 		Protected: []model.Namespace{e.namespace}, Needed: e.gate.Approvals,
 	}
-	if proposed.Effects, err = s.Judge.Effects(ctx, e.table); err != nil {
+	if proposed.Effects, err = s.Judge.Effects(ctx, e.table, e.includes); err != nil {
 		return err
 	}
 	proposed.Plan, e.Import.Input = key, source.Input(source.ProposedEdit(key))

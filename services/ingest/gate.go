@@ -98,7 +98,11 @@ func (a *attempt) explain(ctx context.Context, table *plan.Table, file *batch.Fi
 	if err != nil || (!a.imp.Options.DryRun && len(gate.Protected) == 0) {
 		return nil, err
 	}
-	effects, err := a.Judge.Effects(ctx, table)
+	includes, err := a.Store.Includes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	effects, err := a.Judge.Effects(ctx, table, includes)
 	if a.imp.Options.DryRun && len(gate.Protected) > 0 {
 		table.Warn("needs_approval", "{namespace} is protected, so this change needs approval", "namespace", gate.Protected[0].Name)
 	}

@@ -32,7 +32,7 @@ func TestAPreviewAndAnEditSayWhatApplicationsWillReceive(t *testing.T) {
 	t.Parallel()
 	n := site(t)
 	n.Import("app,env,key,value\napplication,base,pool.size,10\n", events.ImportOptions{})
-	preview := n.Import("app,env,key,value\napplication,base,pool.size,<b>11\n", events.ImportOptions{DryRun: true})
+	preview := n.Import("app,env,key,value\napplication,base,pool.size,11\n", events.ImportOptions{DryRun: true})
 	p := signIn(t, n, admin)
 	p.open("#/imports/" + preview.ID)
 	p.sees("What applications will receive", "The change to pool.size in application/base is hidden by a higher layer: billing/")
@@ -43,6 +43,7 @@ func TestAPreviewAndAnEditSayWhatApplicationsWillReceive(t *testing.T) {
 	p.sees("billing/prod would be retired while followed")
 	p.click("Preview going ahead anyway")
 	p.sees("This is forced, although", `it comes from a lower layer: application/base, where it is "10"`)
+	p.look("effects")
 
 	p.open("#/configs/billing/prod")
 	p.clickIn("pool.size", "Delete")

@@ -27,7 +27,7 @@ type survey struct {
 	Judge
 	// changed has the groups that write.
 	changed map[model.Name]*plan.Group
-	// published has every namespace, or is nil if they have not been listed.
+	// published has the namespaces of every app concerned, or is nil if they have not been listed.
 	published map[model.Name]model.Namespace
 	sets      map[model.Name]*keySet
 	// before has changed namespaces as they are stored.
@@ -50,8 +50,9 @@ type effectID struct {
 	key      string
 }
 
-// Effects returns what a compared table means for applications. It gives a preview that changes the shared app a warning too.
-func (j Judge) Effects(ctx context.Context, table *plan.Table) ([]model.Effect, error) {
+// Effects returns what a compared table means for applications, given what apps included before it.
+// It gives a preview that changes the shared app a warning too.
+func (j Judge) Effects(ctx context.Context, table *plan.Table, includes layers.Includes) ([]model.Effect, error) {
 	s := &survey{
 		Judge: j, changed: map[model.Name]*plan.Group{}, sets: map[model.Name]*keySet{}, before: map[model.Name]*keySet{},
 		byID: map[effectID]*model.Effect{}, named: map[effectID]map[model.Name]bool{}, counts: map[events.EffectKind]int{},
@@ -63,10 +64,6 @@ func (j Judge) Effects(ctx context.Context, table *plan.Table) ([]model.Effect, 
 	}
 	if len(s.changed) == 0 {
 		return nil, nil
-	}
-	includes, err := j.Store.Includes(ctx)
-	if err != nil {
-		return nil, err
 	}
 	readers, err := s.readers(ctx, FootprintOf(table, false).includesAfter(includes))
 	if err != nil {

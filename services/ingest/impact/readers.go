@@ -18,25 +18,11 @@ type reader struct {
 
 // readers returns, in name order, the apps and envs that may read what the survey's plan changes.
 func (s *survey) readers(ctx context.Context, includes layers.Includes) ([]reader, error) {
-	var names []model.Name
-	wide, viaDefault := false, false
-	for name := range s.changed {
-		reach := includes.Reach(name)
-		names = append(names, name)
-		wide = wide || reach.Shared || reach.EveryEnv() || len(reach.Apps) > 1
-		viaDefault = viaDefault || name.Env == layers.DefaultEnv
+	if err := s.listPublished(ctx, includes); err != nil {
+		return nil, err
 	}
-	// Most changes reach only the namespaces that they name, and so need no list of the others.
-	if wide {
-		s.published = map[model.Name]model.Namespace{}
-		err := s.Store.EachNamespace(ctx, "", func(ns model.Namespace) error {
-			s.published[ns.Name], names = ns, append(names, ns.Name)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(s.changed)), maps.Keys(s.published))
+	viaDefault := slices.ContainsFunc(names[:len(s.changed)], func(name model.Name) bool { return name.Env == layers.DefaultEnv })
 	envsOf := map[string][]string{}
 	for _, name := range names {
 		envsOf[name.App] = append(envsOf[name.App], name.Env)
@@ -53,6 +39,37 @@ func (s *survey) readers(ctx context.Context, includes layers.Includes) ([]reade
 		}
 	}
 	return readers, nil
+}
+
+// maxAppsListed is how many apps' namespaces are listed one app at a time. For more, all are listed.
+const maxAppsListed = 20
+
+// listPublished lists the namespaces of the apps that the plan reaches, and of those that they include.
+// Most changes reach only the namespaces that they name, and need no list.
+func (s *survey) listPublished(ctx context.Context, includes layers.Includes) error {
+	apps, wide, all := map[string]bool{}, false, false
+	for name := range s.changed {
+		reach := includes.Reach(name)
+		wide, all = wide || reach.Shared || reach.EveryEnv() || len(reach.Apps) > 1, all || reach.Shared
+		for _, app := range reach.Apps {
+			for _, base := range layers.Of(app, model.BaseEnv).Candidates(includes) {
+				apps[base.App] = true
+			}
+		}
+	}
+	if !wide {
+		return nil
+	}
+	if all || len(apps) > maxAppsListed {
+		apps = map[string]bool{"": true}
+	}
+	s.published = map[model.Name]model.Namespace{}
+	for app := range apps {
+		if err := s.Store.EachNamespace(ctx, app, func(ns model.Namespace) error { s.published[ns.Name] = ns; return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // envsRunIn returns an app's envs, in order. One that has a base can also run in those of the apps that it includes.

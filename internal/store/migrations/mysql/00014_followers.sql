@@ -1,4 +1,4 @@
--- Who has read which stack as an application, and an index by which every app's base is found.
+-- Who has read which stack as an application, and an index that tells whether any app's base has changed.
 
 -- +goose Up
 CREATE TABLE IF NOT EXISTS followers (
@@ -13,7 +13,7 @@ CREATE TABLE IF NOT EXISTS followers (
 
 SET @statement = IF(EXISTS (SELECT 1 FROM information_schema.statistics
     WHERE table_schema = DATABASE() AND table_name = 'namespaces' AND index_name = 'namespaces_by_env'),
-  'DO 0', 'CREATE INDEX namespaces_by_env ON namespaces (env)');
+  'DO 0', 'CREATE INDEX namespaces_by_env ON namespaces (env, revision)');
 PREPARE statement FROM @statement;
 EXECUTE statement;
 DEALLOCATE PREPARE statement;

@@ -1,4 +1,4 @@
--- Who has read which stack as an application, and an index by which every app's base is found.
+-- Who has read which stack as an application, and an index that tells whether any app's base has changed.
 
 -- +goose Up
 CREATE TABLE IF NOT EXISTS followers (
@@ -11,4 +11,4 @@ CREATE TABLE IF NOT EXISTS followers (
   PRIMARY KEY (principal, id)
 ) WITHOUT ROWID;
 
-CREATE INDEX IF NOT EXISTS namespaces_by_env ON namespaces (env);
+CREATE INDEX IF NOT EXISTS namespaces_by_env ON namespaces (env, revision);
