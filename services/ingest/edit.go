@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/layers"
@@ -83,7 +84,7 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error
 	switch {
 	case err == nil:
 		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
-		edited.Effects, _ = s.Judge.Effects(ctx, e.table, e.includes) // the edit has been published, so a failure costs only these
+		edited.Effects = s.effectsOfEdit(ctx, e)
 	case errors.Is(err, errUnchanged):
 		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
 	case errors.Is(err, errNeedsApproval):
@@ -117,6 +118,15 @@ func (s *Service) heedEdit(ctx context.Context, e *editing, f *impact.Footprint)
 	}
 	e.judged, e.forced = true, warning
 	return err
+}
+
+// effectsOfEdit returns none for a published edit that only reaches the app and env which it names, as most do.
+func (s *Service) effectsOfEdit(ctx context.Context, e *editing) []model.Effect {
+	effects, _ := s.Judge.Effects(ctx, e.table, e.includes) // the edit has been published, so a failure costs only these
+	if len(effects) == 1 && slices.Equal(effects[0].Names, []model.Name{e.Change.Name}) {
+		return nil
+	}
+	return effects
 }
 
 // validate makes a table of one change, by the same checks as a file's.

@@ -67,6 +67,22 @@ func TestACacheOfLayersSwapsThemTogether(t *testing.T) {
 	})
 }
 
+func TestACacheHeedsTheEventsOfWhatItsAppIncludes(t *testing.T) {
+	r := start(t)
+	r.Import(header+"mysql,base,host,first\nredis,base,host,redis\nshop,base,sluice.include,mysql\nshop,prod,a,1\n", options{})
+	cache := client.NewCache(r.Admin, client.CacheConfig{App: "shop", Env: "prod", Layers: true})
+	require.NoError(t, cache.Refresh(r.ctx))
+	for _, c := range [][5]string{
+		{"mysql", "prod", "host", "a new layer", "a new layer"},
+		{"shop", "base", "sluice.include", "redis", "redis"},
+		{"redis", "base", "host", "last", "last"},
+	} {
+		changed := events.NamespaceRef{App: c[0], Env: c[1], Revision: r.set(c[0], c[1], c[2], c[3]).Version}
+		require.NoError(t, cache.Apply(r.ctx, events.ConfigChanged{NamespaceRef: changed}))
+		require.Equal(t, c[4], valueIn(cache, "host"))
+	}
+}
+
 func TestACacheFetchesOnlyChanges(t *testing.T) {
 	r := start(t)
 	r.Import(header+manyRows("shop", 500, "v"), options{})

@@ -83,7 +83,7 @@ func TestEffectsNameOnlyWhatTheirReaderMayRead(t *testing.T) {
 func TestAnEditAndAProposalHaveEffects(t *testing.T) {
 	r := start(t, protected, func(s *settings.Settings) { s.Protect = s.Protect[:1] })
 	r.publishApproved(strings.TrimPrefix(effectLayers, header))
-	r.set("shop", "dev", "pool", "9")
+	require.Nil(t, r.set("shop", "dev", "pool", "9").Effects)
 	deleted := must(r.Admin.Delete(r.ctx, "shop", "dev", "pool", client.AnyVersion))(t)
 	require.Contains(t, messagesOf(*deleted.Effects), `without pool in shop/dev, it comes from a lower layer: shop/base, where it is "5"`)
 

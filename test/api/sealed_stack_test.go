@@ -72,7 +72,7 @@ func placesWithSecrets(t *testing.T, key string, afterStart func()) (places []st
 		s.MySQLDSN, s.BlobURL, s.Secrets.Key = mysql.DSN(), "file://"+blobs, key
 	})
 	afterStart()
-	w.Import(header+"shop,prod,db.password,"+mark+"last\n", options{})
+	w.Import(header+"shop,prod,db.password,"+mark+"last\n", options{Force: true})
 	w.publish(bus.ImportRequested, erp, "not an event: "+mark, message.Metadata{"note": mark})
 	task := must(w.Admin.StartExport(w.ctx, events.ExportRequest{ReportCode: "CONFIG_CHANGES", Format: "xlsx", Reveal: true}))(t)
 	var file bytes.Buffer

@@ -74,7 +74,9 @@ func (w *secretWalk) earlier(statuses ...events.Status) string {
 // step does one thing as one principal. Many are refused, which is part of the test.
 func (w *secretWalk) step() {
 	token, env := w.one(nodetest.AdminToken, "writer"), w.one(walkedEnvs...)
-	c, followUp := w.As(token), client.FollowUp{Partial: w.IntN(2) == 0, DryRun: w.IntN(3) == 0, Force: w.IntN(2) == 0}
+	// Principals without the reveal grant follow these namespaces, so a first secret must be forced.
+	c := w.As(token).WithForce(true)
+	followUp := client.FollowUp{Partial: w.IntN(2) == 0, DryRun: w.IntN(3) == 0, Force: w.IntN(2) == 0}
 	action := w.one("import", "import", "import", "event", "set", "set", "delete", "retry", "retry", "rollback",
 		"apply", "cancel", "promote", "restore", "replace")
 	// A preview soon goes stale.
@@ -86,7 +88,10 @@ func (w *secretWalk) step() {
 	var err error
 	switch action {
 	case "import":
-		imp, err = c.Import(w.ctx, upload(w.file(env), options{Partial: followUp.Partial, DryRun: followUp.DryRun, Prune: w.IntN(6) == 0}))
+		file := w.file(env)
+		imp, err = c.Import(w.ctx, upload(file, options{
+			Partial: followUp.Partial, DryRun: followUp.DryRun, Prune: w.IntN(6) == 0, Force: true,
+		}))
 	case "event":
 		imp = w.event(env)
 	case "set":
@@ -138,7 +143,8 @@ func (w *secretWalk) file(env string) string {
 func (w *secretWalk) event(env string) (imp *events.Import) {
 	key, value, flag := w.row(env)
 	id := strconv.Itoa(w.values)
-	w.request("walker", id, fmt.Sprintf(`{"items":[{"app":"shop","env":%q,"key":%q,"value":%q,"secret":%q}]}`, env, key, value, flag))
+	w.request("walker", id,
+		fmt.Sprintf(`{"force":true,"items":[{"app":"shop","env":%q,"key":%q,"value":%q,"secret":%q}]}`, env, key, value, flag))
 	wait.Until(w.t, "the event is accepted", func() bool {
 		imp = &must(w.Admin.Imports(w.ctx, client.ImportQuery{Paging: client.Paging{Limit: 1}}))(w.t).Items[0]
 		return imp.Request != nil && imp.Request.ID == id

@@ -78,7 +78,7 @@ var bugs = map[string]struct {
 	},
 	"stale-approval": {
 		"services/ingest/gate.go",
-		"if moved > 0 || err != nil {", "if err != nil {",
+		"if moved.Count > 0 || err != nil {", "if err != nil {",
 		"terminate ingest", history.Approved,
 	},
 }

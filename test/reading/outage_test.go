@@ -30,12 +30,13 @@ func TestAReaderOutlastsItsDatabase(t *testing.T) {
 		imp := nodetest.Settle(t, writer)(writer.Import(t.Context(), file))
 		require.Equal(t, events.Success, imp.Status)
 	}
-	publish("application,base,a,1\nshop,prod,b,1\nshop,prod,db.password,hunter2\nunread,prod,a,1\n")
+	publish("application,base,a,1\nshop,prod,b,1\nshop,prod,db.password,hunter2\nunread,prod,a,1\n" +
+		"mysql,prod,host,db1\nbilling,base,sluice.include,mysql\n")
 	resolved := r.get(admin, "/resolved/shop/prod")
 	// The reader comes to hold only one half of this import.
 	publish("application,base,a,2\nshop,prod,b,2\n")
 	held := map[string]answer{"/resolved/shop/prod": resolved}
-	for _, path := range []string{"/configs/application/base", "/configs/application/base/items/a"} {
+	for _, path := range []string{"/configs/application/base", "/configs/application/base/items/a", "/resolved/billing/prod"} {
 		held[path] = r.get(admin, path)
 	}
 	goClient, err := client.New(r.url, admin)

@@ -170,7 +170,7 @@ function top(imp) {
 function effectsCard({ effects }) {
   if (!effects) return undefined;
   const title = h("h2", {}, t("What applications will receive"));
-  return h("section", { class: "card", id: "effects" }, title, bullets(effects.map(effectText)));
+  return h("section", { class: "card", id: "effects" }, h("div", "toolbar", title), bullets(effects.map(effectText)));
 }
 
 /** @param {Visit} visit */
