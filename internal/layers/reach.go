@@ -43,11 +43,7 @@ func (in Includes) Fingerprint(namespaces []model.Namespace) string {
 	hash := sha256.New()
 	for _, app := range slices.Sorted(maps.Keys(in)) {
 		// By stating its includes an app also stops seeing the shared app, and a public namespace that it is named after.
-		matters := apps[model.SharedApp] || slices.ContainsFunc(in[app], func(included string) bool { return apps[included] })
-		for at, c := range app {
-			matters = matters || (c == '.' && apps[app[at+1:]])
-		}
-		if matters {
+		if apps[model.SharedApp] || slices.ContainsFunc(slices.Concat(in[app], Publics(app)), func(seen string) bool { return apps[seen] }) {
 			fmt.Fprintf(hash, "%q %q\n", app, in[app])
 		}
 	}
@@ -91,11 +87,17 @@ func (r Reach) meetsApp(pattern string) bool {
 	}
 	// The namespace pay.db falls back on the public db, unless it has keys, as it does if it states its includes.
 	// Which public namespaces pay.* reads, only its deployer knows.
-	for at, c := range pattern {
-		public := pattern[at+1:]
-		if c == '.' && !stated && public != "*" && slices.ContainsFunc(r.Apps, func(app string) bool { return model.Match(public, app) }) {
-			return true
+	return !stated && slices.ContainsFunc(Publics(pattern), func(public string) bool {
+		return public != "*" && slices.ContainsFunc(r.Apps, func(app string) bool { return model.Match(public, app) })
+	})
+}
+
+// Publics returns the public namespaces of Apollo's that an app may be an override of: what follows each dot of its name.
+func Publics(app string) (publics []string) {
+	for at, c := range app {
+		if c == '.' {
+			publics = append(publics, app[at+1:])
 		}
 	}
-	return false
+	return publics
 }

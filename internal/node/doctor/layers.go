@@ -107,8 +107,8 @@ func unlinkedOverrides(n *notes, stored inventory, includes layers.Includes) {
 		if _, stated := includes[ns.App]; stated {
 			continue
 		}
-		for at, c := range ns.App {
-			if public := ns.App[at+1:]; c == '.' && stored.apps[public] {
+		for _, public := range layers.Publics(ns.App) {
+			if stored.apps[public] {
 				unlinked.Add("%s, without the app %s", ns.Name, public)
 			}
 		}

@@ -34,7 +34,8 @@ type Reading struct {
 // New starts on an input.
 func New(opts Options, wording map[Note]Wording, each func(*model.Change) error) *Reading {
 	opts.App, opts.Env = model.Canonical(opts.App), model.Canonical(opts.Env)
-	return &Reading{Options: opts, notes: notes{wording: wording, lists: map[Note]*model.Sample{}, mappings: model.Sample{Most: maxMappings}}, each: each}
+	empty := notes{wording: wording, lists: map[Note]*model.Sample{}, mappings: model.Sample{Most: maxMappings}}
+	return &Reading{Options: opts, notes: empty, each: each}
 }
 
 // Wants reports whether a namespace agrees with the options.
