@@ -13,8 +13,9 @@ help: ## List the targets
 build: ## Build bin/sluice
 	go build -o bin/sluice ./cmd/sluice
 
+# test/api takes longest, and often waits, so it starts first.
 test: ## Run the tests that need only Go
-	go test ./...
+	go test ./test/api ./...
 
 test-short: ## Run those of them that are quick
 	go test -short -vet=off ./internal/... ./pkg/... ./services/...

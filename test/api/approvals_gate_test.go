@@ -171,7 +171,7 @@ func TestAnImportIsStoppedIfAProtectedAppIncludesItMeanwhile(t *testing.T) {
 		s.Protect, s.Import.SendWindow = policy.Protection{{App: "shop", Env: "prod"}}, 1
 	})
 	r.set("mysql", "base", "a", "1")
-	open := must(r.As("ann").Import(r.ctx, upload(header+manyRows("mysql", 25, "v"), options{})))(t)
+	open := must(r.As("ann").Import(r.ctx, upload(header+manyRows("mysql", 20, "v"), options{})))(t)
 	wait.Until(t, "it has passed the gate", func() bool {
 		return must(r.Admin.GetImport(r.ctx, open.ID, 0))(t).Phase == events.PhaseStaging
 	})

@@ -50,7 +50,7 @@ func shared() []string {
 }
 
 // namespaces are those that the first import fills.
-func namespaces() []string { return append(shared(), source) }
+func namespaces() []string { return append(shared(), source, apps[1]+"/"+lockedEnv) }
 
 func split(namespace string) (app, env string) {
 	app, env, _ = strings.Cut(namespace, "/")
@@ -121,6 +121,7 @@ func (r *rig) startTraffic(readers ...*cluster.Process) {
 			first.Rows = append(first.Rows, history.Row{Namespace: ns, Key: fmt.Sprint("k", key), Value: "first"})
 		}
 	}
+	first.Rows = append(first.Rows, history.Row{Namespace: apps[1] + "/" + lockedEnv, Key: "k0.password", Value: canary + "first"})
 	giveUp := time.AfterFunc(*patience, r.stopWriting)
 	id, _ := seeder.upload(&first)
 	require.Equal(r.t, events.Success, seeder.settled(id), "the first import")

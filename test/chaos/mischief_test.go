@@ -11,6 +11,10 @@ import (
 	"github.com/sluice/sluice/test/chaos/history"
 )
 
+// lockedEnv always holds a secret, so the viewer is never served layers that have it. If it were served any, it
+// would follow them, and the next import to give them a secret would rightly be refused.
+const lockedEnv = "locked"
+
 // pry is a reader with no other grant, who looks for a secret's value and then tries to write.
 func (a *actor) pry() bool {
 	api, app, env, name := a.client(token(a.name)), apps[1], envs[a.IntN(len(envs))], a.next()
@@ -18,7 +22,7 @@ func (a *actor) pry() bool {
 	ways := []func(context.Context) (any, error){
 		func(ctx context.Context) (any, error) { return api.Namespace(ctx, app, env, client.Read{}) },
 		func(ctx context.Context) (any, error) { return api.Namespace(ctx, app, env, client.Read{Reveal: true}) },
-		func(ctx context.Context) (any, error) { return api.Resolved(ctx, app, env) },
+		func(ctx context.Context) (any, error) { return api.Resolved(ctx, app, env, lockedEnv) },
 		func(ctx context.Context) (any, error) {
 			return api.History(ctx, app, env, "k0.password", false, client.Paging{})
 		},
