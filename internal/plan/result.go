@@ -70,6 +70,12 @@ func (t *Table) Groups() []*Group {
 	return slices.SortedFunc(maps.Values(t.groups), func(a, b *Group) int { return a.Namespace.Compare(b.Namespace.Name) })
 }
 
+// WritingGroups returns those of the Groups in which a row writes.
+func (t *Table) WritingGroups() []*Group {
+	writes := func(r Row) bool { return r.Outcome.Writes() }
+	return slices.DeleteFunc(t.Groups(), func(g *Group) bool { return !slices.ContainsFunc(g.Rows, writes) })
+}
+
 // each visits the rows in order of namespace and key, and then the strays.
 func (t *Table) each(visit func(*Group, *Row)) {
 	groups := t.Groups()

@@ -89,22 +89,26 @@ func (a *attempt) gateOf(ctx context.Context, file *batch.File, members []model.
 
 // explain finds the effects of a plan that a person will look at: a preview's, or one that needs approval.
 // It makes a preview say if applying it will not publish it at once.
-func (a *attempt) explain(ctx context.Context, table *plan.Table, file *batch.File, members []model.Member) ([]model.Effect, error) {
-	var gate policy.Gate
-	var err error
-	if len(a.policy.Protect) > 0 {
-		gate, _, err = a.gateOf(ctx, file, members)
-	}
-	if err != nil || (!a.imp.Options.DryRun && len(gate.Protected) == 0) {
-		return nil, err
+func (a *attempt) explain(ctx context.Context, table *plan.Table) ([]model.Effect, error) {
+	preview := a.imp.Options.DryRun
+	if !preview && len(a.policy.Protect) == 0 {
+		return nil, nil
 	}
 	includes, err := a.Store.Includes(ctx)
 	if err != nil {
 		return nil, err
 	}
+	var written []model.Namespace
+	for _, g := range table.WritingGroups() {
+		written = append(written, g.Namespace)
+	}
+	protected := a.policy.Gate(a.operator, written, includes).Protected
+	if !preview && len(protected) == 0 {
+		return nil, nil
+	}
 	effects, err := a.Judge.Effects(ctx, table, includes)
-	if a.imp.Options.DryRun && len(gate.Protected) > 0 {
-		table.Warn("needs_approval", "{namespace} is protected, so this change needs approval", "namespace", gate.Protected[0].Name)
+	if preview && len(protected) > 0 {
+		table.Warn("needs_approval", "{namespace} is protected, so this change needs approval", "namespace", protected[0].Name)
 	}
 	return effects, err
 }

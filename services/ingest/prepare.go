@@ -63,7 +63,7 @@ func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []mod
 	if err != nil {
 		return nil, err
 	}
-	effects, err := a.explain(ctx, table, file, members)
+	effects, err := a.explain(ctx, table)
 	if err != nil {
 		return nil, err
 	}

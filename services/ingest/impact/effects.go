@@ -57,10 +57,8 @@ func (j Judge) Effects(ctx context.Context, table *plan.Table, includes layers.I
 		Judge: j, changed: map[model.Name]*plan.Group{}, sets: map[model.Name]*keySet{}, before: map[model.Name]*keySet{},
 		byID: map[effectID]*model.Effect{}, named: map[effectID]map[model.Name]bool{}, counts: map[events.EffectKind]int{},
 	}
-	for _, g := range table.Groups() {
-		if slices.ContainsFunc(g.Rows, func(r plan.Row) bool { return r.Outcome.Writes() }) {
-			s.changed[g.Namespace.Name] = g
-		}
+	for _, g := range table.WritingGroups() {
+		s.changed[g.Namespace.Name] = g
 	}
 	if len(s.changed) == 0 {
 		return nil, nil
