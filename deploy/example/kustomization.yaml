@@ -25,20 +25,6 @@ configMapGenerator:
     files: [sluice.yaml]
 
 patches:
-  # No pod starts until the Secret has the key that seals secrets.
-  - target: {kind: Deployment|Job}
-    patch: |-
-      apiVersion: apps/v1
-      kind: Deployment
-      metadata: {name: every-pod}
-      spec:
-        template:
-          spec:
-            containers:
-              - name: sluice
-                env:
-                  - name: SLUICE_SECRETS_KEY
-                    valueFrom: {secretKeyRef: {optional: false}}
   - target: {kind: HTTPRoute}
     patch: |-
       - {op: replace, path: /spec/hostnames/0, value: config.example.com}

@@ -21,8 +21,8 @@ spec:
             - configMapRef: {name: sluice-env}
             - secretRef: {name: sluice}
           env:
-            - name: SLUICE_SECRETS_KEY # optional, so that an installation can be upgraded before it has one
-              valueFrom: {secretKeyRef: {name: sluice, key: SLUICE_SECRETS_KEY, optional: true}}
+            - name: SLUICE_SECRETS_KEY # named, so that no pod is replaced until the Secret has it
+              valueFrom: {secretKeyRef: {name: sluice, key: SLUICE_SECRETS_KEY}}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -3,5 +3,5 @@
 //
 // Whatever a release has written stays readable: the structs in v1.go are frozen, and
 // testdata holds bytes from each format. The encoding has a checksum and carries secret
-// values. If there is a key, each piece is sealed whole.
+// values. Each piece is sealed whole.
 package batch

@@ -93,7 +93,7 @@ func (f *File) bytes(ctx context.Context, start, end int64) ([]byte, error) {
 	return data, err
 }
 
-// Encoded returns the pieces from first up to end, as they are sent: checked, and sealed if there is a key.
+// Encoded returns the pieces from first up to end, as they are sent: checked and sealed.
 func (f *File) Encoded(ctx context.Context, first, end int) ([][]byte, error) {
 	return readPieces(ctx, f, first, end, func(stored []byte) ([]byte, error) {
 		// A damaged piece would be dead-lettered and sent again for ever.
@@ -138,9 +138,7 @@ func readPiecesOnce[T any](ctx context.Context, f *File, first, end int, parse f
 	pieces := make([]T, end-first)
 	for i := range pieces {
 		pieces[i], err = parse(data[f.offsets[first+i]-base : f.offsets[first+i+1]-base])
-		if errors.Is(err, secret.ErrNoKey) {
-			return nil, err
-		} else if err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 // randomRows returns rows in a few namespaces, some of them large.
@@ -94,11 +95,6 @@ func TestDamageIsNeverReadAsRows(t *testing.T) {
 func TestAPlanCanBeSealedWhileItIsBeingRead(t *testing.T) {
 	opened := openGolden(t, "mixed.plan")
 	plans, want := opened.plans, allRows(t, opened)
-	master, err := secret.OpenMaster(t.Context(), "base64key://"+strings.Repeat("A", 43)+"=")
-	require.NoError(t, err)
-	wrapped, err := secret.NewWrapped(t.Context(), master)
-	require.NoError(t, err)
-	require.NoError(t, plans.Keys.Unwrap(t.Context(), wrapped, master))
 	sent, err := opened.Encoded(t.Context(), 0, 1)
 	require.NoError(t, err)
 	require.True(t, secret.IsSealed(sent[0]), "a plan from before the key is sent sealed")
@@ -109,10 +105,10 @@ func TestAPlanCanBeSealedWhileItIsBeingRead(t *testing.T) {
 		require.Equal(t, first, rewritten)
 	}
 	require.Equal(t, want, allRows(t, opened))
-	keyless, err := Plans{plans.Blobs, new(secret.Keys)}.Open(t.Context(), "mixed.plan")
+	foreign, err := Plans{plans.Blobs, keytest.New(t)}.Open(t.Context(), "mixed.plan")
 	require.NoError(t, err)
-	for piece := range keyless.Pieces() {
-		_, err = keyless.Piece(t.Context(), piece)
-		require.ErrorIs(t, err, secret.ErrNoKey)
+	for piece := range foreign.Pieces() {
+		_, err = foreign.Piece(t.Context(), piece)
+		require.ErrorIs(t, err, secret.ErrBroken)
 	}
 }

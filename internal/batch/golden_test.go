@@ -12,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 // The files in testdata/v1 were written by commit 5e53d0a. Never write them again.
@@ -20,7 +21,7 @@ func openFolder(t *testing.T) Plans {
 	folder, err := blobs.OpenDir(t.TempDir())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, folder.Close()) })
-	return Plans{folder, new(secret.Keys)}
+	return Plans{folder, keytest.New(t)}
 }
 
 func golden(t *testing.T, name string) []byte {

@@ -38,7 +38,7 @@ type Consumer struct {
 	Bus          Bus
 	Topic, Group string
 	Log          *slog.Logger
-	// Keys, unless they are nil, seal the dead letters.
+	// Keys seal the dead letters.
 	Keys *secret.Keys
 
 	// Handle returns nil to be done with a message. After an Undecodable error, or maxPanics panics in a row, the

@@ -202,11 +202,8 @@ type sealedLetter struct {
 	Payload []byte
 }
 
-// sealLetter returns a message with all but its key sealed, if there are keys. Nobody knows what an undecodable message holds.
+// sealLetter returns a message with all but its key sealed. Nobody knows what an undecodable message holds.
 func sealLetter(keys *secret.Keys, msg *message.Message) (*message.Message, error) {
-	if keys == nil || !keys.Sealing() {
-		return msg, nil
-	}
 	var plain bytes.Buffer
 	if err := gob.NewEncoder(&plain).Encode(sealedLetter{msg.Metadata, msg.Payload}); err != nil {
 		return nil, err
@@ -224,9 +221,6 @@ func sealLetter(keys *secret.Keys, msg *message.Message) (*message.Message, erro
 func openLetter(keys *secret.Keys, letter *message.Message) (*message.Message, error) {
 	if letter.Metadata[sealedHeader] == "" {
 		return withoutDeadHeaders(letter), nil
-	}
-	if keys == nil {
-		return nil, secret.ErrNoKey
 	}
 	plain, err := keys.Open(letterPurpose, letter.Payload)
 	if err != nil {

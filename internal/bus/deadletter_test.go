@@ -53,16 +53,17 @@ func TestDeadLetterAndReplay(t *testing.T) {
 	require.NoError(t, err)
 	stored := receive(t, raw)
 	stored.Ack()
-	require.Subset(t, stored.Metadata, message.Metadata{"sluice-dead-partition": "0", "sluice-dead-offset": "0", "ce_id": "7"})
+	require.Subset(t, stored.Metadata, message.Metadata{"sluice-dead-partition": "0", "sluice-dead-offset": "0"})
+	require.NotContains(t, stored.Metadata, "ce_id", "the sender's headers are sealed")
 
 	mended.Store(true)
-	require.NoError(t, r.Replay(t.Context(), l.ID, nil))
+	require.NoError(t, r.Replay(t.Context(), l.ID, keysOf(t)))
 	replayed := receive(t, got)
 	require.Equal(t, "{", string(replayed.Payload))
 	require.Equal(t, message.Metadata{bus.KeyHeader: "erp", "ce_id": "7"}, replayed.Metadata)
 
 	for _, id := range []string{"0-1", "9-0", "", "0", "0--2", "one-two"} {
-		require.ErrorIs(t, r.Replay(t.Context(), id, nil), bus.ErrNoDeadLetter, id)
+		require.ErrorIs(t, r.Replay(t.Context(), id, keysOf(t)), bus.ErrNoDeadLetter, id)
 	}
 }
 
@@ -84,8 +85,8 @@ func TestHugeDeadLettersDoNotStall(t *testing.T) {
 	require.Equal(t, []any{20 << 20, true, largest, false}, []any{dropped.Size, dropped.Dropped, kept.Size, kept.Dropped})
 
 	mended.Store(true)
-	require.ErrorContains(t, r.Replay(t.Context(), dropped.ID, nil), `partition "0", offset "1"`)
-	require.NoError(t, r.Replay(t.Context(), kept.ID, nil))
+	require.ErrorContains(t, r.Replay(t.Context(), dropped.ID, keysOf(t)), `partition "0", offset "1"`)
+	require.NoError(t, r.Replay(t.Context(), kept.ID, keysOf(t)))
 	require.Equal(t, largest, len(receive(t, got).Payload))
 }
 

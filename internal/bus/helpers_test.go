@@ -13,6 +13,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 // patience is how long a test waits for something that should happen.
@@ -42,7 +44,8 @@ type handler = func(context.Context, *message.Message) error
 func consume(t testing.TB, b bus.Bus, topic, group string, handle handler) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error, 1)
-	go func() { done <- bus.Consumer{Bus: b, Topic: topic, Group: group, Log: quiet, Handle: handle}.Run(ctx) }()
+	consumer := bus.Consumer{Bus: b, Topic: topic, Group: group, Log: quiet, Keys: keysOf(t), Handle: handle}
+	go func() { done <- consumer.Run(ctx) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(t, receive(t, done))
@@ -69,4 +72,12 @@ func receive[T any](t testing.TB, from <-chan T) T {
 		require.FailNow(t, "nothing came")
 		panic("unreachable")
 	}
+}
+
+var testKeys sync.Map
+
+// keysOf returns the data keys that a test's consumers share.
+func keysOf(t testing.TB) *secret.Keys {
+	keys, _ := testKeys.LoadOrStore(t, keytest.New(t))
+	return keys.(*secret.Keys)
 }

@@ -28,7 +28,8 @@ func TestRunsAndSingleMessagesAreHandledOnceAndInOrder(t *testing.T) {
 
 	got, longest := make(chan string, 2*count), new(atomic.Int64)
 	consumer := bus.Consumer{
-		Bus: r, Topic: bus.ImportBatches, Group: "applier", Log: quiet,
+		Keys: keysOf(t),
+		Bus:  r, Topic: bus.ImportBatches, Group: "applier", Log: quiet,
 		Handle: func(_ context.Context, m *message.Message) error { got <- string(m.Payload); return nil },
 		// A run takes no number that ends in 0, and panics if it starts with 50.
 		HandleRun: func(_ context.Context, run []*message.Message) (done int) {

@@ -102,9 +102,9 @@ It is safe beside running services. If it is stopped, run it again.`,
 
 func (a *app) rekeyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "rekey", Short: "Seal the secrets that are stored in the clear, or move to a new master key", Args: takes(0),
-		Long: `Seal the secrets and files that are stored in the clear, under SLUICE_SECRETS_KEY.
-With SLUICE_SECRETS_OLD_KEY set too, move from that master key to the new one.
+		Use: "rekey", Short: "Move to a new master key, or take up a rotated one", Args: takes(0),
+		Long: `Move from the master key in SLUICE_SECRETS_OLD_KEY, or in the data folder, to the one in SLUICE_SECRETS_KEY.
+It also seals at once anything that an earlier release stored in the clear.
 
 Run it with the services' own settings: it goes to the database and the blob store, not to
 SLUICE_SERVER. It is safe beside running services. If it is stopped, run it again.`,
@@ -118,9 +118,11 @@ SLUICE_SERVER. It is safe beside running services. If it is stopped, run it agai
 				return fmt.Errorf("rekey: %w", err)
 			}
 			return a.show(result, func() {
-				a.say("Sealed %s and %s that were in the clear.", plural(result.Versions, "value"), plural(result.Files, "file"))
+				a.say("The data keys are under the master key. Sealed %s and %s that were in the clear.",
+					plural(result.Versions, "value"), plural(result.Files, "file"))
 				if result.Moved {
-					a.say("Moved to the new master key. Remove SLUICE_SECRETS_OLD_KEY, but keep that key for as long as its backups.")
+					a.say("Moved to the new master key. Remove SLUICE_SECRETS_OLD_KEY, or the data folder's file secrets-key, " +
+						"but keep that key for as long as its backups.")
 				}
 				if result.Versions+result.Files > 0 {
 					a.say("Earlier backups, binary logs and Kafka messages still hold them, until those expire.")

@@ -43,10 +43,8 @@ func (a *app) deadLettersCommand() *cobra.Command {
 	list.AddCommand(&cobra.Command{
 		Use: "replay ID", Short: "Send a dead letter to the topic that it came from", Args: takes(1),
 		RunE: onKafka(func(cmd *cobra.Command, n *node.Node, args []string) error {
-			if n.Settings.Secrets.Key != "" {
-				if _, err := sealing.Unlock(cmd.Context(), n.Store, n.Settings.Secrets); err != nil {
-					return err
-				}
+			if _, err := sealing.Unlock(cmd.Context(), n.Store, n.Settings.Secrets); err != nil {
+				return err
 			}
 			if err := n.Kafka.Replay(cmd.Context(), args[0], n.Store.Keys()); err != nil {
 				return err

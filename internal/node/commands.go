@@ -65,14 +65,31 @@ func Recover(ctx context.Context, s settings.Settings, log *slog.Logger) (store.
 	return done, nil
 }
 
-// Rekey runs `sluice rekey` on an installation.
-func Rekey(ctx context.Context, s settings.Settings, log *slog.Logger) (sealing.Result, error) {
+// Rekeyed is what Rekey did.
+type Rekeyed struct {
+	// Moved is true if the data keys went from the old master key to the new one.
+	Moved bool `json:"moved"`
+	sealing.Sealed
+}
+
+// Rekey runs `sluice rekey`: it puts the data keys under the master key, and seals whatever is in the clear.
+func Rekey(ctx context.Context, s settings.Settings, log *slog.Logger) (done Rekeyed, err error) {
 	n, err := visit(ctx, s, log)
 	if err != nil {
-		return sealing.Result{}, err
+		return done, err
 	}
 	defer n.Close()
-	return sealing.Rekey{Store: n.Store, Blobs: n.Blobs, Masters: s.Secrets, Migrate: n.Migrate}.Run(ctx)
+	if err := n.needKey(); err != nil {
+		return done, err
+	}
+	if done.Moved, err = n.unlock(ctx); err != nil {
+		return done, err
+	}
+	if err := sealing.Rewrap(ctx, n.Store, n.Settings.Secrets, done.Moved); err != nil {
+		return done, err
+	}
+	done.Sealed, err = n.sealer().Pass(ctx)
+	return done, err
 }
 
 const badSettingsAdvice = "Correct the settings; no service starts with these, and a running one keeps those that it had."
@@ -95,7 +112,7 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 	if openErr != nil {
 		n.Blobs = nil // it is opened last, so it is missing or half open
 	}
-	if err := errors.Join(s.Validate(), principalsErr, providersErr, keysErr, rulesErr, openErr); err != nil {
+	if err := errors.Join(s.Validate(), n.needKey(), principalsErr, providersErr, keysErr, rulesErr, openErr); err != nil {
 		finding.Level, finding.Message, finding.Advice = doctor.Problem, err.Error(), badSettingsAdvice
 	}
 	report.Add(finding)
@@ -108,7 +125,7 @@ func Examine(ctx context.Context, s settings.Settings, limits doctor.Limits) (re
 			Advice: "The first import makes one. To examine an installation, run doctor with its SLUICE_DATA_DIR, " +
 				"or its SLUICE_MYSQL_DSN and SLUICE_KAFKA_BROKERS; doctor does not use SLUICE_SERVER."})
 	}
-	report.Add(doctor.Installation{Settings: s, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
+	report.Add(doctor.Installation{Settings: n.Settings, Limits: limits, Store: n.Store, Blobs: n.Blobs, Kafka: n.Kafka}.Examine(ctx)...)
 	return report
 }
 

@@ -22,6 +22,7 @@ const (
 	lockFile     = "lock"
 	addressFile  = "address" // there while a server, and not a passing command, has the lock
 	tokenFile    = "admin-token"
+	keyFile      = "secrets-key"
 	spoolFolder  = "spool"
 )
 

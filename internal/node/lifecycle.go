@@ -3,13 +3,11 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/loop"
-	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/store/health"
@@ -49,23 +47,17 @@ func (s *Server) Prepare(ctx context.Context) error {
 		if err := s.Store.VoidLeases(ctx, store.ImportWork, store.ExportWork, store.CallbackWork, store.DutyWork); err != nil {
 			return err
 		}
+		// A command would end before a worker had finished this.
+		if _, err := s.sealer().PassIfDue(ctx); err != nil {
+			return err
+		}
 	}
 	s.prepared.Store(true)
 	return nil
 }
 
-// prepareStore tries the key first, so that a wrong one changes nothing.
 func (s *Server) prepareStore(ctx context.Context) error {
-	if _, err := sealing.Unlock(ctx, s.Store, s.Settings.Secrets); err != nil {
-		return err
-	}
-	err := s.Migrate(ctx)
-	if _, newer := errors.AsType[*store.SchemaError](err); newer {
-		return err
-	} else if err != nil {
-		return fmt.Errorf("prepare the database: %w; `sluice doctor` may name the fix", err)
-	}
-	if err := sealing.Begin(ctx, s.Store, s.Settings.Secrets); err != nil {
+	if _, err := s.unlock(ctx); err != nil {
 		return err
 	}
 	return s.recordSettings(ctx, s.live.Load().audited)

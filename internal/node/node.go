@@ -75,6 +75,9 @@ func (n *Node) openEmbedded(ctx context.Context) (err error) {
 
 // openFolder opens the database and the blobs of a data folder, which must be an absolute path.
 func (n *Node) openFolder(ctx context.Context, dir string) error {
+	if err := n.readFolderKey(dir); err != nil {
+		return err
+	}
 	if err := n.keepStore(db.OpenSQLite(filepath.Join(dir, databaseFile), n.Metrics)); err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ type wiring struct {
 
 func (n *Node) wire(stopping context.Context, services []string) (*wiring, error) {
 	s := &n.Settings
-	if err := CheckServices(services); err != nil {
+	if err := errors.Join(CheckServices(services), n.needKey()); err != nil {
 		return nil, err
 	}
 	if slices.Contains(services, Ingest) {
@@ -209,7 +209,7 @@ func (w *wiring) addExporter() error {
 	return nil
 }
 
-// addUpkeep adds retention and the metrics that are read from the database.
+// addUpkeep adds retention, the sealing of old data, and the metrics that are read from the database.
 func (w *wiring) addUpkeep() error {
 	with := promauto.With(w.Metrics)
 	with.NewGauge(prometheus.GaugeOpts{
@@ -229,7 +229,10 @@ func (w *wiring) addUpkeep() error {
 	if w.runs(Ingest) {
 		w.workers = append(w.workers, retention.New(retention.Config{
 			Retention: w.Settings.Retention, Store: w.Store, Blobs: w.Blobs, Log: w.Log.With("service", Ingest), Metrics: w.Metrics,
-		}).Run)
+		}).Run, func(ctx context.Context) error {
+			loop.Run(ctx, w.Log, "seal what is in the clear", nil, w.sealer().PassIfDue)
+			return nil
+		})
 	}
 	return w.Metrics.Register(&backlogGauges{store: w.Store, log: w.Log})
 }

@@ -9,20 +9,17 @@ import (
 	"github.com/tink-crypto/tink-go/v2/keyset"
 	"github.com/tink-crypto/tink-go/v2/streamingaead"
 	"github.com/tink-crypto/tink-go/v2/tink"
-
-	"github.com/sluice/sluice/internal/model"
 )
 
 var (
-	// ErrNoKey means that something is sealed, and this process was started without a key.
-	ErrNoKey = model.Unavailable(errors.New("the data is sealed, and this process has no key; restart it with secrets.key"))
+	// errLocked means that keys were used before Unwrap.
+	errLocked = errors.New("the data keys have not been opened")
 	// ErrBroken means that sealed data has been altered or moved, or belongs to another installation.
 	ErrBroken = errors.New("sealed data is damaged, or was sealed by another installation")
 )
 
-// Keys are an installation's data keys. Until Unwrap has been called they seal nothing, and
-// Sluice stores everything in the clear. After it they never need the master key again.
-// They are safe for concurrent use.
+// Keys are an installation's data keys. Until Unwrap has been called they refuse to seal or open anything.
+// After it they never need the master key again. They are safe for concurrent use.
 type Keys struct{ loaded atomic.Pointer[primitives] }
 
 type primitives struct {
@@ -33,8 +30,8 @@ type primitives struct {
 // Wrapped are the data keys as they are stored: Tink keysets, encrypted by a master key.
 type Wrapped struct{ Values, Streams []byte }
 
-// Sealing reports whether there is a key.
-func (k *Keys) Sealing() bool { return k.loaded.Load() != nil }
+// Unlocked reports whether Unwrap has succeeded.
+func (k *Keys) Unlocked() bool { return k.loaded.Load() != nil }
 
 // NewWrapped makes new data keys.
 func NewWrapped(ctx context.Context, master *Master) (Wrapped, error) {
@@ -73,7 +70,7 @@ func (w Wrapped) Rewrap(ctx context.Context, from, to *Master) (Wrapped, error) 
 	return wrap(ctx, to, values, streams)
 }
 
-// Unwrap turns sealing on.
+// Unwrap opens the data keys for use.
 func (k *Keys) Unwrap(ctx context.Context, w Wrapped, master *Master) error {
 	values, streams, err := w.unwrap(ctx, master)
 	if err != nil {

@@ -3,6 +3,8 @@ package secret
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"strings"
 	"time"
@@ -81,4 +83,11 @@ func (k keeperAEAD) DecryptWithContext(ctx context.Context, sealed, _ []byte) ([
 	ctx, cancel := context.WithTimeout(ctx, masterTimeout)
 	defer cancel()
 	return k.keeper.Decrypt(ctx, sealed)
+}
+
+// NewLocalMaster returns the URL of a new random master key.
+func NewLocalMaster() string {
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // it never fails
+	return localScheme + base64.StdEncoding.EncodeToString(key)
 }

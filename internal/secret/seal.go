@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// marker starts sealed bytes, so that they can be told from those stored before there was a key.
+// marker starts sealed bytes, so that they can be told from those that an earlier release stored in the clear.
 // No text, workbook or compressed batch starts so.
 const marker = "\x00\xffsluice-sealed-1\x00"
 
@@ -16,11 +16,11 @@ func valueContext(namespaceID int64, key string) []byte {
 	return fmt.Appendf(nil, "value\x00%d\x00%s", namespaceID, key)
 }
 
-// SealValue returns an item's value sealed, as text. There must be a key.
+// SealValue returns an item's value sealed, as text.
 func (k *Keys) SealValue(namespaceID int64, key, value string) (string, error) {
 	p := k.loaded.Load()
 	if p == nil {
-		return "", ErrNoKey
+		return "", errLocked
 	}
 	sealed, err := p.values.Encrypt([]byte(value), valueContext(namespaceID, key))
 	return base64.RawStdEncoding.EncodeToString(sealed), err
@@ -39,7 +39,7 @@ func (k *Keys) OpenValue(namespaceID int64, key, text string) (string, error) {
 func (k *Keys) decrypt(sealed, context []byte) ([]byte, error) {
 	p := k.loaded.Load()
 	if p == nil {
-		return nil, ErrNoKey
+		return nil, errLocked
 	}
 	plain, err := p.values.Decrypt(sealed, context)
 	if err != nil {
@@ -51,11 +51,11 @@ func (k *Keys) decrypt(sealed, context []byte) ([]byte, error) {
 // IsSealed reports whether data is, or starts as, what Seal or SealStream made.
 func IsSealed(data []byte) bool { return bytes.HasPrefix(data, []byte(marker)) }
 
-// Seal seals a whole message, if there is a key. It opens only for the same purpose.
+// Seal seals a whole message. It opens only for the same purpose.
 func (k *Keys) Seal(purpose string, data []byte) ([]byte, error) {
 	p := k.loaded.Load()
 	if p == nil {
-		return data, nil
+		return nil, errLocked
 	}
 	sealed, err := p.values.Encrypt(data, []byte(purpose))
 	return append([]byte(marker), sealed...), err
@@ -73,9 +73,6 @@ const textMarker = "sealed:"
 
 // SealText is Seal for a short text that never starts with "sealed:", and that must stay text.
 func (k *Keys) SealText(purpose, text string) (string, error) {
-	if !k.Sealing() {
-		return text, nil
-	}
 	sealed, err := k.Seal(purpose, []byte(text))
 	return textMarker + base64.RawStdEncoding.EncodeToString(sealed), err
 }

@@ -78,7 +78,7 @@ func TestAValueOpensOnlyInItsOwnPlace(t *testing.T) {
 	assert.ErrorIs(t, failure(keys.OpenValue(2, "a", sealed)), ErrBroken)
 	assert.ErrorIs(t, failure(keys.OpenValue(1, "b", sealed)), ErrBroken)
 	assert.ErrorIs(t, failure(newKeys(t).OpenValue(1, "a", sealed)), ErrBroken)
-	assert.ErrorIs(t, failure(new(Keys).OpenValue(1, "a", sealed)), ErrNoKey)
+	assert.ErrorIs(t, failure(new(Keys).OpenValue(1, "a", sealed)), errLocked)
 }
 
 func TestAStreamOpensWholeOrFails(t *testing.T) {

@@ -6,13 +6,13 @@ import (
 	"io"
 )
 
-// SealStream returns fill, made to write its bytes sealed if there is a key. They open only under the same name.
+// SealStream returns fill, made to write its bytes sealed. They open only under the same name.
 func (k *Keys) SealStream(name string, fill func(io.Writer) error) func(io.Writer) error {
-	p := k.loaded.Load()
-	if p == nil {
-		return fill
-	}
 	return func(out io.Writer) error {
+		p := k.loaded.Load()
+		if p == nil {
+			return errLocked
+		}
 		buffered := bufio.NewWriterSize(out, 64<<10)
 		_, _ = buffered.WriteString(marker) // an error would stay in the writer
 		sealing, err := p.streams.NewEncryptingWriter(buffered, []byte(name))
@@ -39,7 +39,7 @@ func (k *Keys) OpenStream(name string, in io.Reader) (plain io.Reader, sealed bo
 	}
 	p := k.loaded.Load()
 	if p == nil {
-		return nil, true, ErrNoKey
+		return nil, true, errLocked
 	}
 	_, _ = buffered.Discard(len(marker)) // it has been peeked
 	opening, err := p.streams.NewDecryptingReader(buffered, []byte(name))

@@ -7,7 +7,7 @@ import (
 	"github.com/sluice/sluice/internal/secret"
 )
 
-// Secrets names the master key. With none, secrets are stored in the clear.
+// Secrets names the master key. The embedded default keeps one in its data folder, unless Key is set.
 type Secrets struct {
 	Key string `yaml:"key" env:"SECRETS_KEY"`
 	// OldKey is the master key that `sluice rekey` moves away from. A service tries it when Key does not fit.

@@ -30,6 +30,7 @@ const (
 const (
 	OutboxDuty    = 1
 	RetentionDuty = 2
+	SealingDuty   = 3
 )
 
 // Lease is the right to do one piece of work. A later claim raises the epoch,
@@ -96,6 +97,11 @@ func (s *Store) Release(ctx context.Context, l Lease, delay time.Duration) error
 		return err
 	}
 	return nil
+}
+
+// EndDuty makes a duty never due again.
+func (s *Store) EndDuty(ctx context.Context, l Lease) error {
+	return s.DB.UpdateOrMovedOn(ctx, "UPDATE duties SET due_at = NULL WHERE seq = ? AND epoch = ?", l.Seq, l.Epoch)
 }
 
 // WhileLeased renews a lease while job runs. Once the lease is lost, job's context ends

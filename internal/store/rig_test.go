@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -42,6 +43,7 @@ type rig struct {
 
 func newStore(t *testing.T, d *db.DB) *store.Store {
 	s := store.New(d, terse{}, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
+	keytest.Unlock(t, s.Keys())
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s
 }

@@ -51,5 +51,5 @@ func (s *Store) write(ctx context.Context, op string, body func(*tx) error) erro
 	return s.DB.Write(ctx, op, func(t *db.Tx) error { return body(&tx{t, s}) })
 }
 
-// Keys returns the keys that the store seals secrets with, which seal nothing until they are unwrapped.
+// Keys returns the keys that the store seals secrets with, which must be unwrapped before it is used.
 func (s *Store) Keys() *secret.Keys { return s.keys }

@@ -19,7 +19,7 @@ type VersionID struct {
 // VersionIDFields says where a version's ns, rev and k go.
 func VersionIDFields(v *VersionID) []any { return []any{&v.Namespace, &v.Revision, &v.Key} }
 
-// insertVersions writes rows, with their secret values sealed if there is a key.
+// insertVersions writes rows, with their secret values sealed.
 func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	if len(rows) == 0 {
 		return nil
@@ -29,14 +29,14 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	var newlySecret []VersionID
 	for i := range rows {
 		r := &rows[i]
-		value, sealed := r.Value, r.Secret && !r.Deleted && t.store.keys.Sealing()
+		value, sealed := r.Value, r.Secret && !r.Deleted
 		if sealed {
 			var err error
 			if value, err = t.store.keys.SealValue(r.NamespaceID, r.Key, r.Value); err != nil {
 				return err
 			}
 		}
-		if r.NewlySecret && t.store.keys.Sealing() {
+		if r.NewlySecret {
 			newlySecret = append(newlySecret, VersionID{r.NamespaceID, r.Version, r.Key})
 		}
 		query = strconv.AppendInt(append(query, '('), r.NamespaceID, 10)

@@ -52,12 +52,10 @@ func (s *Service) Run(ctx context.Context) error {
 	})
 	g.Go(func() error { loop.Run(ctx, s.Log, "advance imports", nil, s.AdvanceAll); return nil })
 	g.Go(func() error { s.keepHeads(ctx); return nil })
-	if s.Store.Keys().Sealing() {
-		g.Go(func() error {
-			loop.Run(ctx, s.Log, "seal earlier versions", &s.Store.Changed, s.sealQueued)
-			return nil
-		})
-	}
+	g.Go(func() error {
+		loop.Run(ctx, s.Log, "seal earlier versions", &s.Store.Changed, s.sealQueued)
+		return nil
+	})
 	loop.Run(ctx, s.Log, "sweep imports", nil, s.SweepAll)
 	return g.Wait()
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
-	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
@@ -28,9 +27,7 @@ const nearTheEnd = 64
 // Handle stages one batch. A nil error acknowledges it.
 func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	b, err := batch.Decode(s.Store.Keys(), m.Payload)
-	if errors.Is(err, secret.ErrNoKey) {
-		return err // it is for a process that has one
-	} else if err != nil {
+	if err != nil {
 		return bus.Undecodable(err)
 	}
 	var rows []model.Staged

@@ -22,6 +22,7 @@ import (
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/ingest/source"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 // buggy is a bus that panics whenever it is given something to send.
@@ -36,6 +37,7 @@ func TestAPanicFailsItsImportAndNotTheProcess(t *testing.T) {
 	file, err := db.OpenSQLite(filepath.Join(t.TempDir(), "sluice.db"), prometheus.NewRegistry())
 	require.NoError(t, err)
 	stored := store.New(file, view.Reporter{}, log, prometheus.NewRegistry())
+	keytest.Unlock(t, stored.Keys())
 	defer stored.Close()
 	require.NoError(t, stored.Migrate(ctx))
 	folder, err := blobs.OpenDir(t.TempDir())

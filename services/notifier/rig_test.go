@@ -23,6 +23,7 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 // A rig is a notifier whose tables the test fills, and whose bus does as the test says.
@@ -79,6 +80,7 @@ func newRig(t *testing.T) *rig {
 	home, err := db.OpenSQLite(file, metrics)
 	require.NoError(t, err)
 	s := store.New(home, view.Reporter{}, log, metrics)
+	keytest.Unlock(t, s.Keys())
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	require.NoError(t, s.Migrate(t.Context()))
 	direct, err := sql.Open("sqlite", "file:"+file+"?_pragma=busy_timeout(10000)")

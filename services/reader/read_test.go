@@ -22,6 +22,7 @@ import (
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/view"
+	"github.com/sluice/sluice/test/keytest"
 	"github.com/sluice/sluice/test/wait"
 )
 
@@ -39,6 +40,7 @@ func newRig(t *testing.T) *rig {
 	file, err := db.OpenSQLite(filepath.Join(t.TempDir(), "sluice.db"), metrics)
 	require.NoError(t, err)
 	stored := store.New(file, view.Reporter{}, log, metrics)
+	keytest.Unlock(t, stored.Keys())
 	require.NoError(t, stored.Migrate(t.Context()))
 	s := New(Config{
 		Reader: defaults.Reader, Limits: defaults.Limits, Store: stored, Audit: audit.New(stored, log), Log: log, Metrics: metrics,

@@ -266,8 +266,7 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 func TestRandomWorkShowsNoSecretWithoutTheRevealGrant(t *testing.T) {
 	wait.Slow(t)
 	t.Parallel()
-	sealed := func(s *settings.Settings) { s.Secrets.Key = "base64key://" + strings.Repeat("A", 43) + "=" }
-	w := walkSecrets(t, modelSteps*3/4, backend(t), sealed)
+	w := walkSecrets(t, modelSteps*3/4, backend(t))
 	_, revealed := w.raw(nodetest.AdminToken, "POST /reports/export", `{"reportCode":"CONFIG_CHANGES","format":"csv","reveal":true}`)
 	require.Contains(t, revealed, mark, "the reveal grant does see them")
 }

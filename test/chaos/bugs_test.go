@@ -67,7 +67,7 @@ var bugs = map[string]struct {
 	},
 	"unsealed-staging": {
 		"internal/store/versions.go",
-		"r.Secret && !r.Deleted && ", "r.Secret && !r.Deleted && r.Replaces == 0 && ",
+		"r.Secret && !r.Deleted", "r.Secret && !r.Deleted && r.Replaces == 0",
 		"terminate applier", history.Sealed,
 	},
 	"audit-after-commit": {

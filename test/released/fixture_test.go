@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/keytest"
 )
 
 const idsFile = "ids.json"
@@ -35,7 +36,7 @@ type ids struct {
 
 	// Format 1 has none of the rest.
 
-	// Sealed is true if the release had localKey.
+	// Sealed is true if the release had keytest.Master.
 	Sealed bool `json:"sealed"`
 	// Proposal, of payments/prod, has a warning and waits for approval. So does Edit, which sets the secret api.token there.
 	Proposal string `json:"proposal"`
@@ -56,10 +57,7 @@ var keepForEver = []string{
 	"SLUICE_RETENTION_AUDIT=0s",
 }
 
-const (
-	localKey      = "base64key://c2x1aWNlLXRlc3Qta2V5LW51bWJlci1vbmUtMDAwMDE="
-	approverToken = "token-of-the-approver"
-)
+const approverToken = "token-of-the-approver"
 
 // protection makes changes to payments/prod wait for the approver.
 var protection = `
@@ -71,7 +69,7 @@ func newFixture(t *testing.T, c *cluster.Cluster, source string) fixture {
 	f := fixture{c, readIDs(t, source)}
 	f.Configure(protection)
 	if f.Sealed {
-		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+localKey)
+		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+keytest.Master)
 	}
 	return f
 }

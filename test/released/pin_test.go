@@ -16,6 +16,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
+	"github.com/sluice/sluice/test/keytest"
 	"github.com/sluice/sluice/test/stacktest"
 )
 
@@ -52,7 +53,7 @@ func fill(t *testing.T, c *cluster.Cluster) (made ids) {
 	c.Binary = *releaseBinary
 	// The tests run without this rule, so the row that it refuses can be retried.
 	c.Configure(protection + "rules: [{app: mail, key: relay.login, enum: [allowed]}]")
-	c.Env, made.Sealed = append(c.Env, "SLUICE_SECRETS_KEY="+localKey), true
+	c.Env, made.Sealed = append(c.Env, "SLUICE_SECRETS_KEY="+keytest.Master), true
 	server := c.Start("", "SLUICE_BATCH_ROWS=2")
 	api, ctx := server.Admin, t.Context()
 	run := func(u client.Upload, want events.Status) string {

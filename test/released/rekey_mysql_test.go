@@ -9,17 +9,22 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/test/keytest"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
-func TestAReleasedMySQLBackupIsSealedAndMovedToVaultWhileServing(t *testing.T) {
+func TestAReleasedMySQLBackupIsSealedByItselfAndMovedToVaultWhileServing(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, format string) {
 		f, vault := unpackMySQL(t, format), stacktest.StartVault(t)
-		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+localKey)
+		keyless := f.Command("serve", "--listen", "127.0.0.1:0")
+		keyless.Env = append(keyless.Env, "SLUICE_SECRETS_KEY=")
+		said, err := keyless.CombinedOutput()
+		require.Error(t, err)
+		require.Contains(t, string(said), "openssl rand")
+
 		server := f.Start("")
-		f.Env = append(slices.Concat(f.Env, vault.Env), "SLUICE_SECRETS_KEY=hashivault://sluice", "SLUICE_SECRETS_OLD_KEY="+localKey)
-		require.Contains(t, mustRun(t, f.Cluster, "rekey"), "Moved to the new master key")
-		require.Empty(t, secretsUnder(t, f.Blobs()))
+		wait.Until(t, "the files are sealed, which comes last", func() bool { return secretsUnder(t, f.Blobs()) == nil })
 		db, err := sql.Open("mysql", f.DSN)
 		require.NoError(t, err)
 		defer db.Close()
@@ -29,6 +34,9 @@ func TestAReleasedMySQLBackupIsSealedAndMovedToVaultWhileServing(t *testing.T) {
 		for _, secret := range storedSecrets {
 			require.NotContains(t, values, secret)
 		}
+
+		f.Env = append(slices.Concat(f.Env, vault.Env), "SLUICE_SECRETS_KEY=hashivault://sluice", "SLUICE_SECRETS_OLD_KEY="+keytest.Master)
+		require.Contains(t, mustRun(t, f.Cluster, "rekey"), "Moved to the new master key")
 		item, err := server.Admin.Item(t.Context(), "billing", "prod", "db.password", revealed)
 		require.NoError(t, err)
 		require.Equal(t, "second-password", *item.Value)

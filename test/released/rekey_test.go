@@ -5,11 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/wait"
 )
@@ -44,35 +45,30 @@ func mustRun(t *testing.T, c *cluster.Cluster, args ...string) string {
 	return stdout
 }
 
-func TestAReleasedDataFolderIsSealedAcrossAKillAndStillWorks(t *testing.T) {
+func TestAReleasedDataFolderIsSealedByItselfAcrossAKill(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, format string) {
 		f := unpackEmbedded(t, format)
-		if f.Sealed {
-			require.Empty(t, secretsUnder(t, filepath.Join(dataDir(f.Cluster), "blobs")))
-			mustRun(t, f.Cluster, "rekey") // for the version from before its key was secret, which the log may still hold
-			require.Empty(t, secretsUnder(t, dataDir(f.Cluster)))
-			return
-		}
 		f.Binary = cluster.Binary(t, "crashpoints")
-		require.Subset(t, secretsUnder(t, dataDir(f.Cluster)), storedSecrets)
-		f.Env = append(f.Env, "SLUICE_SECRETS_KEY="+localKey)
-
-		killed := f.Command("rekey")
+		if !f.Sealed {
+			require.Subset(t, secretsUnder(t, dataDir(f.Cluster)), storedSecrets)
+		}
+		killed := f.Command("get")
 		killed.Env = append(killed.Env, "SLUICE_CRASH_AT=mid-rekey")
 		require.Error(t, killed.Run())
-		require.NotEmpty(t, secretsUnder(t, dataDir(f.Cluster)))
-		mustRun(t, f.Cluster, "rekey")
+
+		server := f.Start("")
 		require.Empty(t, secretsUnder(t, dataDir(f.Cluster)))
+		require.Zero(t, server.Stop())
 		exercise(t, f)
 	})
 }
 
-func TestRekeyRefusesToSealBehindAServerThatHasNoKey(t *testing.T) {
+func TestAValueThatIsMadeSecretLeavesTheWriteAheadLog(t *testing.T) {
 	c := cluster.Embedded(t)
 	server := c.Start("")
-	wait.Until(t, "the notifier runs", func() bool { return strings.Contains(server.Log(), "relaying the outbox") })
-	c.Env = append(c.Env, "SLUICE_SECRETS_KEY="+localKey)
-	_, stderr, status := c.Run("rekey")
-	require.Equal(t, 1, status)
-	require.Contains(t, stderr, "services are running without a key")
+	for _, secret := range []bool{false, true} {
+		_, err := server.Admin.Set(t.Context(), "shop", "prod", "login", events.Edit{Value: "open-at-first", Secret: &secret}, client.AnyVersion)
+		require.NoError(t, err)
+		wait.Until(t, "the folder holds it only while it is public", func() bool { return (secretsUnder(t, dataDir(c)) == nil) == secret })
+	}
 }

@@ -55,11 +55,12 @@ exports() {
 }
 
 write_env() {
-  local token server path=${dir//%/%25}
+  local token key server path=${dir//%/%25}
   token=$(secret token)
+  key=$(secret key)
   {
     exports SLUICE_BLOB_URL "file://${path// /%20}/blobs" SLUICE_ADMIN_TOKEN "$token" SLUICE_TOKEN "$token" \
-      STACK_TOOLS "$tools"
+      SLUICE_SECRETS_KEY "base64key://$(printf %.32s "$key" | base64)" STACK_TOOLS "$tools"
     for server in mysql kafka; do
       if [[ -f $dir/$server/env ]]; then cat "$dir/$server/env"; fi
     done

@@ -17,17 +17,14 @@ func (in Installation) sealed(ctx context.Context, n *notes) {
 	case err != nil:
 		n.add(Problem, "No service starts until it has the key.", "%v", err)
 		return
-	case in.Settings.Secrets.Key == "":
-		n.add(Warning, "Set SLUICE_SECRETS_KEY for every service, then run `sluice rekey`. docs/secrets.md has the steps.",
-			"no key is set, so secrets are stored in the clear")
-		return
 	case byOldKey:
-		n.add(Warning, "Run `sluice rekey` to finish the move.", "the secrets are still under secrets.oldKey")
+		n.add(Warning, "Run `sluice rekey` to finish the move.", "the secrets are still under secrets.oldKey, or the data folder's own key")
 	}
 	if inTheClear, err := keys.HasClearSecrets(ctx, in.Store); err != nil && ctx.Err() != nil {
 		n.add(Warning, "Run `sluice rekey`, which reads them all.", "the stored versions could not be searched within %s", timeLimit)
 	} else if !n.failed(err) && inTheClear {
-		n.add(Warning, "Run `sluice rekey`.", "some secrets from before the key was set are still in the clear")
+		n.add(Warning, "Ingest seals them once it runs, and `sluice rekey` does so at once.",
+			"some secrets that an earlier release stored are still in the clear")
 	}
 	n.okIfEmpty("sealed, and the key opens them")
 }

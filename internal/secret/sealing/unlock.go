@@ -11,9 +11,8 @@ import (
 	"github.com/sluice/sluice/internal/store/keys"
 )
 
-// ErrKeyMissing means that an installation's secrets are sealed, and no master key is set.
-var ErrKeyMissing = errors.New("this installation's secrets are sealed, and no key is set; " +
-	"set SLUICE_SECRETS_KEY (secrets.key) to the key that sealed them. Nothing was changed")
+var errKeyMissing = errors.New("this installation's secrets are sealed, and no key is set; set SLUICE_SECRETS_KEY (secrets.key) " +
+	"to the key that sealed them, or put the data folder's file secrets-key back. Nothing was changed")
 
 // Unlock gives the store its data keys, if the installation has any. It writes nothing, and works on any
 // schema. byOldKey is true if it was the old master key that opened them.
@@ -25,7 +24,7 @@ func Unlock(ctx context.Context, db *store.Store, masters settings.Secrets) (byO
 	case err != nil:
 		return false, fmt.Errorf("read the database: %w; `sluice doctor` may name the fix", err)
 	case masters.Key == "":
-		return false, ErrKeyMissing
+		return false, errKeyMissing
 	}
 	unwrap := func(master *secret.Master) error { return db.Keys().Unwrap(ctx, *wrapped, master) }
 	err = withMaster(ctx, masters.Key, unwrap)
@@ -41,11 +40,8 @@ func Unlock(ctx context.Context, db *store.Store, masters settings.Secrets) (byO
 		"and run `sluice rekey`. Nothing was changed", err.Error())
 }
 
-// Begin turns sealing on, if a master key is set and Unlock found no data keys. The schema must be current.
+// Begin makes the data keys of an installation in which Unlock found none. The schema must be current.
 func Begin(ctx context.Context, db *store.Store, masters settings.Secrets) error {
-	if masters.Key == "" || db.Keys().Sealing() {
-		return nil
-	}
 	var wrapped secret.Wrapped
 	err := withMaster(ctx, masters.Key, func(master *secret.Master) (err error) {
 		if wrapped, err = secret.NewWrapped(ctx, master); err != nil {

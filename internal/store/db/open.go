@@ -57,7 +57,7 @@ var (
 
 // OpenSQLite opens, or creates, the database file at path.
 func OpenSQLite(path string, reg prometheus.Registerer) (*DB, error) {
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=" + busyTimeout
 	// secure_delete keeps a value that has since been sealed from lingering in a free page.
 	writer, err := sql.Open("sqlite",
 		dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)&_pragma=secure_delete(1)")

@@ -9,7 +9,7 @@ import (
 	"github.com/sluice/sluice/internal/store/db"
 )
 
-// Wrapped returns the wrapped data keys, or ErrNotFound if no master key has ever been set.
+// Wrapped returns the wrapped data keys, or ErrNotFound if there are none yet.
 // It works on a schema of any version, so that a wrong key can be refused before anything is migrated.
 func Wrapped(ctx context.Context, s *store.Store) (*secret.Wrapped, error) {
 	wrapped, err := db.One(ctx, s.DB.Conn, func(w *secret.Wrapped) []any { return []any{&w.Values, &w.Streams} },

@@ -99,26 +99,6 @@ func HasClearSecrets(ctx context.Context, s *store.Store) (bool, error) {
 	return db.Value[bool](ctx, s.DB.Conn, "SELECT EXISTS (SELECT 1 FROM versions WHERE secret AND NOT sealed AND NOT deleted)")
 }
 
-// IsServed reports whether a notifier has been running within the last few seconds, as one does in any running installation.
-func IsServed(ctx context.Context, s *store.Store) (served bool, err error) {
-	err = s.DB.Row(ctx, "SELECT due_at > {now} FROM duties WHERE seq = ?", store.OutboxDuty).Scan(&served)
-	if db.MissingTable(err) {
-		return false, nil
-	}
-	return served, err
-}
-
-// Compact rewrites a SQLite file, so that nothing that was replaced is left in it or in its log. It does nothing on MySQL.
-func Compact(ctx context.Context, s *store.Store) error {
-	if s.DB.MySQL != nil {
-		return nil
-	}
-	if err := s.DB.Exec(ctx, "VACUUM"); err != nil {
-		return err
-	}
-	return s.DB.Exec(ctx, "PRAGMA wal_checkpoint(TRUNCATE)")
-}
-
 // sealedAtOnce is how many values one transaction seals. Each may have 128 KiB.
 const sealedAtOnce = 50
 
@@ -126,8 +106,8 @@ const sealedAtOnce = 50
 const QueuedAndPublished = " FROM sealing_queue q {then} namespaces n ON n.id = q.ns WHERE q.rev <= n.revision"
 
 // SealQueued seals the earlier versions of some keys that have been made secret, and
-// reports whether it found any. Processes may call it side by side, and at any time.
-func SealQueued(ctx context.Context, s *store.Store) (found bool, err error) {
+// reports whether it has got further. Processes may call it side by side, and at any time.
+func SealQueued(ctx context.Context, s *store.Store) (advanced bool, err error) {
 	type entry struct {
 		id int64
 		store.VersionID
@@ -143,6 +123,13 @@ func SealQueued(ctx context.Context, s *store.Store) (found bool, err error) {
 		if _, err := sealThrough(ctx, s, e.VersionID); err != nil {
 			return false, err
 		}
+	}
+	emptied, err := s.DB.EmptyLog(ctx)
+	if !emptied {
+		ids = ids[1:] // one entry stays, so that emptying is tried again
+	}
+	if err != nil || len(ids) == 0 {
+		return false, err
 	}
 	return true, s.DB.Exec(ctx, "DELETE FROM sealing_queue WHERE id IN ("+db.Numbers(ids)+")")
 }

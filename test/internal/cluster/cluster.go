@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/test/keytest"
 	"github.com/sluice/sluice/test/stacktest"
 )
 
@@ -88,7 +89,7 @@ func On(t testing.TB, dsn string, brokers []string, prefix string, env ...string
 	c.Prefix = prefix
 	c.Env = slices.Concat(c.Env, []string{
 		"SLUICE_MYSQL_DSN=" + dsn, "SLUICE_KAFKA_BROKERS=" + strings.Join(brokers, ","), "SLUICE_TOPIC_PREFIX=" + prefix,
-		"SLUICE_BLOB_URL=file://" + c.Blobs(),
+		"SLUICE_BLOB_URL=file://" + c.Blobs(), "SLUICE_SECRETS_KEY=" + keytest.Master,
 	}, env)
 	return c
 }

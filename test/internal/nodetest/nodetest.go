@@ -15,6 +15,7 @@ import (
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/test/keytest"
 	"github.com/sluice/sluice/test/stacktest"
 	"github.com/sluice/sluice/test/wait"
 )
@@ -31,7 +32,7 @@ func OnStack(t testing.TB) Option {
 	brokers, prefix := stacktest.Kafka(t)
 	dir := t.TempDir()
 	return func(s *settings.Settings) {
-		s.MySQLDSN, s.BlobURL = dsn, "file://"+dir
+		s.MySQLDSN, s.BlobURL, s.Secrets.Key = dsn, "file://"+dir, keytest.Master
 		s.Kafka.Brokers, s.Kafka.TopicPrefix, s.Kafka.Partitions = brokers, prefix, 3
 	}
 }

@@ -1,0 +1,40 @@
+package sealing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/settings"
+	"github.com/sluice/sluice/internal/store"
+	"github.com/sluice/sluice/internal/store/keys"
+)
+
+// Rewrap wraps the data keys afresh. Under the same master key, that takes up the newest version that a key service has of it.
+func Rewrap(ctx context.Context, db *store.Store, masters settings.Secrets, fromOldKey bool) error {
+	from := masters.Key
+	if fromOldKey {
+		from = masters.OldKey
+	}
+	old, err := keys.Wrapped(ctx, db)
+	if err != nil {
+		return err
+	}
+	var fresh secret.Wrapped
+	err = withMaster(ctx, from, func(from *secret.Master) error {
+		return withMaster(ctx, masters.Key, func(to *secret.Master) (err error) {
+			if fresh, err = old.Rewrap(ctx, from, to); err != nil {
+				return err
+			}
+			return new(secret.Keys).Unwrap(ctx, fresh, to)
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("wrap the data keys with secrets.key: %w; they are still under the key that they had", err)
+	}
+	if err := keys.Rewrap(ctx, db, *old, fresh); !errors.Is(err, store.ErrMovedOn) {
+		return err
+	}
+	return errors.New("another `sluice rekey` has just changed the master key; let it finish, and run this again if need be")
+}

@@ -1,0 +1,11 @@
+-- The duty of sealing what was stored in the clear, and the reason of an emergency among an import's credits.
+
+-- +goose Up
+INSERT INTO duties (seq, name, due_at) VALUES (3, 'sealing', 0);
+
+ALTER TABLE import_credits ADD COLUMN emergency TEXT NULL;
+
+UPDATE import_credits SET emergency = (
+  SELECT a.value ->> 'comment' FROM imports i, JSON_EACH(i.spec, '$.proposal.approvals') a
+  WHERE i.id = import_id AND a.value ->> 'emergency')
+WHERE approvers <> '';
