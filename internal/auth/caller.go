@@ -19,12 +19,15 @@ var word = regexp.MustCompile(`^[^\p{C}\p{Z}]+$`)
 
 func isWord(text string, maxBytes int) bool { return len(text) <= maxBytes && word.MatchString(text) }
 
+// personClaims name the person behind a token: the one who signed in, or the one who started a job of GitLab's or GitHub's.
+var personClaims = []string{"email", "preferred_username", "nickname", "upn", "user_email", "user_login", "actor"}
+
 // ByClaims returns the caller of a token that has been verified, with the grants of all the principals that its claims select.
 func (d *Directory) ByClaims(issuer string, claims Claims) *Principal {
 	r := d.roster.Load()
 	actor := model.Actor{Name: r.nameOf(issuer, claims), Issuer: issuer, Subject: claims.first("sub")}
-	for _, name := range []string{"email", "preferred_username"} {
-		if alias := claims.first(name); isWord(alias, maxName) {
+	for _, name := range personClaims {
+		if alias := claims.first(name); isWord(alias, maxName) && !slices.Contains(actor.Aliases, alias) {
 			actor.Aliases = append(actor.Aliases, alias)
 		}
 	}

@@ -97,7 +97,7 @@ func (r *roster) add(p *Principal) (faults []string) {
 	for i, g := range p.Grants {
 		check(g.App != "" && g.Env != "" && len(g.Allow) > 0, `grants[%d] needs app, env and allow; write "*" for any app or env`, i)
 		for _, a := range g.Allow {
-			check(slices.Contains(actions, a), "grants[%d] allows %q; use read, propose, write, approve, reveal or audit", i, a)
+			check(slices.Contains(Actions, a), "grants[%d] allows %q; use read, propose, write, approve, reveal or audit", i, a)
 		}
 	}
 	for i, g := range p.Exports {
@@ -136,6 +136,9 @@ var UnknownSource = model.Say("unknown_source",
 func (d *Directory) BySource(source string) *Principal {
 	return unlessExpired(d.roster.Load().bySource[source])
 }
+
+// All returns the principals of the settings, in their order, expired ones too. It leaves out the built-in admin.
+func (d *Directory) All() []*Principal { return d.roster.Load().principals }
 
 // ByName returns the principal of a name, or nil.
 func (d *Directory) ByName(name string) *Principal {

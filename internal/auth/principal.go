@@ -21,7 +21,8 @@ const (
 	Audit   Action = "audit"
 )
 
-var actions = []Action{Read, Propose, Write, Approve, Reveal, Audit}
+// Actions lists them all.
+var Actions = []Action{Read, Propose, Write, Approve, Reveal, Audit}
 
 // Principal is a person or a system, as the settings file describes it.
 type Principal struct {

@@ -42,6 +42,8 @@ type rowV1 struct {
 	Extra                           *extraV1
 	// Plans of format 1 lack these two.
 	Same, NewlySecret bool
+	// Those of format 2 lack these too.
+	Copied, KeepsValue, SecretKept bool
 }
 
 type extraV1 struct {

@@ -25,6 +25,7 @@ func rowToV1(name model.Name, r *plan.Row) rowV1 {
 		Key: r.Key, Value: r.Value, Description: r.Description, Sheet: r.Sheet, Line: r.Line, Order: r.Order,
 		Given: uint16(r.Given), Outcome: uint8(r.Outcome), HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide,
 		Version: r.Version, Replaces: r.Replaces, Same: r.Marks.Has(plan.Same), NewlySecret: r.Marks.Has(plan.NewlySecret),
+		Copied: r.Marks.Has(plan.Copied), KeepsValue: r.Marks.Has(plan.KeepsValue), SecretKept: r.Marks.Has(plan.SecretKept),
 	}
 	if r.Extra == nil {
 		return stored
@@ -73,12 +74,11 @@ func rowFromV1(r *rowV1) plan.Row {
 		Given: model.Fields(r.Given), Outcome: plan.Outcome(r.Outcome),
 		HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide, Version: r.Version, Replaces: r.Replaces,
 	}
-	if r.Same {
-		row.Marks |= plan.Same
-	}
-	if r.NewlySecret {
-		row.Marks |= plan.NewlySecret
-	}
+	row.Marks.AddIf(r.Same, plan.Same)
+	row.Marks.AddIf(r.NewlySecret, plan.NewlySecret)
+	row.Marks.AddIf(r.Copied, plan.Copied)
+	row.Marks.AddIf(r.KeepsValue, plan.KeepsValue)
+	row.Marks.AddIf(r.SecretKept, plan.SecretKept)
 	if r.Extra == nil {
 		return row
 	}

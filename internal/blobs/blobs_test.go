@@ -29,11 +29,17 @@ func TestNothingLeadsOutOfTheInbox(t *testing.T) {
 	require.NoError(t, s.WriteAll(t.Context(), Inbox+"team/a.csv", []byte("x"), nil))
 	require.NoError(t, os.Symlink("../uploads/private", filepath.Join(dir, Inbox, "link")))
 	for _, key := range []string{"../uploads/private", "inbox/../uploads/private", filepath.Join(dir, "uploads/private"), "link", "team", ""} {
-		_, err := s.OpenInbox(t.Context(), key)
+		_, err := s.OpenInbox(t.Context(), ".", key)
 		require.ErrorIs(t, err, ErrNotInInbox, key)
 	}
-	for _, key := range []string{"team/a.csv", "inbox/team/a.csv"} {
-		file, err := s.OpenInbox(t.Context(), key)
+	require.NoError(t, s.WriteAll(t.Context(), Inbox+"toy/own.csv", []byte("x"), nil))
+	require.NoError(t, os.Symlink("../team/a.csv", filepath.Join(dir, Inbox, "toy", "link")))
+	for _, key := range []string{"../team/a.csv", "link"} {
+		_, err := s.OpenInbox(t.Context(), "toy", key)
+		require.ErrorIs(t, err, ErrNotInInbox, key)
+	}
+	for folder, key := range map[string]string{".": "team/a.csv", "team": "a.csv"} {
+		file, err := s.OpenInbox(t.Context(), folder, key)
 		require.NoError(t, err)
 		require.NoError(t, file.Close())
 	}

@@ -90,7 +90,7 @@ func TestAnInboxThatIsNoFolderHoldsNothing(t *testing.T) {
 		inbox := filepath.Join(s.dir, Inbox)
 		require.NoError(t, os.Remove(inbox))
 		require.NoError(t, replace(inbox))
-		_, err := s.OpenInbox(t.Context(), "a.csv")
+		_, err := s.OpenInbox(t.Context(), ".", "a.csv")
 		assert.ErrorIs(t, err, ErrNotInInbox, name)
 		assert.NotContains(t, err.Error(), s.dir, "the sender reads this")
 
@@ -105,7 +105,7 @@ func TestANameThatNoFileCanHaveIsNotInTheInbox(t *testing.T) {
 	s := newFolder(t)
 	require.NoError(t, s.Put(t.Context(), Inbox+"a.csv", writeX))
 	for _, key := range []string{".", "a.csv/b", strings.Repeat("n", 300), "\xff"} {
-		_, err := s.OpenInbox(t.Context(), key)
+		_, err := s.OpenInbox(t.Context(), ".", key)
 		assert.ErrorIs(t, err, ErrNotInInbox, key)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,17 +20,16 @@ import (
 // that waiting will not change this. An error that wraps it is fit to show to the sender.
 var ErrNotInInbox = errors.New("no such file in the inbox")
 
-// OpenInbox opens a file that an upstream system left. Neither the key nor a
-// symbolic link can lead outside the inbox.
-func (s *Store) OpenInbox(ctx context.Context, key string) (io.ReadCloser, error) {
-	key = strings.TrimPrefix(key, Inbox)
-	if !fs.ValidPath(key) || key == "." || len(key) > 900 || strings.ContainsAny(key, "\\\x00") {
+// OpenInbox opens a file that an upstream system left in a folder of the inbox, which is the inbox itself if it is ".".
+// Neither the key nor a symbolic link can lead outside that folder.
+func (s *Store) OpenInbox(ctx context.Context, folder, key string) (io.ReadCloser, error) {
+	if !fs.ValidPath(folder) || !fs.ValidPath(key) || key == "." || len(key) > 900 || strings.ContainsAny(folder+key, "\\\x00") {
 		return nil, ErrNotInInbox
 	}
 	if s.dir == "" {
-		return s.openInBucket(ctx, key)
+		return s.openInBucket(ctx, path.Join(folder, key))
 	}
-	file, err := s.openInFolder(key)
+	file, err := s.openInFolder(folder, key)
 	errno, _ := errors.AsType[syscall.Errno](err)
 	switch {
 	case err == nil:
@@ -61,8 +61,8 @@ func (s *Store) openInBucket(ctx context.Context, key string) (io.ReadCloser, er
 }
 
 // openInFolder looks at the inbox and the file before it opens them, because opening a named pipe waits for a writer.
-func (s *Store) openInFolder(key string) (*os.File, error) {
-	inbox := filepath.Join(s.dir, Inbox)
+func (s *Store) openInFolder(folder, key string) (*os.File, error) {
+	inbox := filepath.Join(s.dir, Inbox, folder)
 	info, err := os.Stat(inbox)
 	if err != nil {
 		return nil, err

@@ -33,7 +33,7 @@ func TestWhatMayNotBeReadIsNotInTheInbox(t *testing.T) {
 	require.NoError(t, s.Put(t.Context(), Inbox+"team/a.csv", writeX))
 	for _, path := range []string{"inbox/team/a.csv", "inbox/team", "inbox"} {
 		restrict(t, filepath.Join(s.dir, path), 0)
-		_, err := s.OpenInbox(t.Context(), "team/a.csv")
+		_, err := s.OpenInbox(t.Context(), ".", "team/a.csv")
 		assert.ErrorIs(t, err, ErrNotInInbox, path)
 		assert.ErrorContains(t, err, "permitted to read", path)
 	}

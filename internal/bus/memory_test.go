@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/bus"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/test/wait"
 )
 
@@ -66,9 +67,9 @@ func TestUndecodableGoesToDeadLetters(t *testing.T) {
 	letter := receive(t, letters)
 	letter.Ack()
 	require.NoError(t, receive(t, published))
-	require.Equal(t, "{", string(letter.Payload))
+	require.True(t, secret.IsSealed(letter.Payload))
 	require.Equal(t, message.Metadata{
-		bus.KeyHeader: "a", "sluice-dead-topic": bus.ImportBatches, "sluice-dead-reason": "batch: not JSON",
+		bus.KeyHeader: "a", "sluice-dead-topic": bus.ImportBatches, "sluice-dead-reason": "batch: not JSON", "sluice-dead-sealed-bytes": "1",
 	}, letter.Metadata)
 }
 

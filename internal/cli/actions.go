@@ -17,13 +17,13 @@ func (a *app) withReason(cmd *cobra.Command) *cobra.Command {
 
 // withForce adds --force and --reason to a command that has no other use for force.
 func (a *app) withForce(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVar(&a.force, "force", false, "go ahead even if applications would be cut off")
+	cmd.Flags().BoolVar(&a.force, "force", false, "go ahead even if a secret would be emptied, or applications cut off")
 	return a.withReason(cmd)
 }
 
 func (a *app) applyCommand() *cobra.Command {
 	return a.withReason(&cobra.Command{
-		Use: "apply ID", Short: "Publish a preview, unless the configuration has changed since", Args: takes(1),
+		Use: "apply ID", Short: "Publish a preview, unless what it changes has changed since", Args: takes(1),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(c.Apply(ctx, args[0]))
 		}),
@@ -71,6 +71,6 @@ func (a *app) followUp(use, short string, start startFollowUp) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&options.Partial, "partial", false, "publish the valid rows even if others fail")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show what would change")
-	cmd.Flags().BoolVar(&options.Force, "force", false, "also change keys that someone has changed since, or cut applications off")
+	cmd.Flags().BoolVar(&options.Force, "force", false, "overwrite keys that have changed since, empty secrets, or cut applications off")
 	return a.withReason(cmd)
 }

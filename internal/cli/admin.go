@@ -72,7 +72,6 @@ func (a *app) recoverCommand() *cobra.Command {
 		Use: "recover", Short: "After restoring a backup, make every cache fetch the restored configuration", Args: takes(0),
 		Long: `After a restore, caches hold revisions that the database has forgotten, and would keep their values.
 This moves every namespace to a revision above them all, and announces it. No item changes.
-Previews that were made before it must be made again.
 
 Run it with the services' own settings: it goes to the database, not to SLUICE_SERVER.
 It is safe beside running services. If it is stopped, run it again.`,

@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,15 +27,40 @@ func (a *app) approveCommand() *cobra.Command {
 			return nil
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+			if consent.Round == 0 && !a.json && isTerminal(os.Stdin) {
+				var err error
+				if consent.Round, err = a.review(ctx, c, args[0]); err != nil {
+					return err
+				}
+			}
 			return a.follow(ctx, c)(c.Approve(ctx, args[0], consent))
 		}),
 	}
 	cmd.Flags().StringVar(&consent.Comment, "comment", "", "a comment for the author and the audit log")
 	cmd.Flags().StringVar(&consent.Emergency, "emergency", "",
 		"as an admin, publish without the approvals for this `reason`; it raises an alert")
-	cmd.Flags().IntVar(&consent.Round, "round", 0, "refuse unless the proposal is still in the round that you reviewed")
+	cmd.Flags().IntVar(&consent.Round, "round", 0,
+		"the round that you reviewed; without it, a terminal shows the changes and asks, and a script approves only round 1")
 	cmd.MarkFlagsMutuallyExclusive("comment", "emergency")
 	return cmd
+}
+
+// review shows a proposal's changes, and returns their round if the person at the terminal agrees to them.
+func (a *app) review(ctx context.Context, c *client.Client, id string) (round int, err error) {
+	imp, err := c.GetImport(ctx, id, 0)
+	if err != nil || imp.Status != events.Proposed {
+		return 0, err // approving it says what is wrong
+	}
+	a.printSummary(imp)
+	if err := a.printEveryChange(ctx, c, id, false); err != nil {
+		return 0, err
+	}
+	fmt.Fprint(a.err, "\n", a.language.Sayf("approve.ask", "Approve round {round}? [y/N] ", "round", imp.Proposal.Round))
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
+	if !slices.Contains([]string{"y", "yes", "是"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return 0, errors.New("nothing was approved")
+	}
+	return imp.Proposal.Round, nil
 }
 
 func (a *app) rejectCommand() *cobra.Command {
@@ -43,7 +72,7 @@ func (a *app) rejectCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(imp, func() { a.say("Import %s is %s. Nothing was published.", imp.ID, imp.Status) })
+			return a.show(imp, func() { a.say("Import %s is %s. Nothing was published.", imp.ID, statusText(imp)) })
 		}),
 	}
 	cmd.Flags().StringVar(&reason, "reason", "", "what the author is told")

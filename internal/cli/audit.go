@@ -33,6 +33,7 @@ func (a *app) auditCommand() *cobra.Command {
 	flags.StringVar(&query.Action, "action", "", "list only one of "+model.AuditActionNames())
 	flags.StringVar(&query.App, "app", "", "list only this app's records")
 	flags.StringVar(&query.Env, "env", "", "list only this env's records")
+	flags.StringVar(&query.Key, "key", "", "list only the records that name this key: its edits, and reveals of it alone")
 	flags.IntVar(&query.Limit, "limit", 100, "how many records to list, at most 1000")
 	flags.StringVar(&query.Cursor, "cursor", "", "list the page after the one that printed this")
 	return cmd

@@ -102,8 +102,8 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
 	group("Reports", a.exportCommand(), a.exportsCommand(), a.reportsCommand())
 	group("Signing in", a.loginCommand(), a.logoutCommand())
-	group("Operating", a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.auditCommand(), a.deadLettersCommand(),
-		a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand())
+	group("Operating", a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.auditCommand(), a.accessCommand(),
+		a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand())
 	return root
 }
 

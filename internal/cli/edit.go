@@ -2,16 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -79,7 +73,7 @@ func (a *app) setCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if !fromStdin {
 			value = args[3]
-		} else if value, err = a.readValue(); err != nil {
+		} else if value, err = a.readValue("Value"); err != nil {
 			return err
 		}
 		return publish(cmd, args)
@@ -119,38 +113,4 @@ func (a *app) printEffectsOfEdit(item *events.Item) {
 	if item.Effects != nil {
 		a.printEffects(*item.Effects)
 	}
-}
-
-// readValue takes a value from standard input, less the line end that `echo` and `sluice get` add.
-// At a terminal it asks for one line, and does not show it.
-func (a *app) readValue() (string, error) {
-	var value []byte
-	var err error
-	if isTerminal(os.Stdin) {
-		fmt.Fprint(a.err, "Value: ")
-		value, err = term.ReadPassword(int(os.Stdin.Fd()))
-		fmt.Fprintln(a.err)
-	} else {
-		value, err = io.ReadAll(io.LimitReader(os.Stdin, int64(plan.MaxValue+len("\r\n")+1)))
-	}
-	text, hadLineEnd := strings.CutSuffix(string(value), "\n")
-	if hadLineEnd && !strings.Contains(text, "\n") {
-		text = strings.TrimSuffix(text, "\r")
-	}
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("read the value from standard input: %w", err)
-	case text == "":
-		// Most likely the command before the pipe has failed.
-		return "", errors.New("standard input is empty, so nothing was set; for an empty value, give '' in place of --stdin")
-	case len(text) > plan.MaxValue:
-		return "", errors.New("standard input has more than the limit of 128 KiB for a value, so nothing was set")
-	}
-	return text, nil
-}
-
-// inputIsPiped reports whether standard input is a pipe or a file.
-func inputIsPiped() bool {
-	info, err := os.Stdin.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice == 0
 }

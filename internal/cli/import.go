@@ -54,7 +54,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.BoolVar(&o.Partial, "partial", false, "publish the valid rows even if others fail")
 	flags.BoolVar(&o.DryRun, "dry-run", false, "show what would change; \"sluice apply\" then publishes it")
 	flags.BoolVar(&o.Prune, "prune", false, "delete keys that the file lacks, in the namespaces that it names")
-	flags.BoolVar(&o.Force, "force", false, "change items that are newer than the row's version, or cut applications off")
+	flags.BoolVar(&o.Force, "force", false, "overwrite items that are newer than the row's version, empty secrets, or cut applications off")
 	flags.StringVar(&o.OnExisting, "on-existing", "", onExistingHelp)
 	flags.StringVar(&o.App, "app", "", "the app of a config file, or of rows that name none")
 	flags.StringVar(&o.Env, "env", "", "the env of a config file, or of rows that name none")

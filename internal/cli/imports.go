@@ -70,7 +70,7 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 				counts += " (rolled back)"
 			}
 			rows = append(rows, []string{
-				imp.ID, string(imp.Status), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, imp.FileName,
+				imp.ID, statusText(&imp), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, imp.FileName,
 			})
 		}
 		a.table("", rows)
@@ -83,9 +83,7 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 func (a *app) showImport(ctx context.Context, c *client.Client, id string, f importsFlags) error {
 	switch {
 	case f.changes:
-		return everyPage(a, a.printChanges, func(p client.Paging) (*events.Page[events.Diff], error) {
-			return c.Changes(ctx, id, f.reveal, p)
-		})
+		return a.printEveryChange(ctx, c, id, f.reveal)
 	case f.instances:
 		return a.listImportInstances(ctx, c, id)
 	case f.wait:
@@ -110,6 +108,26 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 	return a.show(imp, func() {
 		a.say("Wrote %s. Correct the rows that have a reason, then run: %s", f.fixIt, commandLine("import", f.fixIt))
 	})
+}
+
+func (a *app) printEveryChange(ctx context.Context, c *client.Client, id string, reveal bool) error {
+	printPage := func(page []events.Diff) { a.printChanges(page, true) }
+	return everyPage(a, printPage, func(p client.Paging) (*events.Page[events.Diff], error) { return c.Changes(ctx, id, reveal, p) })
+}
+
+// statusText adds to an import's status what an auditor would otherwise miss.
+func statusText(imp *events.Import) string {
+	switch {
+	case imp.Emergency != "":
+		return fmt.Sprintf("%s (emergency: %.60s)", imp.Status, imp.Emergency)
+	case imp.ErrorCode == "rejected":
+		return string(imp.Status) + " (rejected)"
+	case imp.ErrorCode == "cancelled" && imp.Proposal != nil:
+		return string(imp.Status) + " (withdrawn)"
+	case imp.ErrorCode == "proposal_expired", imp.ErrorCode == "preview_expired":
+		return string(imp.Status) + " (expired)"
+	}
+	return string(imp.Status)
 }
 
 // everyPage prints a whole list: as text a page at a time, or with --json as one page.

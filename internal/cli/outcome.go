@@ -73,25 +73,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 	if a.json {
 		return a.printJSON(imp)
 	}
-	a.say("Import %s: %s", imp.ID, imp.Status)
-	if !imp.Status.Settled() {
-		a.say("%d%%, %s", imp.Progress, phaseText(imp))
-	}
-	if imp.RolledBackBy != "" {
-		a.tell("outcome.rolled_back", "Rolled back by import {import}", "import", imp.RolledBackBy)
-	}
-	a.printCredits(imp)
-	if imp.Counts.Total > 0 {
-		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
-	}
-	a.printNewNamespaces(imp)
-	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
-		a.say("%s", imp.ErrorMessage)
-	}
-	for _, warning := range imp.Warnings {
-		a.tell("outcome.warning", "Warning: {warning}", "warning", warning)
-	}
-	a.printEffects(imp.Effects)
+	a.printSummary(imp)
 	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
 		limit := changesShown
 		if imp.Status == events.Previewed || imp.Status == events.Proposed {
@@ -102,7 +84,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		if err != nil {
 			a.tell("outcome.unlisted", "The changes cannot be listed: {cause}", "cause", err)
 		} else {
-			a.printChanges(page.Items)
+			a.printChanges(page.Items, limit == previewShown)
 			if total > len(page.Items) {
 				a.tell("outcome.more", "… and {count} more: {command}",
 					"count", total-len(page.Items), "command", commandLine("imports", imp.ID, "--changes"))
@@ -125,6 +107,29 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		}
 	}
 	return nil
+}
+
+// printSummary says all that is known of an import but its changes and errors.
+func (a *app) printSummary(imp *events.Import) {
+	a.say("Import %s: %s", imp.ID, imp.Status)
+	if !imp.Status.Settled() {
+		a.say("%d%%, %s", imp.Progress, phaseText(imp))
+	}
+	if imp.RolledBackBy != "" {
+		a.tell("outcome.rolled_back", "Rolled back by import {import}", "import", imp.RolledBackBy)
+	}
+	a.printCredits(imp)
+	if imp.Counts.Total > 0 {
+		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
+	}
+	a.printNewNamespaces(imp)
+	if imp.ErrorMessage != "" && (imp.Counts.Total > 0 || len(imp.Errors) == 0) {
+		a.say("%s", imp.ErrorMessage)
+	}
+	for _, warning := range imp.Warnings {
+		a.tell("outcome.warning", "Warning: {warning}", "warning", warning)
+	}
+	a.printEffects(imp.Effects)
 }
 
 func (a *app) printEffects(effects []events.Effect) {
@@ -167,46 +172,6 @@ func countsOf(c events.Counts) model.Message {
 	add(c.Failed, "count.failed", "{count} failed")
 	add(c.Pruned, "count.pruned", "{count} pruned")
 	return model.Join(", ", parts...)
-}
-
-func (a *app) printChanges(diffs []events.Diff) {
-	for len(diffs) > 0 {
-		first := diffs[0]
-		var rows [][]string
-		for ; len(diffs) > 0 && diffs[0].App == first.App && diffs[0].Env == first.Env; diffs = diffs[1:] {
-			rows = append(rows, diffRow(diffs[0]))
-		}
-		a.say("\n%s/%s", first.App, first.Env)
-		a.table("  ", rows)
-	}
-}
-
-func diffRow(d events.Diff) []string {
-	switch {
-	case d.Old == nil && d.New == nil:
-		return []string{"- " + d.Key}
-	case d.Old == nil:
-		return []string{"+ " + d.Key, valueText(d.New)}
-	case d.New == nil:
-		return []string{"- " + d.Key, valueText(d.Old)}
-	}
-	text := valueText(d.Old) + " → " + valueText(d.New)
-	if d.Old.Value != nil && d.New.Value != nil && *d.Old.Value == *d.New.Value {
-		text = valueText(d.New)
-	}
-	if d.KeepsSecret {
-		text = events.Mask + " stays as stored"
-	}
-	if d.Old.Description != d.New.Description {
-		text += fmt.Sprintf("  (description %.60q → %.60q)", d.Old.Description, d.New.Description)
-	}
-	if d.Old.HotReload != d.New.HotReload {
-		text += fmt.Sprintf("  (hot reload → %t)", d.New.HotReload)
-	}
-	if d.Old.Secret != d.New.Secret {
-		text += fmt.Sprintf("  (secret → %t)", d.New.Secret)
-	}
-	return []string{"~ " + d.Key, text}
 }
 
 // fromStore reports whether an import's rows were made from what is stored, so that their numbers mean nothing to anyone.

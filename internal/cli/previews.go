@@ -50,16 +50,33 @@ func (a *app) restoreCommand() *cobra.Command {
 
 func (a *app) replaceCommand() *cobra.Command {
 	var r events.Replacement
+	var fromStdin bool
 	cmd := &cobra.Command{
-		Use: "replace OLD NEW", Short: "Preview changing a text in every value that holds it, in the same case", Args: takes(2),
-		Example: "  sluice replace db-1.internal db-2.internal --env prod",
-		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-			r.Old, r.New = args[0], args[1]
+		Use: "replace OLD NEW", Short: "Preview changing a text in every value that holds it, in the same case",
+		Example: "  sluice replace db-1.internal db-2.internal --env prod\n  sluice replace --stdin --reveal --key '*.password' <old-and-new.txt",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if fromStdin {
+				return takes(0)(cmd, args)
+			}
+			return takes(2)(cmd, args)
+		},
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			if fromStdin {
+				args, err = a.readLines("Old", "New")
+			}
+			if err == nil {
+				r.Old, r.New = args[0], args[1]
+			}
+			return err
+		},
+		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
 			return a.follow(ctx, c)(c.Replace(ctx, r))
 		}),
 	}
+	cmd.Flags().BoolVar(&fromStdin, "stdin", false, "read OLD and NEW from standard input, on two lines")
+	cmd.Flags().Var(patternFlag{&r.Key}, "key", "only keys that fit this")
 	patternFlags(cmd, &r.App, &r.Env)
-	cmd.Flags().BoolVar(&r.Reveal, "reveal", false, "change secrets too, where you have the reveal grant")
+	cmd.Flags().BoolVar(&r.Reveal, "reveal", false, "change secrets too, where you have the reveal grant: whole values or whole fields")
 	cmd.Flags().BoolVar(&r.Partial, "partial", false, "leave out rows that fail")
 	return a.withForce(cmd)
 }

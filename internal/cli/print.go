@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -62,7 +63,9 @@ func (a *app) table(indent string, rows [][]string) {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
-			widths[i] = min(max(widths[i], uniseg.StringWidth(row[i])), 60)
+			if len(row) > 1 { // one cell is a line of its own
+				widths[i] = min(max(widths[i], uniseg.StringWidth(row[i])), 60)
+			}
 		}
 	}
 	for _, row := range rows {
@@ -74,6 +77,9 @@ func (a *app) table(indent string, rows [][]string) {
 	}
 }
 
+// valueShown is how many characters of a value a table shows.
+const valueShown = 200
+
 // valueText is an item's value for a table. Quotes show an empty one, or spaces at its ends.
 func valueText(item *events.Item) string {
 	switch {
@@ -83,7 +89,7 @@ func valueText(item *events.Item) string {
 		return events.Mask
 	}
 	v := *item.Value
-	if cut := fmt.Sprintf("%.200s", v); cut != v {
+	if cut := model.Cut(v, valueShown); cut != v {
 		return fmt.Sprintf("%s… (%d bytes)", cut, len(v))
 	}
 	if v == "" || strings.TrimSpace(v) != v {

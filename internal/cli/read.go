@@ -129,8 +129,15 @@ func (a *app) printVersions(versions []events.Version) {
 		if v.Approvers != nil {
 			approvers = strings.Join(*v.Approvers, ", ")
 		}
+		if v.Emergency != "" {
+			approvers += " (emergency: " + v.Emergency + ")"
+		}
+		value := valueText(&v.Item)
+		if v.SecretChange != "" {
+			value += " (" + string(v.SecretChange) + ")"
+		}
 		rows = append(rows, []string{
-			strconv.FormatInt(v.Version, 10), timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), valueText(&v.Item),
+			strconv.FormatInt(v.Version, 10), timeText(v.CreatedAt), v.Operator, v.ImportID, flagsText(&v.Item), value,
 			v.Author, approvers, v.Reason,
 		})
 		credited = credited || (v.Author != "" && v.Author != v.Operator) || approvers != "" || v.Reason != ""

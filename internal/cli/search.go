@@ -86,11 +86,11 @@ func (a *app) printComparisons(left, right string, page []events.Comparison) {
 	}
 	var rows [][]string
 	for _, c := range page {
-		row := diffRow(events.Diff{Key: c.Key, Old: c.Left, New: c.Right})
 		if c.Left != nil && c.Right != nil && (c.Left.Masked || c.Right.Masked) {
-			row = []string{"? " + c.Key, "secrets are not compared"}
+			rows = append(rows, []string{"? " + c.Key, "secrets are not compared"})
+		} else {
+			rows = append(rows, diffRows(events.Diff{Key: c.Key, Old: c.Left, New: c.Right}, false)...)
 		}
-		rows = append(rows, row)
 	}
 	a.say("%s → %s", left, right)
 	a.table("  ", rows)

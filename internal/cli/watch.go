@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -67,19 +67,17 @@ func (a *app) watch(ctx context.Context, c *client.Client, app, env string, reve
 }
 
 func differences(before, after *events.Namespace) (rows [][]string) {
-	old := map[string]*events.Item{}
-	for i := range before.Items {
-		old[before.Items[i].Key] = &before.Items[i]
+	diffs := map[string]events.Diff{}
+	for _, item := range before.Items {
+		diffs[item.Key] = events.Diff{Key: item.Key, Old: &item}
 	}
 	for _, item := range after.Items {
-		if was := old[item.Key]; was == nil || was.Version != item.Version {
-			rows = append(rows, diffRow(events.Diff{Key: item.Key, Old: was, New: &item}))
+		diffs[item.Key] = events.Diff{Key: item.Key, Old: diffs[item.Key].Old, New: &item}
+	}
+	for _, key := range slices.Sorted(maps.Keys(diffs)) {
+		if d := diffs[key]; d.Old == nil || d.New == nil || d.Old.Version != d.New.Version {
+			rows = append(rows, diffRows(d, false)...)
 		}
-		delete(old, item.Key)
 	}
-	for key, was := range old {
-		rows = append(rows, diffRow(events.Diff{Key: key, Old: was}))
-	}
-	slices.SortFunc(rows, func(a, b []string) int { return strings.Compare(a[0][2:], b[0][2:]) })
 	return rows
 }

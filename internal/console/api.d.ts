@@ -22,6 +22,7 @@ declare namespace Api {
   interface Credits {
     author?: string;
     approvers?: string[];
+    emergency?: string;
     reason?: string;
   }
   interface Proposal {
@@ -102,6 +103,7 @@ declare namespace Api {
     detail?: string;
   }
   interface Version extends Item, Credits {
+    secretChange?: SecretChange;
     operator: string;
     createdAt: string;
   }
@@ -116,7 +118,9 @@ declare namespace Api {
     outcome: "added" | "updated" | "deleted" | "pruned";
     old?: Item;
     new?: Item;
+    secretChange?: SecretChange;
   }
+  type SecretChange = "kept" | "replaced" | "emptied";
   interface Import extends Credits {
     id: string;
     kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion" | "restoration" | "replacement" | "retirement";

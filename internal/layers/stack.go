@@ -2,6 +2,7 @@ package layers
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -101,4 +102,15 @@ func (s Stack) inEachEnv(apps []string, hasKeys func(model.Name) bool) []model.N
 		slices.SortStableFunc(names[top:], byCluster)
 	}
 	return names
+}
+
+// Beneath returns the layers that a namespace overrides for its own app, by any protocol.
+func (in Includes) Beneath(name model.Name) []model.Name {
+	envs := []string{name.Env}
+	if name.Env != model.BaseEnv {
+		parent, _, _ := strings.Cut(name.Env, ".") // of a cluster
+		envs = []string{DefaultEnv, parent, name.Env}
+	}
+	candidates := Of(name.App, envs...).Candidates(in)
+	return candidates[:len(candidates)-1]
 }

@@ -71,7 +71,7 @@ type Change struct {
 	Key  string
 
 	Delete bool
-	// Value may be absent only to keep a stored secret, or in a delete.
+	// Value may be absent only to keep a stored secret, with KeepsValue, or in a delete.
 	Value             Optional[string]
 	Description       Optional[string]
 	HotReload, Secret Optional[bool]
@@ -82,6 +82,10 @@ type Change struct {
 
 	// FromSecret is true if the value was handled as a secret where it came from.
 	FromSecret bool
+	// Copied is true if the value is one that Sluice holds, or has held.
+	Copied bool
+	// KeepsValue is true of a change to only the flags or the description of whatever is stored.
+	KeepsValue bool
 
 	// Faults are the reasons why the input cannot vouch for the change. Any of them fails it.
 	Faults []Fault
@@ -89,11 +93,12 @@ type Change struct {
 	Spelling Spelling
 }
 
-// Restore returns the change that makes a key exactly item, flags and description included.
+// Restore returns the change that makes a key exactly item, flags and description included, but never makes a secret public.
 func Restore(name Name, item *Item) *Change {
 	return &Change{
-		Name: name, Key: item.Key, Delete: !item.Live(),
-		Value: Some(item.Value), Description: Some(item.Description), HotReload: Some(item.HotReload), Secret: Some(item.Secret),
+		Name: name, Key: item.Key, Delete: !item.Live(), Copied: true,
+		Value: Some(item.Value), Description: Some(item.Description), HotReload: Some(item.HotReload),
+		Secret: Optional[bool]{Value: item.Secret, Given: item.Secret},
 	}
 }
 

@@ -11,7 +11,7 @@ var (
 	ErrBelowFloor = errors.New("the revision has been removed by retention")
 	// ErrSkipped means that a recovery skipped the revision's number. It is also an ErrBelowFloor.
 	ErrSkipped error = skipped{}
-	// ErrStale means that a preview's namespaces have changed since it was made.
+	// ErrStale means that a preview's keys have changed since it was made.
 	ErrStale = errors.New("the configuration has changed since this preview was made")
 	// ErrUnavailable means that something Sluice relies on is busy or out of reach, so trying again may work.
 	ErrUnavailable = errors.New("unavailable")

@@ -49,12 +49,33 @@ type Spec struct {
 	Authors []Actor `json:"authors,omitempty"`
 	// Proposal is set once the import has needed approval.
 	Proposal *Proposal `json:"proposal,omitempty"`
+	// Held is set once a preview or a proposal is to be planned again.
+	Held *Held `json:"held,omitempty"`
+	// Key is the one that an edit changes.
+	Key string `json:"key,omitempty"`
+	// AsOf is set on the retry of an import that ended before it had a plan, to that moment. What has changed since is a conflict.
+	AsOf time.Time `json:"asOf,omitzero"`
 	// CopiedFrom is set on the retry of a promotion, to the namespace that its rows came from.
 	CopiedFrom *Name `json:"copiedFrom,omitempty"`
 	// RetriesRollbackOf is set on the retry of a rollback, to the import that it undoes.
 	RetriesRollbackOf string `json:"retriesRollbackOf,omitempty"`
 	// Fingerprint tells a repeated request from another one under the same key.
 	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+// Held is the plan that an import's author saw.
+type Held struct {
+	Plan     string        `json:"plan"`
+	Counts   events.Counts `json:"counts"`
+	Warnings []Message     `json:"warnings,omitempty"`
+}
+
+// Hold sets the import's plan aside, so that it is planned again. The first plan that it held stays the one that counts.
+func (i *Import) Hold() {
+	if i.Held == nil {
+		i.Held = &Held{Plan: i.Plan, Counts: i.Counts, Warnings: i.Warnings()}
+	}
+	i.Plan = ""
 }
 
 // Input says where an import's rows are. It has the name of one source, with what that source needs to find them.
@@ -174,40 +195,4 @@ func Named(members []Member) (namespaces []Namespace) {
 		}
 	}
 	return namespaces
-}
-
-// Proposal is how far the approval of an import has come. It changes only under the import's guard.
-type Proposal struct {
-	// Plan is the plan that the approvals are of.
-	Plan      string     `json:"plan"`
-	Round     int        `json:"round"`
-	Needed    int        `json:"needed"`
-	Approvals []Approval `json:"approvals,omitempty"`
-}
-
-// Approval is one person's consent to a proposal's plan.
-type Approval struct {
-	Actor   Actor  `json:"actor"`
-	Comment string `json:"comment,omitempty"`
-	// Emergency stands for all the approvals that are needed.
-	Emergency bool      `json:"emergency,omitempty"`
-	At        time.Time `json:"at"`
-}
-
-// Approved reports whether the proposal has the approvals that it needs.
-func (p *Proposal) Approved() bool {
-	return len(p.Approvals) >= p.Needed || slices.ContainsFunc(p.Approvals, func(a Approval) bool { return a.Emergency })
-}
-
-// Approvers returns the names of those who have approved an import.
-func (i *Import) Approvers() (names []string) {
-	if i.Proposal == nil {
-		return nil
-	}
-	for _, a := range i.Proposal.Approvals {
-		if !slices.Contains(names, a.Actor.Name) {
-			names = append(names, a.Actor.Name)
-		}
-	}
-	return names
 }

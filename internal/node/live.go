@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/policy"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/services/exporter"
 	"github.com/sluice/sluice/services/reader/apollo"
@@ -29,7 +30,7 @@ type live struct {
 // loadLive checks and prepares what this process's services take from s. It changes nothing.
 func (w *wiring) loadLive(ctx context.Context, s *settings.Settings) (*live, error) {
 	l := &live{
-		policy:  policy.Policy{Protect: s.Protect, SecretKeys: w.Settings.Import.SecretKeyPatterns()},
+		policy:  policy.Policy{Protect: s.Protect, SecretKeys: secret.PatternsWith(w.Settings.Import.SecretKeys)},
 		audited: audited{"principals": s.Principals, "oidc": s.OIDC},
 	}
 	var principalsErr, providersErr, rulesErr, keysErr, reportsErr error

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
@@ -15,10 +16,13 @@ type target struct {
 	model.Name
 	// mayReveal is true if the operator may see its secrets.
 	mayReveal bool
+	// asOf is the revision that rows were written against, if they give no version of their own.
+	asOf model.Optional[int64]
 }
 
 func (t *Table) targetOf(name model.Name) target {
-	return target{name, t.Operator.Can(auth.Reveal, name.App, name.Env)}
+	asOf, moved := t.AsOf[name]
+	return target{name, t.Operator.Can(auth.Reveal, name.App, name.Env), model.Optional[int64]{Value: asOf, Given: moved}}
 }
 
 // decide fills in what a row leaves as stored, and gives the row its outcome.
@@ -31,6 +35,13 @@ func (t *Table) decide(in target, r *Row, newest model.Item) {
 	r.Replaces = newest.Version
 	if !r.Given.Has(model.FieldDescription) {
 		r.Description = current.Description
+	}
+	if in.asOf.Given && !r.Given.Has(model.FieldVersion) {
+		r.Version = in.asOf.Value
+		r.Given.Add(model.FieldVersion)
+	}
+	if r.Marks.Has(KeepsValue) {
+		r.Value = current.Value
 	}
 	ruling := t.classify(in, r, &newest)
 	if t.ConfigFiles && r.Outcome != Failed && r.KeepsSecret() && ruling == secret.Public {
@@ -54,13 +65,16 @@ func (r *Row) inherit(current model.Item, ruling secret.Ruling) {
 		return
 	}
 	switch {
+	case r.Marks.Has(KeepsValue) && !current.Live():
+		r.Fail(model.FieldValue.String(), "value_needed.row", "the key does not exist, so it needs a value")
+	case r.Marks.Has(KeepsValue) && !current.Secret:
 	case !current.Secret:
 		r.Fail(model.FieldValue.String(), "no_stored_secret", "****** keeps a stored secret, but this key has none; type the real value")
 	case ruling == secret.MadePublic, ruling == secret.SecretForWantOfReveal:
 		r.Fail(model.FieldSecret.String(), "secret_needs_value", "to make a secret public, type its value in place of ******")
 	default:
 		r.Value = current.Value
-		r.Marks |= keptSecret
+		r.Marks |= typedMask
 	}
 }
 
@@ -81,30 +95,37 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	case overwrites && t.Options.OnExisting == events.OnExistingFail:
 		r.Fail(model.FieldKey.String(), "key_exists",
 			"the key exists with other contents and on-existing is fail; remove the row, or overwrite")
-	case r.isBehind(newest) && !t.Options.Force:
+	case r.isBehind(newest) && !t.Options.Force && !t.IgnoreVersions:
 		message := fmt.Sprintf("the item changed at version %d, after this row's version %d; "+
 			"look at its history, then redo the row or use --force", newest.Version, r.Version)
 		r.Fail(model.FieldVersion.String(), "version_conflict", message,
 			"stored", strconv.FormatInt(newest.Version, 10), "version", strconv.FormatInt(r.Version, 10))
 	case r.Delete:
 		r.Outcome = Deleted
+	case r.emptiesSecret(newest) && !t.Options.Force:
+		r.Fail(model.FieldValue.String(), "empties_secret",
+			"the value is blank, which would wipe the stored secret; write ****** to keep it, or use --force to empty it")
 	default:
 		r.Outcome = Added
 		if live {
 			r.Outcome = Updated
-		}
-		if same {
-			r.Marks |= Same
-		}
-		if live && !isGuess && differOnlyInLineEnds(r.Value, newest.Value) {
-			r.Marks |= onlyLineEnds
-		}
-		if live && newest.Description != "" && r.Description == "" {
-			r.Marks |= clearsDescription
+			r.markUpdate(newest, same, isGuess)
 		}
 		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
 		t.checkInclude(in.Name, r)
 	}
+}
+
+func (r *Row) markUpdate(stored model.Item, same, isGuess bool) {
+	r.Marks.AddIf(same, Same)
+	r.Marks.AddIf(r.Hide && r.Value == stored.Value && (!isGuess || r.Marks.Has(Copied)), SecretKept)
+	r.Marks.AddIf(!isGuess && differOnlyInLineEnds(r.Value, stored.Value), onlyLineEnds)
+	r.Marks.AddIf(stored.Description != "" && r.Description == "", clearsDescription)
+}
+
+// emptiesSecret is false of a rollback to a blank, which nobody has left out by mistake.
+func (r *Row) emptiesSecret(stored model.Item) bool {
+	return stored.Secret && !r.Marks.Has(Copied) && strings.TrimSpace(r.Value) == "" && strings.TrimSpace(stored.Value) != ""
 }
 
 // isBehind reports whether the key has changed since the version that the row was edited from.

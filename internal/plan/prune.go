@@ -16,7 +16,7 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 		return nil
 	}
 	var protected []string
-	var spared tally
+	var spared sparing
 	for _, g := range t.Groups() {
 		if slices.ContainsFunc(g.Rows, func(r Row) bool { return r.Outcome == Failed }) {
 			protected = append(protected, g.Namespace.String())
@@ -29,19 +29,27 @@ func (t *Table) prune(ctx context.Context, stored Stored) error {
 			"nothing is pruned in namespaces that have failed rows ({count}, the first being {first})",
 			"count", len(protected), "first", protected[0])
 	}
-	t.warnOf(spared, "not_pruned.secrets",
+	t.warnOf(spared.later, "not_pruned.later",
+		"keys that were set after the retried import ended are not pruned ({count}, the first being {first}); to prune them, use --force")
+	t.warnOf(spared.secrets, "not_pruned.secrets",
 		"secrets are not pruned, because config files are kept without them ({count}, the first being {first})")
 	return nil
 }
 
-func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group, spared *tally) error {
+// sparing counts the keys that the input lacks, and that stay.
+type sparing struct{ secrets, later tally }
+
+func (t *Table) pruneGroup(ctx context.Context, stored Stored, g *Group, spared *sparing) error {
 	given := g.Rows
+	asOf, moved := t.AsOf[g.Namespace.Name]
 	var noMemory error
 	err := stored.Items(ctx, g.Namespace, "", func(item *model.PublishedItem) bool {
 		switch {
 		case find(given, item.Key) != nil:
 		case t.ConfigFiles && (item.Secret || t.Policy.SecretKeys.Match(item.Key)):
-			spared.add(g, item.Key)
+			spared.secrets.add(g, item.Key)
+		case moved && item.Version > asOf && !t.Options.Force:
+			spared.later.add(g, item.Key)
 		default:
 			row := Row{Key: item.Key, Outcome: Pruned, Delete: true, Hide: item.Secret, Version: item.Version, Replaces: item.Version}
 			row.Given.Add(model.FieldVersion)

@@ -2,9 +2,9 @@ package plan
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/pkg/events"
 )
 
 // Row is a change that has been checked, with what becomes of it. A million are
@@ -28,8 +28,8 @@ type Row struct {
 	Extra    *Extra
 }
 
-// Marks are what comparing found out about a row.
-type Marks uint8
+// Marks are what is known about a row beside its fields.
+type Marks uint32
 
 // The marks.
 const (
@@ -37,16 +37,35 @@ const (
 	Same Marks = 1 << iota
 	// NewlySecret marks a secret that replaces a public version.
 	NewlySecret
-	keptSecret
+	// Copied and KeepsValue are those of the row's change.
+	Copied
+	KeepsValue
+	// SecretBeneath marks a row whose key is a secret in a lower layer. It is set before the row is compared.
+	SecretBeneath
+	// SecretKept marks a row that leaves a secret's value as it is, where saying so tests nobody's guess.
+	SecretKept
+	typedMask
 	madePublic
+	publicCredential
 	overruledByPattern
 	overruledForWantOfReveal
+	secretStill
+	secretByLayer
+	secretByName
+	secretByValue
 	onlyLineEnds
 	clearsDescription
 )
 
 // Has reports whether a mark is set.
 func (m Marks) Has(mark Marks) bool { return m&mark != 0 }
+
+// AddIf sets a mark if a condition holds.
+func (m *Marks) AddIf(condition bool, mark Marks) {
+	if condition {
+		*m |= mark
+	}
+}
 
 // Extra is what only some rows have. Rows that have the same share one.
 type Extra struct {
@@ -82,6 +101,16 @@ func (g *Group) AppendVersions(versions []model.Staged) []model.Staged {
 		}
 	}
 	return versions
+}
+
+// RowsOf returns the rows of a key, of which all fail if there are several. The table must have been closed.
+func (g *Group) RowsOf(key string) []Row {
+	first := sort.Search(len(g.Rows), func(i int) bool { return g.Rows[i].Key >= key })
+	end := first
+	for end < len(g.Rows) && g.Rows[end].Key == key {
+		end++
+	}
+	return g.Rows[first:end]
 }
 
 // Fail fails the row. params are pairs of a name and a value.
@@ -123,7 +152,7 @@ func (r *Row) Garbled() bool {
 	return r.Key == "" && slices.ContainsFunc(r.Faults(), func(f model.Fault) bool { return f.Code == "short_row" })
 }
 
-// KeepsSecret reports whether the row leaves the value as the stored secret.
+// KeepsSecret reports whether the row gives no value. Only an edit may leave a public one out.
 func (r *Row) KeepsSecret() bool { return !r.Delete && !r.Given.Has(model.FieldValue) }
 
 // MakesPublic reports whether the row writes a secret's key, or a value that came from a secret, as public.
@@ -141,7 +170,7 @@ func (r *Row) Item(revision int64) model.Item {
 func (r *Row) Change(name model.Name) *model.Change {
 	c := &model.Change{
 		Origin: model.Origin{Sheet: r.Sheet, Line: int(r.Line)}, Name: name, Key: r.Key, Delete: r.Delete,
-		FromSecret:  r.Hide && !r.Delete,
+		FromSecret: r.Hide && !r.Delete, Copied: r.Marks.Has(Copied), KeepsValue: r.Marks.Has(KeepsValue),
 		Value:       given(r, model.FieldValue, r.Value),
 		Description: given(r, model.FieldDescription, r.Description),
 		HotReload:   given(r, model.FieldHotReload, r.HotReload),
@@ -166,38 +195,4 @@ func given[T any](r *Row, field model.Field, value T) model.Optional[T] {
 		return model.Optional[T]{}
 	}
 	return model.Some(value)
-}
-
-// Outcome is what becomes of a row.
-type Outcome uint8
-
-// The outcomes. A row is Undecided until it is compared with the store.
-const (
-	Undecided Outcome = iota
-	Added
-	Updated
-	Deleted
-	Pruned
-	Unchanged
-	Skipped
-	Failed
-)
-
-func (o Outcome) String() string {
-	return [...]string{"undecided", "added", "updated", "deleted", "pruned", "unchanged", "skipped", "failed"}[o]
-}
-
-// Writes reports whether a row with this outcome writes a version.
-func (o Outcome) Writes() bool { return o >= Added && o <= Pruned }
-
-// Count adds one row with this outcome to c.
-func (o Outcome) Count(c *events.Counts) {
-	counters := [...]*int{
-		Undecided: &c.NotApplied, Added: &c.Added, Updated: &c.Updated, Deleted: &c.Deleted,
-		Pruned: &c.Pruned, Unchanged: &c.Unchanged, Skipped: &c.Skipped, Failed: &c.Failed,
-	}
-	*counters[o]++
-	if o != Pruned {
-		c.Total++
-	}
 }

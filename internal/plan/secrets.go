@@ -5,31 +5,31 @@ import (
 	"github.com/sluice/sluice/internal/secret"
 )
 
-var rulingMarks = map[secret.Ruling]Marks{
-	secret.MadePublic: madePublic, secret.SecretByPattern: overruledByPattern, secret.SecretForWantOfReveal: overruledForWantOfReveal,
-}
-
 // classify has package secret rule on a row. A failed row keeps the flag that it asked for.
 func (t *Table) classify(in target, r *Row, newest *model.Item) secret.Ruling {
-	ruling := secret.Write{
-		Key: r.Key, Asked: given(r, model.FieldSecret, r.Secret), Always: t.Policy.SecretKeys.Match(r.Key),
-		Newest: newest, FromSecret: r.Hide, MayReveal: in.mayReveal,
-	}.Rule()
+	write := secret.Write{
+		App: in.App, Key: r.Key, Value: r.Value, Asked: given(r, model.FieldSecret, r.Secret), Always: t.Policy.SecretKeys.Match(r.Key),
+		Newest: newest, FromSecret: r.Hide, Copied: r.Marks.Has(Copied), Beneath: r.Marks.Has(SecretBeneath) && !r.Delete,
+		MayReveal: in.mayReveal,
+	}
+	ruling := write.Rule()
 	if ruling == secret.Public {
 		return ruling
 	}
-	r.Hide = true
+	r.Hide = ruling != secret.PublicCredential
 	if r.Outcome == Failed {
 		return ruling
 	}
 	r.Secret = ruling.IsSecret()
-	if !r.Delete {
-		r.Marks |= rulingMarks[ruling]
-	}
-	if (r.Secret || r.Delete) && newest.Version > 0 && !newest.Secret {
-		r.Marks |= NewlySecret
-	}
+	r.Marks.AddIf(!r.Delete, rulingMarks[ruling])
+	r.Marks.AddIf(r.Hide && (r.Secret || r.Delete) && newest.Version > 0 && !newest.Secret, NewlySecret)
 	return ruling
+}
+
+var rulingMarks = map[secret.Ruling]Marks{
+	secret.MadePublic: madePublic, secret.PublicCredential: publicCredential, secret.SecretByPattern: overruledByPattern,
+	secret.SecretForWantOfReveal: overruledForWantOfReveal, secret.SecretStill: secretStill, secret.SecretByLayer: secretByLayer,
+	secret.SecretByName: secretByName, secret.SecretByValue: secretByValue,
 }
 
 // hideStrays hides the values of rows that were compared with no namespace, if they might be secrets.
@@ -37,7 +37,7 @@ func (t *Table) hideStrays() {
 	for _, g := range t.strays {
 		for i := range g.Rows {
 			row := &g.Rows[i]
-			t.classify(target{}, row, &model.Item{})
+			t.classify(target{Name: g.Namespace.Name}, row, &model.Item{})
 			row.Hide = row.Hide || t.Denied
 		}
 	}
@@ -50,12 +50,22 @@ type secrecyNotice struct {
 }
 
 var secrecyNotices = []secrecyNotice{
-	{keptSecret, "secrets_kept", "****** keeps the stored secret, so these rows set no new value ({count}, the first being {first})"},
+	{typedMask, "secrets_kept", "****** keeps the stored secret, so these rows set no new value ({count}, the first being {first})"},
 	{madePublic, "secrets_made_public", "secrets are made public ({count}, the first being {first})"},
 	{overruledByPattern, "secrets_stay.pattern",
 		"keys that fit import.secretKeys stay secret, although their rows say otherwise ({count}, the first being {first})"},
 	{overruledForWantOfReveal, "secrets_stay.grant",
 		"secrets stay secret, because making one public needs the reveal grant ({count}, the first being {first})"},
+	{secretStill, "secrets_stay.restored", "keys that have since been made secret stay so ({count}, the first being {first}); " +
+		"to make one public, set it with --secret=false"},
+	{secretByLayer, "made_secret.layer",
+		"keys are made secret, because they are secret in a lower layer ({count}, the first being {first})"},
+	{secretByName, "made_secret.name", "new keys are made secret, because they are named like credentials " +
+		"({count}, the first being {first}); for one that is none, set secret to false"},
+	{secretByValue, "made_secret.value", "values are made secret, because they hold a password or a private key " +
+		"({count}, the first being {first}); for one that holds none, set secret to false"},
+	{publicCredential, "public_credentials",
+		"values that hold a password or a private key are public, because their rows say so ({count}, the first being {first})"},
 }
 
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
@@ -75,7 +85,7 @@ func (t *Table) warnOfSecrets() {
 	})
 	for i, notice := range secrecyNotices {
 		// An export that is imported again as it is has ****** for every secret, and misleads nobody.
-		harmless := notice.mark == keptSecret && !writes && !t.Options.DryRun
+		harmless := notice.mark == typedMask && !writes && !t.Options.DryRun
 		if !harmless {
 			t.warnOf(tallies[i], notice.code, notice.text)
 		}
@@ -96,13 +106,19 @@ func (t *Table) warnOfGuesses() {
 			"leave them out of the file, or write ******")
 }
 
-// Overruled says why a row that asked to be public is a secret, if it is.
-func (r *Row) Overruled() []model.Message {
+// SecrecyNotes says why an edit's row is a secret, or public, where its author may not expect it.
+func (r *Row) SecrecyNotes() []model.Message {
 	switch {
 	case r.Marks.Has(overruledByPattern):
 		return []model.Message{model.Say("stays_secret.pattern", "it stays a secret, because its key fits import.secretKeys")}
 	case r.Marks.Has(overruledForWantOfReveal):
 		return []model.Message{model.Say("stays_secret.grant", "it stays a secret, because making one public needs the reveal grant")}
+	case r.Marks.Has(secretByLayer):
+		return []model.Message{model.Say("is_secret.layer", "it is made a secret, because it is one in a lower layer")}
+	case r.Marks.Has(secretByName):
+		return []model.Message{model.Say("is_secret.name", "it is made a secret, because it is named like a credential")}
+	case r.Marks.Has(secretByValue):
+		return []model.Message{model.Say("is_secret.value", "it is made a secret, because it holds a password or a private key")}
 	}
 	return nil
 }

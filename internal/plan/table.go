@@ -28,6 +28,10 @@ type Table struct {
 	// ConfigFiles says that the rows come from config files. Those are kept in Git without their secrets, so pruning
 	// spares secrets. They are also what render writes, so ****** is an ordinary value for a key that is no secret.
 	ConfigFiles bool
+	// AsOf has the namespaces that have changed since the rows were written, each with the revision that it had then.
+	AsOf map[model.Name]int64
+	// IgnoreVersions is for a held plan whose rows' versions were right. A person must see what has changed since.
+	IgnoreVersions bool
 	// Memory is charged for what the table holds. Once it is spent, every step returns model.ErrNoMemory.
 	Memory *model.Allowance
 

@@ -90,6 +90,8 @@ func newRow(c *model.Change, order int32) Row {
 		HotReload: c.HotReload.Value, Secret: c.Secret.Value, Delete: c.Delete, Version: c.Version.Value,
 		Hide: c.Secret.Value || c.FromSecret || c.Spelling.Unreadable.Has(model.FieldSecret),
 	}
+	row.Marks.AddIf(c.Copied, Copied)
+	row.Marks.AddIf(c.KeepsValue, KeepsValue)
 	if dependsOn := strings.TrimSpace(c.DependsOn); dependsOn != "" {
 		row.Extra = &Extra{DependsOn: dependsOn}
 	}

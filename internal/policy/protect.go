@@ -71,3 +71,19 @@ func (r ProtectRule) approvals() int {
 	}
 	return *r.Approvals
 }
+
+// Loosened lists the earlier rules that no rule now covers with as many approvals.
+func (rules Protection) Loosened(earlier Protection) (loosened []string) {
+	for _, old := range earlier {
+		needs := 0
+		for _, r := range rules {
+			if layers.Covers(r.pattern(), old.pattern()) {
+				needs = max(needs, r.approvals())
+			}
+		}
+		if needs < old.approvals() {
+			loosened = append(loosened, fmt.Sprintf("%s from %d to %d approvals", old.pattern(), old.approvals(), needs))
+		}
+	}
+	return loosened
+}

@@ -1,43 +1,18 @@
 package secret
 
-import (
-	"slices"
-	"strings"
+import "github.com/sluice/sluice/internal/model"
 
-	"github.com/sluice/sluice/internal/model"
-)
+// documentKey is the one key of an app that holds a whole document of Apollo's or Nacos's, and is named after it.
+const documentKey = "content"
 
-// Patterns are lower-case patterns for the keys that a site makes secret, whatever a row says.
-type Patterns []string
-
-// Match reports whether a key is always secret.
-func (p Patterns) Match(key string) bool { return model.MatchAny(p, strings.ToLower(key)) }
-
-// suspectEndings end the names of credentials, once case and separators are taken away.
-var suspectEndings = []string{"secretkey", "secretaccesskey", "privatekey", "apikey", "passwd", "pwd", "passphrase"}
-
-// Suspect reports whether a key is named like a credential. A new one is secret unless its row says otherwise.
-func Suspect(key string) bool {
-	return slices.ContainsFunc(suspectEndings, func(ending string) bool { return endsIn(key, ending) })
-}
-
-// endsIn ignores case and separators. It allocates nothing, since it sees every new key.
-func endsIn(key, ending string) bool {
-	for i := len(key) - 1; i >= 0 && ending != ""; i-- {
-		switch c := key[i]; {
-		case c == '-' || c == '_' || c == '.':
-		case c|0x20 == ending[len(ending)-1]:
-			ending = ending[:len(ending)-1]
-		default:
-			return false
-		}
-	}
-	return ending == ""
+// NamedLikeCredential reports whether an item's name says that it is a credential.
+func NamedLikeCredential(app, key, value string) bool {
+	return named(key, value) || (key == documentKey && named(app, value))
 }
 
 // Write is what decides whether a value that is about to be written is a secret.
 type Write struct {
-	Key string
+	App, Key, Value string
 	// Asked is what the row says.
 	Asked model.Optional[bool]
 	// Always is true if the key fits the site's Patterns.
@@ -46,6 +21,10 @@ type Write struct {
 	Newest *model.Item
 	// FromSecret is true if the value was handled as a secret where it came from.
 	FromSecret bool
+	// Copied is true if the value is one that Sluice holds, or has held. Looking at it would tell nothing new.
+	Copied bool
+	// Beneath is true if the key is a secret in a lower layer.
+	Beneath bool
 	// MayReveal is true if the writer has the reveal grant on the namespace.
 	MayReveal bool
 }
@@ -56,32 +35,58 @@ type Ruling uint8
 // The rulings.
 const (
 	Public Ruling = iota
+	// PublicCredential is a new value that holds a credential, and whose row says that it is public.
+	PublicCredential
 	// MadePublic ends a key's being secret.
 	MadePublic
 	Secret
 	// SecretByPattern and SecretForWantOfReveal overrule a row that asked for public.
 	SecretByPattern
 	SecretForWantOfReveal
+	// The rest are of a row that says nothing. SecretStill is of a copy of a public value, whose key has since been made secret.
+	SecretStill
+	SecretByLayer
+	SecretByName
+	SecretByValue
 )
 
 // IsSecret reports whether the value is to be a secret.
 func (r Ruling) IsSecret() bool { return r >= Secret }
 
 // Rule decides a write. Every way of writing passes through here.
-func (w Write) Rule() Ruling {
+func (w *Write) Rule() Ruling {
 	wasSecret := w.Newest.Secret || w.FromSecret
-	askedPublic := w.Asked.Given && !w.Asked.Value
+	isNew := !w.Newest.Live() || w.Newest.Value != w.Value
 	switch {
-	case askedPublic && w.Always:
-		return SecretByPattern
-	case askedPublic && wasSecret && !w.MayReveal:
-		return SecretForWantOfReveal
-	case askedPublic && wasSecret:
-		return MadePublic
-	case askedPublic:
-		return Public
-	case w.Asked.Given, w.Always, wasSecret, !w.Newest.Live() && Suspect(w.Key):
+	case w.Asked.Given && !w.Asked.Value:
+		return w.ruleOnPublic(wasSecret || (w.Beneath && isNew), isNew)
+	case !w.Asked.Given && w.Copied && w.Newest.Secret:
+		return SecretStill
+	case w.Asked.Given, w.Always, wasSecret:
 		return Secret
+	case w.Beneath && isNew:
+		return SecretByLayer
+	case w.Copied, !isNew:
+		return Public
+	case !w.Newest.Live() && NamedLikeCredential(w.App, w.Key, w.Value):
+		return SecretByName
+	case HoldsCredential(w.Value):
+		return SecretByValue
+	}
+	return Public
+}
+
+// ruleOnPublic decides a write whose row asks for it to be public.
+func (w *Write) ruleOnPublic(wasSecret, isNew bool) Ruling {
+	switch {
+	case w.Always:
+		return SecretByPattern
+	case wasSecret && !w.MayReveal:
+		return SecretForWantOfReveal
+	case wasSecret:
+		return MadePublic
+	case isNew && HoldsCredential(w.Value):
+		return PublicCredential
 	}
 	return Public
 }

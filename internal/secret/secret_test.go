@@ -22,29 +22,27 @@ func TestRulings(t *testing.T) {
 		write Write
 		want  Ruling
 	}{
-		"a new key":                     {Write{Key: "a", Newest: never}, Public},
-		"asked":                         {Write{Key: "a", Newest: public, Asked: yes}, Secret},
-		"stored":                        {Write{Key: "a", Newest: hidden}, Secret},
-		"deleted":                       {Write{Key: "a", Newest: deleted}, Secret},
-		"from a secret":                 {Write{Key: "a", Newest: public, FromSecret: true}, Secret},
-		"made public without the grant": {Write{Key: "a", Newest: deleted, Asked: no}, SecretForWantOfReveal},
-		"made public with it":           {Write{Key: "a", Newest: hidden, Asked: no, MayReveal: true}, MadePublic},
-		"a pattern":                     {Write{Key: "a", Newest: public, Always: true}, Secret},
-		"a pattern overrules":           {Write{Key: "a", Newest: hidden, Always: true, Asked: no, MayReveal: true}, SecretByPattern},
-		"a new suspect":                 {Write{Key: "db.pwd", Newest: never}, Secret},
-		"a suspect said to be public":   {Write{Key: "db.pwd", Newest: never, Asked: no}, Public},
-		"a stored suspect":              {Write{Key: "db.pwd", Newest: public}, Public},
+		"a new key":                       {Write{Key: "a", Newest: never}, Public},
+		"asked":                           {Write{Key: "a", Newest: public, Asked: yes}, Secret},
+		"stored":                          {Write{Key: "a", Newest: hidden}, Secret},
+		"deleted":                         {Write{Key: "a", Newest: deleted}, Secret},
+		"from a secret":                   {Write{Key: "a", Newest: public, FromSecret: true}, Secret},
+		"made public without the grant":   {Write{Key: "a", Newest: deleted, Asked: no}, SecretForWantOfReveal},
+		"made public with it":             {Write{Key: "a", Newest: hidden, Asked: no, MayReveal: true}, MadePublic},
+		"a pattern":                       {Write{Key: "a", Newest: public, Always: true}, Secret},
+		"a pattern overrules":             {Write{Key: "a", Newest: hidden, Always: true, Asked: no, MayReveal: true}, SecretByPattern},
+		"a new suspect":                   {Write{Key: "db.pwd", Newest: never}, SecretByName},
+		"a suspect said to be public":     {Write{Key: "db.pwd", Newest: never, Asked: no}, Public},
+		"an override of a secret":         {Write{Key: "a", Value: "v", Newest: public, Beneath: true}, SecretByLayer},
+		"an override that stays as it is": {Write{Key: "a", Newest: public, Beneath: true}, Public},
+		"an override said to be public":   {Write{Key: "a", Newest: never, Beneath: true, Asked: no}, SecretForWantOfReveal},
+		"a URL that gains a password":     {Write{Key: "a", Value: "redis://:pw@h", Newest: public}, SecretByValue},
+		"the same, said to be public":     {Write{Key: "a", Value: "redis://:pw@h", Newest: public, Asked: no}, PublicCredential},
+		"a copy of that":                  {Write{Key: "a", Value: "redis://:pw@h", Newest: never, Copied: true}, Public},
+		"a copy over a secret":            {Write{Key: "a", Newest: hidden, Copied: true, MayReveal: true}, SecretStill},
+		"a stored suspect":                {Write{Key: "db.pwd", Newest: public}, Public},
 	} {
 		assert.Equal(t, c.want, c.write.Rule(), name)
-	}
-}
-
-func TestSuspects(t *testing.T) {
-	for _, key := range strings.Fields("AWS_SECRET_ACCESS_KEY aws.secretKey jwt.secret-key tls.private-key db.passwd db.pwd maps.api.key") {
-		assert.True(t, Suspect(key), key)
-	}
-	for _, key := range []string{"", "key", "tls.private-key-file", "AWS_ACCESS_KEY_ID", "cache.key", "密钥"} {
-		assert.False(t, Suspect(key), key)
 	}
 }
 

@@ -3,9 +3,11 @@ package secret
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // Facts are what is known about a value that is about to be shown. Any of them makes it a secret.
@@ -59,4 +61,15 @@ func (v *Viewer) Hides(name model.Name, facts Facts) bool {
 // be in the audit log before the values leave.
 func (v *Viewer) Revealed() []model.Name {
 	return slices.SortedFunc(maps.Keys(v.revealed), model.Name.Compare)
+}
+
+// ChangeOf says what a change from one value to another does to a secret.
+func ChangeOf(before, after string) events.SecretChange {
+	switch {
+	case before == after:
+		return events.SecretKept
+	case strings.TrimSpace(after) == "":
+		return events.SecretEmptied
+	}
+	return events.SecretReplaced
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"regexp"
 
 	"github.com/caarlos0/env/v11"
@@ -55,12 +56,30 @@ func (s *Settings) readFile(path string) error {
 	if err := DecodeYAML(content, s, "docs/settings.md"); err != nil {
 		return err
 	}
+	if err := refuseEmptySections(content); err != nil {
+		return err
+	}
 	var located struct{ Rules []yaml.Node }
 	if err := yaml.Unmarshal(content, &located); err != nil {
 		return err
 	}
 	for i := range min(len(s.Rules), len(located.Rules)) {
 		s.Rules[i].Location = fmt.Sprintf("%s:%d", path, located.Rules[i].Line)
+	}
+	return nil
+}
+
+// refuseEmptySections refuses a heading with nothing under it, which is how a file looks that was cut short.
+func refuseEmptySections(content []byte) error {
+	var sections map[string]any
+	if err := yaml.Unmarshal(content, &sections); err != nil {
+		return err
+	}
+	for field := range reflect.TypeFor[Settings]().Fields() {
+		name, none := field.Tag.Get("yaml"), map[reflect.Kind]string{reflect.Slice: "[]", reflect.Struct: "{}"}[field.Type.Kind()]
+		if section, present := sections[name]; present && section == nil && none != "" {
+			return fmt.Errorf("%s has nothing under it, as if the file were cut short; fill it in, or write `%[1]s: %s` to mean none", name, none)
+		}
 	}
 	return nil
 }

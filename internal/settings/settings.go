@@ -6,14 +6,12 @@ import (
 	"errors"
 	"log/slog"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/callback"
 	"github.com/sluice/sluice/internal/policy"
-	"github.com/sluice/sluice/internal/secret"
 )
 
 // Settings is everything that can be set. docs/settings.md describes each field.
@@ -72,17 +70,10 @@ type Import struct {
 	// LargeWorkers is how many large imports one process holds in memory at once.
 	LargeWorkers int `yaml:"largeWorkers" env:"LARGE_WORKERS"`
 	// Memory is how much each of them may take.
-	Memory          Bytes    `yaml:"memory" env:"IMPORT_MEMORY"`
-	DefaultEncoding string   `yaml:"defaultEncoding" env:"DEFAULT_ENCODING"`
-	SecretKeys      []string `yaml:"secretKeys" env:"SECRET_KEYS"`
-}
-
-// SecretKeyPatterns returns SecretKeys as they are matched.
-func (i Import) SecretKeyPatterns() (patterns secret.Patterns) {
-	for _, pattern := range i.SecretKeys {
-		patterns = append(patterns, strings.ToLower(strings.TrimSpace(pattern)))
-	}
-	return patterns
+	Memory          Bytes  `yaml:"memory" env:"IMPORT_MEMORY"`
+	DefaultEncoding string `yaml:"defaultEncoding" env:"DEFAULT_ENCODING"`
+	// SecretKeys are added to the patterns that every site has.
+	SecretKeys []string `yaml:"secretKeys" env:"SECRET_KEYS"`
 }
 
 // Applier tunes the applier service.
@@ -101,14 +92,11 @@ func Defaults() Settings {
 		MySQLConnections: 24,
 		Kafka:            bus.KafkaConfig{TopicPrefix: "sluice."},
 		Limits:           Limits{Waiting: 256, Watchers: 20_000, Queued: 1000},
-		Import: Import{
-			BatchRows: 500, SendWindow: 24, LargeWorkers: 1, Memory: 600 << 20,
-			SecretKeys: []string{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"},
-		},
-		Applier:   Applier{Writers: 2},
-		Reader:    Reader{Memory: 192 << 20},
-		Export:    Export{Workers: 4, Timeout: 30 * time.Minute, URLLifetime: 30 * time.Minute, TimeZone: "UTC"},
-		Retention: Retention{Interval: time.Hour, Previews: 7 * day, Files: 30 * day, Exports: 7 * day, KeepRevisions: 10},
+		Import:           Import{BatchRows: 500, SendWindow: 24, LargeWorkers: 1, Memory: 600 << 20},
+		Applier:          Applier{Writers: 2},
+		Reader:           Reader{Memory: 192 << 20},
+		Export:           Export{Workers: 4, Timeout: 30 * time.Minute, URLLifetime: 30 * time.Minute, TimeZone: "UTC"},
+		Retention:        Retention{Interval: time.Hour, Previews: 7 * day, Files: 30 * day, Exports: 7 * day, KeepRevisions: 10},
 	}
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/sluice/sluice/internal/model"
@@ -16,14 +17,17 @@ type announcements struct {
 	audit                        []model.AuditRecord
 }
 
-// addRevision announces a namespace at the revision that an import has given it. key is an edit's.
-func (a *announcements) addRevision(imp *model.Import, ns model.Namespace, key string) {
+// addRevision announces a namespace at the revision that an import has given it.
+func (a *announcements) addRevision(imp *model.Import, ns model.Namespace) {
 	// The time is the import's finishedAt, so that a restore to that moment keeps the import.
 	a.revisions = append(a.revisions, []any{ns.ID, ns.Revision, imp.ID, imp.Actor.Name, imp.Now.UnixMilli()})
 	a.outbox = append(a.outbox, []any{events.TopicConfigChanged, ns.ID, ns.Revision, imp.ID, "", nil, imp.TraceParent})
+	detail := "kind=" + string(imp.Kind)
+	if reason := imp.Emergency(); reason != "" {
+		detail += fmt.Sprintf(" emergency=%q", reason)
+	}
 	a.audit = append(a.audit, model.AuditRecord{
-		Actor: imp.Actor, Action: model.AuditChange, Name: ns.Name, Key: key, Revision: ns.Revision, Ref: imp.ID,
-		Detail: "kind=" + string(imp.Kind),
+		Actor: imp.Actor, Action: model.AuditChange, Name: ns.Name, Key: imp.Key, Revision: ns.Revision, Ref: imp.ID, Detail: detail,
 	})
 }
 
@@ -54,7 +58,7 @@ func (t *tx) announce(ctx context.Context, a announcements) error {
 func (t *tx) announceRevisions(ctx context.Context, imp *model.Import, namespaces []model.Namespace) error {
 	var a announcements
 	for _, ns := range namespaces {
-		a.addRevision(imp, ns, "")
+		a.addRevision(imp, ns)
 	}
 	return t.announce(ctx, a)
 }
@@ -86,8 +90,6 @@ type Reason struct {
 	Comment    string
 	// ExpiredAfter is how long a preview or a proposal went undecided.
 	ExpiredAfter *time.Duration
-	// Stale is true of an applied preview whose namespaces have moved.
-	Stale bool
 	// ReachMoved is true if an include has changed who receives the import since it passed the gate.
 	ReachMoved bool
 	// BatchRefused is true if a batch that the database refused has stopped the import.

@@ -46,7 +46,7 @@ func auditImport(ctx context.Context, c db.Conn, imp *model.Import, record model
 	if err != nil {
 		return err
 	}
-	record.Ref = imp.ID
+	record.Ref, record.Key = imp.ID, imp.Key
 	if len(members) == 0 {
 		return AddAudit(ctx, c, record)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 )
@@ -16,21 +15,16 @@ const maxLoadedBytes = 4 << 20
 var ErrNotLoaded = errors.New("the import needs more than its own keys, or those are too large")
 
 // Loaded is the newest versions of some keys, in memory. Its methods are those of Store, for these keys alone.
-type Loaded struct{ items map[itemID]model.Item }
-
-type itemID struct {
-	namespace int64
-	key       string
-}
+type Loaded struct{ items map[KeyID]model.Item }
 
 // load reads keys in namespaces that the transaction has locked. Those of a held namespace may come from its staged rows.
 func (t *tx) load(ctx context.Context, namespaces map[model.Name]model.Namespace, keys map[model.Name][]string) (*Loaded, error) {
-	loaded := &Loaded{map[itemID]model.Item{}}
+	loaded := &Loaded{map[KeyID]model.Item{}}
 	var args []any
 	for name, some := range keys {
 		ns := namespaces[name]
 		for _, key := range some {
-			id := itemID{ns.ID, key}
+			id := KeyID{ns.ID, key}
 			if _, repeated := loaded.items[id]; !repeated && ns.Revision > 0 {
 				args = append(args, ns.ID, key)
 			}
@@ -50,26 +44,26 @@ func (t *tx) load(ctx context.Context, namespaces map[model.Name]model.Namespace
 		if bytes += len(item.Value) + len(item.Description); bytes > maxLoadedBytes {
 			return ErrNotLoaded
 		}
-		loaded.items[itemID{namespace, item.Key}] = item
+		loaded.items[KeyID{namespace, item.Key}] = item
 		return nil
-	}, "SELECT "+itemColumns+", v.ns FROM (SELECT ? AS ns, ? AS k"+strings.Repeat(" UNION ALL SELECT ?, ?", len(args)/2-1)+`) m
+	}, "SELECT "+itemColumns+", v.ns FROM "+keyIDs(len(args)/2)+` m
 		{then} versions v {by id} ON v.ns = m.ns AND v.k = m.k AND v.rev = (SELECT c.rev FROM versions c {by key}
 		WHERE c.ns = m.ns AND c.k = m.k ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1)`, args...)
 }
 
 func (l *Loaded) overlay(rows []model.Staged) {
 	for _, row := range rows {
-		l.items[itemID{row.NamespaceID, row.Key}] = row.Item
+		l.items[KeyID{row.NamespaceID, row.Key}] = row.Item
 	}
 }
 
 // Item returns a loaded key's newest version, which is the zero Item if it has none.
-func (l *Loaded) Item(ns model.Namespace, key string) model.Item { return l.items[itemID{ns.ID, key}] }
+func (l *Loaded) Item(ns model.Namespace, key string) model.Item { return l.items[KeyID{ns.ID, key}] }
 
 // Match is Store.Match.
 func (l *Loaded) Match(_ context.Context, ns model.Namespace, keys []string, visit func(int, *model.Item) error) error {
 	for at, key := range keys {
-		item, ok := l.items[itemID{ns.ID, key}]
+		item, ok := l.items[KeyID{ns.ID, key}]
 		if !ok {
 			return ErrNotLoaded
 		}

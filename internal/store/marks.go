@@ -14,6 +14,8 @@ type Credits struct {
 	Author    string
 	Approvers []string
 	Reason    string
+	// Emergency is the reason for which the last approver passed the import, or "".
+	Emergency string
 }
 
 // saveCredits copies a guarded import's credits to where a report can join them to a million changes.
@@ -21,8 +23,8 @@ func (t *tx) saveCredits(ctx context.Context, imp *model.Import) error {
 	if len(imp.Authors) == 0 && imp.Proposal == nil && imp.Options.Reason == "" {
 		return nil
 	}
-	return t.Exec(ctx, "REPLACE INTO import_credits (import_id, author, approvers, reason) VALUES (?, ?, ?, ?)",
-		imp.ID, imp.AuthorName(), strings.Join(imp.Approvers(), "\n"), imp.Options.Reason)
+	return t.Exec(ctx, "REPLACE INTO import_credits (import_id, author, approvers, reason, emergency) VALUES (?, ?, ?, ?, ?)",
+		imp.ID, imp.AuthorName(), strings.Join(imp.Approvers(), "\n"), imp.Options.Reason, imp.Emergency())
 }
 
 // Credits returns those of the imports that wrote some versions, by import id.
@@ -36,11 +38,12 @@ func (s *Store) Credits(ctx context.Context, versions []model.PublishedItem) (ma
 		ids = append(ids, v.ImportID)
 		credits[v.ImportID] = Credits{Author: v.Operator}
 	}
-	type row struct{ id, author, approvers, reason string }
-	rows, err := db.List(ctx, s.DB.Conn, func(r *row) []any { return []any{&r.id, &r.author, &r.approvers, &r.reason} },
-		"SELECT import_id, author, approvers, reason FROM import_credits WHERE import_id IN ("+db.Marks("?", len(ids))+")", ids...)
+	type row struct{ id, author, approvers, reason, emergency string }
+	rows, err := db.List(ctx, s.DB.Conn, func(r *row) []any { return []any{&r.id, &r.author, &r.approvers, &r.reason, &r.emergency} },
+		"SELECT import_id, author, approvers, reason, COALESCE(emergency, '') FROM import_credits WHERE import_id IN ("+
+			db.Marks("?", len(ids))+")", ids...)
 	for _, r := range rows {
-		credits[r.id] = Credits{r.author, strings.FieldsFunc(r.approvers, func(c rune) bool { return c == '\n' }), r.reason}
+		credits[r.id] = Credits{r.author, strings.FieldsFunc(r.approvers, func(c rune) bool { return c == '\n' }), r.reason, r.emergency}
 	}
 	return credits, err
 }

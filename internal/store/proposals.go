@@ -115,8 +115,8 @@ func (s *Store) Approve(ctx context.Context, seq int64, round int, approval mode
 			// The status stays, and so does the time at which the proposal expires.
 			return t.Exec(ctx, "UPDATE imports SET spec = ? WHERE seq = ?", db.JSONText(imp.Spec), seq)
 		}
-		imp.Plan = ""
 		imp.SetError(model.Message{})
+		imp.Hold()
 		return t.move(ctx, imp, events.PhaseValidating, events.Pending, dueNow)
 	})
 }

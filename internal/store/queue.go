@@ -25,7 +25,7 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result model.Result, membe
 			return err
 		}
 		taken = false
-		// Whether an applied preview has gone stale is for Take to find.
+		// Whether an applied preview must be planned again is for Take to find.
 		if take && imp.Plan == "" {
 			taken, err = t.take(ctx, imp, keepLease)
 			if taken || err != nil {
@@ -105,15 +105,6 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 		}
 		if imp.Status != events.Previewed {
 			return ErrMovedOn
-		}
-		var moved int
-		err = t.Row(ctx, `SELECT COUNT(*) FROM import_namespaces m {then} namespaces n ON n.id = m.ns
-			WHERE m.import_seq = ? AND n.revision <> m.base`, seq).Scan(&moved)
-		if err != nil {
-			return err
-		}
-		if moved > 0 {
-			return model.ErrStale
 		}
 		err = auditImport(ctx, t.Conn, imp, model.AuditRecord{Actor: by, Action: model.AuditApply, Detail: "author=" + imp.AuthorName()})
 		if err != nil {

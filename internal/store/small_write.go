@@ -68,13 +68,10 @@ func (t *tx) insertPublished(ctx context.Context, all []plannedSmall) (err error
 
 // settleSmall adds an import's revisions and its completion to the announcements.
 func (t *tx) settleSmall(ctx context.Context, p plannedSmall, news *announcements) error {
-	imp, key := p.Import, ""
-	if imp.Kind == events.KindEdit {
-		key = p.rows[0].Key
-	}
+	imp := p.Import
 	for _, m := range p.members {
 		if m.Published {
-			news.addRevision(imp, m.At(m.Revision+1), key)
+			news.addRevision(imp, m.At(m.Revision+1))
 		}
 	}
 	standing := model.Standing{Named: p.members[:min(len(p.members), events.Shown)], NamedCount: len(p.members)}

@@ -11,7 +11,7 @@ import (
 
 // Take gives a waiting import all its namespaces, and the caller a lease on it. It
 // returns ErrMovedOn if the import is blocked or is no longer waiting. An applied
-// preview whose namespaces have moved fails here.
+// preview whose namespaces have moved loses its plan here, and so is planned again.
 func (s *Store) Take(ctx context.Context, seq int64) (Lease, error) {
 	var lease Lease
 	var taken bool
@@ -48,8 +48,7 @@ func (t *tx) take(ctx context.Context, imp *model.Import, lease string) (bool, e
 	}
 	if slices.ContainsFunc(states, func(s state) bool { return s.moved }) {
 		if imp.Plan != "" {
-			t.explain(imp, Reason{Stale: true})
-			return false, t.abandon(ctx, imp, events.Failed)
+			imp.Hold()
 		}
 		err := t.Exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",
 			imp.Seq)

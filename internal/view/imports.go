@@ -19,7 +19,7 @@ func Import(imp *model.Import, standing model.Standing, language catalog.Languag
 		Namespaces: Members(standing.Named), Errors: ShownErrors(imp.Errors, language),
 		Request: imp.Request, CreatedAt: imp.CreatedAt,
 		NamespaceCount: standing.NamedCount, Reason: imp.Options.Reason, Author: imp.AuthorName(),
-		Approvers: imp.Approvers(), Proposal: proposal(imp.Proposal),
+		Approvers: imp.Approvers(), Emergency: imp.Emergency(), Proposal: proposal(imp.Proposal),
 	}
 	shown.ErrorMessage, shown.ErrorCode = language.Text(imp.Failure()), imp.Failure().Gist()
 	for _, warning := range imp.Warnings() {

@@ -44,6 +44,7 @@ func bareImport(imp events.Import) events.Import {
 	imp.Namespaces, imp.Errors = []events.NamespaceRef{}, []events.RowError{}
 	imp.ErrorMessage = new(cutter).text(imp.ErrorMessage, maxBareText)
 	imp.Reason = new(cutter).text(imp.Reason, maxBareText)
+	imp.Emergency = new(cutter).text(imp.Emergency, maxBareText)
 	imp.Proposal, imp.Approvers = nil, nil
 	imp.Warnings, imp.WarningCodes = nil, nil
 	warn(&imp, catalog.English, model.Say("event_reduced",

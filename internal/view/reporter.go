@@ -55,6 +55,8 @@ func completion(topic string, event events.Envelope, actor model.Actor, request 
 // Explain says why an import did not publish everything, and what to do.
 func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 	switch {
+	case why.CancelledBy != nil && imp.Status == events.Proposed:
+		return model.Say("cancelled.proposal", "withdrawn by {who}; nothing was published", "who", why.CancelledBy.Name)
 	case why.CancelledBy != nil:
 		return model.Say("cancelled", "cancelled by {who}; nothing was published", "who", why.CancelledBy.Name)
 	case why.RejectedBy != nil && why.Comment == "":
@@ -70,8 +72,6 @@ func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 		return model.Say("preview_expired",
 			"the preview was not applied within {time} (retention.previews), so nothing was published; preview again",
 			"time", *why.ExpiredAfter)
-	case why.Stale:
-		return model.Say("stale_preview", "the configuration has changed since this preview was made; preview again")
 	case why.ReachMoved:
 		return model.Say("reach_moved", "an app's sluice.include changed who receives this import while it was being written, "+
 			"so nothing was published; retry it")

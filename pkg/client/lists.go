@@ -11,14 +11,19 @@ import (
 type AuditQuery struct {
 	Paging
 	// Since is included, and Until is not.
-	Since, Until                time.Time
-	Principal, Action, App, Env string
+	Since, Until                     time.Time
+	Principal, Action, App, Env, Key string
 }
 
 // Audit lists the audit records that the caller may see, newest first.
 func (c *Client) Audit(ctx context.Context, q AuditQuery) (*events.Page[events.AuditRecord], error) {
 	query := q.params().with("principal", q.Principal).with("action", q.Action).with("app", q.App).with("env", q.Env)
-	return get[events.Page[events.AuditRecord]](ctx, c, "/audit", query.with("since", q.Since).with("until", q.Until))
+	return get[events.Page[events.AuditRecord]](ctx, c, "/audit", query.with("key", q.Key).with("since", q.Since).with("until", q.Until))
+}
+
+// Access says who may do what in a namespace. It needs the audit grant there.
+func (c *Client) Access(ctx context.Context, app, env string) (*events.Access, error) {
+	return get[events.Access](ctx, c, route("access", app, env), nil)
 }
 
 // InstanceQuery picks a page of instances.

@@ -14,3 +14,22 @@ type AuditRecord struct {
 	Ref       string    `json:"ref,omitempty" doc:"The id of an import or an export task"`
 	Detail    string    `json:"detail,omitempty"`
 }
+
+// Access says who may do what in a namespace.
+type Access struct {
+	App        string   `json:"app"`
+	Env        string   `json:"env"`
+	Approvals  int      `json:"approvals" doc:"How many a change needs; 0 if the namespace is not protected"`
+	Principals []Holder `json:"principals"`
+}
+
+// Holder is a principal who may do something in a namespace, or change what lies beneath it.
+type Holder struct {
+	Name          string    `json:"name"`
+	Admin         bool      `json:"admin,omitempty"`
+	Allow         []string  `json:"allow" doc:"Of read, propose, write, approve, reveal and audit"`
+	WritesBeneath []string  `json:"writesBeneath,omitempty" doc:"The lower layers, as app/env, in which it may write"`
+	WaysIn        []string  `json:"waysIn,omitempty" doc:"Its tokens, sign-ins, event sources and Apollo keys"`
+	Person        string    `json:"person,omitempty"`
+	Expires       time.Time `json:"expires,omitzero" required:"false"`
+}

@@ -56,7 +56,9 @@ type Version struct {
 	Author    string    `json:"author,omitempty" doc:"Who wrote the change. The operator is who asked to publish it"`
 	Reason    string    `json:"reason,omitempty"`
 	// Approvers is nil if there are none. It is a pointer so that Versions can be compared with ==.
-	Approvers *[]string `json:"approvers,omitempty"`
+	Approvers    *[]string    `json:"approvers,omitempty"`
+	Emergency    string       `json:"emergency,omitempty" doc:"The reason for which the last approver passed it without its approvals"`
+	SecretChange SecretChange `json:"secretChange,omitempty" enum:"kept,replaced,emptied" doc:"Set if it updated a secret"`
 }
 
 // Edit sets one item. A nil attribute stays as stored.

@@ -65,7 +65,7 @@ type ImportOptions struct {
 	DryRun      bool   `json:"dryRun,omitempty" query:"dryRun" doc:"Preview only"`
 	Prune       bool   `json:"prune,omitempty" query:"prune" doc:"Delete keys that the file lacks, in the namespaces that it names"`
 	OnExisting  string `json:"onExisting,omitempty" query:"onExisting" doc:"overwrite (the default), skip or fail"`
-	Force       bool   `json:"force,omitempty" query:"force" doc:"Change items newer than the row's version, or cut applications off"`
+	Force       bool   `json:"force,omitempty" query:"force" doc:"Overwrite newer items, empty secrets, or cut applications off"`
 	App         string `json:"app,omitempty" query:"app" doc:"The app of rows that name none"`
 	Env         string `json:"env,omitempty" query:"env" doc:"The env of rows that name none"`
 	Sheet       string `json:"sheet,omitempty" query:"sheet" doc:"Import only this sheet"`
@@ -135,6 +135,7 @@ type Import struct {
 	Reason         string    `json:"reason,omitempty"`
 	Author         string    `json:"author,omitempty" doc:"Who wrote the rows. The operator is who asked to publish them"`
 	Approvers      []string  `json:"approvers,omitempty"`
+	Emergency      string    `json:"emergency,omitempty" doc:"The reason for which an admin passed it without its approvals"`
 	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
 	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
 	Asked          *Asked    `json:"asked,omitempty" doc:"Only on an import that is read by itself"`
@@ -157,8 +158,19 @@ type Diff struct {
 	Old     *Item  `json:"old,omitempty"`
 	New     *Item  `json:"new,omitempty"`
 	// KeepsSecret is known only until the import is published.
-	KeepsSecret bool `json:"keepsSecret,omitempty" doc:"The row says ******, so the stored secret stays"`
+	KeepsSecret  bool         `json:"keepsSecret,omitempty" doc:"The row says ******, so the stored secret stays"`
+	SecretChange SecretChange `json:"secretChange,omitempty" enum:"kept,replaced,emptied" doc:"Set if a secret is updated"`
 }
+
+// SecretChange is what an update does to a secret's value, which it tells without showing it.
+type SecretChange string
+
+// The changes to a secret.
+const (
+	SecretKept     SecretChange = "kept"
+	SecretReplaced SecretChange = "replaced"
+	SecretEmptied  SecretChange = "emptied"
+)
 
 // Promotion asks for a preview of copying an app from one env to another.
 type Promotion struct {
@@ -211,7 +223,8 @@ type Replacement struct {
 	New     string `json:"new" maxLength:"4096"`
 	App     string `json:"app,omitempty" doc:"A pattern, in which * stands for any text; by default every app"`
 	Env     string `json:"env,omitempty" doc:"The same, for envs"`
-	Reveal  bool   `json:"reveal,omitempty" doc:"Change secrets too, where the caller has the reveal grant"`
+	Key     string `json:"key,omitempty" maxLength:"255" doc:"The same, for keys"`
+	Reveal  bool   `json:"reveal,omitempty" doc:"Change secrets too, where the caller has the reveal grant: whole values or whole fields"`
 	Partial bool   `json:"partial,omitempty" doc:"Leave out rows that fail"`
 }
 
@@ -247,7 +260,7 @@ type Approval struct {
 type Consent struct {
 	Comment   string `json:"comment,omitempty"`
 	Emergency string `json:"emergency,omitempty" doc:"An admin's reason for publishing without the approvals"`
-	Round     int    `json:"round,omitempty" minimum:"0" doc:"Refuse unless the proposal is still in the round that was reviewed"`
+	Round     int    `json:"round,omitempty" minimum:"0" doc:"The round that was reviewed, by default the first. Any other is refused"`
 }
 
 // Rejection asks to turn a proposal down.

@@ -56,7 +56,10 @@ func itemName() fields {
 }
 
 func credits() fields {
-	return fields{{Name: "author", TitleZh: "作者"}, {Name: "approvers", TitleZh: "审批人"}, {Name: "reason", TitleZh: "变更原因"}}
+	return fields{
+		{Name: "author", TitleZh: "作者"}, {Name: "approvers", TitleZh: "审批人"}, {Name: "reason", TitleZh: "变更原因"},
+		{Name: "emergency", TitleZh: "紧急发布原因"},
+	}
 }
 
 func moment(name, column, title, titleZh string, optional bool) *report.Field {
@@ -123,8 +126,10 @@ func configChanges() *report.Report {
 			evidence("oldSecret", "old_secret", "boolean"),
 			evidence("secret", "new_secret", "boolean"),
 			evidence("secretNow", "secret_now", "boolean"),
-		}, credits()),
-		Evidence: []string{"app", "env", "key", "outcome", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow"},
+		}, credits(), fields{{Name: "secretChange", Column: "secret_change", Title: "secret change", TitleZh: "敏感值变更"}}),
+		Evidence: []string{
+			"app", "env", "key", "outcome", "oldValue", "newValue", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow",
+		},
 		Filters: append(lists("app", "env", "operator", "author", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "outcome", Type: events.FilterEnum, Values: []string{"added", "updated", "deleted"}},
@@ -189,6 +194,7 @@ func auditLog() *report.Report {
 		},
 		Evidence: []string{"app", "env"},
 		Filters: append(lists("principal", "app", "env", "ref"), filters{
+			{Name: "key", Type: events.FilterEquals},
 			{Name: "action", Type: events.FilterEnum, Values: model.Words(model.AuditActions...)},
 			{Name: "dateRange", Field: "time", Type: events.FilterDateRange},
 		}...),

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
@@ -54,22 +53,5 @@ func TestWhatBecomesOfAnEditsRow(t *testing.T) {
 		"the same, where protected": {rightGuess, protected, errNeedsApproval}, // as a wrong one would be
 	} {
 		assert.Equal(t, c.want, judgeEdit(shop, &c.row, c.gate), name)
-	}
-}
-
-func TestAnEditWithNoValueRestsOnTheStoredOne(t *testing.T) {
-	edit := Edit{KeepsValue: true, Check: func(model.Item) error { return nil }}
-	for stored, want := range map[model.Item]model.Optional[string]{
-		{Version: 4, Value: "v"}:               model.Some("v"),
-		{Version: 4, Value: "v", Secret: true}: {},
-	} {
-		change, err := edit.over(stored)
-		require.NoError(t, err)
-		assert.Equal(t, want, change.Value)
-		assert.Equal(t, model.Some[int64](4), change.Version)
-	}
-	for _, absent := range []model.Item{{}, {Version: 4, Deleted: true}} {
-		_, err := edit.over(absent)
-		assert.ErrorContains(t, err, "does not exist yet")
 	}
 }

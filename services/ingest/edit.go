@@ -22,11 +22,8 @@ type Edit struct {
 	Import   *model.Import
 	Operator *auth.Principal
 	Change   model.Change
-	// KeepsValue is true of a change to only the flags or the description.
-	KeepsValue bool
-	// Expected is the version that the key must have, if any, 0 meaning that it is absent. Check may refuse what is stored.
-	Expected model.Optional[int64]
-	Check    func(stored model.Item) error
+	// Check may refuse what is stored.
+	Check func(stored model.Item) error
 }
 
 // Edited is what came of an edit.
@@ -51,6 +48,8 @@ type editing struct {
 	gate      policy.Gate
 	table     *plan.Table
 	namespace model.Namespace
+	// beneath is plan.SecretBeneath, if the key is a secret in a lower layer.
+	beneath plan.Marks
 	// judged is true once its objections have been heeded, and forced is the warning if there were some.
 	judged bool
 	forced model.Message
@@ -67,9 +66,13 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error
 	if len(e.gate.Barred) > 0 {
 		return edited, Barred(e.Operator.Name, e.Change.Name)
 	}
-	if err := e.validate(&e.Change); err != nil {
+	if err := e.validate(); err != nil {
 		return edited, err
 	}
+	if err := s.markOverrides(ctx, e.includes, e.table); err != nil {
+		return edited, err
+	}
+	e.Import.Key, e.beneath = e.table.Only().Key, e.table.Only().Marks&plan.SecretBeneath
 	err = s.publishEdit(ctx, e)
 	if unjudged, ok := errors.AsType[*unjudgedError](err); ok {
 		if err := s.heedEdit(ctx, e, unjudged.footprint); err != nil {
@@ -78,7 +81,7 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error
 		err = s.publishEdit(ctx, e)
 	}
 	row := e.table.Only()
-	if edited.Warnings = row.Overruled(); e.forced.Text != "" {
+	if edited.Warnings = row.SecrecyNotes(); e.forced.Text != "" {
 		edited.Warnings, e.table.Warnings = append(edited.Warnings, e.forced), append(e.table.Warnings, e.forced)
 	}
 	switch {
@@ -129,23 +132,27 @@ func (s *Service) effectsOfEdit(ctx context.Context, e *editing) []model.Effect 
 	return effects
 }
 
-// validate makes a table of one change, by the same checks as a file's.
-func (e *editing) validate(change *model.Change) error {
+// validate makes a new table of the one change, by the same checks as a file's.
+func (e *editing) validate() error {
 	e.table = &plan.Table{Policy: e.policy, Options: e.Import.Options, Operator: e.Operator}
-	if err := cmp.Or(e.table.Add(change), e.table.Close()); err != nil {
+	if err := cmp.Or(e.table.Add(&e.Change), e.table.Close()); err != nil {
 		return err
 	}
+	e.table.Only().Marks |= e.beneath
 	return model.InvalidRequest(e.table.Only().Faults()...)
 }
 
 // plan is the edit's store.PlanFunc.
 func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
 	e.namespace = namespaces[e.Change.Name]
-	change, err := e.over(stored.Item(e.namespace, e.table.Only().Key))
-	if err != nil {
+	current := stored.Item(e.namespace, e.table.Only().Key)
+	if err := e.Check(current); err != nil {
 		return nil, err
 	}
-	if err := e.validate(change); err != nil {
+	if e.Change.KeepsValue && !current.Live() {
+		return nil, model.RefuseField("value", "value_needed", "is needed, because the key does not exist yet")
+	}
+	if err := e.validate(); err != nil {
 		return nil, err
 	}
 	if err := compare(ctx, e.table, namespaces, stored); err != nil {
@@ -154,31 +161,11 @@ func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Name
 	if err := needJudged(e.table); err != nil && !e.judged {
 		return nil, err
 	}
-	if err := judgeEdit(change.Name, e.table.Only(), e.gate); err != nil {
+	if err := judgeEdit(e.Change.Name, e.table.Only(), e.gate); err != nil {
 		return nil, err
 	}
 	e.Import.Result = model.Result{Counts: e.table.Counts(), Scoped: true}
 	return e.table.Versions(), nil
-}
-
-// over returns the change to make to what is stored. It has the version that it rests on, for when it is approved later.
-func (e Edit) over(stored model.Item) (*model.Change, error) {
-	if err := e.Check(stored); err != nil {
-		return nil, err
-	}
-	change := e.Change
-	change.Origin.Line, change.Version = 1, e.Expected
-	if !e.KeepsValue {
-		return &change, nil
-	}
-	if !stored.Live() {
-		return nil, model.RefuseField("value", "value_needed", "is needed, because the key does not exist yet")
-	}
-	change.Version = model.Some(stored.Version)
-	if !stored.Secret { // a change with no value keeps a secret by itself
-		change.Value = model.Some(stored.Value)
-	}
-	return &change, nil
 }
 
 // judgeEdit returns nil if an edit's compared row is to be published at once.

@@ -117,12 +117,7 @@ func (a *attempt) explain(ctx context.Context, table *plan.Table) ([]model.Effec
 func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate policy.Gate) (
 	kept []model.Approval, why model.Message, err error,
 ) {
-	approved, err := a.plans.Open(ctx, a.imp.Proposal.Plan)
-	if err != nil {
-		return nil, why, err
-	}
-	var moved model.Sample
-	err = batch.Differences(ctx, approved, file, func(name model.Name, key string) { moved.Add("%s %s", name, key) })
+	moved, _, err := a.movedKeys(ctx, a.imp.Proposal.Plan, file)
 	if moved.Count > 0 || err != nil {
 		return nil, model.Say("proposal_changed",
 			"it needs approving again, because these keys have changed since it was proposed: {namespaces}", "namespaces", moved), err

@@ -14,6 +14,7 @@ import (
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/ingest/impact"
+	"github.com/sluice/sluice/services/ingest/source"
 )
 
 // prepare validates an import, takes its namespaces and plans it. It returns no
@@ -49,10 +50,21 @@ func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 			return nil, err
 		}
 	}
-	if err := table.Compare(ctx, a.Store); err != nil {
+	if err := a.compare(ctx, table); err != nil {
 		return nil, err
 	}
 	return a.conclude(ctx, table, members)
+}
+
+func (a *attempt) compare(ctx context.Context, table *plan.Table) error {
+	includes, err := a.Store.Includes(ctx)
+	if err != nil {
+		return err
+	}
+	if err := a.markOverrides(ctx, includes, table); err != nil {
+		return err
+	}
+	return table.Compare(ctx, a.Store)
 }
 
 // conclude stores the plan of a compared table, and judges it. members are nil if they have been recorded.
@@ -63,11 +75,17 @@ func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []mod
 	if err != nil {
 		return nil, err
 	}
+	if imp.Held != nil && imp.Proposal == nil {
+		if stale, err := a.failIfStale(ctx, file, members); stale || err != nil {
+			return nil, err
+		}
+	}
 	effects, err := a.explain(ctx, table)
 	if err != nil {
 		return nil, err
 	}
 	imp.Result = resultOf(table)
+	source.CarryOver(imp)
 	imp.Plan, imp.Errors, imp.Effects = key, view.FirstRowErrors(failures), effects
 	if table.Denied {
 		a.recordDenied(ctx, imp, a.operator, failures)
@@ -104,7 +122,7 @@ func (a *attempt) enqueue(ctx context.Context, members []model.Member) (taken bo
 	return taken, err
 }
 
-// adoptPreview takes an applied preview's plan for the import's own. Taking the namespaces checks that they have not moved.
+// adoptPreview takes an applied preview's plan for the import's own. Taking the namespaces has shown that they have not moved.
 func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
 	file, err := a.plans.Open(ctx, a.imp.Plan)
 	if err != nil {

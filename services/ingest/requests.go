@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -110,11 +112,8 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 		}
 		return err
 	}
-	file, err := s.Blobs.OpenInbox(ctx, request.File)
-	if errors.Is(err, blobs.ErrNotInInbox) {
-		return model.RefuseField("file", "not_in_inbox", "{cause}; put it under inbox/ in the blob store before sending the event",
-			"cause", err)
-	} else if err != nil {
+	file, err := s.openInbox(ctx, sender, request.File)
+	if err != nil {
 		return err
 	}
 	defer file.Close()
@@ -124,4 +123,25 @@ func (s *Service) readRequest(ctx context.Context, sender *auth.Principal, event
 		imp.Input = source.Input(source.File(key))
 	}
 	return err
+}
+
+// openInbox opens a file in a sender's own folder of the inbox. While nobody else can send, all of the inbox is theirs.
+func (s *Service) openInbox(ctx context.Context, sender *auth.Principal, key string) (io.ReadCloser, error) {
+	own := strings.ReplaceAll(sender.Name, "/", "%2F")
+	folder, key := ".", strings.TrimPrefix(key, blobs.Inbox)
+	first, rest, inFolder := strings.Cut(key, "/")
+	hasSources := func(p *auth.Principal) bool { return p.Name != sender.Name && len(p.Sources) > 0 }
+	switch {
+	case inFolder && first == own:
+		folder, key = own, rest
+	case slices.ContainsFunc(s.Principals.All(), hasSources), inFolder && s.Principals.ByName(first) != nil:
+		return nil, model.RefuseField("file", "not_in_inbox.folder",
+			"must be in the sender's own folder; put it under inbox/{folder}/ in the blob store, and name it as {folder}/FILE", "folder", own)
+	}
+	file, err := s.Blobs.OpenInbox(ctx, folder, key)
+	if errors.Is(err, blobs.ErrNotInInbox) {
+		return nil, model.RefuseField("file", "not_in_inbox", "{cause}; put it under inbox/ in the blob store before sending the event",
+			"cause", err)
+	}
+	return file, err
 }

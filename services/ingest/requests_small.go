@@ -69,7 +69,7 @@ func (s *Service) publishRun(ctx context.Context, messages []*message.Message, j
 		Service: s, policy: s.Policy(), memory: model.NewAllowance(smallMemory),
 		rowsLeft: min(s.Import.BatchRows, store.MaxSmallRows), bytesLeft: maxSmallBytes,
 	}
-	if r.includes, err = s.includesFor(ctx, r.policy); err != nil {
+	if r.includes, err = s.Store.Includes(ctx); err != nil {
 		return 0, err
 	}
 	var run []store.Small
@@ -82,6 +82,9 @@ func (s *Service) publishRun(ctx context.Context, messages []*message.Message, j
 	}
 	if len(run) == 0 {
 		return 0, errNotSmall
+	}
+	if err := s.markOverrides(ctx, r.includes, r.tables...); err != nil {
+		return 0, err
 	}
 	done, err = s.Store.PublishSmall(ctx, run)
 	for _, small := range run[:done] {
@@ -99,6 +102,8 @@ type smallReader struct {
 	includes            layers.Includes
 	memory              *model.Allowance
 	rowsLeft, bytesLeft int
+	// tables are those of the requests that have been read.
+	tables []*plan.Table
 }
 
 // read validates a request. It fails if the request is not one that may be published at once.
@@ -129,6 +134,7 @@ func (r *smallReader) read(ctx context.Context, m *message.Message, judged bool)
 	if table.Counts().Failed > 0 || !r.policy.Gate(sender, named, r.includes).Clear() {
 		return store.Small{}, errNotSmall
 	}
+	r.tables = append(r.tables, table)
 	return store.Small{Import: imp, OnceKey: onceKeyOf(event), Keys: keys, Plan: planSmall(ctx, imp, table, judged)}, nil
 }
 

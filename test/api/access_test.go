@@ -50,6 +50,7 @@ var rulesByRoute = map[string]rule{
 	"GET /configs/{app}/{env}/items/{key}":    {status: 403},
 	"PUT /configs/{app}/{env}/items/{key}":    {status: 403, body: `{"value":"2"}`},
 	"DELETE /configs/{app}/{env}/items/{key}": {status: 403},
+	"GET /access/{app}/{env}":                 {status: 403},
 	"GET /audit":                              {status: 403},
 	"GET /resolved/{app}/{envs}":              {status: 403, query: "?wait=1s"},
 	"GET /instances":                          {status: 403, query: "?app=shop&env=prod"},

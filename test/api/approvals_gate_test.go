@@ -162,7 +162,7 @@ func TestAProposedEditKeepsEverythingThatItSaid(t *testing.T) {
 	// Without reveal, a right guess at a secret is proposed as a wrong one is.
 	proposed(r.As("ann").Set(r.ctx, "shop", "prod", "a/b", events.Edit{Value: edit.Value}, client.AnyVersion))
 	r.publishApproved("shop,prod,a/b,newer\n")
-	require.Equal(t, []string{"1 version_conflict"}, codes(r.approve("bob", conditional)))
+	require.Equal(t, 2, r.approve("bob", conditional).Proposal.Round)
 }
 
 func TestAnImportIsStoppedIfAProtectedAppIncludesItMeanwhile(t *testing.T) {

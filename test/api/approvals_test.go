@@ -179,7 +179,7 @@ func TestAnEmergencyIsAnAdminsAndIsRecorded(t *testing.T) {
 		}
 	}
 	require.Equal(t, []string{
-		"change live kind=file", `emergency live author=admin round=1 comment="outage"`, "propose live author=admin round=1 needed=2",
+		`change live kind=file emergency="outage"`, `emergency live author=admin round=1 comment="outage"`, "propose live author=admin round=1 needed=2",
 	}, trail)
 	require.Contains(t, r.get("/metrics"), "sluice_emergency_approvals_total 1")
 }

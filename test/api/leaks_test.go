@@ -30,12 +30,12 @@ func TestDeletingASecretAndRetryingAnotherPersonsImportShowsNothing(t *testing.T
 	r.secretly("pin", "old")
 	failed := r.Import(header+"shop,prod,pin,s3cret\nshop,prod,,x\n", options{})
 	must(writer.Delete(r.ctx, "shop", "prod", "pin", client.AnyVersion))(t)
-	require.Equal(t, events.Partial, r.settle(writer.Retry(r.ctx, failed.ID, client.FollowUp{Partial: true})).Status)
+	require.Equal(t, events.Partial, r.settle(writer.Retry(r.ctx, failed.ID, client.FollowUp{Partial: true, Force: true})).Status)
 	r.requireMasked("pin")
 
 	// Nor does the key's being made public expose what was meant for it while it was secret.
 	must(r.Admin.Set(r.ctx, "shop", "prod", "pin", events.Edit{Value: "open", Secret: new(false)}, client.AnyVersion))(t)
-	r.settle(writer.Retry(r.ctx, failed.ID, client.FollowUp{Partial: true}))
+	r.settle(writer.Retry(r.ctx, failed.ID, client.FollowUp{Partial: true, Force: true}))
 	r.requireMasked("pin")
 }
 
@@ -43,14 +43,14 @@ func TestOnlyTheRevealGrantUndoesMakingAKeySecret(t *testing.T) {
 	r := start(t)
 	writer := r.As("writer")
 	r.set("shop", "prod", "pin", "s3cret")
-	hiding := r.secretly("pin", "s3cret").ImportID
-	preview := r.settle(r.Admin.Rollback(r.ctx, hiding, client.FollowUp{DryRun: true}))
+	r.secretly("pin", "s3cret")
+	preview := r.Import(withSecret+"shop,prod,pin,s3cret,false\n", options{DryRun: true})
 	require.Contains(t, fmt.Sprint(preview.Warnings), "secrets are made public")
 	_, err := writer.Apply(r.ctx, preview.ID)
 	require.Equal(t, events.CodeForbidden, client.Code(err))
 
-	rollback := r.settle(writer.Rollback(r.ctx, hiding, client.FollowUp{}))
-	require.Contains(t, fmt.Sprint(rollback.Warnings), "needs the reveal grant")
+	overruled := r.settle(writer.Import(r.ctx, upload(withSecret+"shop,prod,pin,s3cret,false\n", options{})))
+	require.Contains(t, fmt.Sprint(overruled.Warnings), "needs the reveal grant")
 	r.requireMasked("pin")
 	r.settle(r.Admin.Apply(r.ctx, preview.ID))
 	require.Equal(t, "s3cret", *must(writer.Item(r.ctx, "shop", "prod", "pin", client.Read{}))(t).Value)

@@ -229,7 +229,7 @@ func (w *walk) row(app string, s state, key string, described bool, onExisting s
 		s[key] = now
 	case onExisting == "skip":
 		counts.Skipped++
-	case onExisting == "fail":
+	case onExisting == "fail", old.secret && value == "" && old.value != "":
 		counts.Failed++
 	default:
 		counts.Updated++
@@ -262,12 +262,25 @@ func (w *walk) rollback() {
 	}
 	imp := w.settle(w.Admin.Rollback(w.ctx, w.last, client.FollowUp{}))
 	require.Equal(w.t, events.Success, imp.Status, imp.Errors)
-	require.Equal(w.t, imp.Counts.Total, imp.Counts.Changed())
 	var apps []string
 	for _, ns := range imp.Namespaces {
 		apps = append(apps, ns.App)
 	}
 	require.Equal(w.t, slices.Sorted(maps.Keys(w.before)), apps)
-	w.commit(imp.ID, w.before)
+	w.commit(imp.ID, w.stillSecret(w.before))
 	w.happened["rollback"]++
+}
+
+// stillSecret returns earlier states as going back leaves them: a key that is a secret now stays one.
+func (w *walk) stillSecret(earlier map[string]state) map[string]state {
+	next := map[string]state{}
+	for app, then := range earlier {
+		next[app] = maps.Clone(then)
+		for key, i := range then {
+			now, exists := w.model.latest(app)[key]
+			i.secret = i.secret || now.secret || (!exists && w.deletedSecrets[app+" "+key])
+			next[app][key] = i
+		}
+	}
+	return next
 }

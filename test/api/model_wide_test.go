@@ -45,7 +45,7 @@ func (w *walk) restore() {
 }
 
 func (w *walk) restoreTo(then past, app string) {
-	next := maps.Clone(then.states)
+	next := w.stillSecret(then.states)
 	maps.DeleteFunc(next, func(other string, _ state) bool { return app != "" && other != app })
 	asked := events.Restoration{To: then.at.Format(time.RFC3339Nano), App: app, Env: "prod"}
 	w.applyPreview("restore", w.settle(w.Admin.Restore(w.ctx, asked)), next)
@@ -66,13 +66,13 @@ func (w *walk) replace() {
 	for _, app := range w.apps {
 		next[app] = w.model.latest(app)
 		for key, i := range next[app] {
-			if asked.Reveal || !i.secret {
+			if !i.secret || (asked.Reveal && i.value == asked.Old) {
 				i.value = strings.ReplaceAll(i.value, asked.Old, asked.New)
 				next[app][key] = i
 			}
 		}
 	}
-	w.applyPreview("replace", w.settle(w.Admin.Replace(w.ctx, asked)), next)
+	w.applyPreview("replace", w.settle(w.Admin.WithForce(true).Replace(w.ctx, asked)), next)
 }
 
 func (w *walk) retire() {

@@ -54,7 +54,7 @@ func TestAReplacementChangesVisibleValuesInTheSameCase(t *testing.T) {
 	require.Equal(t, map[string]string{"db-1.port": "1", "db.password": "db-1-hunter2", "url": "db-2/a db-2/b"}, r.values("shop", "prod"))
 	require.Equal(t, []string{"DB-1/dev", "db-1/bank"}, []string{r.values("shop", "dev")["url"], r.values("bank", "prod")["url"]})
 
-	rotation := r.settle(r.Admin.Replace(r.ctx, events.Replacement{Old: "hunter2", New: "swordfish", Reveal: true}))
+	rotation := r.settle(r.Admin.Replace(r.ctx, events.Replacement{Old: "db-1-hunter2", New: "db-1-swordfish", Reveal: true}))
 	require.Contains(t, r.audited(r.Admin, client.AuditQuery{Action: "reveal"}), "admin reveal shop/prod@0 replacement")
 	for _, route := range []string{"", "/changes", "/fixit"} {
 		_, body := r.raw("writer", "GET /imports/"+rotation.ID+route, "")

@@ -44,7 +44,10 @@ type secretWalk struct {
 	happened map[string]int
 }
 
-var walkedKeys, walkedEnvs = []string{"a", "b", "c", "db.password"}, []string{"dev", "prod"}
+var walkedKeys, walkedEnvs = []string{"a", "b", "c", "db.password"}, []string{"base", "dev", "prod"}
+
+// credentialShapes are values that are secrets for what they hold.
+var credentialShapes = []string{"jdbc:mysql://u:%s@h/db", "https://h/?password=%s", "${DB_PASSWORD:%s}", "<db><password>%s</password></db>"}
 
 func (w *secretWalk) one(choices ...string) string { return choices[w.IntN(len(choices))] }
 
@@ -55,8 +58,10 @@ func (w *secretWalk) row(env string) (key, value, flag string) {
 	switch {
 	case w.IntN(10) == 0:
 		return key, events.Mask, flag
-	case flag == "true", key == "db.password", flag == "" && w.secret[env+" "+key]:
+	case flag == "true", key == "db.password", flag == "" && (w.secret[env+" "+key] || w.secret["base "+key]):
 		return key, fmt.Sprintf("%s%04d", mark, w.values), flag
+	case flag == "" && w.IntN(3) == 0:
+		return key, fmt.Sprintf(w.one(credentialShapes...), fmt.Sprintf("%s%04d", mark, w.values)), flag
 	}
 	value = fmt.Sprintf("plain-%04d", w.values)
 	w.plain[key] = append(w.plain[key], value)
@@ -78,7 +83,7 @@ func (w *secretWalk) step() {
 	c := w.As(token).WithForce(true)
 	followUp := client.FollowUp{Partial: w.IntN(2) == 0, DryRun: w.IntN(3) == 0, Force: w.IntN(2) == 0}
 	action := w.one("import", "import", "import", "event", "set", "set", "delete", "retry", "retry", "rollback",
-		"apply", "cancel", "promote", "restore", "replace")
+		"apply", "cancel", "promote", "restore", "replace", "config file")
 	// A preview soon goes stale.
 	if preview := w.latest[events.Previewed]; preview == w.imports[len(w.imports)-1] && w.IntN(2) == 0 {
 		action = "apply"
@@ -92,6 +97,13 @@ func (w *secretWalk) step() {
 		imp, err = c.Import(w.ctx, upload(file, options{
 			Partial: followUp.Partial, DryRun: followUp.DryRun, Prune: w.IntN(6) == 0, Force: true,
 		}))
+	case "config file":
+		key, value, _ := w.row(env)
+		disabled := w.one("- redis://:%s@h", "auth: %s", "password:\n#   %s", "-----BEGIN PRIVATE KEY-----\n# %s")
+		text := fmt.Sprintf("# "+disabled+"\n%s: %q\n", mark+"old", key, strings.Replace(value, mark, "redis://:"+mark+"@h", 1))
+		imp, err = c.Import(w.ctx, client.Upload{
+			Name: "shop.yml", Content: strings.NewReader(text), Options: options{App: "shop", Env: env, Force: true},
+		})
 	case "event":
 		imp = w.event(env)
 	case "set":
@@ -109,12 +121,11 @@ func (w *secretWalk) step() {
 	case "cancel":
 		imp, err = c.Cancel(w.ctx, w.earlier(events.Previewed))
 	case "promote":
-		imp, err = c.Promote(w.ctx, events.Promotion{App: "shop", From: env, To: map[string]string{"dev": "prod", "prod": "dev"}[env]})
+		imp, err = c.Promote(w.ctx, events.Promotion{App: "shop", From: env, To: w.one(walkedEnvs...)})
 	case "restore":
 		imp, err = c.Restore(w.ctx, events.Restoration{App: "shop", Env: env, Revision: 1 + w.Int64N(1+int64(len(w.imports))/8)})
 	case "replace":
-		// It lengthens values, so each still holds the text that it was written as.
-		imp, err = c.Replace(w.ctx, events.Replacement{Old: "MARKED", New: "+MARKED", Env: env, Reveal: w.IntN(2) == 0})
+		imp, err = c.Replace(w.ctx, events.Replacement{Old: "h", New: "g", Env: env, Reveal: w.IntN(2) == 0})
 	}
 	switch {
 	case err != nil:
@@ -159,7 +170,7 @@ func (w *secretWalk) learn() (hidden []string) {
 			history, err := w.Admin.History(w.ctx, "shop", env, key, false, client.Paging{Limit: 1})
 			w.secret[env+" "+key] = err == nil && history.Items[0].Secret
 		}
-		if w.secret["dev "+key] && w.secret["prod "+key] {
+		if w.secret["base "+key] && w.secret["dev "+key] && w.secret["prod "+key] {
 			hidden = append(hidden, w.plain[key]...)
 		}
 	}
@@ -241,14 +252,14 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 		secret: map[string]bool{}, plain: map[string][]string{}, happened: map[string]int{}, latest: map[events.Status]string{},
 	}
 	changes, completions := follow[events.ConfigChanged](w.rig, bus.ConfigChanged), follow[events.Import](w.rig, bus.ImportCompleted)
-	w.imports = []string{w.Import(header+"shop,dev,open,never-secret\nshop,prod,open,never-secret\n", options{}).ID}
+	w.imports = []string{w.Import(header+"shop,base,open,never-secret\nshop,dev,open,never-secret\nshop,prod,open,never-secret\n", options{}).ID}
 	for i := range steps {
 		w.step()
 		if hidden := w.learn(); i%5 == 0 {
 			w.look(hidden)
 		}
 	}
-	require.Len(t, w.happened, 11, "every kind of action went through: %v", w.happened)
+	require.Len(t, w.happened, 12, "every kind of action went through: %v", w.happened)
 	wait.Until(t, "every event is sent", func() bool { return must(health.Drained(w.ctx, w.Store))(t) })
 	for _, e := range changes.await(1) {
 		w.requireUnmarked("config-changed", e.body, nil)

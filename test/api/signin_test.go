@@ -167,3 +167,14 @@ func TestAnExpiredPrincipalIsNobody(t *testing.T) {
 		require.Equal(t, want, status, token)
 	}
 }
+
+func TestAJobCannotApproveForThePersonWhoStartedIt(t *testing.T) {
+	id := startIssuer(t)
+	r := start(t, protected, id.trust)
+	imp := r.propose(id.token("dee", nil), "shop,prod,a,1\n", options{})
+	job := claims{"sub": "project_path:shop:ref:main", "email": nil, "groups": "leads", "user_email": "dee@example.com", "user_login": "dee"}
+	requireCode(t, events.CodeForbidden)(r.As(id.token("", job)).Approve(r.ctx, imp.ID, events.Consent{}))
+	job["aud"], job["user_email"] = "console", "eve@example.com"
+	_, err := r.As(id.token("", job)).Approve(r.ctx, imp.ID, events.Consent{})
+	require.ErrorContains(t, err, "the clientId is for people")
+}

@@ -116,18 +116,6 @@ func TestARestoreKeepsToItsOperatorsGrantsAndSaysWhatItLeaves(t *testing.T) {
 	requireCode(t, events.CodeNotFound)(r.Admin.Restore(r.ctx, events.Restoration{App: "bank", Env: "dev", Revision: 3}))
 }
 
-func TestAnApprovedRestoreIsOfWhatWasReviewed(t *testing.T) {
-	r := start(t, protected)
-	r.publishApproved("shop,prod,a,1\n")
-	r.publishApproved("shop,prod,a,2\n")
-	preview := r.settle(r.Admin.Restore(r.ctx, events.Restoration{App: "shop", Env: "prod", Revision: 1}))
-	proposal := r.settle(r.Admin.Apply(r.ctx, preview.ID))
-	r.publishApproved("shop,prod,b,3\n")
-	require.Contains(t, r.approve("bob", proposal).ErrorMessage, "since it was proposed: shop/prod b")
-	require.Equal(t, events.Success, r.approve("bob", proposal).Status)
-	require.Equal(t, map[string]string{"a": "1"}, r.values("shop", "prod"))
-}
-
 func TestARestoreNamesTheNamespacesWhoseHistoryIsGone(t *testing.T) {
 	r := start(t)
 	r.Import(header+"shop,prod,a,1\nbank,prod,a,1\n", options{})

@@ -70,12 +70,12 @@ func TestS3Faults(t *testing.T) {
 
 	t.Run("a key that is forbidden or refused is not in the inbox", func(t *testing.T) {
 		for _, key := range []string{"b.csv", ".", "a.csv/b", strings.Repeat("n", 300), strings.Repeat("\x01", 300)} {
-			_, err := bucket.OpenInbox(ctx, key)
+			_, err := bucket.OpenInbox(ctx, ".", key)
 			assert.ErrorIs(t, err, blobs.ErrNotInInbox, "%q", key)
 		}
-		_, err := behind(t, location, answerWith(http.StatusBadRequest, "InvalidRequest")).OpenInbox(ctx, "a.csv")
+		_, err := behind(t, location, answerWith(http.StatusBadRequest, "InvalidRequest")).OpenInbox(ctx, ".", "a.csv")
 		assert.ErrorIs(t, err, blobs.ErrNotInInbox)
-		_, err = openAs(t, "writer-key").OpenInbox(ctx, "a.csv")
+		_, err = openAs(t, "writer-key").OpenInbox(ctx, ".", "a.csv")
 		assert.ErrorIs(t, err, blobs.ErrNotInInbox)
 		assert.ErrorContains(t, err, "403 AccessDenied")
 	})
@@ -92,7 +92,7 @@ func TestS3Faults(t *testing.T) {
 			"revoked key":   openAs(t, "revoked-key"),
 		} {
 			calls.Go(func() {
-				_, err := failing.OpenInbox(ctx, "a.csv")
+				_, err := failing.OpenInbox(ctx, ".", "a.csv")
 				assert.ErrorIs(t, err, model.ErrUnavailable, name)
 				assert.NotErrorIs(t, err, blobs.ErrNotInInbox, name)
 			})

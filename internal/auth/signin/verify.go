@@ -60,10 +60,20 @@ func (providers Providers) Verify(ctx context.Context, token string) (*Identity,
 	case !p.isAudience(verified.Audience, claims["azp"]):
 		return nil, refuse("bad_token.audience",
 			"the token is for another audience; its aud must be the issuer's clientId or audience in the oidc setting")
+	case isJobs(claims) && (p.Audience == "" || !slices.Contains(verified.Audience, p.Audience)):
+		return nil, refuse("bad_token.job",
+			"the token is a job's or a pod's, so its aud must be the issuer's audience in the oidc setting; the clientId is for people")
 	case verified.Subject == "":
 		return nil, refuse("bad_token.subject", "the token has no sub, so it names nobody; use an ID token")
 	}
 	return &Identity{Issuer: issuer, Claims: auth.FlattenClaims(claims), Expires: verified.Expiry, nonce: verified.Nonce}, nil
+}
+
+// jobClaims are only in the tokens of GitLab's jobs, GitHub's jobs and Kubernetes's pods, which can ask for any aud.
+var jobClaims = []string{"job_id", "pipeline_id", "user_email", "user_login", "run_id", "workflow", "kubernetes.io"}
+
+func isJobs(claims map[string]any) bool {
+	return slices.ContainsFunc(jobClaims, func(name string) bool { return claims[name] != nil })
 }
 
 // isAudience does not take a person's token that was given to another client, even if it lists Sluice's too.

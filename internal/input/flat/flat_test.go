@@ -162,3 +162,17 @@ func TestFormatOf(t *testing.T) {
 		assert.Equal(t, want != "", ok, name)
 	}
 }
+
+func TestWhatIsCommentedOutIsNoDescription(t *testing.T) {
+	for _, disabled := range []string{
+		"# -----BEGIN PRIVATE KEY-----\n# MIIEvQIBADANBg\n# PW==\n# -----END PRIVATE KEY-----", "# - redis://:PW@h", "# auth: PW", "# - PW",
+		"# password:\n# PW", "# password: |\n#   PW and more\n#   PW again", "# db.password=\\\n# PW\\\n# PW", "# old: 'PW PW'", "# db.login PW",
+		"# 旧密码：PW12", "# was jdbc:mysql://h/db?password=PW until May", "# users:\n#   - ann has PW",
+	} {
+		for format, setting := range map[Format]string{YAML: "a: 1", Properties: "a=1", Env: "a=1"} {
+			lines, _ := parse(t, format, "# Before it\n"+disabled+"\n# unit: seconds\n"+setting)
+			assert.Contains(t, lines[0], "a=1 #Before it unit: seconds", disabled)
+			assert.NotContains(t, lines[0], "PW", disabled)
+		}
+	}
+}

@@ -35,8 +35,7 @@ func (in Installation) database(ctx context.Context) []Finding {
 		found = append(found, check(ctx, "transactions", func(ctx context.Context, n *notes) { in.transactions(ctx, n, server) })...)
 	}
 	if usable {
-		found = slices.Concat(found, in.work(ctx), check(ctx, "secrets", in.sealed), check(ctx, "secrets", in.suspects),
-			check(ctx, "layers", in.layers))
+		found = slices.Concat(found, in.work(ctx), in.secrets(ctx), check(ctx, "layers", in.layers))
 	}
 	return found
 }

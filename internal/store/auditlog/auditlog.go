@@ -25,10 +25,10 @@ type Filter struct {
 	// Audience has the namespaces whose records the caller may see as its Readable.
 	Audience store.Audience
 	// Since is included, and Until is not.
-	Since, Until time.Time
-	Principal    string
-	Action       model.AuditAction
-	Before       Position
+	Since, Until   time.Time
+	Principal, Key string
+	Action         model.AuditAction
+	Before         Position
 }
 
 // Visible starts a query for the records that an audience may see. One with no namespace is for those who see them all.
@@ -44,6 +44,7 @@ func Entries(ctx context.Context, s *store.Store, f Filter, limit int) ([]model.
 	q.AddIf(!f.Since.IsZero(), " AND n.created_at >= ?", f.Since.UnixMilli())
 	q.AddIf(!f.Until.IsZero(), " AND n.created_at < ?", f.Until.UnixMilli())
 	q.AddIf(f.Principal != "", " AND n.principal = ?", f.Principal)
+	q.AddIf(f.Key != "", " AND n.k = ?", f.Key)
 	q.AddIf(f.Action != "", " AND n.action = ?", f.Action)
 	if at := f.Before; at != (Position{}) {
 		q.Add(" AND n.created_at <= ? AND (n.created_at < ? OR n.id < ?)", at.UnixMilli, at.UnixMilli, at.ID)
@@ -66,4 +67,19 @@ func Trim(ctx context.Context, s *store.Store, age time.Duration) (int64, error)
 		return 0, err
 	}
 	return s.DB.Update(ctx, "DELETE FROM audit WHERE id IN ("+db.Numbers(ids)+")")
+}
+
+// RecordedSettings returns a part of the settings as it was last recorded, or "".
+func RecordedSettings(ctx context.Context, s *store.Store, part string) (string, error) {
+	return db.Value[string](ctx, s.DB.Conn, "SELECT content FROM recorded_settings WHERE part = ?", part)
+}
+
+// RecordSettings adds the records of a change to a part of the settings, and keeps its content for the next to be compared with.
+func RecordSettings(ctx context.Context, s *store.Store, part, content string, records []model.AuditRecord) error {
+	return s.DB.Write(ctx, "settings", func(t *db.Tx) error {
+		if err := t.Exec(ctx, "REPLACE INTO recorded_settings (part, content) VALUES (?, ?)", part, content); err != nil {
+			return err
+		}
+		return store.AddAudit(ctx, t.Conn, records...)
+	})
 }

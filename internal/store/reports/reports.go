@@ -34,7 +34,7 @@ func Items(a store.Audience) *db.Statement {
 		WHERE NOT v.deleted`)
 }
 
-const approversList = "REPLACE(ic.approvers, '\n', ', ') AS approvers"
+const approversList = "REPLACE(ic.approvers, '\n', ', ') AS approvers, ic.emergency"
 
 // Changes selects each published version with the one before it. Versions at or
 // below the floor are left out, because what they replaced may be gone. Values are as stored, with
@@ -48,6 +48,7 @@ func Changes(a store.Audience) *db.Statement {
 		CASE WHEN o.deleted = 0 THEN o.value END AS old_value, CASE WHEN NOT v.deleted THEN v.value END AS new_value,
 		COALESCE(o.sealed, 0) * v.ns AS old_value_sealed_in, v.sealed * v.ns AS new_value_sealed_in,
 		COALESCE(o.secret AND NOT o.deleted, 0) AS old_secret, v.secret AS new_secret, ` + secretNow + ` AS secret_now,
+		'' AS secret_change,
 		COALESCE(ic.author, r.operator) AS author, ` + approversList + `, ic.reason, i.kind
 		FROM namespaces n
 		{then} revisions r ON r.ns = n.id AND r.rev > n.floor_revision AND r.rev <= n.revision

@@ -39,6 +39,11 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := r.checkApply(ctx, call, imp); err != nil {
 		return nil, err
 	}
+	if imp.Status == events.Previewed {
+		if err := r.CheckFresh(ctx, imp); err != nil {
+			return nil, planGone(err)
+		}
+	}
 	amend := store.Amendments{Reason: in.Reason}
 	if in.Partial != "" {
 		amend.Partial = new(in.Partial == "true")
@@ -87,7 +92,7 @@ type FollowUp struct {
 	ImportPath
 	Partial bool `query:"partial" doc:"Publish the valid rows even if others fail"`
 	DryRun  bool `query:"dryRun" doc:"Preview only"`
-	Force   bool `query:"force" doc:"Change items that have changed since, or cut applications off"`
+	Force   bool `query:"force" doc:"Overwrite items that have changed since, empty secrets, or cut applications off"`
 	ReasonQuery
 }
 
@@ -105,8 +110,7 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	// The retry of a preview is a preview: nobody has agreed to publish it yet.
 	options := parent.Options
 	options.DryRun = options.DryRun || in.DryRun
-	options.Force = options.Force || in.Force
-	options.Partial, options.CallbackURL = in.Partial, ""
+	options.Partial, options.Force, options.CallbackURL = in.Partial, in.Force, ""
 	options.Reason = cmp.Or(in.Reason, options.Reason)
 	// What a plan would have pruned is among its rows, and the rest must stay.
 	options.Prune = options.Prune && parent.Plan == ""
@@ -120,6 +124,9 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	imp := ingest.NewImport(events.KindRetry, call.Actor(), call.TraceParent, options)
 	imp.ParentID, imp.FileName, imp.Large = parent.ID, parent.FileName, parent.Large
 	imp.Authors, imp.CopiedFrom, imp.RetriesRollbackOf = parent.Contributors(), parent.PromotedFrom(), parent.Undoes()
+	if imp.Key = parent.Key; parent.Plan == "" {
+		imp.AsOf = cmp.Or(parent.AsOf, parent.FinishedAt)
+	}
 	return r.start(ctx, call, imp, rows)
 }
 

@@ -30,7 +30,7 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	// The grants were checked for the round that was read, so the approval is of that one too.
 	err = store.ErrOtherRound
-	if consent.Round == 0 || consent.Round == imp.Proposal.Round {
+	if max(consent.Round, 1) == imp.Proposal.Round {
 		err = r.Store.Approve(ctx, imp.Seq, imp.Proposal.Round, approval)
 	}
 	switch {
@@ -39,6 +39,10 @@ func (r routes) approve(ctx context.Context, call *httpapi.Call, in *struct {
 			"{who} had a hand in this change, so someone else must approve it", "who", call.Name)
 	case errors.Is(err, store.ErrApprovedTwice):
 		return nil, conflict(imp, "approved_already", "you have approved it already, so it waits for someone else")
+	case errors.Is(err, store.ErrOtherRound) && consent.Round == 0:
+		return nil, model.Refuse(events.CodeStale, "stale_proposal.no_round",
+			"the proposal has changed since it was first made; review it with `sluice imports {import} --changes`, "+
+				"then name the round that you saw, which is now --round {round}", "import", imp.ID, "round", max(imp.Proposal.Round, 2))
 	case errors.Is(err, store.ErrOtherRound):
 		return nil, model.Refuse(events.CodeStale, "stale_proposal", "the proposal has changed since you looked at it; review it again")
 	case err == nil && approval.Emergency:

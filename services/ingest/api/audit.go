@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/httpapi"
@@ -19,6 +20,7 @@ type auditInput struct {
 	Action    string `query:"action"`
 	App       string `query:"app"`
 	Env       string `query:"env"`
+	Key       string `query:"key"`
 }
 
 func (r routes) listAudit(ctx context.Context, call *httpapi.Call, in *auditInput) (*httpapi.Body[events.Page[events.AuditRecord]], error) {
@@ -60,7 +62,7 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 	filter := auditlog.Filter{
 		Audience: store.Audience{Readable: p.Patterns(auth.Audit)},
 		Since:    since, Until: until,
-		Principal: in.Principal, Action: model.AuditAction(in.Action),
+		Principal: in.Principal, Key: strings.TrimSpace(in.Key), Action: model.AuditAction(in.Action),
 	}
 	if in.App != "" {
 		filter.Audience.Apps = []string{model.Canonical(in.App)}
@@ -76,4 +78,35 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 	}
 	err := httpapi.ReadCursor(in.Cursor, &filter.Before)
 	return filter, err
+}
+
+func (r routes) getAccess(ctx context.Context, call *httpapi.Call, in *httpapi.NamespacePath) (*httpapi.Body[events.Access], error) {
+	name := in.Name()
+	if err := call.Need(auth.Audit, name); err != nil {
+		return nil, err
+	}
+	includes, err := r.Store.Includes(ctx)
+	access := events.Access{App: name.App, Env: name.Env, Approvals: r.Policy().Protect.Needs(name, includes)}
+	for _, p := range slices.Concat([]*auth.Principal{r.Principals.ByName(auth.AdminName)}, r.Principals.All()) {
+		holder := holderOf(p, name, includes.Beneath(name))
+		if !p.Outdated() && len(holder.Allow)+len(holder.WritesBeneath) > 0 {
+			access.Principals = append(access.Principals, holder)
+		}
+	}
+	return httpapi.Reply(access, err)
+}
+
+func holderOf(p *auth.Principal, name model.Name, beneath []model.Name) events.Holder {
+	holder := events.Holder{Name: p.Name, Admin: p.Admin, Allow: []string{}, WaysIn: p.WaysIn(), Person: p.Person, Expires: p.Expires}
+	for _, action := range auth.Actions {
+		if p.Can(action, name.App, name.Env) {
+			holder.Allow = append(holder.Allow, string(action))
+		}
+	}
+	for _, layer := range beneath {
+		if p.Can(auth.Write, layer.App, layer.Env) {
+			holder.WritesBeneath = append(holder.WritesBeneath, layer.String())
+		}
+	}
+	return holder
 }

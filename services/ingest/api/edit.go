@@ -56,32 +56,30 @@ func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
 }) (*editReply, error) {
 	change := &model.Change{
 		Name: in.Name(), Key: in.Key, Description: model.Maybe(in.Body.Description),
-		HotReload: model.Maybe(in.Body.HotReload), Secret: model.Maybe(in.Body.Secret),
+		HotReload: model.Maybe(in.Body.HotReload), Secret: model.Maybe(in.Body.Secret), KeepsValue: in.Body.Value == nil,
 	}
 	if in.Body.Value != nil {
 		change.Value = model.ParseValue(*in.Body.Value)
 	}
-	return r.edit(ctx, call, in.EditPath, change, in.Body.Value == nil)
+	return r.edit(ctx, call, in.EditPath, change)
 }
 
 func (r routes) deleteItem(ctx context.Context, call *httpapi.Call, in *EditPath) (*editReply, error) {
-	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true}, false)
+	return r.edit(ctx, call, *in, &model.Change{Name: in.Name(), Key: in.Key, Delete: true})
 }
 
 // editWait is how long an edit waits for an earlier import that goes first.
 const editWait = 10 * time.Second
 
 // edit runs one change through the same checks as a file's, and publishes it at once unless it needs approval.
-func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change, keepsValue bool) (*editReply, error) {
+func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, change *model.Change) (*editReply, error) {
 	precondition, err := parseIfMatch(in.IfMatch)
 	if err := cmp.Or(needPropose(call, change.Name), err); err != nil {
 		return nil, err
 	}
 	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason, Force: in.Force})
-	edited, err := r.editInTurn(ctx, call, ingest.Edit{
-		Import: imp, Operator: call.Principal, Change: *change, KeepsValue: keepsValue,
-		Expected: precondition.exactly(), Check: precondition.check,
-	})
+	change.Origin.Line = 1
+	edited, err := r.editInTurn(ctx, call, ingest.Edit{Import: imp, Operator: call.Principal, Change: *change, Check: precondition.check})
 	if err != nil {
 		return nil, err
 	}
@@ -138,11 +136,6 @@ func parseIfMatch(header string) (ifMatch, error) {
 		return ifMatch{}, model.RefuseField("If-Match", "bad_if_match", `must be the item's version, such as "3"`)
 	}
 	return ifMatch{header, int64(version)}, nil
-}
-
-// exactly returns the one version that the precondition allows, if it names one.
-func (m ifMatch) exactly() model.Optional[int64] {
-	return model.Optional[int64]{Value: m.version, Given: m.header != "" && m.header != "*"}
 }
 
 func (m ifMatch) check(stored model.Item) error {

@@ -44,5 +44,5 @@ func (p Period) parse() (since, until time.Time, faults []model.Fault) {
 
 // ForceQuery is the input that overrules the objections to a change.
 type ForceQuery struct {
-	Force bool `query:"force" doc:"Go ahead even if the change cuts applications off, or includes an app that does not exist"`
+	Force bool `query:"force" doc:"Go ahead even if the change empties a secret, cuts applications off, or includes an unknown app"`
 }

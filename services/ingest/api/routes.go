@@ -46,6 +46,7 @@ func Routes(api *httpapi.API, s *ingest.Service) {
 	httpapi.Route(api, describeEdit(api, op("deleteItem", "DELETE "+httpapi.ItemRoute, "Delete an item")), r.deleteItem)
 
 	httpapi.Route(api, op("listAudit", "GET /audit", "List audit records, newest first"), r.listAudit)
+	httpapi.Route(api, op("getAccess", "GET /access/{app}/{env}", "Say who may do what in a namespace"), r.getAccess)
 	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)
 	httpapi.Route(api, op("getTemplate", "GET /template", "Download an empty import workbook"), r.template)
 }

@@ -20,6 +20,8 @@ type Diff struct {
 	After Position
 
 	pruned, keepsSecret bool
+	// isGuess is true of a planned value of which nobody may be told whether it is the stored one.
+	isGuess bool
 	// hidden is true of a planned row whose value must be masked, even if it is to be made public.
 	hidden bool
 }
@@ -152,8 +154,8 @@ func (r Reader) planned(ctx context.Context, imp *model.Import, pick Selection, 
 				if piece > pick.From.Piece || row > pick.From.Row {
 					planned := &g.Rows[i]
 					diffs = append(diffs, Diff{In: g.Namespace, Item: planned.Item(g.Namespace.Revision + 1),
-						pruned: planned.Outcome == plan.Pruned, keepsSecret: planned.KeepsSecret(), hidden: planned.Hide,
-						After: Position{Piece: piece, Row: row}})
+						pruned: planned.Outcome == plan.Pruned, keepsSecret: planned.KeepsSecret() && planned.Hide, hidden: planned.Hide,
+						isGuess: !planned.KeepsSecret() && !planned.Marks.Has(plan.SecretKept), After: Position{Piece: piece, Row: row}})
 				}
 			}
 			if more, err := r.withOld(ctx, diffs, pick, visit); !more {

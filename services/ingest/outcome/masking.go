@@ -47,6 +47,9 @@ func (r Reader) ShowDiffs(ctx context.Context, viewer *secret.Viewer, imp *model
 	for i, d := range diffs {
 		facts := secret.Facts{Flagged: d.Item.Secret || d.hidden, OtherSide: d.Old != nil && d.Old.Secret}
 		shown[i] = d.view(imp.ID, hides(d.Item.Key, facts))
+		if d.Old != nil && !d.Item.Deleted && (facts.Secret() || shown[i].New.Masked) {
+			shown[i].SecretChange = d.secretChange()
+		}
 	}
 	return shown, nil
 }
@@ -65,4 +68,12 @@ func (d Diff) view(importID string, hide bool) events.Diff {
 		shown.New = new(view.Item(&d.Item, importID, hide))
 	}
 	return shown
+}
+
+func (d Diff) secretChange() events.SecretChange {
+	change := secret.ChangeOf(d.Old.Value, d.Item.Value)
+	if change == events.SecretKept && d.isGuess {
+		return events.SecretReplaced
+	}
+	return change
 }

@@ -31,18 +31,28 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 	}
 	viewer := secret.ViewerFor(r.table.Operator, asked.Reveal)
 	query := search.Query{Text: asked.Old, Within: r.table.Operator.ReadableAmong(asked.App, asked.Env), Viewer: viewer}
-	found := false
+	found, matches := false, map[secret.Match]*model.Sample{secret.PartOnly: {}, secret.WholeValue: {}, secret.WholeField: {}}
 	var failure error
 	err := search.Run(ctx, r.Store, query, func(ns model.Namespace, item *model.PublishedItem) bool {
-		if viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) || !strings.Contains(item.Value, asked.Old) {
+		if !model.Match(asked.Key, item.Key) || viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) ||
+			!strings.Contains(item.Value, asked.Old) {
 			return true
 		}
 		found = true
+		kept := strings.Split(item.Value, asked.Old)
+		if item.Secret || secret.HoldsCredential(item.Value) {
+			offsets, match := secret.Find(item.Value, asked.Old)
+			if matches[match].Add("%s %s", ns, item.Key); match == secret.PartOnly {
+				return true
+			}
+			kept = around(item.Value, offsets, len(asked.Old))
+		}
 		if failure = r.needWritable(ctx, ns.Name); failure == nil {
-			failure = r.table.AddNext(replaced(ns.Name, &item.Item, asked))
+			failure = r.table.AddNext(replaced(ns.Name, &item.Item, kept, asked))
 		}
 		return failure == nil
 	})
+	r.warnOfMatches(matches)
 	// Which secrets hold the text tells about them, even if none does.
 	recordErr := r.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: r.imp.Actor, Ref: r.imp.ID, Detail: "replacement"})
 	if !found {
@@ -54,10 +64,34 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 	return errors.Join(err, recordErr, failure)
 }
 
-func replaced(name model.Name, item *model.Item, asked events.Replacement) *model.Change {
+func (r *reading) warnOfMatches(matches map[secret.Match]*model.Sample) {
+	if keys := *matches[secret.WholeValue]; keys.Count > 0 {
+		r.table.Warn("secrets_replaced.value", "the text is the whole value of these secrets: {keys}", "keys", keys)
+	}
+	if keys := *matches[secret.WholeField]; keys.Count > 0 {
+		r.table.Warn("secrets_replaced.field", "the text is a whole field of a URL or a document in these secrets: {keys}", "keys", keys)
+	}
+	// Those are not among the import's namespaces, so others who may see the import must not learn which they are.
+	if count := matches[secret.PartOnly].Count; count > 0 {
+		r.table.Warn("secrets_left", "secrets that hold the text only as a part of a value or a field are left as they are ({count}); "+
+			"`sluice search --reveal` lists them", "count", count)
+	}
+}
+
+// around returns what is left of a value without the texts of one length at some offsets.
+func around(value string, offsets []int, length int) (kept []string) {
+	from := 0
+	for _, at := range offsets {
+		kept, from = append(kept, value[from:at]), at+length
+	}
+	return append(kept, value[from:])
+}
+
+// replaced returns the change that puts the new text between the parts of an item's value that are kept.
+func replaced(name model.Name, item *model.Item, kept []string, asked events.Replacement) *model.Change {
 	change := &model.Change{Name: name, Key: item.Key, Version: model.Some(item.Version), FromSecret: item.Secret}
 	// A short text that is everywhere, and a long one in its place, could make a value of half a gigabyte.
-	if len(item.Value)+strings.Count(item.Value, asked.Old)*(len(asked.New)-len(asked.Old)) > plan.MaxValue {
+	if len(item.Value)+(len(kept)-1)*(len(asked.New)-len(asked.Old)) > plan.MaxValue {
 		change.Value = model.Some(item.Value)
 		change.Faults = []model.Fault{{
 			Field: model.FieldValue.String(), Code: "grows_too_long",
@@ -65,6 +99,6 @@ func replaced(name model.Name, item *model.Item, asked events.Replacement) *mode
 		}}
 		return change
 	}
-	change.Value = model.Some(strings.ReplaceAll(item.Value, asked.Old, asked.New))
+	change.Value = model.Some(strings.Join(kept, asked.New))
 	return change
 }

@@ -22,7 +22,7 @@ func (asked Retirement) read(ctx context.Context, r *reading) error {
 		return err
 	}
 	// A preview or a proposal shows its rows to someone. Any other retirement is a retry, which publishes at once.
-	if !r.imp.Options.DryRun && r.imp.Proposal == nil {
+	if !r.imp.Options.DryRun && r.imp.Held == nil && r.imp.Proposal == nil {
 		if err := r.needAsPreviewed(ctx, namespaces); err != nil {
 			return err
 		}

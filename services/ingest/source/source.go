@@ -81,7 +81,15 @@ func (r Reader) Read(ctx context.Context, imp *model.Import, table *plan.Table) 
 	if s == nil {
 		return model.RefuseInput("no_stored_rows", "its request was refused before any rows were stored, so send a new one")
 	}
-	if err := s.read(ctx, &reading{r, imp, table}); err != nil {
+	read := s.read
+	if readsHeldRows(imp) {
+		read = readHeld
+	}
+	table.IgnoreVersions = imp.Held != nil && imp.Held.Counts.Failed == 0
+	if err := read(ctx, &reading{r, imp, table}); err != nil {
+		return err
+	}
+	if err := r.noteLaterChanges(ctx, imp, table); err != nil {
 		return err
 	}
 	return table.Close()

@@ -18,13 +18,23 @@ func (id Unapplied) read(ctx context.Context, r *reading) error {
 	if err != nil {
 		return err
 	}
-	o, err := r.Outcomes.Open(ctx, parent)
+	// A row rests on the version that it was compared with, so that a later change is a conflict.
+	return r.addUnapplied(ctx, parent, func(change *model.Change, row *plan.Row) {
+		if row.Outcome != plan.Failed || !change.Version.Given {
+			change.Version = model.Some(row.Replaces)
+		}
+	})
+}
+
+// addUnapplied adds the rows that an import did not publish. It calls amend on those that were compared with a namespace.
+func (r *reading) addUnapplied(ctx context.Context, from *model.Import, amend func(*model.Change, *plan.Row)) error {
+	o, err := r.Outcomes.Open(ctx, from)
 	if err != nil {
 		return err
 	}
-	r.table.SkipSecrets = parent.PromotedFrom() != nil
+	r.table.SkipSecrets = from.PromotedFrom() != nil
 	return o.Unapplied(ctx, func(g *plan.Group) error {
-		secretAtSource, err := r.Outcomes.SecretAtSource(ctx, parent, outcome.KeysOf(g.Rows))
+		secretAtSource, err := r.Outcomes.SecretAtSource(ctx, from, outcome.KeysOf(g.Rows))
 		if err != nil {
 			return err
 		}
@@ -32,12 +42,28 @@ func (id Unapplied) read(ctx context.Context, r *reading) error {
 			change := g.Rows[i].Change(g.Namespace.Name)
 			// A stray was hidden only for want of a namespace to look in.
 			change.FromSecret = (change.FromSecret && !outcome.IsStray(g)) || secretAtSource[change.Key]
+			if !outcome.IsStray(g) {
+				amend(change, &g.Rows[i])
+			}
 			if err := r.table.Add(change); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// noteLaterChanges tells the table of a retry which namespaces have changed since an import ended that never had a plan.
+func (r Reader) noteLaterChanges(ctx context.Context, imp *model.Import, table *plan.Table) error {
+	if imp.AsOf.IsZero() {
+		return nil
+	}
+	changed, err := r.Store.ChangedSince(ctx, imp.AsOf)
+	table.AsOf = map[model.Name]int64{}
+	for _, in := range changed {
+		table.AsOf[in.Name] = in.From
+	}
+	return err
 }
 
 // ProposedEdit is the key of the plan that was made of an edit when it turned out to need approval.

@@ -8,6 +8,7 @@ import (
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/view"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
@@ -77,7 +78,8 @@ func (a Adapter) history(ctx context.Context, call *httpapi.Call, in *struct {
 	if err := errors.Join(err, httpapi.ReadCursor(in.Cursor, &from)); err != nil {
 		return nil, err
 	}
-	versions, more, err := a.Reader.Store.History(ctx, ns.At(min(from, ns.Revision)), key, in.Limit)
+	// One more says what the page's last version changed.
+	versions, more, err := a.Reader.Store.History(ctx, ns.At(min(from, ns.Revision)), key, in.Limit+1)
 	if err != nil {
 		return nil, err
 	}
@@ -93,19 +95,29 @@ func (a Adapter) history(ctx context.Context, call *httpapi.Call, in *struct {
 		return nil, err
 	}
 	page, viewer := httpapi.NewPage[events.Version](), in.Viewer(call)
-	if more {
-		page.NextCursor = httpapi.Cursor(versions[len(versions)-1].Version - 1)
+	count := len(versions)
+	if more || count > in.Limit {
+		count = max(count-1, 1)
+		page.NextCursor = httpapi.Cursor(versions[count-1].Version - 1)
 	}
-	for _, v := range versions {
-		hide := v.Deleted || viewer.Hides(ns.Name, secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]})
-		c := credits[v.ImportID]
-		shown := events.Version{
-			Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt, Author: c.Author, Reason: c.Reason,
-		}
-		if len(c.Approvers) > 0 {
-			shown.Approvers = &c.Approvers
+	for i, v := range versions[:count] {
+		facts := secret.Facts{Flagged: v.Secret, KeyNow: secretNow[key]}
+		shown := shownVersion(&v, credits[v.ImportID], v.Deleted || viewer.Hides(ns.Name, facts))
+		if facts.Secret() && v.Live() && i+1 < len(versions) && versions[i+1].Live() {
+			shown.SecretChange = secret.ChangeOf(versions[i+1].Value, v.Value)
 		}
 		page.Items = append(page.Items, shown)
 	}
 	return httpapi.Reply(page, a.Reader.Audit.Reveal(ctx, viewer, model.AuditRecord{Actor: call.Actor(), Key: key, Detail: "history"}))
+}
+
+func shownVersion(v *model.PublishedItem, c store.Credits, hide bool) events.Version {
+	shown := events.Version{
+		Item: view.Item(&v.Item, v.ImportID, hide), Operator: v.Operator, CreatedAt: v.CreatedAt,
+		Author: c.Author, Reason: c.Reason, Emergency: c.Emergency,
+	}
+	if len(c.Approvers) > 0 {
+		shown.Approvers = &c.Approvers
+	}
+	return shown
 }

@@ -54,7 +54,7 @@ function recordRow(record) {
 
 /** @param {Visit} visit */
 export function auditScreen({ query, signal }) {
-  const filter = { principal: query.principal, action: query.action, app: query.app, env: query.env, since: query.since };
+  const filter = { principal: query.principal, action: query.action, app: query.app, env: query.env, key: query.key, since: query.since };
   const list = pagedList({
     route: "/audit",
     query: () => filter,
@@ -79,6 +79,7 @@ export function auditScreen({ query, signal }) {
     searchBox(t("Who"), filter.principal, (principal) => narrow({ principal }), "principal"),
     searchBox(t("App"), filter.app, (app) => narrow({ app }), "app"),
     searchBox(t("Env"), filter.env, (env) => narrow({ env }), "env"),
+    searchBox(t("Key"), filter.key, (key) => narrow({ key }), "key"),
     picker(t("Action"), select("action", [["", t("Any action")], ...named], filter.action), (action) => narrow({ action })),
     picker(t("Time"), select("since", periods, filter.since), (since) => narrow({ since })),
   );

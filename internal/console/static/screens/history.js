@@ -7,7 +7,7 @@ import { can } from "../lib/session.js";
 import { button, choice, heading, time } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { pagedList, row, table } from "../ui/list.js";
-import { badge } from "../ui/status.js";
+import { badge, secretChangeNote } from "../ui/status.js";
 import { sideOf } from "../ui/values.js";
 import { editItem } from "./edit.js";
 import { trailTo } from "./namespace-frame.js";
@@ -40,12 +40,14 @@ export async function historyScreen({ params: [app, env], query: { key }, signal
         h("a", { href: links.namespace(name, { revision: version.version }) }, `r${version.version}`),
         version.version === latest.version && !version.deleted && [" ", badge("good", t("Current"))],
       ],
-      version.deleted ? badge("warn", t("Deleted")) : sideOf(version, before?.deleted ? undefined : before),
+      version.deleted
+        ? badge("warn", t("Deleted"))
+        : [sideOf(version, before?.deleted ? undefined : before), secretChangeNote(version.secretChange)],
       [
         version.operator,
         h("small", {}, time(version.createdAt)),
         version.author && version.author !== version.operator && h("small", {}, t("Written by {name}", { name: version.author })),
-        version.approvers && h("small", {}, t("Approved by {name}", { name: version.approvers.join(", ") })),
+        approvalOf(version),
         version.reason && h("small", "reason", version.reason),
       ],
       h(
@@ -75,4 +77,12 @@ export async function historyScreen({ params: [app, env], query: { key }, signal
     heading(t("History of {key}", { key }), { trail: trailTo(name), actions: revealer }),
     h("section", "card", list.element),
   ];
+}
+
+/** @param {Api.Version} version */
+function approvalOf({ approvers, emergency }) {
+  if (!approvers) return undefined;
+  if (!emergency) return h("small", {}, t("Approved by {name}", { name: approvers.join(", ") }));
+  const passed = t("Passed by {name}: {reason}", { name: approvers[approvers.length - 1], reason: emergency });
+  return h("small", {}, badge("bad", t("Emergency")), " ", passed);
 }

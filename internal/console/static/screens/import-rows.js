@@ -8,7 +8,7 @@ import { can } from "../lib/session.js";
 import { choice, picker, searchBox, select } from "../ui/controls.js";
 import { callout, empty } from "../ui/feedback.js";
 import { byNamespace, narrowing, pagedList, row, table } from "../ui/list.js";
-import { badge, changeCount, nameOf, published, undecided } from "../ui/status.js";
+import { badge, changeCount, nameOf, published, secretChangeNote, undecided } from "../ui/status.js";
 import { flagsOf, sideOf } from "../ui/values.js";
 
 /**
@@ -91,7 +91,13 @@ function diffRow(diff, linked) {
       !diff.old && diff.new?.description && h("small", {}, diff.new.description),
     ),
     h("td", diff.old ? "old" : {}, sideOf(diff.old, diff.new)),
-    h("td", diff.new ? "new" : {}, sideOf(diff.new, diff.old), !diff.old && diff.new && h("div", "flags", flagsOf(diff.new))),
+    h(
+      "td",
+      diff.new ? "new" : {},
+      sideOf(diff.new, diff.old),
+      secretChangeNote(diff.secretChange),
+      !diff.old && diff.new && h("div", "flags", flagsOf(diff.new)),
+    ),
   );
 }
 

@@ -68,8 +68,21 @@ export function badge(colour, label) {
 }
 
 /** @param {Api.Import} imp */
-export function importBadge({ status, rolledBackBy }) {
-  return rolledBackBy ? badge("plain", t("Rolled back")) : badge(tone(status), statusName(status));
+export function importBadge({ status, rolledBackBy, errorCode, proposal, emergency }) {
+  if (errorCode === "rejected") return badge("bad", t("Rejected"));
+  if (errorCode === "cancelled" && proposal) return badge("plain", t("Proposal withdrawn"));
+  const outcome = rolledBackBy ? badge("plain", t("Rolled back")) : badge(tone(status), statusName(status));
+  return emergency ? h("span", { title: emergency }, outcome, " ", badge("bad", t("Emergency"))) : outcome;
+}
+
+/** @param {Api.SecretChange} [change] */
+export function secretChangeNote(change) {
+  const notes = {
+    kept: () => h("small", {}, t("The secret is kept")),
+    replaced: () => h("small", {}, t("The secret is replaced")),
+    emptied: () => h("div", {}, badge("bad", t("The secret is emptied"))),
+  };
+  return change && notes[change]();
 }
 
 /** @param {Api.Name} name */

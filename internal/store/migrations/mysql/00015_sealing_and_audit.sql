@@ -1,4 +1,5 @@
--- The duty of sealing what was stored in the clear, and the reason of an emergency among an import's credits.
+-- The duty of sealing what was stored in the clear, the reason of an emergency among an import's credits,
+-- and the settings that the next ones are compared with.
 
 -- +goose Up
 INSERT INTO duties (seq, name, due_at) VALUES (3, 'sealing', 0) ON DUPLICATE KEY UPDATE seq = seq;
@@ -15,3 +16,8 @@ UPDATE import_credits c JOIN imports i ON i.id = c.import_id
 SET c.emergency = JSON_UNQUOTE(JSON_EXTRACT(i.spec,
   CONCAT('$.proposal.approvals[', JSON_LENGTH(i.spec, '$.proposal.approvals') - 1, '].comment')))
 WHERE c.approvers <> '' AND JSON_EXTRACT(i.spec, '$.proposal.approvals[*].emergency') IS NOT NULL;
+
+CREATE TABLE IF NOT EXISTS recorded_settings (
+  part VARBINARY(32) NOT NULL PRIMARY KEY,
+  content MEDIUMTEXT NOT NULL
+) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin;

@@ -1,0 +1,84 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sluice/sluice/internal/model"
+)
+
+// Patterns are lower-case patterns for the keys that a site makes secret, whatever a row says.
+type Patterns []string
+
+// Match reports whether a key is always secret.
+func (p Patterns) Match(key string) bool { return model.MatchAny(p, strings.ToLower(key)) }
+
+// PatternsWith returns the patterns that every site has, followed by a site's own.
+func PatternsWith(own []string) Patterns {
+	patterns := Patterns{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"}
+	for _, pattern := range own {
+		if pattern = strings.ToLower(strings.TrimSpace(pattern)); pattern != "" { // the empty pattern would fit every key
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+var (
+	// word is a word of a name, which separators, digits or camel case set off.
+	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	// credential fits the end of a name that is a credential's. A space stands between its words.
+	credential = regexp.MustCompile(`(pass ?(word|wd|phrase)|pwd|secret|token|(api|private|secret|secret ?access) ?key)$`)
+	// likely fits the end of a name that often is one.
+	likely = regexp.MustCompile(`(\bpass|passwords|secrets|\bcredentials?|(api|access|auth) ?(keys|tokens))$`)
+	// setting fits a value that is a flag, a small amount or a place.
+	setting = regexp.MustCompile(`(?i)^(true|false|on|off|yes|no|-?\d{1,5}|\d{1,9}(ms|[smhd])|(https?:/|classpath:|file:)?/.*|classpath:.*)$`)
+)
+
+// aspects are the words that make a name one of a setting about a credential, as in password.min-length.
+var aspects = strings.Fields(`age algorithm alias arn audience auth cache chars class claim column complexity cookie cost count
+	days dir directory disabled domain duration enable enabled encoder encoding encryption endpoint env expiration expire expired expires
+	expiry field file filter format grant hash header hint history host hours id idle include interval issuer label leeway len length
+	life lifetime limit live location max maximum message method millis min minimum minutes mode ms name param parameter path pattern
+	period placeholder policy port prefix provider query rate ref regex region require required reset retries retry rotation rule rules
+	scheme scope seconds size source storage store strategy strength style subject suffix template time timeout title ttl type uri url
+	user username valid validity version`)
+
+// maxQualifiers is how many words may follow the credential's in a name, as primary does in db.password.primary.
+const maxQualifiers = 2
+
+// named reports whether a name is a credential's. Where the name leaves doubt, the value decides.
+func named(name, value string) bool {
+	if !mentionsCredential(name) {
+		return false
+	}
+	words := word.FindAllString(name, -1)
+	for after := range min(maxQualifiers+1, len(words)) {
+		head := strings.ToLower(strings.Join(words[:len(words)-after], " "))
+		switch certain := credential.MatchString(head); {
+		case certain && after == 0:
+			return true
+		case certain, likely.MatchString(head):
+			return !setting.MatchString(value)
+		case slices.Contains(aspects, strings.ToLower(words[len(words)-after-1])):
+			return false
+		}
+	}
+	return false
+}
+
+// stems has, by their first letter, the texts of which one is in any credential's name.
+var stems = [256][]string{'a': {"api", "access", "auth"}, 'c': {"cred"}, 'p': {"pass", "pwd", "private"}, 's': {"secret"}, 't': {"token"}}
+
+// mentionsCredential spares nearly all of a million keys and values the regular expressions.
+func mentionsCredential(text string) bool {
+	for at := range len(text) {
+		for _, stem := range stems[text[at]|0x20] {
+			if end := at + len(stem); end <= len(text) && text[at+1]|0x20 == stem[1] && strings.EqualFold(text[at:end], stem) {
+				return true
+			}
+		}
+	}
+	return false
+}
