@@ -84,9 +84,11 @@ linters:
           files: ["**/internal/input/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/sluice/sluice/internal/document
             - github.com/sluice/sluice/internal/input
             - github.com/sluice/sluice/internal/layers
             - github.com/sluice/sluice/internal/model
+            - github.com/sluice/sluice/internal/secret/credential
           deny:
             - pkg: github.com/sluice/sluice
               desc: an input knows the model and nothing that comes after it

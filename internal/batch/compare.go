@@ -46,13 +46,20 @@ func Differences(ctx context.Context, a, b *File, visit func(model.Name, string)
 			visit(r.Namespace.Name, r.Key)
 			right.skip()
 		default:
-			if l.Item(0) != r.Item(0) || l.Replaces != r.Replaces {
+			if unplaced(l) != unplaced(r) || l.Replaces != r.Replaces {
 				visit(l.Namespace.Name, l.Key)
 			}
 			left.skip()
 			right.skip()
 		}
 	}
+}
+
+// unplaced leaves out a write's position. The same rows have the same order, though other keys may have changed their ranks.
+func unplaced(row *plan.PlacedRow) model.Item {
+	item := row.Item(0)
+	item.Position = ""
+	return item
 }
 
 // compareWrites puts nil, which is the end of a plan, last.

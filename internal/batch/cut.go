@@ -31,7 +31,7 @@ func rowBytes(r *plan.Row) int {
 	if r.Extra == nil {
 		return size
 	}
-	size += len(r.Extra.DependsOn)
+	size += len(r.Extra.DependsOn) + len(r.Extra.Position)
 	for i := range r.Extra.Faults {
 		size += r.Extra.Faults[i].TextBytes()
 	}

@@ -43,11 +43,14 @@ type rowV1 struct {
 	// Plans of format 1 lack these two.
 	Same, NewlySecret bool
 	// Those of format 2 lack these too.
-	Copied, KeepsValue, SecretKept bool
+	Copied, KeepsValue, SecretKept, FormGiven, PositionGiven, OfList bool
+	// Form counts from 0: text, plain, variable, file, null, empty list, empty map.
+	Form uint8
 }
 
 type extraV1 struct {
 	DependsOn string
+	Position  string
 	Faults    []faultV1
 	// Raw is a row that is not valid, as it was written. The row's own Value is then empty.
 	Raw *rawV1

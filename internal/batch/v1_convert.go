@@ -26,11 +26,13 @@ func rowToV1(name model.Name, r *plan.Row) rowV1 {
 		Given: uint16(r.Given), Outcome: uint8(r.Outcome), HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide,
 		Version: r.Version, Replaces: r.Replaces, Same: r.Marks.Has(plan.Same), NewlySecret: r.Marks.Has(plan.NewlySecret),
 		Copied: r.Marks.Has(plan.Copied), KeepsValue: r.Marks.Has(plan.KeepsValue), SecretKept: r.Marks.Has(plan.SecretKept),
+		FormGiven: r.Marks.Has(plan.FormGiven), PositionGiven: r.Marks.Has(plan.PositionGiven), OfList: r.Marks.Has(plan.OfList),
+		Form: uint8(r.Form),
 	}
 	if r.Extra == nil {
 		return stored
 	}
-	stored.Extra = &extraV1{DependsOn: r.Extra.DependsOn, Faults: faultsToV1(r.Extra.Faults)}
+	stored.Extra = &extraV1{DependsOn: r.Extra.DependsOn, Position: string(r.Extra.Position), Faults: faultsToV1(r.Extra.Faults)}
 	if r.Extra.AsWritten != nil {
 		change := r.Change(name)
 		raw := &rawV1{Sheet: r.Sheet, Number: int(r.Line), Faults: faultsToV1(change.Faults)}
@@ -71,7 +73,7 @@ func fromV1(stored *batchV1) (*Batch, error) {
 func rowFromV1(r *rowV1) plan.Row {
 	row := plan.Row{
 		Key: r.Key, Value: r.Value, Description: r.Description, Sheet: r.Sheet, Line: r.Line, Order: r.Order,
-		Given: model.Fields(r.Given), Outcome: plan.Outcome(r.Outcome),
+		Given: model.Fields(r.Given), Outcome: plan.Outcome(r.Outcome), Form: model.Form(r.Form),
 		HotReload: r.HotReload, Secret: r.Secret, Delete: r.Delete, Hide: r.Hide, Version: r.Version, Replaces: r.Replaces,
 	}
 	row.Marks.AddIf(r.Same, plan.Same)
@@ -79,10 +81,13 @@ func rowFromV1(r *rowV1) plan.Row {
 	row.Marks.AddIf(r.Copied, plan.Copied)
 	row.Marks.AddIf(r.KeepsValue, plan.KeepsValue)
 	row.Marks.AddIf(r.SecretKept, plan.SecretKept)
+	row.Marks.AddIf(r.FormGiven, plan.FormGiven)
+	row.Marks.AddIf(r.PositionGiven, plan.PositionGiven)
+	row.Marks.AddIf(r.OfList, plan.OfList)
 	if r.Extra == nil {
 		return row
 	}
-	row.Extra = &plan.Extra{DependsOn: r.Extra.DependsOn, Faults: faultsFromV1(r.Extra.Faults)}
+	row.Extra = &plan.Extra{DependsOn: r.Extra.DependsOn, Position: model.Position(r.Extra.Position), Faults: faultsFromV1(r.Extra.Faults)}
 	if raw := r.Extra.Raw; raw != nil {
 		var change model.Change
 		for field := range model.Field(cellsV1) {

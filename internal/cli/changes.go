@@ -36,7 +36,7 @@ func diffRows(d events.Diff, whole bool) [][]string {
 	before, after := valueOf(d.Old), valueOf(d.New)
 	var lines [][]string
 	switch isUpdate := d.Old != nil && d.New != nil; {
-	case before != after && (isUpdate || whole) && !(fitsRow(before) && fitsRow(after)):
+	case before != after && (isUpdate || whole) && (!fitsRow(before) || !fitsRow(after)):
 		lines = lineDiff(before, after)
 	case isUpdate:
 		row[1] = updateText(d)
@@ -75,6 +75,12 @@ func updateText(d events.Diff) string {
 func attributeChanges(before, after *events.Item) (text string) {
 	if before.Description != after.Description {
 		text += fmt.Sprintf("  (description %q → %q)", before.Description, after.Description)
+	}
+	if before.Form != after.Form {
+		text += fmt.Sprintf("  (form → %s)", cmp.Or(after.Form, "text"))
+	}
+	if before.Position != after.Position {
+		text += "  (moved)"
 	}
 	if before.HotReload != after.HotReload {
 		text += fmt.Sprintf("  (hot reload → %t)", after.HotReload)

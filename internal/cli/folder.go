@@ -10,7 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sluice/sluice/internal/input/flat"
+	"github.com/sluice/sluice/internal/input/bundle/archive"
+	"github.com/sluice/sluice/internal/input/bundle/spring"
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/pkg/client"
 )
@@ -36,12 +37,15 @@ func packFolder(path string, upload *client.Upload) error {
 	}
 	defer root.Close()
 
-	var archive bytes.Buffer
-	p := packer{root: root, zip: zip.NewWriter(&archive), isSpring: upload.Options.Format == "spring", room: sheet.MaxFileBytes}
+	var packed bytes.Buffer
+	p := packer{root: root, zip: zip.NewWriter(&packed), isSpring: upload.Options.Format == "spring", room: sheet.MaxFileBytes}
+	if p.isSpring {
+		_ = p.zip.SetComment(archive.TopComment) // it fails only for a long one
+	}
 	if err := errors.Join(fs.WalkDir(root.FS(), ".", p.visit), p.zip.Close()); err != nil {
 		return cannotImport("cannot read the folder %s: %s", path, err)
 	}
-	upload.Name, upload.Content, upload.Size = filepath.Base(absolute)+".zip", &archive, int64(archive.Len())
+	upload.Name, upload.Content, upload.Size = filepath.Base(absolute)+".zip", &packed, int64(packed.Len())
 	return nil
 }
 
@@ -65,7 +69,7 @@ func (p *packer) visit(name string, entry fs.DirEntry, err error) error {
 	case entry.Name() == ".git", entry.IsDir():
 		return nil
 	}
-	if format, _ := flat.FormatOf(name); p.isSpring && format != flat.YAML && format != flat.Properties {
+	if p.isSpring && !spring.Reads(name) {
 		_, err := p.zip.Create(name)
 		return err
 	}

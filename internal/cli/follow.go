@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -17,6 +15,8 @@ import (
 type follower struct {
 	*app
 	copyPath, instance string
+	// withFiles makes it hold the whole files too.
+	withFiles bool
 
 	cache *client.Cache
 	// changed holds a token while there is a snapshot that items has not returned.
@@ -34,7 +34,7 @@ func (a *app) newFollower(flags *pflag.FlagSet) *follower {
 // load fetches the configuration, or else takes it from the copy.
 func (f *follower) load(ctx context.Context, c *client.Client, app, envs string) error {
 	f.cache = client.NewCache(c, client.CacheConfig{
-		App: app, Env: envs, Layers: true, Instance: f.instance, File: f.copyPath,
+		App: app, Env: envs, Layers: true, Files: f.withFiles, Instance: f.instance, File: f.copyPath,
 		OnError: f.warn,
 		OnChange: func(_, _ *client.Snapshot) {
 			select {
@@ -60,17 +60,13 @@ func (f *follower) requireServer(flag string) error {
 	return errors.New(flag + " needs a server: run `sluice serve`, then set SLUICE_SERVER and SLUICE_TOKEN as it says")
 }
 
-// items returns the latest configuration, in key order.
-func (f *follower) items() (items []events.ResolvedItem) {
+// items returns the latest configuration, in order.
+func (f *follower) items() []events.ResolvedItem {
 	select {
 	case <-f.changed:
 	default:
 	}
-	for key, entry := range f.cache.Snapshot().All() {
-		items = append(items, events.ResolvedItem{Key: key, Value: entry.Value, From: entry.From})
-	}
-	slices.SortFunc(items, func(a, b events.ResolvedItem) int { return strings.Compare(a.Key, b.Key) })
-	return items
+	return f.cache.Snapshot().Items()
 }
 
 func (f *follower) warn(err error) { fmt.Fprintln(f.err, "Warning:", printable(err.Error(), "\n")) }

@@ -30,17 +30,21 @@ func (a *app) importCommand() *cobra.Command {
   sluice import billing.yml --app billing --env prod
   sluice import config-repo --prune --dry-run --exit-code`,
 		Args: takes(1),
-		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+		PreRunE: func(cmd *cobra.Command, args []string) (err error) {
 			if err := a.checkImportFlags(*o); err != nil {
 				return err
 			}
 			if info, err := os.Stat(args[0]); err == nil && info.IsDir() && args[0] != "-" {
+				a.nameSet(cmd.Context(), args[0], o)
 				return packFolder(args[0], &upload)
 			}
 			if file, upload.Size, err = openInput(args[0]); err != nil {
 				return err
 			}
 			upload.Name, upload.Content = filepath.Base(file.Name()), file
+			if args[0] == "-" && o.Format == "file" {
+				return usagef("a whole file's key is its name, so it cannot come from standard input")
+			}
 			return nil
 		},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
@@ -60,11 +64,22 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&o.Env, "env", "", "the env of a config file, or of rows that name none")
 	flags.StringVar(&o.Format, "format", "", "the format, if the file does not tell: "+strings.Join(input.Formats, ", "))
 	flags.StringVar(&o.Profiles, "profiles", "", "the Spring profiles that end files' names, such as dev,prod")
+	flags.StringVar(&o.Set, "set", "", "a folder's `name`, by which --prune knows what it held before (default: its Git remote and path)")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "with --dry-run, exit with 5 if the preview has changes")
 	flags.StringVar(&o.Sheet, "sheet", "", "import only this sheet")
 	flags.StringVar(&o.Encoding, "encoding", "", "a text file's encoding if not UTF-8: gbk, gb18030, big5, shift_jis, windows-1252, ...")
 	flags.StringVar(&upload.IdempotencyKey, "idempotency-key", "", "a repeat with the same key returns the first import")
 	return a.withReason(cmd)
+}
+
+// nameSet gives a folder's import its default set, if it has one.
+func (a *app) nameSet(ctx context.Context, folder string, o *events.ImportOptions) {
+	if o.Set == "" {
+		o.Set = gitSet(ctx, folder)
+	}
+	if o.Set == "" && o.Prune {
+		fmt.Fprintln(a.err, "Warning: Git gives this folder no remote, so --prune cannot tell which files were deleted; name it with --set")
+	}
 }
 
 func (a *app) checkImportFlags(o events.ImportOptions) error {

@@ -74,7 +74,7 @@ func (a *app) printOutcome(ctx context.Context, c *client.Client, imp *events.Im
 		return a.printJSON(imp)
 	}
 	a.printSummary(imp)
-	if total := imp.Counts.Changed() + imp.Counts.Pruned; total > 0 && imp.Status.Settled() {
+	if total := imp.Counts.Changed() + imp.Counts.Pruned + imp.Counts.NotCompared; total > 0 && imp.Status.Settled() {
 		limit := changesShown
 		if imp.Status == events.Previewed || imp.Status == events.Proposed {
 			limit = previewShown
@@ -167,6 +167,7 @@ func countsOf(c events.Counts) model.Message {
 	add(c.Updated, "count.updated", "{count} updated")
 	add(c.Deleted, "count.deleted", "{count} deleted")
 	add(c.Unchanged, "count.unchanged", "{count} unchanged")
+	add(c.NotCompared, "count.not_compared", "{count} not compared")
 	add(c.Skipped, "count.skipped", "{count} skipped")
 	add(c.NotApplied, "count.not_applied", "{count} not applied")
 	add(c.Failed, "count.failed", "{count} failed")
@@ -217,7 +218,7 @@ func nextSteps(imp *events.Import) (steps []step) {
 	add := func(code, purpose string, words ...string) {
 		steps = append(steps, step{model.Worded(code, purpose), commandLine(words...)})
 	}
-	changed := imp.Counts.Changed()+imp.Counts.Pruned > 0
+	changed := imp.Counts.Changed()+imp.Counts.Pruned+imp.Counts.NotCompared > 0
 	if imp.Status.Settled() && imp.Counts.Failed > 0 && imp.Kind != events.KindRollback {
 		add("next.fix", "get the rows to fix", "imports", imp.ID, "-o", "fixit.xlsx")
 	}

@@ -77,6 +77,8 @@ func (a *app) table(indent string, rows [][]string) {
 	}
 }
 
+var emptyForms = map[events.Form]string{events.FormNull: "null", events.FormEmptyList: "[]", events.FormEmptyMap: "{}"}
+
 // valueShown is how many characters of a value a table shows.
 const valueShown = 200
 
@@ -87,6 +89,8 @@ func valueText(item *events.Item) string {
 		return "(deleted)"
 	case item.Value == nil:
 		return events.Mask
+	case emptyForms[item.Form] != "":
+		return emptyForms[item.Form]
 	}
 	v := *item.Value
 	if cut := model.Cut(v, valueShown); cut != v {

@@ -79,6 +79,9 @@ func flagsText(item *events.Item) string {
 	if item.Secret {
 		flags = append(flags, "secret")
 	}
+	if item.Form == events.FormFile {
+		flags = append(flags, "file")
+	}
 	return strings.Join(flags, ",")
 }
 

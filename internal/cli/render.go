@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 // renderRetry is how long --watch waits before it tries again what has failed.
@@ -24,7 +26,9 @@ const renderRetry = 10 * time.Second
 type renderer struct {
 	*follower
 	format, path, command string
-	watch                 bool
+	// file names the whole file to write, in place of the keys.
+	file          string
+	watch, nested bool
 	// delivered is what the file held when the command last succeeded.
 	delivered *bytes.Buffer
 }
@@ -41,6 +45,10 @@ func (a *app) renderCommand() *cobra.Command {
 	flags.StringVarP(&r.path, "output", "o", "", "the `file` to replace, in one step (default: standard output)")
 	flags.BoolVar(&r.watch, "watch", false, "write the file again at each change, until interrupted")
 	flags.StringVar(&r.command, "exec", "", "a shell `command` to run after each write")
+	flags.BoolVar(&r.nested, "nested", false, "write YAML or JSON with the nesting and the types of the imported files")
+	flags.StringVar(&r.file, "file", "", "write the whole file of this `name`, in place of the keys")
+	cmd.MarkFlagsMutuallyExclusive("file", "format")
+	cmd.MarkFlagsMutuallyExclusive("file", "nested")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return r.checkFlags() }
 	cmd.RunE = a.withClient(r.run)
 	return cmd
@@ -52,10 +60,16 @@ func (r *renderer) checkFlags() error {
 	if r.json && r.path == "" {
 		r.format = cmp.Or(r.format, "json")
 	}
-	r.format = cmp.Or(r.format, formatOfEnding[strings.ToLower(filepath.Ext(r.path))], "properties")
+	r.format = cmp.Or(r.format, formatOfEnding[strings.ToLower(filepath.Ext(r.path))])
+	if r.nested {
+		r.format = cmp.Or(r.format, "yaml")
+	}
+	r.format, r.withFiles = cmp.Or(r.format, "properties"), r.file != ""
 	switch {
 	case !slices.Contains(render.Formats, render.Format(r.format)):
 		return usagef("--format must be properties, yaml, json or env")
+	case r.nested && r.format != "yaml" && r.format != "json":
+		return usagef("--nested is for YAML and JSON; give --format yaml or json")
 	case r.path == "" && (r.watch || r.command != ""):
 		return usagef("--watch and --exec need a file; name one with -o")
 	}
@@ -70,7 +84,7 @@ func (r *renderer) run(ctx context.Context, c *client.Client, args []string) err
 		return err
 	}
 	if r.path == "" {
-		return render.Write(r.out, render.Format(r.format), r.items())
+		return r.render(r.out)
 	}
 	text, err := r.write()
 	if err != nil {
@@ -82,6 +96,27 @@ func (r *renderer) run(ctx context.Context, c *client.Client, args []string) err
 	go r.cache.Poll(ctx)
 	r.keepCurrent(ctx, r.tell(ctx, text))
 	return nil
+}
+
+// render writes the latest configuration, or the one whole file of it.
+func (r *renderer) render(w io.Writer) error {
+	items := r.items()
+	switch {
+	case r.nested:
+		return render.WriteNested(w, render.Format(r.format), items)
+	case r.file == "":
+		return render.Write(w, render.Format(r.format), items)
+	}
+	var others model.Sample
+	for _, item := range items {
+		if item.Form == events.FormFile && item.Key == r.file {
+			_, err := io.WriteString(w, item.Value)
+			return err
+		} else if item.Form == events.FormFile {
+			others.Add("%s", item.Key)
+		}
+	}
+	return fmt.Errorf("no layer has the file %s; import it, or choose from those that there are: %s", r.file, cmp.Or(others.String(), "none"))
 }
 
 // keepCurrent delivers each change until ctx ends, and tries again after a failure. err is how the first delivery went.
@@ -108,7 +143,7 @@ func (r *renderer) keepCurrent(ctx context.Context, err error) {
 // write replaces the file and returns its text, or nil if that is what was last delivered.
 func (r *renderer) write() (*bytes.Buffer, error) {
 	text := &bytes.Buffer{}
-	if err := render.Write(text, render.Format(r.format), r.items()); err != nil {
+	if err := r.render(text); err != nil {
 		return nil, fmt.Errorf("%s is left as it was: %w", r.path, err)
 	}
 	if r.delivered != nil && bytes.Equal(text.Bytes(), r.delivered.Bytes()) {

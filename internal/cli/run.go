@@ -89,7 +89,7 @@ func (r *runner) supervise(ctx context.Context) error {
 				continue
 			}
 			next = variables
-			if kill == nil && !slices.Equal(next, running.variables) {
+			if kill == nil && !slices.Equal(slices.Sorted(slices.Values(next)), slices.Sorted(slices.Values(running.variables))) {
 				fmt.Fprintln(r.err, "The configuration has changed; restarting.")
 				running.signal(syscall.SIGTERM)
 				kill = time.After(r.stopTimeout)

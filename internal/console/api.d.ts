@@ -65,6 +65,8 @@ declare namespace Api {
     description: string;
     hotReload: boolean;
     secret: boolean;
+    form?: "plain" | "variable" | "file" | "null" | "emptyList" | "emptyMap";
+    position?: string;
     version: number;
     importId: string;
     warning?: string;
@@ -147,7 +149,7 @@ declare namespace Api {
     counts: Record<
       "total" | "added" | "updated" | "deleted" | "unchanged" | "skipped" | "notApplied" | "failed" | "pruned",
       number
-    >;
+    > & { notCompared?: number };
     namespaces: NamespaceRef[];
     errors: RowError[];
     warnings: string[];

@@ -12,7 +12,7 @@ import (
 
 var (
 	saveAs      = model.Say("format_fix.save_as", "save the table as .xlsx or CSV")
-	openAndSave = model.Say("format_fix.open", "open it in a spreadsheet and {save}", "save", saveAs)
+	openAndSave = model.Say("format_fix.open", "open it in a spreadsheet and {save}, or import it whole with --format file", "save", saveAs)
 	unpack      = model.Say("format_fix.unpack", "unpack it and upload the .xlsx or CSV file inside")
 	markup      = model.Say("format.markup", "HTML or XML")
 )

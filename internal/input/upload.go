@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -25,6 +26,8 @@ type Upload struct {
 	Options  sheet.Options
 	// StoredKeys is as in single.File.
 	StoredKeys func(ctx context.Context, variables []string) (map[string][]string, error)
+	// Known is as in bundle.Options.
+	Known func(ctx context.Context) (apps, envs map[string]bool, err error)
 }
 
 // Result is what Read found, besides the changes.
@@ -32,6 +35,10 @@ type Result struct {
 	Warnings []model.Message
 	// ConfigFiles is false for a workbook or a CSV file.
 	ConfigFiles bool
+	// Covers says which stored items a single config file stands for: keys, or its own whole self. It is nil for any other input.
+	Covers func(*model.Item) bool
+	// Protected are the namespaces that skipped files may be for. An empty env stands for all of an app's.
+	Protected map[model.Name]bool
 }
 
 // Read chooses a format for an upload and calls each for every change in it. Its errors are as those of ReadFile.
@@ -47,50 +54,58 @@ func Read(ctx context.Context, u Upload, each func(*model.Change) error) (Result
 	return u.readConfig(ctx, u.Format, each)
 }
 
-// readUnnamedFormat tries a table first, because a table is known by its content, whatever the file is called.
+// readUnnamedFormat goes by a file's name first. A file whose name says nothing is a table, unless it is some server's export.
 func (u Upload) readUnnamedFormat(ctx context.Context, each func(*model.Change) error) (Result, error) {
+	if format, ok := flat.FormatOf(u.FileName); ok && !isWorkbook(u.Path) {
+		exported, isExport := bundle.Recognise(u.Path, u.FileName)
+		if isExport {
+			return u.readConfig(ctx, exported, each)
+		}
+		return u.readConfig(ctx, string(format), each)
+	}
 	hasRows := false
 	warnings, err := ReadFile(ctx, u.Path, u.Options, func(change *model.Change) error {
 		hasRows = true
 		return each(change)
 	})
-	byName, isNamed := flat.FormatOf(u.FileName)
 	if _, refused := errors.AsType[*model.Refusal](err); refused && !hasRows {
 		if format, ok := bundle.Recognise(u.Path, u.FileName); ok {
 			return u.readConfig(ctx, format, each)
 		}
-		if isNamed {
-			return u.readConfig(ctx, string(byName), each)
-		}
-	}
-	if isNamed && hasRows {
-		warnings = append(warnings,
-			model.Say("read_as_table",
-				"the file has a table's header, so it is read as a table; if it is not one, give --format {format}", "format", byName))
 	}
 	return Result{Warnings: warnings}, err
 }
 
+// isWorkbook recognises a zip, or a spreadsheet that was saved as XML. No config file is either, whatever it is called.
+func isWorkbook(path string) bool {
+	var start []byte
+	_ = withFile(path, func(content *io.SectionReader) (err error) { // reading it in earnest meets the same error
+		start, err = io.ReadAll(io.LimitReader(content, 1024))
+		return err
+	})
+	return bytes.HasPrefix(start, []byte("PK\x03\x04")) || bytes.Contains(start, []byte("schemas-microsoft-com:office:spreadsheet"))
+}
+
 func (u Upload) readConfig(ctx context.Context, format string, each func(*model.Change) error) (Result, error) {
-	result := Result{ConfigFiles: true}
-	var err error
 	switch format {
 	case bundle.Spring, bundle.Apollo, bundle.Nacos, bundle.Consul:
-		result.Warnings, err = u.readBundle(ctx, format, each)
-	default:
-		result.Warnings, err = u.readSingle(ctx, flat.Format(format), each)
+		return u.readBundle(ctx, format, each)
 	}
-	if errors.Is(err, single.ErrProfiles) {
-		result.Warnings, err = u.readProfiles(ctx, flat.Format(format), each)
+	result, err := u.readSingle(ctx, flat.Format(format), each)
+	switch {
+	case errors.Is(err, single.ErrProfiles):
+		return u.readProfiles(ctx, flat.Format(format), each)
+	case errors.Is(err, single.ErrNoKeys):
+		return u.readSingle(ctx, flat.Whole, each)
 	}
 	return result, err
 }
 
 // readProfiles reads a single file as Spring's, for which the name must tell the syntax.
-func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) ([]model.Message, error) {
+func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(*model.Change) error) (Result, error) {
 	if byName, _ := flat.FormatOf(u.FileName); byName != format {
 		if u.App == "" {
-			return nil, model.RefuseInput("namespace_needed.app",
+			return Result{}, model.RefuseInput("namespace_needed.app",
 				"the file has documents for profiles, and its name does not tell the app; give --app")
 		}
 		u.FileName = model.SharedApp + "." + string(format)
@@ -98,15 +113,22 @@ func (u Upload) readProfiles(ctx context.Context, format flat.Format, each func(
 	return u.readBundle(ctx, bundle.Spring, each)
 }
 
-func (u Upload) readBundle(ctx context.Context, format string, each func(*model.Change) error) (warnings []model.Message, err error) {
-	return bundle.Read(ctx, u.Path, bundle.Options{
-		Format: format, FileName: u.FileName, App: u.App, Env: u.Env, Profiles: u.Profiles,
+func (u Upload) readBundle(ctx context.Context, format string, each func(*model.Change) error) (Result, error) {
+	found, err := bundle.Read(ctx, u.Path, bundle.Options{
+		Format: format, FileName: u.FileName, App: u.App, Env: u.Env, Profiles: u.Profiles, Known: u.Known,
 		Encoding: u.Options.Encoding, DefaultEncoding: u.Options.DefaultEncoding, Memory: u.Options.Memory,
 	}, each)
+	result := Result{Warnings: found.Warnings, ConfigFiles: true, Protected: found.Protected}
+	if found.Single {
+		result.Covers = isKey
+	}
+	return result, err
 }
 
-func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (warnings []model.Message, err error) {
-	file := single.File{Format: format, StoredKeys: u.StoredKeys}
+func isKey(item *model.Item) bool { return item.Form != model.FormFile }
+
+func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (Result, error) {
+	file := single.File{Format: format, StoredKeys: u.StoredKeys, BaseName: u.FileName[strings.LastIndexAny(u.FileName, `/\`)+1:]}
 	if model.IsFileName(u.FileName) {
 		file.Name = u.FileName
 	}
@@ -114,15 +136,19 @@ func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*m
 	if len(u.Profiles) > 0 {
 		r.Warn("", "profiles_ignored", "--profiles is ignored, because the file goes into one namespace")
 	}
-	err = withFile(u.Path, func(content *io.SectionReader) error {
+	err := withFile(u.Path, func(content *io.SectionReader) error {
 		file.Content = content
 		return single.Read(ctx, file, r, each)
 	})
-	return r.Warnings, err
+	result := Result{Warnings: r.Warnings, ConfigFiles: true, Covers: isKey}
+	if format == flat.Whole {
+		result.Covers = func(*model.Item) bool { return false }
+	}
+	return result, err
 }
 
 // Formats lists what an import's format option may be.
-var Formats = []string{"xlsx", "csv", "yaml", "properties", "json", "env", "spring", "apollo", "nacos", "consul"}
+var Formats = []string{"xlsx", "csv", "yaml", "properties", "json", "toml", "env", "file", "spring", "apollo", "nacos", "consul"}
 
 // CheckFormat reports whether there is such a format. The empty name leaves it to the file.
 func CheckFormat(name string) error {

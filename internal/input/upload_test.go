@@ -41,10 +41,32 @@ func TestAConfigFileIsDecodedAsCSVIs(t *testing.T) {
 func TestALaterDocumentReplacesAListWhole(t *testing.T) {
 	pairs, err := readUpload(t, "a.yml", "a: 1\nb: 1\nl: [x, y]\n---\nb: 2\nl: [z]\n", sheet.Options{})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"a=1", "b=2", "l[0]=z"}, pairs)
+	assert.Equal(t, []string{"b=2", "l[0]=z", "a=1"}, pairs)
 }
 
 func TestParsingCountsAgainstTheMemoryAllowance(t *testing.T) {
 	_, err := readUpload(t, "a.yml", "a: ["+strings.Repeat("1,", 100_000)+"]", sheet.Options{Memory: model.NewAllowance(20 << 20)})
 	assert.ErrorIs(t, err, model.ErrNoMemory)
+}
+
+func TestANameDecidesBeforeTheContent(t *testing.T) {
+	for name, text := range map[string]string{"a.properties": "columns=id,key,value\nto=a,b,c", "a.yml": "columns: id,key,value\nto: a,b,c"} {
+		pairs, err := readUpload(t, name, text, sheet.Options{})
+		require.NoError(t, err, name)
+		assert.Equal(t, []string{"columns=id,key,value", "to=a,b,c"}, pairs, name)
+	}
+	for _, name := range []string{"a.properties", "a.yml", "a.env", "a.json", "a.toml"} {
+		_, err := readUpload(t, name, "key,value\na,1\n", sheet.Options{})
+		assert.ErrorContains(t, err, "--format csv", name)
+	}
+}
+
+func TestAWholeFileIsKeptByteForByte(t *testing.T) {
+	for name, text := range map[string]string{"a.xml": "\uFEFF<a>\r\n</a> ", "a.conf": "key,value\n\n", "a.json": " // Rules\n[1]\r"} {
+		pairs, err := readUpload(t, name, text, sheet.Options{})
+		require.NoError(t, err, name)
+		assert.Equal(t, []string{name + "=" + text}, pairs)
+	}
+	_, err := readUpload(t, "a.conf", "\xc1\xac", sheet.Options{})
+	assert.ErrorContains(t, err, "--encoding")
 }

@@ -43,9 +43,24 @@ func Owner[L Layer](ctx context.Context, stack []L, key string) (int, error) {
 	return -1, nil
 }
 
+// Lookup returns what an application receives for a key, or nil, and the place of the layer that decides it.
+func Lookup[L Layer](ctx context.Context, stack []L, key string) (int, *model.PublishedItem, error) {
+	at, err := Owner(ctx, stack, key)
+	if at < 0 || err != nil || !Delivered(key) {
+		return 0, nil, err
+	}
+	item, err := stack[at].Lookup(ctx, key)
+	return at, item, err
+}
+
 // Merge visits what an application receives from some layers, in key order from after a key, until visit returns false.
 // Each item is that of its Owner. If Merge returns an error, what was visited may be incomplete.
 func Merge[L Sorted](ctx context.Context, stack []L, after string, visit func(L, *model.PublishedItem) bool) error {
+	return merge(ctx, stack, after, func(at int, item *model.PublishedItem) bool { return visit(stack[at], item) })
+}
+
+// merge is Merge with each layer given by its place.
+func merge[L Sorted](ctx context.Context, stack []L, after string, visit func(int, *model.PublishedItem) bool) error {
 	// lists has the lists of all layers but the lowest, which hides nothing.
 	var lists []map[string]bool
 	for _, layer := range stack[min(1, len(stack)):] {
@@ -63,12 +78,12 @@ func Merge[L Sorted](ctx context.Context, stack []L, after string, visit func(L,
 		case !Delivered(item.Key):
 			return true
 		case name == item.Key && !slices.ContainsFunc(lists[at:], func(above map[string]bool) bool { return above[name] }):
-			return visit(stack[at], item)
+			return visit(at, item)
 		case name != list, owner < 0:
 			list = name
 			owner, ownerErr = Owner(ctx, stack, name)
 		}
-		return ownerErr == nil && (at != owner || visit(stack[at], item))
+		return ownerErr == nil && (at != owner || visit(at, item))
 	})
 	return errors.Join(err, ownerErr)
 }

@@ -75,6 +75,16 @@ type Change struct {
 	Value             Optional[string]
 	Description       Optional[string]
 	HotReload, Secret Optional[bool]
+	Form              Optional[Form]
+	// Position is the one to store, unless the change is Ranked.
+	Position Optional[Position]
+	// Ranked asks for a position among the other ranked changes of its namespace: by their Positions' ranks, and then as
+	// they come. It keeps its Position's joints, if that is given.
+	Ranked bool
+	// OfList makes the change a part of a whole list, which replaces the stored one or fails together.
+	OfList bool
+	// Founds makes a delete bring its namespace into being, with no keys, if it does not exist.
+	Founds bool
 	// Version is the item's version that the author started from.
 	Version Optional[int64]
 	// DependsOn lists the keys that must exist, with commas between them.
@@ -98,7 +108,7 @@ func Restore(name Name, item *Item) *Change {
 	return &Change{
 		Name: name, Key: item.Key, Delete: !item.Live(), Copied: true,
 		Value: Some(item.Value), Description: Some(item.Description), HotReload: Some(item.HotReload),
-		Secret: Optional[bool]{Value: item.Secret, Given: item.Secret},
+		Secret: Optional[bool]{Value: item.Secret, Given: item.Secret}, Form: Some(item.Form), Position: Some(item.Position),
 	}
 }
 
@@ -127,7 +137,7 @@ func (c *Change) TextBytes() int {
 }
 
 // A sheet's name cannot hold a slash.
-var fileName = regexp.MustCompile(`(?i)/|\.(ya?ml|json|properties|env)$|^\.env\.`)
+var fileName = regexp.MustCompile(`(?i)/|\.(ya?ml|json|properties|env|toml|conf|ini|cfg|xml)$|^\.?env\.`)
 
 // IsFileName reports whether an Origin's Sheet names a config file. It decides only how the place is worded.
 func IsFileName(name string) bool { return fileName.MatchString(name) }

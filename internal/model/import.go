@@ -100,6 +100,11 @@ type Result struct {
 	Effects []Effect `json:"effects,omitempty"`
 	// Reach is the layers.Includes.Fingerprint of its namespaces when it passed a gate that has rules.
 	Reach string `json:"reach,omitempty"`
+	// NotCompared counts the updates of a preview that only type over a secret, which their author may not compare.
+	NotCompared int `json:"notCompared,omitempty"`
+	// Dropped are the ids of the namespaces that the import's set no longer holds. Emptied are those of them that it retires.
+	Dropped []int64 `json:"dropped,omitempty"`
+	Emptied []int64 `json:"emptied,omitempty"`
 	// Ending is the status that the import gets once it has been swept.
 	Ending events.Status `json:"ending,omitempty"`
 }
@@ -134,6 +139,9 @@ func (i *Import) PromotedFrom() *Name {
 
 // Retires reports whether the import is a retirement, or the retry of one.
 func (i *Import) Retires() bool { return i.Input[string(events.KindRetirement)] != nil }
+
+// Retiring reports whether the import retires one of its namespaces.
+func (i *Import) Retiring(ns Namespace) bool { return i.Retires() || slices.Contains(i.Emptied, ns.ID) }
 
 // OpenTo reports whether grants on an import's namespaces are enough for someone to see it. Until those are known, or
 // if some rows lie outside them, it is its operator's and its author's alone. But a team must see what was published to it.

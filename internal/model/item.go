@@ -9,7 +9,9 @@ import (
 type Item struct {
 	Key, Value, Description    string
 	Version                    int64
+	Position                   Position
 	HotReload, Secret, Deleted bool
+	Form                       Form
 }
 
 // Live reports whether the key exists at this version.
@@ -20,7 +22,9 @@ func (i *Item) SameAs(other *Item) bool {
 	if !i.Live() || !other.Live() {
 		return i.Live() == other.Live()
 	}
-	return i.Value == other.Value && i.Description == other.Description && i.HotReload == other.HotReload && i.Secret == other.Secret
+	alike := *other
+	alike.Version = i.Version
+	return *i == alike
 }
 
 // PublishedItem is an item with the import that published it.

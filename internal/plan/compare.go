@@ -24,24 +24,40 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 	// Two at a time keeps the database reading while this process compares.
 	readers, readCtx := errgroup.WithContext(ctx)
 	readers.SetLimit(2)
-	for _, g := range t.Groups() {
-		readers.Go(loop.Catching(func() error { return t.compareGroup(readCtx, stored, g) }))
+	groups := t.Groups()
+	surveys := make([]*survey, len(groups))
+	for i, g := range groups {
+		readers.Go(loop.Catching(func() (err error) {
+			if surveys[i], err = t.survey(readCtx, stored, g); err != nil {
+				return err
+			}
+			return t.compareGroup(readCtx, stored, g)
+		}))
 	}
 	if err := readers.Wait(); err != nil {
 		return err
+	}
+	for i, g := range groups {
+		if err := t.replaceLists(g, surveys[i]); err != nil {
+			return err
+		}
 	}
 	t.hideStrays()
 	if err := t.checkDependencies(ctx, stored); err != nil {
 		return err
 	}
+	if err := t.failBrokenLists(); err != nil {
+		return err
+	}
 	t.warnOfSecrets()
 	if t.ConfigFiles && t.Options.DryRun {
-		t.warnOfGuesses()
+		t.countGuesses()
 	}
 	t.warnOfUnseen()
 	if t.Options.Prune {
 		return t.prune(ctx, stored)
 	}
+	t.warnOfLacking(surveys)
 	return nil
 }
 
@@ -55,7 +71,7 @@ func (t *Table) compareGroup(ctx context.Context, stored Stored, g *Group) error
 		}
 	}
 	var extras sharer
-	in := t.targetOf(g.Namespace.Name)
+	in := t.targetOf(g.Namespace)
 	return stored.Match(ctx, g.Namespace, keys, func(at int, newest *model.Item) error {
 		for i := int(firstRows[at]); i < len(g.Rows) && g.Rows[i].Key == keys[at]; i++ {
 			row := &g.Rows[i]
@@ -63,6 +79,9 @@ func (t *Table) compareGroup(ctx context.Context, stored Stored, g *Group) error
 			t.decide(in, row, *newest)
 			if row.Outcome == Unchanged || row.Outcome == Skipped {
 				row.Description = before.Description // nothing will read the stored one
+				if !row.Marks.Has(OfList) {
+					row.Extra = before.Extra
+				}
 			}
 			inherited := len(row.Value) + len(row.Description) - len(before.Value) - len(before.Description)
 			if err := errors.Join(t.Memory.Take(inherited), t.account(&extras, row, before.Extra)); err != nil {

@@ -16,13 +16,15 @@ type target struct {
 	model.Name
 	// mayReveal is true if the operator may see its secrets.
 	mayReveal bool
+	// exists is true if it has been published.
+	exists bool
 	// asOf is the revision that rows were written against, if they give no version of their own.
 	asOf model.Optional[int64]
 }
 
-func (t *Table) targetOf(name model.Name) target {
-	asOf, moved := t.AsOf[name]
-	return target{name, t.Operator.Can(auth.Reveal, name.App, name.Env), model.Optional[int64]{Value: asOf, Given: moved}}
+func (t *Table) targetOf(ns model.Namespace) target {
+	asOf, moved := t.AsOf[ns.Name]
+	return target{ns.Name, t.Operator.Can(auth.Reveal, ns.App, ns.Env), ns.Revision > 0, model.Optional[int64]{Value: asOf, Given: moved}}
 }
 
 // decide fills in what a row leaves as stored, and gives the row its outcome.
@@ -50,6 +52,7 @@ func (t *Table) decide(in target, r *Row, newest model.Item) {
 	}
 	if r.Outcome != Failed {
 		r.inherit(current, ruling)
+		r.inheritForm(&current)
 	}
 	if r.Outcome != Failed {
 		t.chooseOutcome(in, r, newest)
@@ -78,6 +81,15 @@ func (r *Row) inherit(current model.Item, ruling secret.Ruling) {
 	}
 }
 
+func (r *Row) inheritForm(current *model.Item) {
+	if !r.Marks.Has(FormGiven) || current.ReadsAs(r.Form, r.Value) {
+		r.Form = current.FormAfter(r.Value)
+	}
+	if !r.Marks.Has(PositionGiven) && !r.Delete {
+		r.setPosition(current.Position)
+	}
+}
+
 func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	live := newest.Live()
 	overwrites := live && !r.Delete
@@ -86,6 +98,8 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	// right guess takes the path of a wrong one, until a wrong one would have been published.
 	isGuess := newest.Secret && !in.mayReveal && r.Given.Has(model.FieldValue)
 	switch {
+	case r.Marks.Has(founds) && !in.exists:
+		r.Outcome = Deleted
 	case t.SkipSecrets && r.Hide:
 		r.Outcome = Skipped
 	case r.Delete && !live, same && !isGuess:
@@ -93,8 +107,7 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	case overwrites && t.Options.OnExisting == events.OnExistingSkip:
 		r.Outcome = Skipped
 	case overwrites && t.Options.OnExisting == events.OnExistingFail:
-		r.Fail(model.FieldKey.String(), "key_exists",
-			"the key exists with other contents and on-existing is fail; remove the row, or overwrite")
+		r.failAsExisting()
 	case r.isBehind(newest) && !t.Options.Force && !t.IgnoreVersions:
 		message := fmt.Sprintf("the item changed at version %d, after this row's version %d; "+
 			"look at its history, then redo the row or use --force", newest.Version, r.Version)
@@ -113,11 +126,17 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 		}
 		r.addFaults(t.Policy.Rules.Check(in.App, in.Env, r.Key, r.Value)...)
 		t.checkInclude(in.Name, r)
+		r.checkDocument(in.App)
 	}
+}
+
+func (r *Row) failAsExisting() {
+	r.Fail(model.FieldKey.String(), "key_exists", "the key exists with other contents and on-existing is fail; remove the row, or overwrite")
 }
 
 func (r *Row) markUpdate(stored model.Item, same, isGuess bool) {
 	r.Marks.AddIf(same, Same)
+	r.Marks.AddIf(isGuess && r.Secret && r.Description == stored.Description && r.position() == stored.Position, onlyGuess)
 	r.Marks.AddIf(r.Hide && r.Value == stored.Value && (!isGuess || r.Marks.Has(Copied)), SecretKept)
 	r.Marks.AddIf(!isGuess && differOnlyInLineEnds(r.Value, stored.Value), onlyLineEnds)
 	r.Marks.AddIf(stored.Description != "" && r.Description == "", clearsDescription)

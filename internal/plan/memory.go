@@ -37,7 +37,7 @@ func (s *sharer) share(r *Row) (own int) {
 		r.Extra = s.last
 		return 0
 	}
-	own = extraCost
+	own = extraCost + len(extra.Position)
 	if extra.AsWritten != nil {
 		own += writtenCost + faultBytes(extra.AsWritten.Faults)
 	}
@@ -59,7 +59,7 @@ func (s *sharer) share(r *Row) (own int) {
 }
 
 func (e *Extra) equal(other *Extra) bool {
-	if e.DependsOn != other.DependsOn || !sameFaults(e.Faults, other.Faults) {
+	if e.DependsOn != other.DependsOn || e.Position != other.Position || !sameFaults(e.Faults, other.Faults) {
 		return false
 	}
 	a, b := e.AsWritten, other.AsWritten

@@ -35,6 +35,19 @@ func (t *Table) Versions() (versions []model.Staged) {
 	return versions
 }
 
+// Dropped returns the ids of the namespaces that were given to Drop, and of those of them that pruning leaves empty.
+func (t *Table) Dropped() (dropped, emptied []int64) {
+	for _, g := range t.Groups() {
+		if g.dropped {
+			dropped = append(dropped, g.Namespace.ID)
+		}
+		if g.dropped && g.emptied {
+			emptied = append(emptied, g.Namespace.ID)
+		}
+	}
+	return dropped, emptied
+}
+
 // Keys returns the keys that rows name in each namespace.
 func (t *Table) Keys() map[model.Name][]string {
 	keys := map[model.Name][]string{}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -20,6 +21,7 @@ type Row struct {
 	HotReload, Secret, Delete bool
 	// Hide is true if the value must be masked: it is a secret, replaces one, or might be one.
 	Hide  bool
+	Form  model.Form
 	Marks Marks
 	// Version is the version that the row was edited from.
 	Version int64
@@ -28,48 +30,10 @@ type Row struct {
 	Extra    *Extra
 }
 
-// Marks are what is known about a row beside its fields.
-type Marks uint32
-
-// The marks.
-const (
-	// Same marks an update that will change nothing, which its author may not be told until it is published.
-	Same Marks = 1 << iota
-	// NewlySecret marks a secret that replaces a public version.
-	NewlySecret
-	// Copied and KeepsValue are those of the row's change.
-	Copied
-	KeepsValue
-	// SecretBeneath marks a row whose key is a secret in a lower layer. It is set before the row is compared.
-	SecretBeneath
-	// SecretKept marks a row that leaves a secret's value as it is, where saying so tests nobody's guess.
-	SecretKept
-	typedMask
-	madePublic
-	publicCredential
-	overruledByPattern
-	overruledForWantOfReveal
-	secretStill
-	secretByLayer
-	secretByName
-	secretByValue
-	onlyLineEnds
-	clearsDescription
-)
-
-// Has reports whether a mark is set.
-func (m Marks) Has(mark Marks) bool { return m&mark != 0 }
-
-// AddIf sets a mark if a condition holds.
-func (m *Marks) AddIf(condition bool, mark Marks) {
-	if condition {
-		*m |= mark
-	}
-}
-
 // Extra is what only some rows have. Rows that have the same share one.
 type Extra struct {
 	DependsOn string
+	Position  model.Position
 	Faults    []model.Fault
 	// AsWritten is set if the row failed before it was compared.
 	AsWritten *AsWritten
@@ -87,6 +51,8 @@ type AsWritten struct {
 type Group struct {
 	Namespace model.Namespace
 	Rows      []Row
+	// dropped is true of a namespace that the import's set no longer holds, and emptied if nothing is left in it.
+	dropped, emptied bool
 }
 
 // AppendVersions appends what the group's rows write.
@@ -163,7 +129,24 @@ func (r *Row) Item(revision int64) model.Item {
 	if r.Delete {
 		return model.Item{Key: r.Key, Version: revision, Secret: r.Hide, Deleted: true}
 	}
-	return model.Item{Key: r.Key, Value: r.Value, Description: r.Description, Version: revision, HotReload: r.HotReload, Secret: r.Secret}
+	return model.Item{
+		Key: r.Key, Value: r.Value, Description: r.Description, Version: revision, HotReload: r.HotReload, Secret: r.Secret,
+		Form: r.Form, Position: r.position(),
+	}
+}
+
+func (r *Row) position() model.Position {
+	if r.Extra == nil {
+		return ""
+	}
+	return r.Extra.Position
+}
+
+func (r *Row) setPosition(position model.Position) {
+	if position != r.position() {
+		extra := *cmp.Or(r.Extra, &Extra{}) // other rows may share it
+		extra.Position, r.Extra = position, &extra
+	}
 }
 
 // Change returns a change that asks for the same as the row, in the row's namespace.
@@ -176,6 +159,9 @@ func (r *Row) Change(name model.Name) *model.Change {
 		HotReload:   given(r, model.FieldHotReload, r.HotReload),
 		Secret:      given(r, model.FieldSecret, r.Secret),
 		Version:     given(r, model.FieldVersion, r.Version),
+		Form:        model.Optional[model.Form]{Value: r.Form, Given: r.Marks.Has(FormGiven)},
+		Position:    model.Optional[model.Position]{Value: r.position(), Given: r.Marks.Has(PositionGiven)},
+		OfList:      r.Marks.Has(OfList),
 	}
 	if r.Extra != nil {
 		c.DependsOn = r.Extra.DependsOn

@@ -92,18 +92,17 @@ func (t *Table) warnOfSecrets() {
 	}
 }
 
-// warnOfGuesses says why a preview of config files may show changes every time. It treats right and wrong guesses alike.
-func (t *Table) warnOfGuesses() {
+// countGuesses counts the secrets in a preview of config files that may or may not change. It treats right and wrong guesses alike.
+func (t *Table) countGuesses() {
 	var guesses tally
 	t.each(func(g *Group, r *Row) {
-		typedOverSecret := r.Outcome == Updated && r.Secret && !r.Marks.Has(NewlySecret) && r.Given.Has(model.FieldValue)
-		if typedOverSecret && !t.targetOf(g.Namespace.Name).mayReveal {
+		if r.Outcome == Updated && r.Marks.Has(onlyGuess) {
 			guesses.add(g, r.Key)
 		}
 	})
-	t.warnOf(guesses, "secrets_not_compared",
-		"secrets count as updated, because comparing them needs the reveal grant ({count}, the first being {first}); "+
-			"leave them out of the file, or write ******")
+	t.NotCompared = guesses.count
+	t.warnOf(guesses, "secrets_not_compared.apart",
+		"secrets are not compared, because that needs the reveal grant ({count}, the first being {first}); applying the preview sets them")
 }
 
 // SecrecyNotes says why an edit's row is a secret, or public, where its author may not expect it.

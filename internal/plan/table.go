@@ -28,6 +28,10 @@ type Table struct {
 	// ConfigFiles says that the rows come from config files. Those are kept in Git without their secrets, so pruning
 	// spares secrets. They are also what render writes, so ****** is an ordinary value for a key that is no secret.
 	ConfigFiles bool
+	// Covers says which stored items the input stands for, if it is one config file. It is nil if that is all of them.
+	Covers func(*model.Item) bool
+	// Unpruned says why a namespace is not pruned, if it is not. It may be nil.
+	Unpruned func(model.Name) Protection
 	// AsOf has the namespaces that have changed since the rows were written, each with the revision that it had then.
 	AsOf map[model.Name]int64
 	// IgnoreVersions is for a held plan whose rows' versions were right. A person must see what has changed since.
@@ -35,12 +39,14 @@ type Table struct {
 	// Memory is charged for what the table holds. Once it is spent, every step returns model.ErrNoMemory.
 	Memory *model.Allowance
 
-	// Warnings, Denied and Linked are results.
+	// Warnings, Denied, Linked and NotCompared are results.
 	Warnings []model.Message
 	// Denied is true if a row is outside the operator's grants, which fails the whole import.
 	Denied bool
 	// Linked is true if one row depends on another.
 	Linked bool
+	// NotCompared is that of model.Result.
+	NotCompared int
 
 	groups map[model.Name]*Group
 	// needed are the namespaces that rows only depend on.
@@ -106,6 +112,15 @@ func (t *Table) Pin(ns model.Namespace) error {
 	}
 	t.pinned[ns.Name] = ns
 	return t.enter(ns.Name)
+}
+
+// Drop adds a namespace that the import's set held, and has no rows for now. The caller checks the grant.
+func (t *Table) Drop(name model.Name) error {
+	if err := t.enter(name); err != nil {
+		return err
+	}
+	t.last.dropped = true
+	return nil
 }
 
 // Pinned returns the namespaces that were given to Pin.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sluice/sluice/internal/document"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -88,13 +89,19 @@ func newRow(c *model.Change, order int32) Row {
 		Sheet: c.Origin.Sheet, Line: int32(c.Origin.Line), Order: order, Given: c.Given(),
 		Key: strings.TrimSpace(c.Key), Value: c.Value.Value, Description: c.Description.Value,
 		HotReload: c.HotReload.Value, Secret: c.Secret.Value, Delete: c.Delete, Version: c.Version.Value,
-		Hide: c.Secret.Value || c.FromSecret || c.Spelling.Unreadable.Has(model.FieldSecret),
+		Form: c.Form.Value, Hide: c.Secret.Value || c.FromSecret || c.Spelling.Unreadable.Has(model.FieldSecret),
 	}
 	row.Marks.AddIf(c.Copied, Copied)
 	row.Marks.AddIf(c.KeepsValue, KeepsValue)
+	row.Marks.AddIf(c.Form.Given, FormGiven)
+	row.Marks.AddIf(c.Position.Given, PositionGiven)
+	row.Marks.AddIf(c.Ranked, ranked)
+	row.Marks.AddIf(c.OfList, OfList)
+	row.Marks.AddIf(c.Founds, founds)
 	if dependsOn := strings.TrimSpace(c.DependsOn); dependsOn != "" {
 		row.Extra = &Extra{DependsOn: dependsOn}
 	}
+	row.setPosition(c.Position.Value)
 	return row
 }
 
@@ -117,5 +124,21 @@ func (r *Row) checkContent(unreadable model.Fields) {
 	}
 	if r.Extra != nil {
 		r.checkLength(model.FieldDependsOn, r.Extra.DependsOn, MaxDependsOn)
+	}
+}
+
+// checkDocument fails a whole file that is not valid in the language that its name, or its app's, says.
+func (r *Row) checkDocument(app string) {
+	if r.Form != model.FormFile || r.KeepsSecret() {
+		return
+	}
+	name := r.Key
+	if name == model.DocumentKey {
+		name = app
+	}
+	if fault := document.Check(name, r.Value); fault != nil {
+		line := strconv.Itoa(fault.Line)
+		r.Fail(model.FieldValue.String(), "bad_document", "the file is not valid "+fault.Language+" at line "+line+"; correct it there, or before",
+			"language", fault.Language, "line", line)
 	}
 }

@@ -21,10 +21,11 @@ func unfit(code, text string, params ...any) error {
 
 // Variables returns items as NAME=value, in the same order.
 func Variables(items []events.ResolvedItem) ([]string, error) {
+	items = flatOnly(items)
 	variables := make([]string, len(items))
 	takenBy := make(map[string]events.ResolvedItem, len(items))
 	for i, item := range items {
-		name := VariableName(item.Key)
+		name := VariableName(item.Key, item.Form)
 		if other, taken := takenBy[name]; taken {
 			return nil, unfit("unfit_variable.collision",
 				"the keys {other} ({otherLayer}) and {key} ({layer}) would both be the variable {variable}; rename or delete one",
@@ -41,8 +42,11 @@ func Variables(items []events.ResolvedItem) ([]string, error) {
 	return variables, nil
 }
 
-// VariableName makes POOL_SIZE of pool.size, and HOSTS_0_PORT of hosts[0].port.
-func VariableName(key string) string {
+// VariableName makes POOL_SIZE of pool.size, and HOSTS_0_PORT of hosts[0].port. A key from an env file is its own name.
+func VariableName(key string, form events.Form) string {
+	if form == events.FormVariable {
+		return key
+	}
 	return strings.Map(func(c rune) rune {
 		switch {
 		case unicode.IsLetter(c) || unicode.IsDigit(c):
@@ -54,7 +58,7 @@ func VariableName(key string) string {
 	}, key)
 }
 
-var shellName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // writeEnv writes assignments in which a POSIX shell expands and runs nothing.
 func writeEnv(w io.Writer, items []events.ResolvedItem) error {
@@ -63,7 +67,7 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 		return err
 	}
 	for _, item := range items {
-		if name := VariableName(item.Key); !shellName.MatchString(name) {
+		if name := VariableName(item.Key, item.Form); !shellName.MatchString(name) {
 			return unfit("unfit_variable.name",
 				"the key {key} ({layer}) would be the variable {variable}, but in an env file a name is of A to Z, digits and _, "+
 					"and starts with no digit; rename the key, or use another format",

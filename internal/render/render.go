@@ -1,11 +1,12 @@
 // Package render writes an app's configuration in the forms that programs read: properties, YAML,
-// JSON and environment variables. Keys stay flat and values stay text, so each form reads back exactly.
+// JSON and environment variables. Flat output has whole keys and only text, so it reads back exactly. Nested output has
+// the shape and the types of the files that were imported.
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,50 +38,44 @@ func (f Format) MediaType() string {
 	return "text/plain; charset=utf-8"
 }
 
-// Write writes items, which must be in key order. If the format cannot hold them,
-// it writes nothing and returns an *UnfitError.
+// IsFlat reports whether an item is one of the keys of flat output. A whole file is not, and an empty map has no value.
+func IsFlat(item events.ResolvedItem) bool {
+	return item.Form != events.FormFile && item.Form != events.FormEmptyMap
+}
+
+func flatOnly(items []events.ResolvedItem) []events.ResolvedItem {
+	return slices.DeleteFunc(slices.Clone(items), func(item events.ResolvedItem) bool { return !IsFlat(item) })
+}
+
+// Write writes items flat, in their order. If the format cannot hold them, it writes nothing and returns an *UnfitError.
 func Write(w io.Writer, format Format, items []events.ResolvedItem) error {
+	items = flatOnly(items)
 	switch format {
 	case Properties:
 		return writeProperties(w, items)
 	case YAML:
-		return writeYAML(w, items)
+		return writeYAML(w, flatTree(items))
 	case JSON:
-		return writeJSON(w, items)
+		return writeJSON(w, flatTree(items))
 	case Env:
 		return writeEnv(w, items)
 	}
 	return fmt.Errorf("there is no format %q; use properties, yaml, json or env", format)
 }
 
-// writeYAML quotes everything, because parsers disagree on what no, 010 and 1e3 mean.
-func writeYAML(w io.Writer, items []events.ResolvedItem) error {
-	quoted := func(text string) *yaml.Node {
-		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}
-	}
-	document := &yaml.Node{Kind: yaml.MappingNode}
+// flatTree quotes everything, because parsers disagree on what no, 010 and 1e3 mean.
+func flatTree(items []events.ResolvedItem) *yaml.Node {
+	tree := &yaml.Node{Kind: yaml.MappingNode}
 	for _, item := range items {
-		document.Content = append(document.Content, quoted(item.Key), quoted(item.Value))
+		tree.Content = append(tree.Content, quoted(item.Key), quoted(item.Value))
 	}
-	encoder := yaml.NewEncoder(w)
-	if err := encoder.Encode(document); err != nil {
-		return err
-	}
-	return encoder.Close()
+	return tree
 }
 
-// Values returns each key's value.
-func Values(items []events.ResolvedItem) map[string]string {
-	values := make(map[string]string, len(items))
-	for _, item := range items {
-		values[item.Key] = item.Value
+// WriteNested writes items as nested YAML or JSON.
+func WriteNested(w io.Writer, format Format, items []events.ResolvedItem) error {
+	if format == YAML {
+		return writeYAML(w, nestedTree(items))
 	}
-	return values
-}
-
-func writeJSON(w io.Writer, items []events.ResolvedItem) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(Values(items))
+	return writeJSON(w, nestedTree(items))
 }

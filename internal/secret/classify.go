@@ -1,13 +1,27 @@
 package secret
 
-import "github.com/sluice/sluice/internal/model"
+import (
+	"strings"
 
-// documentKey is the one key of an app that holds a whole document of Apollo's or Nacos's, and is named after it.
-const documentKey = "content"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret/credential"
+)
 
-// NamedLikeCredential reports whether an item's name says that it is a credential.
-func NamedLikeCredential(app, key, value string) bool {
-	return named(key, value) || (key == documentKey && named(app, value))
+// Patterns are lower-case patterns for the keys that a site makes secret, whatever a row says.
+type Patterns []string
+
+// Match reports whether a key is always secret.
+func (p Patterns) Match(key string) bool { return model.MatchAny(p, strings.ToLower(key)) }
+
+// PatternsWith returns the patterns that every site has, followed by a site's own.
+func PatternsWith(own []string) Patterns {
+	patterns := Patterns{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"}
+	for _, pattern := range own {
+		if pattern = strings.ToLower(strings.TrimSpace(pattern)); pattern != "" { // the empty pattern would fit every key
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 // Write is what decides whether a value that is about to be written is a secret.
@@ -68,9 +82,9 @@ func (w *Write) Rule() Ruling {
 		return SecretByLayer
 	case w.Copied, !isNew:
 		return Public
-	case !w.Newest.Live() && NamedLikeCredential(w.App, w.Key, w.Value):
+	case !w.Newest.Live() && credential.InName(w.App, w.Key, w.Value):
 		return SecretByName
-	case HoldsCredential(w.Value):
+	case credential.InText(w.Value):
 		return SecretByValue
 	}
 	return Public
@@ -85,7 +99,7 @@ func (w *Write) ruleOnPublic(wasSecret, isNew bool) Ruling {
 		return SecretForWantOfReveal
 	case wasSecret:
 		return MadePublic
-	case isNew && HoldsCredential(w.Value):
+	case isNew && credential.InText(w.Value):
 		return PublicCredential
 	}
 	return Public

@@ -102,6 +102,9 @@ func (t *tx) settle(ctx context.Context, imp *model.Import, status events.Status
 	if err := t.recordRetirement(ctx, imp); err != nil {
 		return err
 	}
+	if err := t.recordSet(ctx, imp); err != nil {
+		return err
+	}
 	standing, err := standingOf(ctx, t.Conn, imp)
 	if err != nil {
 		return err

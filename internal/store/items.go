@@ -14,14 +14,17 @@ import (
 
 // The columns of a version v, and the join to its revision r.
 const (
-	itemColumns      = "v.k, v.sealed * v.ns, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted"
+	itemColumns      = "v.k, v.sealed * v.ns, v.value, v.description, v.rev, v.hot_reload, v.secret, v.deleted, v.form, v.place"
 	PublishedColumns = itemColumns + ", r.import_id, r.operator, r.created_at"
 	JoinRevision     = " {then} revisions r ON r.ns = v.ns AND r.rev = v.rev "
 )
 
 func (s *Store) itemFields(i *model.Item) []any {
 	value := &valueColumn{keys: s.keys, item: i}
-	return []any{&i.Key, &value.sealedIn, value, &i.Description, &i.Version, &i.HotReload, &i.Secret, &i.Deleted}
+	return []any{
+		&i.Key, &value.sealedIn, value, &i.Description, &i.Version, &i.HotReload, &i.Secret, &i.Deleted,
+		formColumn{&i.Form}, (*string)(&i.Position),
+	}
 }
 
 // PublishedFields says where PublishedColumns go. It opens a sealed value.
@@ -133,4 +136,9 @@ func (s *Store) History(ctx context.Context, ns model.Namespace, key string, lim
 	versions, cut, err := s.newPager().read(ctx, s.PublishedFields, "SELECT "+PublishedColumns+" FROM versions v {by key}"+JoinRevision+
 		"WHERE v.ns = ? AND v.k = ? AND v.rev <= ? ORDER BY v.rev DESC LIMIT ?", ns.ID, key, ns.Revision, limit+1)
 	return versions[:min(len(versions), limit)], cut || len(versions) > limit, err
+}
+
+// HasPositions reports whether any version up to a revision has a position. It reads no values.
+func (s *Store) HasPositions(ctx context.Context, ns model.Namespace) (bool, error) {
+	return db.Value[bool](ctx, s.DB.Conn, "SELECT 1 FROM versions {by id} WHERE ns = ? AND rev <= ? AND place <> '' LIMIT 1", ns.ID, ns.Revision)
 }

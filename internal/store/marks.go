@@ -48,13 +48,15 @@ func (s *Store) Credits(ctx context.Context, versions []model.PublishedItem) (ma
 	return credits, err
 }
 
-// recordRetirement marks the namespaces that a retirement has left empty, at the revisions that are.
+// recordRetirement marks the namespaces that a retirement, or the pruning of a set, has left empty, at the revisions that are.
 func (t *tx) recordRetirement(ctx context.Context, imp *model.Import) error {
-	if !imp.Retires() || imp.Status != events.Success {
+	if imp.Status != events.Success || (!imp.Retires() && len(imp.Emptied) == 0) {
 		return nil
 	}
-	return t.Exec(ctx, `REPLACE INTO retirements (ns, revision)
-		SELECT n.id, n.revision FROM import_namespaces m {then} namespaces n ON n.id = m.ns WHERE m.import_seq = ? ORDER BY m.ns`, imp.Seq)
+	q := db.SQL(`REPLACE INTO retirements (ns, revision)
+		SELECT n.id, n.revision FROM import_namespaces m {then} namespaces n ON n.id = m.ns WHERE m.import_seq = ?`, imp.Seq)
+	q.AddIf(!imp.Retires(), " AND m.ns IN ("+db.Numbers(imp.Emptied)+")")
+	return t.Exec(ctx, q.Text()+" ORDER BY m.ns", q.Args...)
 }
 
 // Retired returns the ids of those namespaces that are retired. A recovery moves their counters, and leaves them so.

@@ -24,8 +24,9 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, k, value, description) VALUES ")
-	args := make([]any, 0, 3*len(rows))
+	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, form, k, value, description, place) " +
+		"VALUES ")
+	args := make([]any, 0, 4*len(rows))
 	var newlySecret []VersionID
 	for i := range rows {
 		r := &rows[i]
@@ -49,8 +50,9 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 				query = append(query, ",0"...)
 			}
 		}
-		query = append(query, ",?,?,?),"...)
-		args = append(args, r.Key, value, r.Description)
+		query = strconv.AppendInt(append(query, ','), int64(r.Form), 10)
+		query = append(query, ",?,?,?,?),"...)
+		args = append(args, r.Key, value, r.Description, string(r.Position))
 	}
 	if err := t.Exec(ctx, string(query[:len(query)-1]), args...); err != nil {
 		return err
@@ -89,4 +91,16 @@ func (v *valueColumn) Scan(src any) (err error) {
 		v.item.Value, err = v.keys.OpenValue(v.sealedIn, v.item.Key, v.item.Value)
 	}
 	return err
+}
+
+// formColumn scans a version's form without the reflection that a type of its own would cost each of a million rows.
+type formColumn struct{ form *model.Form }
+
+func (c formColumn) Scan(src any) error {
+	number, ok := src.(int64)
+	if !ok || number > int64(model.FormEmptyMap) {
+		return fmt.Errorf("a form is stored as %v", src)
+	}
+	*c.form = model.Form(number)
+	return nil
 }

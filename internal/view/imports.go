@@ -25,6 +25,9 @@ func Import(imp *model.Import, standing model.Standing, language catalog.Languag
 	for _, warning := range imp.Warnings() {
 		warn(&shown, language, warning)
 	}
+	if imp.Status == events.Previewed {
+		shown.Counts.Updated, shown.Counts.NotCompared = imp.Counts.Updated-imp.NotCompared, imp.NotCompared
+	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
 	shown.Options.Reason = ""      // it stands once, beside the author
 	if imp.Phase == events.PhaseDone {

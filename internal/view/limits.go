@@ -76,7 +76,7 @@ func fit[T any](c *cutter, items []T, room int, shorten func(T) T) []T {
 func boundedImport(imp events.Import, language catalog.Language) events.Import {
 	c := &cutter{}
 	o := &imp.Options
-	for _, name := range []*string{&imp.FileName, &o.App, &o.Env, &o.Sheet, &o.Encoding, &o.Format, &o.Profiles} {
+	for _, name := range []*string{&imp.FileName, &o.App, &o.Env, &o.Sheet, &o.Encoding, &o.Format, &o.Profiles, &o.Set} {
 		*name = c.text(*name, maxName)
 	}
 	imp.ErrorMessage = c.text(imp.ErrorMessage, maxLongText)

@@ -17,7 +17,11 @@ func Namespace(ns model.Namespace) events.NamespaceRef {
 func Item(item *model.Item, importID string, hide bool) events.Item {
 	shown := events.Item{
 		Key: item.Key, Deleted: item.Deleted, Masked: hide && !item.Deleted, Description: item.Description,
-		HotReload: item.HotReload, Secret: item.Secret, Version: item.Version, ImportID: importID,
+		HotReload: item.HotReload, Secret: item.Secret, Version: item.Version, ImportID: importID, Position: string(item.Position),
+	}
+	// Any other form says something about the value.
+	if !hide || item.Form == model.FormFile || item.Form == model.FormVariable {
+		shown.Form = item.Form.Name()
 	}
 	if !hide && !item.Deleted {
 		shown.Value = new(item.Value)

@@ -24,6 +24,8 @@ type CacheConfig struct {
 	// Layers merges the app's layers, as Client.Resolved does, and Env may then list several envs with
 	// commas between them. Secrets are then always revealed. Otherwise the cache holds the one namespace.
 	Layers bool
+	// Files makes a cache of layers hold the whole files too.
+	Files bool
 	// Instance names this copy of the application in `sluice instances`. Empty is the host's name and the process's id.
 	Instance string
 	// File, unless it is empty, is where the cache keeps a copy of its latest snapshot, with mode 0600

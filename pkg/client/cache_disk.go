@@ -18,10 +18,15 @@ type diskCopy struct {
 	Revision int64                 `json:"revision"`
 	Layers   []events.NamespaceRef `json:"layers"`
 	Entries  map[string]Entry      `json:"entries"`
+	Details  map[string]detail     `json:"details,omitempty"`
 }
 
 func (c *Cache) subject() string {
-	return fmt.Sprintf("%s/%s layers=%t reveal=%t", c.config.App, c.config.Env, c.config.Layers, c.config.Reveal || c.config.Layers)
+	subject := fmt.Sprintf("%s/%s layers=%t reveal=%t", c.config.App, c.config.Env, c.config.Layers, c.config.Reveal || c.config.Layers)
+	if c.config.Files {
+		subject += " files=true"
+	}
+	return subject
 }
 
 // saveCopy replaces the file in one step, with one that only its owner may read.
@@ -35,7 +40,7 @@ func (c *Cache) saveCopy(s *Snapshot) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	err = json.NewEncoder(file).Encode(diskCopy{c.subject(), s.Revision, s.layers, s.entries})
+	err = json.NewEncoder(file).Encode(diskCopy{c.subject(), s.Revision, s.layers, s.entries, s.details})
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
@@ -53,7 +58,7 @@ func (c *Cache) startFromCopy() error {
 	if json.Unmarshal(text, &saved) != nil || saved.Of != c.subject() { // the decoder's error could quote a secret
 		return fmt.Errorf("%s is damaged, or is a copy of something other than %s, so it is not used", c.config.File, c.subject())
 	}
-	c.swap(&Snapshot{Revision: saved.Revision, FromDisk: true, layers: saved.Layers, entries: saved.Entries})
+	c.swap(&Snapshot{Revision: saved.Revision, FromDisk: true, layers: saved.Layers, entries: saved.Entries, details: saved.Details})
 	c.markLoaded()
 	return nil
 }

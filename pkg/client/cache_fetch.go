@@ -79,7 +79,7 @@ func (c *Cache) fetchNamespace(ctx context.Context, base *Snapshot, wait time.Du
 func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
 	resolved, header, err := callWithHeader[events.Resolved](ctx, c.client, request{
 		method: http.MethodGet, path: resolvedRoute(c.config.App, c.envs),
-		query:  params{"wait": wait, "changes": base.etag != ""},
+		query:  params{"wait": wait, "changes": base.etag != "", "files": c.config.Files},
 		header: map[string]string{events.HeaderInstance: c.config.Instance, "If-None-Match": cmp.Or(base.etag, `"none"`)},
 	})
 	if err != nil {
@@ -91,19 +91,22 @@ func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Durat
 		next.Revision += layer.Revision
 	}
 	for _, key := range resolved.Deleted {
-		delete(next.entries, key)
+		next.remove(key)
 	}
 	for _, item := range resolved.Items {
-		next.entries[item.Key] = Entry{Value: item.Value, HotReload: item.HotReload, From: item.From}
+		next.put(item)
 	}
 	return next, nil
 }
 
 // successor starts the snapshot that an answer gives: with s's entries, if the answer holds only changes.
 func (s *Snapshot) successor(onlyChanges bool, header http.Header) *Snapshot {
-	next := &Snapshot{entries: map[string]Entry{}, etag: header.Get("ETag"), Stale: header.Get(events.HeaderStale) == "true"}
+	next := &Snapshot{
+		entries: map[string]Entry{}, details: map[string]detail{}, etag: header.Get("ETag"), Stale: header.Get(events.HeaderStale) == "true",
+	}
 	if onlyChanges {
 		maps.Copy(next.entries, s.entries)
+		maps.Copy(next.details, s.details)
 	}
 	return next
 }

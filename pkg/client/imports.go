@@ -56,7 +56,7 @@ func (c *Client) Import(ctx context.Context, u Upload) (*events.Import, error) {
 		query: params{
 			"partial": o.Partial, "dryRun": o.DryRun, "prune": o.Prune, "onExisting": o.OnExisting, "force": o.Force,
 			"app": o.App, "env": o.Env, "sheet": o.Sheet, "encoding": o.Encoding, "callbackUrl": o.CallbackURL,
-			"format": o.Format, "profiles": o.Profiles, "reason": cmp.Or(o.Reason, c.reason),
+			"format": o.Format, "profiles": o.Profiles, "set": o.Set, "reason": cmp.Or(o.Reason, c.reason),
 		},
 	})
 }

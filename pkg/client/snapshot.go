@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -27,10 +29,57 @@ type Snapshot struct {
 	// Stale is true if the server could not reach its database when it sent this, so there may have been a later one.
 	Stale bool
 
-	entries  map[string]Entry
+	entries map[string]Entry
+	// details are those of a cache of layers, for the keys that have any.
+	details  map[string]detail
 	layers   []events.NamespaceRef
 	includes []string
 	etag     string
+}
+
+// detail is what only rendering needs to know of a key.
+type detail struct {
+	Form                  events.Form `json:",omitempty"`
+	Position, Description string      `json:",omitempty"`
+}
+
+// put keeps an item of a resolved read.
+func (s *Snapshot) put(item events.ResolvedItem) {
+	s.remove(item.Key)
+	s.entries[item.Key] = Entry{Value: item.Value, HotReload: item.HotReload, From: item.From}
+	if d := (detail{item.Form, item.Position, item.Description}); d != (detail{}) {
+		s.details[item.Key] = d
+	}
+}
+
+func (s *Snapshot) remove(key string) {
+	delete(s.entries, key)
+	delete(s.details, key)
+}
+
+// Items returns what a cache of layers holds, in the order of a resolved read. It does not say which are secrets.
+func (s *Snapshot) Items() []events.ResolvedItem {
+	height := map[string]int{}
+	for i, layer := range s.layers {
+		height[layer.App+"/"+layer.Env] = i + 1
+	}
+	items := make([]events.ResolvedItem, 0, len(s.entries))
+	for key, e := range s.entries {
+		d := s.details[key]
+		items = append(items, events.ResolvedItem{
+			Key: key, Value: e.Value, From: e.From, HotReload: e.HotReload, Description: d.Description, Form: d.Form, Position: d.Position,
+		})
+	}
+	heightOf := func(item events.ResolvedItem) int {
+		if item.Position == "" {
+			return 0
+		}
+		return height[item.From]
+	}
+	slices.SortFunc(items, func(a, b events.ResolvedItem) int {
+		return cmp.Or(heightOf(b)-heightOf(a), strings.Compare(a.Position, b.Position), strings.Compare(a.Key, b.Key))
+	})
+	return items
 }
 
 // Get returns a key's entry.

@@ -29,6 +29,22 @@ type Namespace struct {
 	Stale bool `json:"-"`
 }
 
+// Form is how a value was written. It is empty for text.
+type Form string
+
+// The forms. The value of the last three is empty.
+const (
+	// FormPlain had no quotes in YAML, JSON or TOML, and so may be a number or a boolean.
+	FormPlain Form = "plain"
+	// FormVariable is from an env file, and its key is the variable's exact name.
+	FormVariable Form = "variable"
+	// FormFile is a whole document, and its key is the file's name.
+	FormFile      Form = "file"
+	FormNull      Form = "null"
+	FormEmptyList Form = "emptyList"
+	FormEmptyMap  Form = "emptyMap"
+)
+
 // Item is one version of a key. Value is nil when it is Masked or Deleted.
 type Item struct {
 	Key         string  `json:"key"`
@@ -40,6 +56,8 @@ type Item struct {
 	Secret      bool    `json:"secret"`
 	Version     int64   `json:"version" doc:"The revision that last changed the item"`
 	ImportID    string  `json:"importId"`
+	Form        Form    `json:"form,omitempty" doc:"plain, variable, file, null, emptyList or emptyMap; absent for text"`
+	Position    string  `json:"position,omitempty" doc:"Its place in its file. A namespace's positions sort as text"`
 	// Warning is set only in the answer to an edit.
 	Warning string `json:"warning,omitempty" doc:"Where an edit did other than it was asked, why; or that it made a namespace"`
 	// Effects is set only in the answer to an edit. It is a pointer so that Items can be compared with ==.

@@ -71,8 +71,9 @@ type ImportOptions struct {
 	Sheet       string `json:"sheet,omitempty" query:"sheet" doc:"Import only this sheet"`
 	Encoding    string `json:"encoding,omitempty" query:"encoding" doc:"The encoding of a text file, such as gbk"`
 	CallbackURL string `json:"callbackUrl,omitempty" query:"callbackUrl" doc:"Receives the completion event"`
-	Format      string `json:"format,omitempty" query:"format" doc:"xlsx, csv, yaml, properties, json, env, spring, apollo, nacos or consul"`
+	Format      string `json:"format,omitempty" query:"format" doc:"Such as csv, yaml, toml, file, spring or nacos"`
 	Profiles    string `json:"profiles,omitempty" query:"profiles" doc:"Spring profiles that end files' names, with commas between them"`
+	Set         string `json:"set,omitempty" query:"set" doc:"Names a folder, so that prune retires the namespaces that it no longer holds"`
 	Reason      string `json:"reason,omitempty" query:"reason" doc:"Why the change is made, in at most 1,000 characters"`
 }
 
@@ -87,6 +88,8 @@ type Counts struct {
 	NotApplied int `json:"notApplied"`
 	Failed     int `json:"failed"`
 	Pruned     int `json:"pruned"`
+	// NotCompared is only in a preview of config files. Applying it updates those that differ.
+	NotCompared int `json:"notCompared,omitempty" doc:"Secrets whose values the author may not compare, for want of the reveal grant"`
 }
 
 // Changed is the number of rows that add, update or delete an item.

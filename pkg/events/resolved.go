@@ -24,7 +24,7 @@ type Resolved struct {
 	Includes []string `json:"includes,omitempty" doc:"The apps that sluice.include names, if any"`
 	// Layers are those that exist, in the order in which they win: the last is on top.
 	Layers []NamespaceRef `json:"layers"`
-	// Items are in key order.
+	// Items are in the order of their files, from the top layer down. Those with no position come last, in key order.
 	Items []ResolvedItem `json:"items"`
 	// Since is the request's If-None-Match, if Items and Deleted hold only what has changed since then.
 	Since   string   `json:"since,omitempty" doc:"Set if items and deleted hold only what has changed since this ETag"`
@@ -35,11 +35,14 @@ type Resolved struct {
 
 // ResolvedItem is a key's winning value. It is never masked.
 type ResolvedItem struct {
-	Key       string `json:"key"`
-	Value     string `json:"value"`
-	From      string `json:"from" doc:"The layer that the value came from, as app/env"`
-	HotReload bool   `json:"hotReload,omitempty"`
-	Secret    bool   `json:"secret,omitempty"`
+	Key         string `json:"key"`
+	Value       string `json:"value"`
+	From        string `json:"from" doc:"The layer that the value came from, as app/env"`
+	HotReload   bool   `json:"hotReload,omitempty"`
+	Secret      bool   `json:"secret,omitempty"`
+	Description string `json:"description,omitempty"`
+	Form        Form   `json:"form,omitempty" doc:"plain, variable, file, null, emptyList or emptyMap; absent for text"`
+	Position    string `json:"position,omitempty" doc:"Its place in its file. A namespace's positions sort as text"`
 }
 
 // Layered is a page of what an app gets in one env, for a person to read. Secrets are masked.

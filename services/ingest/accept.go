@@ -65,6 +65,9 @@ func (s *Service) StoreInput(ctx context.Context, imp *model.Import, content io.
 	if o.Format != "" || o.Profiles != "" { // stored fingerprints of uploads that have neither must still match
 		fmt.Fprintf(hash, " %q %q", o.Format, o.Profiles)
 	}
+	if o.Set != "" {
+		fmt.Fprintf(hash, " set=%q", o.Set)
+	}
 	if o.Reason != "" {
 		fmt.Fprintf(hash, " reason=%q", o.Reason)
 	}

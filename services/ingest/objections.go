@@ -43,7 +43,7 @@ func (a *attempt) heedPlan(ctx context.Context, status events.Status, f *impact.
 
 // footprintOfPlan is for an applied preview, whose namespaces may have gained followers since it was made.
 func (a *attempt) footprintOfPlan(ctx context.Context, file *batch.File) (*impact.Footprint, error) {
-	f := &impact.Footprint{Retires: a.imp.Retires()}
+	f := &impact.Footprint{Retiring: a.imp.Retiring}
 	for piece := 0; piece < file.Batches && !a.imp.Options.Force; piece++ {
 		b, err := file.Piece(ctx, piece)
 		if err != nil {
@@ -63,7 +63,7 @@ func (*unjudgedError) Error() string { return "the import must be judged by its 
 
 // needJudged returns an *unjudgedError if a compared table must be judged.
 func needJudged(table *plan.Table) error {
-	if f := impact.FootprintOf(table, false); !f.Empty() {
+	if f := impact.FootprintOf(table, nil); !f.Empty() {
 		return &unjudgedError{f}
 	}
 	return nil

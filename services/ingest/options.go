@@ -35,6 +35,9 @@ func (s *Service) CheckOptions(o events.ImportOptions) (faults []model.Fault) {
 	if len(o.Profiles) > 255 {
 		add("profiles", model.Say("long_profiles", "is longer than 255 bytes; list only the profiles that end a file's name"))
 	}
+	if len(o.Set) > 1000 || !utf8.ValidString(o.Set) {
+		add("set", model.Say("bad_set", "must be text of at most 1,000 bytes; choose a shorter name"))
+	}
 	faults = append(faults, RemarkFaults("reason", o.Reason)...)
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))

@@ -92,7 +92,7 @@ func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []mod
 		imp.SetError(model.Say("import_denied",
 			"{who} may not write to every namespace in this import, so nothing was published", "who", imp.Actor.Name))
 	}
-	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), impact.FootprintOf(table, imp.Retires()), members)
+	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), impact.FootprintOf(table, imp.Retiring), members)
 }
 
 // writePlan stores a compared table. Each attempt has a blob of its own, so that a stale worker cannot overwrite the plan in use.
@@ -108,6 +108,8 @@ func (s *Service) writePlan(ctx context.Context, imp *model.Import, epoch int64,
 // resultOf returns what a compared table has found.
 func resultOf(table *plan.Table) model.Result {
 	result := model.Result{Counts: table.Counts(), Scoped: table.Scoped(), Linked: table.Linked, Same: table.SameCount()}
+	result.NotCompared = table.NotCompared
+	result.Dropped, result.Emptied = table.Dropped()
 	result.Warn(table.Warnings...)
 	return result
 }

@@ -73,7 +73,7 @@ func (c *Changes) Each(ctx context.Context, visit func(key string, layer *Snapsh
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(topChange)) {
-		at, item, err := c.winner(ctx, key)
+		at, item, err := layers.Lookup(ctx, c.layers, key)
 		switch {
 		case err != nil:
 			return err
@@ -84,14 +84,4 @@ func (c *Changes) Each(ctx context.Context, visit func(key string, layer *Snapsh
 		}
 	}
 	return nil
-}
-
-// winner returns a key's item in the layer that decides it, or nil.
-func (c *Changes) winner(ctx context.Context, key string) (int, *snapshot.Item, error) {
-	at, err := layers.Owner(ctx, c.layers, key)
-	if at < 0 || err != nil {
-		return 0, nil, err
-	}
-	item, err := c.layers[at].Lookup(ctx, key)
-	return at, item, err
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
-	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
@@ -96,10 +95,11 @@ func TestWhichGrantsAResolvedReadNeeds(t *testing.T) {
 			continue
 		}
 		require.NoError(t, err, name)
-		items, err := v.Collect(t.Context())
+		items, err := Collect(t.Context(), v.Layers)
 		v.Close()
 		require.NoError(t, err, name)
-		assert.Equal(t, map[string]string{"password": "pw", "region": "eu"}, render.Values(items), name)
+		require.Len(t, items, 2, name)
+		assert.Equal(t, []string{"pw", "eu"}, []string{items[0].Value, items[1].Value}, name)
 	}
 }
 

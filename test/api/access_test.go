@@ -53,6 +53,7 @@ var rulesByRoute = map[string]rule{
 	"GET /access/{app}/{env}":                 {status: 403},
 	"GET /audit":                              {status: 403},
 	"GET /resolved/{app}/{envs}":              {status: 403, query: "?wait=1s"},
+	"GET /resolved/{app}/{envs}/files/{name}": {status: 403},
 	"GET /instances":                          {status: 403, query: "?app=shop&env=prod"},
 	"GET /me":                                 {status: 200},
 	"GET /sign-in":                            {status: 200, open: true},
@@ -77,7 +78,7 @@ func TestEveryRouteNeedsATokenAndAGrant(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(body), &task))
 	require.NotEmpty(t, task.TaskID, body)
 	fill := strings.NewReplacer("{id}", imp.ID, "{app}", "shop", "{env}", "prod", "{envs}", "prod",
-		"{key}", "a", "{taskId}", task.TaskID)
+		"{key}", "a", "{name}", "a", "{taskId}", task.TaskID)
 
 	routes := r.routes()
 	for _, route := range routes {

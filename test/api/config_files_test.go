@@ -105,13 +105,14 @@ func TestAnEventImportsAConfigFile(t *testing.T) {
 
 func TestAPreviewDoesNotTellARightGuessAtASecret(t *testing.T) {
 	r := start(t)
-	r.set("shop", "prod", "db.password", "right")
+	r.publishFile("shop.yml", "db.password: right")
 	o := options{App: "shop", Env: "prod", DryRun: true}
 	right := r.importFile(r.As("writer"), "shop.yml", "db.password: right", o)
 	wrong := r.importFile(r.As("writer"), "shop.yml", "db.password: wrong", o)
-	assert.Equal(t, events.Counts{Total: 1, Updated: 1}, right.Counts)
+	assert.Equal(t, events.Counts{Total: 1, NotCompared: 1}, right.Counts)
+	assert.Equal(t, wrong.Counts, right.Counts)
 	assert.Equal(t, wrong.Warnings, right.Warnings)
-	assert.Contains(t, strings.Join(right.Warnings, "\n"), "comparing them needs the reveal grant")
+	assert.Contains(t, strings.Join(right.Warnings, "\n"), "needs the reveal grant")
 	assert.Equal(t, 1, r.importFile(r.As("writer"), "shop.yml", "db.password: '******'", o).Counts.Unchanged)
 	assert.Equal(t, 1, r.importFile(r.Admin, "shop.yml", "db.password: right", o).Counts.Unchanged)
 }

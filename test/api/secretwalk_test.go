@@ -253,13 +253,14 @@ func walkSecrets(t *testing.T, steps int, more ...nodetest.Option) *secretWalk {
 	}
 	changes, completions := follow[events.ConfigChanged](w.rig, bus.ConfigChanged), follow[events.Import](w.rig, bus.ImportCompleted)
 	w.imports = []string{w.Import(header+"shop,base,open,never-secret\nshop,dev,open,never-secret\nshop,prod,open,never-secret\n", options{}).ID}
-	for i := range steps {
+	const kinds = 12
+	for i := 0; i < steps || (len(w.happened) < kinds && i < 10*steps); i++ {
 		w.step()
 		if hidden := w.learn(); i%5 == 0 {
 			w.look(hidden)
 		}
 	}
-	require.Len(t, w.happened, 12, "every kind of action went through: %v", w.happened)
+	require.Len(t, w.happened, kinds, "every kind of action went through: %v", w.happened)
 	wait.Until(t, "every event is sent", func() bool { return must(health.Drained(w.ctx, w.Store))(t) })
 	for _, e := range changes.await(1) {
 		w.requireUnmarked("config-changed", e.body, nil)

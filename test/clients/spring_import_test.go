@@ -5,14 +5,11 @@ package clients
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -95,12 +92,12 @@ func (g *generator) document(ending, profiles string) string {
 	return text.String()
 }
 
-func importFolder(t *testing.T, node *nodetest.Node, dir string) *events.Import {
+func importFolder(t *testing.T, node *nodetest.Node, dir string, o events.ImportOptions) *events.Import {
 	var content bytes.Buffer
 	z := zip.NewWriter(&content)
 	require.NoError(t, z.AddFS(os.DirFS(dir)))
 	require.NoError(t, z.Close())
-	return nodetest.Settle(t, node.Admin)(node.Admin.Import(t.Context(), client.Upload{Name: "config.zip", Content: &content}))
+	return nodetest.Settle(t, node.Admin)(node.Admin.Import(t.Context(), client.Upload{Name: "config.zip", Content: &content, Options: o}))
 }
 
 // bound returns the properties as a bean would get them, with the list as one.
@@ -125,9 +122,7 @@ func warnsOfDifference(warnings []string, key, profiles string) bool {
 func TestAnImportedFolderGivesWhatTheConfigServerGaveOrNamesTheKey(t *testing.T) {
 	t.Parallel()
 	const folders, applicationsEach = 10, 6
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SLUICE_TEST_SEED"), "1"), 10, 64)
-	require.NoError(t, err, "SLUICE_TEST_SEED must be a number")
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
+	g, seed := newGenerator(t, 1)
 	root := t.TempDir()
 	configServer := startConfigServer(t, root)
 
@@ -142,7 +137,7 @@ func TestAnImportedFolderGivesWhatTheConfigServerGaveOrNamesTheKey(t *testing.T)
 		label := fmt.Sprint("folder", i)
 		g.writeFolder(t, filepath.Join(root, label))
 		node := nodetest.Start(t)
-		imp := importFolder(t, node, filepath.Join(root, label))
+		imp := importFolder(t, node, filepath.Join(root, label), events.ImportOptions{})
 		require.Equal(t, events.Success, imp.Status, "seed %d, %s: %v", seed, label, imp.Errors)
 		for range applicationsEach {
 			profiles := g.some(folderProfiles, 0, 2)

@@ -3,11 +3,13 @@
 package clients
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -30,6 +32,12 @@ type layer map[string]string
 type generator struct {
 	*rand.Rand
 	made int
+}
+
+func newGenerator(t *testing.T, stream uint64) (g *generator, seed uint64) {
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SLUICE_TEST_SEED"), "1"), 10, 64)
+	require.NoError(t, err, "SLUICE_TEST_SEED must be a number")
+	return &generator{Rand: rand.New(rand.NewPCG(seed, stream))}, seed
 }
 
 func (g *generator) layer() layer {

@@ -40,7 +40,7 @@ func TestEachFormIsServed(t *testing.T) {
 		{"billing-prod.properties", "*/*", "text/plain; charset=utf-8", "t.password=hunter2\nt.size=2\n"},
 		{"billing-prod.yml", "*/*", "application/yaml", "t:\n  password: \"hunter2\"\n  size: \"2\"\n"},
 		{"main/billing-prod.yaml?resolvePlaceholders=false", "*/*", "application/yaml", "size: \"2\"\n"},
-		{"billing-prod.json", "*/*", "application/json; charset=utf-8", `{"t":{"password":"hunter2","size":"2"}}`},
+		{"billing-prod.json", "*/*", "application/json; charset=utf-8", `"password": "hunter2",`},
 	} {
 		for _, authorization := range []string{basic("full"), "Bearer full"} {
 			got := get(t, node, "/spring/"+c.path, authorization, "Accept", c.accept)
@@ -70,7 +70,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{"full", "absent,billing/prod", 403, "no read grant on absent/prod"},
 		{"full", "billing/test", 403, "no read grant on billing/test"},
 		{"full", "billing/prod/v2", 404, "spring.cloud.config.label"},
-		{"full", "billing/prod/main/logback.xml", 404, "only the published configuration"},
+		{"full", "billing/prod/main/logback.xml", 404, "have no file"},
 		{"full", "billing", 400, "APP/PROFILES"},
 		{"full", "", 400, "path"},
 		{"full", "billing-prod.yml?resolvePlaceholders=true", 400, "as they are stored"},

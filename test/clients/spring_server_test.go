@@ -3,15 +3,12 @@
 package clients
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,9 +21,9 @@ import (
 
 // seen is what testdata/client reports of one application.
 type seen struct {
-	Properties map[string]string
-	Hosts      []string
-	Failure    string
+	Properties    map[string]string
+	Hosts, Routes []string
+	Failure       string
 }
 
 // probe starts an application for each list of arguments, all in one JVM.
@@ -64,9 +61,7 @@ func connect(url, token string, more ...string) []string {
 func TestTheClientSeesWhatTheConfigServerWouldGiveIt(t *testing.T) {
 	t.Parallel()
 	const cases = 60
-	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("SLUICE_TEST_SEED"), "1"), 10, 64)
-	require.NoError(t, err, "SLUICE_TEST_SEED must be a number")
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g, seed := newGenerator(t, 0)
 	apps := []string{"billing", "shop", "order-service", "a.b", "bank", "mail"}
 	layers := g.layers(append([]string{model.SharedApp}, apps...)...)
 

@@ -40,7 +40,7 @@ func TestS3(t *testing.T) {
 	stored, err := r.Blobs.List(nil).Next(t.Context())
 	require.NoError(t, err)
 	require.True(t, strings.HasPrefix(stored.Key, blobs.Exports+task.TaskID), stored.Key)
-	assert.Equal(t, task.Bytes, stored.Size)
+	assert.InEpsilon(t, task.Bytes, stored.Size, 0.01, "sealing adds a little")
 	require.NoError(t, r.Blobs.Delete(t.Context(), stored.Key))
 	assert.Equal(t, http.StatusGone, send(t, http.MethodGet, task.DownloadURL, "").status)
 

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/wait"
@@ -20,7 +19,11 @@ import (
 
 func resolvedValues(t *testing.T, a answer) map[string]string {
 	t.Helper()
-	return render.Values(decode[events.Resolved](t, a).Items)
+	values := map[string]string{}
+	for _, item := range decode[events.Resolved](t, a).Items {
+		values[item.Key] = item.Value
+	}
+	return values
 }
 
 func TestIncludedAppsLieUnderAnAppsOwnLayers(t *testing.T) {

@@ -32,9 +32,9 @@ func TestApollo(t *testing.T) {
 			},
 			want: values{
 				"b/pro a": "30", "b/pro.eu a": "30", "db/pro a": "30", "c.db/pro a": "30", "c.db/base sluice.include": "db",
-				"b.routes.yml/pro content": "x: 1",
+				"b.routes.yml/pro content": "x: 1", "b/dev sluice.empty": "",
 			},
-			warnings: []string{"lin/b/app.metadata", "no keys, and are skipped: lin/b/DEV/", "as --app: routes.yml"},
+			warnings: []string{"lin/b/app.metadata", "sluice.empty in it: b/dev", "as --app: routes.yml"},
 		},
 		"a linked namespace, in one env": {
 			zip: files{
@@ -112,8 +112,12 @@ func TestConsul(t *testing.T) {
 	two := consulExport("b/prod/a", "1", "b/dev/c", "2")
 	check(t, bundle.Consul, map[string]example{
 		"keys, folders and binary values": {
-			text: consulExport("b/", "", "b/prod/", "x", "b/prod/db/host", "h", "b/prod/bin", "\xff", "lock", "1"),
-			want: values{"b/prod db/host": "h"}, warnings: []string{"key: b/prod/", "skipped: b/prod/bin", "them: lock", "b/prod/* → b/prod"},
+			text: consulExport("b/", "", "b/prod/db/", "x", "b/prod/db/host", "h", "b/prod/bin", "\xff", "lock", "1"),
+			want: values{"b/prod db/": "x", "b/prod db/host": "h"}, warnings: []string{"skipped: b/prod/bin", "them: lock", "b/prod/* → b/prod"},
+		},
+		"Spring Cloud Consul's layout": {
+			text: consulExport("config/b/data", "a: {b: 1}", "config/b,prod/data", "# Note\na.b=c: 2", "config/c/a/b", "3"),
+			want: values{"b/base a.b": "1", "b/prod a.b": "c: 2", "c/base a.b": "3"},
 		},
 		"an option selects":  {text: two, opts: bundle.Options{Env: "dev"}, want: values{"b/dev c": "2"}, warnings: []string{"skipped: b/prod/"}},
 		"an option replaces": {text: two, opts: bundle.Options{App: "x"}, want: values{"x/prod a": "1", "x/dev c": "2"}},

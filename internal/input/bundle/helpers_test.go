@@ -51,7 +51,7 @@ type outcome struct {
 func read(t *testing.T, content string, opts bundle.Options) outcome {
 	t.Helper()
 	got := outcome{values: values{}, changes: map[string]model.Change{}}
-	warnings, err := bundle.Read(t.Context(), save(t, content), opts, func(c *model.Change) error {
+	result, err := bundle.Read(t.Context(), save(t, content), opts, func(c *model.Change) error {
 		id := c.Name.String() + " " + c.Key
 		if len(c.Faults) == 0 {
 			require.NotContains(t, got.values, id)
@@ -60,7 +60,7 @@ func read(t *testing.T, content string, opts bundle.Options) outcome {
 		got.changes[id] = *c
 		return nil
 	})
-	got.warnings, got.err = strings.Join(model.Texts(warnings), "\n"), err
+	got.warnings, got.err = strings.Join(model.Texts(result.Warnings), "\n"), err
 	return got
 }
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/secret/credential"
 )
 
 // maxDescription is in characters.
@@ -50,7 +50,7 @@ func prose(lines []string) (kept []string) {
 
 func isSetting(line string) bool {
 	return disabledSetting.MatchString(line) || (shortSetting.MatchString(line) && !remark.MatchString(line)) ||
-		encoded.MatchString(line) || toldPassword.MatchString(line) || secret.HoldsCredential(line)
+		encoded.MatchString(line) || toldPassword.MatchString(line) || credential.InText(line)
 }
 
 // describe makes a description of the comment lines above a key, which still have their marks.

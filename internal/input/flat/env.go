@@ -3,10 +3,14 @@ package flat
 import (
 	"regexp"
 	"strings"
+
+	"github.com/sluice/sluice/internal/model"
 )
 
 var (
 	assignment      = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\pL\pN_.\[\]/-]+)[ \t]*=`)
+	bareName        = regexp.MustCompile(`^(export[ \t]+)?[A-Za-z_]\w*$`)
+	shellName       = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	trailingComment = regexp.MustCompile(`[ \t]#`)
 )
 
@@ -21,8 +25,11 @@ func parseEnv(text string, out *collector) error {
 			comments = nil
 		case trimmed[0] == '#':
 			comments = append(comments, trimmed)
+		case bareName.MatchString(trimmed):
+			comments = nil
+			out.warn(lines.number, "no_value", "the line has a name and no =, so it sets nothing and is skipped")
 		default:
-			entry, err := readAssignment(line, &lines)
+			entry, err := readAssignment(line, &lines, out)
 			if err != nil {
 				return err
 			}
@@ -44,16 +51,23 @@ func envWithLF(text string) string {
 	return text
 }
 
-func readAssignment(line string, lines *lineReader) (Entry, error) {
+func readAssignment(line string, lines *lineReader, out *collector) (Entry, error) {
 	parts := assignment.FindStringSubmatch(line)
 	if parts == nil {
 		return Entry{}, refuse(lines.number, "bad_syntax.assignment",
 			"the line is not NAME=value; correct it, or start it with # to make it a comment")
 	}
 	entry := Entry{Key: parts[1], Line: lines.number}
+	if shellName.MatchString(entry.Key) {
+		entry.Form = model.Some(model.FormVariable)
+	}
 	raw := line[len(parts[0]):]
 	start := strings.TrimLeft(raw, " \t")
-	if !strings.HasPrefix(start, `"`) && !strings.HasPrefix(start, "'") {
+	if strings.HasPrefix(start, "`") {
+		out.warn(entry.Line, "backquotes",
+			"the backquotes are taken for quotes, as Node's dotenv takes them; to keep them, put the value in single quotes")
+	}
+	if start == "" || !strings.Contains("\"'`", start[:1]) {
 		entry.Value = strings.Trim(trailingComment.Split(raw, 2)[0], " \t\r")
 		return entry, nil
 	}
@@ -80,7 +94,7 @@ func readQuoted(quote byte, line string, lines *lineReader) (value, after string
 			inside, after = cutUnescaped(line, `"`)
 			after, closed = strings.CutPrefix(after, `"`)
 		} else {
-			inside, after, closed = strings.Cut(line, "'")
+			inside, after, closed = strings.Cut(line, string(quote))
 		}
 		raw.WriteString(inside)
 		if closed || !lines.more() {

@@ -2,6 +2,8 @@ package flat
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +16,9 @@ type Entry struct {
 	Key, Value, Comment string
 	// Line counts from 1.
 	Line int
+	// Form is absent in a format that has only text. Joints are absent in one that has no nesting.
+	Form   model.Optional[model.Form]
+	Joints model.Optional[model.Joints]
 }
 
 // Document is a file, or the part of one between separators. It has each key once, in the file's order.
@@ -28,25 +33,27 @@ const (
 	JSON       Format = "json"
 	Properties Format = "properties"
 	Env        Format = "env"
+	TOML       Format = "toml"
+	// Whole is a file that is not taken apart.
+	Whole Format = "file"
 )
 
-// FormatOf returns the format that a file's name stands for. Names such as .env.prod are env files too.
+var formatsByEnding = map[string]Format{
+	".yml": YAML, ".yaml": YAML, ".json": JSON, ".properties": Properties, ".env": Env, ".toml": TOML,
+	".xml": Whole, ".conf": Whole, ".ini": Whole, ".cfg": Whole,
+}
+
+// envName fits .env.prod, .env-prod and env.example.
+var envName = regexp.MustCompile(`^(\.env[._-]|env(\.|$))`)
+
+// FormatOf returns the format that a file's name stands for.
 func FormatOf(fileName string) (Format, bool) {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(fileName, `\`, "/")))
-	switch path.Ext(name) {
-	case ".yml", ".yaml":
-		return YAML, true
-	case ".json":
-		return JSON, true
-	case ".properties":
-		return Properties, true
-	case ".env":
+	format, ok := formatsByEnding[path.Ext(name)]
+	if isTable := slices.Contains([]string{".csv", ".tsv", ".txt", ".xlsx", ".zip"}, path.Ext(name)); !ok && !isTable && envName.MatchString(name) {
 		return Env, true
 	}
-	if strings.HasPrefix(name, ".env.") {
-		return Env, true
-	}
-	return "", false
+	return format, ok
 }
 
 // Parse returns the documents of a file that have keys. warn may be nil.
@@ -71,6 +78,8 @@ func Parse(format Format, text string, warn func(line int, warning model.Message
 		err = parseProperties(text, out)
 	case Env:
 		err = parseEnv(text, out)
+	case TOML:
+		err = parseTOML(text, out)
 	default:
 		err = model.RefuseInput("unsupported_format.config", "there is no format {format}; use properties, yaml, json or env",
 			"format", strconv.Quote(string(format)))

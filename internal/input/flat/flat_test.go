@@ -36,7 +36,7 @@ var readable = []struct {
 	want   []string
 }{
 	{"nesting", YAML, "a:\n  b: 1\n  c:\n  - x\n  - d: y\n  - [p]\n", []string{"2 a.b=1", "4 a.c[0]=x", "5 a.c[1].d=y", "6 a.c[2][0]=p"}},
-	{"nothing", YAML, "a:\nb: ~\nc: []\nd: {}\ne: 'null'\n", []string{"1 a=", "2 b=", "3 c=", "5 e=null"}},
+	{"nothing", YAML, "a:\nb: ~\nc: []\nd: {}\ne: 'null'\n", []string{"1 a=", "2 b=", "3 c=", "4 d=", "5 e=null"}},
 	{"brackets", YAML, "m:\n  '[a.b]': 1\n  404: x\n  '500': y\n  on: z\n", []string{"2 m[a.b]=1", "3 m[404]=x", "4 m.500=y", "5 m[true]=z"}},
 	{"as written", YAML, "a: 1.10\nb: 007\nc: no\nd: ${HOME}\n", []string{"1 a=1.10", "2 b=007", "3 c=no", "4 d=${HOME}"}},
 	{"merges", YAML, "a: &a {x: 1, m: {p: 1}}\nb: &b {x: 2, y: 2}\nc:\n  m: {q: 3}\n  <<: [*a, *b]\n",
@@ -47,13 +47,19 @@ var readable = []struct {
 	{"comments", YAML, "# Licence\n\n# Pool\npool:\n  # How many,\n  # at most\n  size: 1\n\n  # Apart\n\n  idle: 2 # beside\n  # password: old\n  user: u\n",
 		[]string{"7 pool.size=1 #How many, at most", "11 pool.idle=2", "13 pool.user=u"}},
 	{"nesting", JSON, "{\n\"a\": {\"b\": 1.10,\n\"c\": [true, null, {}, []]},\n\"7\": \"\\ud83d\\ude00\\/\"}",
-		[]string{"2 a.b=1.10", "3 a.c[0]=true", "3 a.c[1]=", "3 a.c[3]=", "4 7=😀/"}},
+		[]string{"2 a.b=1.10", "3 a.c[0]=true", "3 a.c[1]=", "3 a.c[2]=", "3 a.c[3]=", "4 7=😀/"}},
+	{"comments", JSON, "// Top\n{\"url\": \"http://h//v1\", /* b\n */ \"l\": [1,],\n} // End", []string{"2 url=http://h//v1", "3 l[0]=1"}},
+	{"build placeholders", YAML, "a: @project.version@\nb: [@x@-1, '@y@']\n", []string{"1 a=@project.version@", "2 b[0]=@x@-1", "2 b[1]=@y@"}},
 	{"separators", Properties, "a=1\nb : 2 \n c 3\nd\ne==\nf\\ g=\\ h\n", []string{"1 a=1", "2 b=2 ", "3 c=3", "4 d=", "5 e==", "6 f g= h"}},
 	{"escapes", Properties, "a=x\\\n   # y\\\\\nb=\\u00e9\\t\\uD83D\\uDE00${a}\n", []string{"1 a=x# y\\", "3 b=é\t😀${a}"}},
 	{"lists", Properties, "a[]=x, y\\,z\n", []string{"1 a[0]=x", "1 a[1]=y,z"}},
 	{"documents", Properties, "a=1\n#---\na=2\n# Note\n#---\nb=3\n #---\nc=4\n", []string{"1 a=1", "---", "3 a=2", "6 b=3 #Note", "8 c=4"}},
+	{"a comment after a separator", Properties, "a=1\n#---\n# Note\nb=2\n", []string{"1 a=1", "4 b=2 #Note"}},
 	{"comments", Properties, "# Apart\n\n! Size\n#a=old\na=1\n", []string{"5 a=1 #Size"}},
 	{"plain", Env, "# Size\nexport A=1 # beside\nB = x y \nC=a#b\nD=\nE=$A\n", []string{"2 A=1 #Size", "3 B=x y", "4 C=a#b", "5 D=", "6 E=$A"}},
+	{"backquotes and bare names", Env, "PASSED_ON\nA=`it's \"so\"`\n", []string{`2 A=it's "so"`}},
+	{"tables", TOML, "a = 1_0\n[db]\n'x.y' = \"\\u00e9\"\nl = [1, {b = true}]\n[[s]]\nn = 1\n[[s]]\n[s.t]\nn = 2\n",
+		[]string{"1 a=1_0", "3 db.x.y=é", "4 db.l[0]=1", "4 db.l[1].b=true", "6 s[0].n=1", "9 s[1].t.n=2"}},
 	{"quotes", Env, "A=' x\\n\ny'\nB=\"\\\"\\$\\n\\d\" # beside\n", []string{"1 A= x\\n\ny", "3 B=\"$\n\\d"}},
 }
 
@@ -68,15 +74,15 @@ func TestFilesReadTheSameHoweverTheyAreSaved(t *testing.T) {
 	}
 }
 
-func TestWarnsOnlyWhereSpringReadsAnotherValue(t *testing.T) {
-	for _, value := range []string{"1.10", "007", "no", "True", "0x1F", "1_000", "12:30", "1e3", "+1", ".5", "0.0001", ".inf"} {
-		_, warnings := parse(t, YAML, "k: "+value)
-		require.Len(t, warnings, 1, value)
-		assert.Equal(t, `1 the value of "k" is kept as written`, strings.Split(warnings[0], ",")[0])
-	}
-	for _, value := range []string{"1.1", "7", "-7", "0", "1.0", "089", "false", "'no'", "!!str 007", "1.2.3", "2025-01-31", "y", "8080:80"} {
-		_, warnings := parse(t, YAML, "k: "+value)
-		assert.Empty(t, warnings, value)
+func TestAValueKeepsItsForm(t *testing.T) {
+	for value, want := range map[string]model.Form{
+		"on": model.FormPlain, "1.10": model.FormPlain, "word": model.FormPlain, "!!int '7'": model.FormPlain,
+		"'on'": model.FormText, "!!str 007": model.FormText, "|\n  7": model.FormText, "@version@": model.FormText,
+		"": model.FormNull, "~": model.FormNull, "[]": model.FormEmptyList, "{}": model.FormEmptyMap,
+	} {
+		documents, err := Parse(YAML, "k: "+value, func(int, model.Message) { t.Errorf("%s is warned of", value) })
+		require.NoError(t, err, value)
+		assert.Equal(t, model.Some(want), documents[0].Entries[0].Form, value)
 	}
 }
 
@@ -131,7 +137,10 @@ func TestRefusalsGiveTheLineAndNoValue(t *testing.T) {
 		{Properties, "a=1\nb=C:\\users\\hunter2", "bad_syntax", 2},
 		{Properties, "a\x00=\x001", "bad_encoding", 1},
 		{Properties, strings.Repeat("#", MaxBytes+1), "file_too_large", 0},
-		{Env, "A=1\nhunter2\n", "bad_syntax", 2},
+		{TOML, "a = 1\nb = hunter2\n", "bad_syntax", 2},
+		{TOML, "a = 1\na = 'hunter2'\n", "bad_syntax", 2},
+		{TOML, "a = " + strings.Repeat("[", 100_000), "bad_syntax", 1},
+		{Env, "A=1\nis hunter2\n", "bad_syntax", 2},
 		{Env, "A=1\nB='hunter2\nC=3\n", "unclosed_quote", 2},
 		{Env, "A='x'hunter2\n", "bad_syntax", 1},
 	} {
@@ -156,6 +165,7 @@ func TestAWrongSpaceInYAMLIsNamed(t *testing.T) {
 func TestFormatOf(t *testing.T) {
 	for name, want := range map[string]Format{
 		"a/b.YML": YAML, "b.yaml": YAML, "b.json": JSON, "b.properties": Properties, ".env": Env, "prod.env": Env, ".env.prod": Env, "b.csv": "",
+		"env.example": Env, "env.csv": "", "b.toml": TOML, "nginx.conf": Whole, "logback.xml": Whole,
 	} {
 		format, ok := FormatOf(name)
 		assert.Equal(t, want, format, name)

@@ -2,12 +2,13 @@ package flat
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/document"
 )
 
 // parseJSON builds the tree that YAML has, so that both flatten alike.
@@ -18,15 +19,10 @@ func parseJSON(text string, out *collector) error {
 	if err := checkMarks(text); err != nil {
 		return err
 	}
-	text = withLF(text)
 	// Tokens do not say where a fault is, so the syntax is checked first.
-	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := lineAt(text, max(0, min(int(syntax.Offset), len(text))-1))
-		if strings.Contains(syntax.Error(), "exceeded max depth") {
-			return tooDeep(line)
-		}
-		return notJSON(line)
+	text, fault := document.StandardJSON(withLF(text))
+	if fault != nil {
+		return notJSON(fault.Line)
 	}
 	reader := jsonReader{text: text, decoder: json.NewDecoder(strings.NewReader(text)), line: 1}
 	reader.decoder.UseNumber()
@@ -34,13 +30,12 @@ func parseJSON(text string, out *collector) error {
 	if err != nil {
 		return err
 	}
-	return flattenRoot(root, out)
+	return flattenRoot(root, isFlatRender(root, true), out)
 }
 
 // notJSON leaves out the library's words, which quote a character of the file.
 func notJSON(line int) error {
-	return refuse(line, "bad_syntax.json",
-		"the file is not valid JSON; look for a missing or extra comma, quote or bracket, and remove any comments")
+	return refuse(line, "bad_syntax.json", "the file is not valid JSON; look for a missing or extra comma, quote or bracket")
 }
 
 type jsonReader struct {
@@ -112,3 +107,8 @@ var surrogateEscape = regexp.MustCompile(`(?i)\\ud[89a-f]`)
 func hasHalfCharacter(source string) bool {
 	return surrogateEscape.MatchString(wholeEscape.ReplaceAllString(source, ""))
 }
+
+// IsJSONArray reports whether a text is a JSON array, which has no keys to take it apart by.
+func IsJSONArray(text string) bool { return jsonArray.MatchString(text) }
+
+var jsonArray = regexp.MustCompile(`^\x{FEFF}?(\s|//.*\n|/\*(?s:.*?)\*/)*\[`)

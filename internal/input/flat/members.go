@@ -5,6 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/sluice/sluice/internal/document"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -83,9 +84,9 @@ func nameOf(key *yaml.Node, out *collector) (string, error) {
 	if scalar.Style == 0 && strings.TrimLeft(scalar.Value, "\u00A0\u3000") != scalar.Value {
 		return "", badSpace(key.Line)
 	}
-	reading, typed := springReading(scalar)
-	if !typed {
-		return scalar.Value, nil
+	reading, typed := model.SpringReading(scalar.Value)
+	if !typed || !isPlain(scalar) {
+		return document.ShowBuildPlaceholders(scalar.Value), nil
 	}
 	name := "[" + reading + "]"
 	if reading != scalar.Value {

@@ -14,6 +14,8 @@ const propertySpace = " \t\f"
 func parseProperties(text string, out *collector) error {
 	lines := lineReader{rest: withLF(text)}
 	var comments []string
+	// separator is the line of a #--- that no key has followed yet, or 0.
+	separator := 0
 	for lines.more() {
 		whole := lines.next()
 		line := strings.TrimLeft(whole, propertySpace)
@@ -21,11 +23,18 @@ func parseProperties(text string, out *collector) error {
 		case line == "":
 			comments = nil
 		case isSeparator(whole, comments):
-			out.endDocument()
-			comments = nil
+			separator, comments = lines.number, nil
 		case line[0] == '#' || line[0] == '!':
-			comments = append(comments, line)
+			if separator > 0 && len(out.entries) > 0 {
+				out.warn(separator, "separator_ignored",
+					"a comment follows this separator, so the document goes on, as it does in Spring; to start another, move the comment")
+			}
+			separator, comments = 0, append(comments, line)
 		default:
+			if separator > 0 {
+				out.endDocument()
+				separator = 0
+			}
 			entry := Entry{Line: lines.number, Comment: describe(comments)}
 			comments = nil
 			if err := addProperty(joinContinued(line, &lines), entry, out); err != nil {

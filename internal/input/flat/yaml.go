@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sluice/sluice/internal/document"
 )
 
 func parseYAML(text string, out *collector) error {
@@ -15,18 +17,18 @@ func parseYAML(text string, out *collector) error {
 		return err
 	}
 	text = withLF(text) // the library loses track of comments between CRLFs
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(document.HideBuildPlaceholders(text)))
 	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
+		var parsed yaml.Node
+		err := decoder.Decode(&parsed)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {
 			return yamlRefusal(text, err)
 		}
-		for _, root := range document.Content {
-			if err := flattenRoot(root, out); err != nil {
+		for _, root := range parsed.Content {
+			if err := flattenRoot(root, isFlatRender(root, false), out); err != nil {
 				return err
 			}
 		}

@@ -32,5 +32,6 @@ func (s *HeaderSearch) Look(row int, cells []string) (done bool) {
 // NoHeader refuses a file in which no search found anything like a header.
 func NoHeader() *model.Refusal {
 	return model.RefuseInput("no_header", "no header was found in the first {rows} rows; add a row that names the columns "+
-		"app, env, key and value (in a text file, separated by commas, semicolons or tabs)", "rows", HeaderSearchRows)
+		"app, env, key and value (in a text file, separated by commas, semicolons or tabs), "+
+		"or give --format if it is a config file", "rows", HeaderSearchRows)
 }

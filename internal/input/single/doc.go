@@ -1,3 +1,3 @@
-// Package single reads one YAML, JSON, properties or .env file into one namespace.
+// Package single reads one config file into one namespace: its keys, or the whole of it as one item.
 // It holds the whole file, and yields nothing until all of it has been parsed.
 package single

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,12 +18,15 @@ import (
 // ErrProfiles means that a file has documents for Spring profiles, so it is not one namespace's. Nothing has been yielded.
 var ErrProfiles = errors.New("the file has documents for profiles")
 
+// ErrNoKeys means that a file is a JSON array, so it can only be imported whole. Nothing has been yielded.
+var ErrNoKeys = errors.New("the file is a JSON array")
+
 // File is a config file.
 type File struct {
 	Content *io.SectionReader
 	Format  flat.Format
-	// Name is what changes and errors give as their origin. It may be empty.
-	Name string
+	// Name is what changes and errors give as their origin. It may be empty. BaseName is a whole file's key.
+	Name, BaseName string
 	// StoredKeys returns the stored keys that have each of some variables as their name. It may be nil.
 	StoredKeys func(ctx context.Context, variables []string) (map[string][]string, error)
 }
@@ -32,9 +36,19 @@ func Read(ctx context.Context, file File, r *sheet.Reading, each func(*model.Cha
 	if file.Content.Size() > flat.MaxBytes {
 		return flat.TooLarge()
 	}
+	if file.Format == flat.Whole {
+		return readWhole(file, r, each)
+	}
 	content, err := text.Decode(file.Content, r)
 	if err != nil {
 		return file.place(err)
+	}
+	if tableHeader.MatchString(content) {
+		return file.place(model.RefuseInput("table_as_config",
+			"the file is named like a config file, but starts with a table's header; give --format csv, or rename it"))
+	}
+	if file.Format == flat.JSON && flat.IsJSONArray(content) {
+		return ErrNoKeys
 	}
 	memory := flat.Memory(file.Format, content)
 	defer r.Memory.Return(memory)
@@ -90,13 +104,16 @@ func (f File) parse(content string, r *sheet.Reading) ([]flat.Entry, error) {
 		r.Warn("", "documents_merged", "the file's {count} documents are merged; a later key or list replaces an earlier one",
 			"count", len(documents))
 	}
-	entries := merge(documents)
+	entries := flat.Merge(documents)
 	if f.Format == flat.Properties && hasRawNonASCII(content, entries) {
 		r.Warn("", "properties_latin1",
 			"characters beyond ASCII are kept as written, but Spring reads a properties file as ISO-8859-1 unless told otherwise")
 	}
 	return entries, nil
 }
+
+// tableHeader fits a first line that has only the names of columns, key and value among them.
+var tableHeader = regexp.MustCompile(`(?i)^([\w "]+[,;])*"?key"?[,;]"?value"?([,;][\w "]+)*[\r\n]`)
 
 func isForProfile(document flat.Document) bool {
 	return slices.ContainsFunc(document.Entries, func(entry flat.Entry) bool {
@@ -122,11 +139,12 @@ func (f File) storedKeys(ctx context.Context, entries []flat.Entry) (map[string]
 	return f.StoredKeys(ctx, variables)
 }
 
-// change leaves the description as stored if the key has no comment. storedKeys are those that a variable may mean.
+// change returns an entry's change. storedKeys are those that a variable may mean.
 func (f File) change(entry flat.Entry, storedKeys []string) *model.Change {
-	change := &model.Change{Origin: model.Origin{Sheet: f.Name, Line: entry.Line}, Key: entry.Key, Value: model.ParseValue(entry.Value)}
-	if entry.Comment != "" {
-		change.Description = model.Some(entry.Comment)
+	change := entry.Change(f.Name, model.Name{})
+	change.OfList = f.Format != flat.Env
+	if len(storedKeys) > 0 && (entry.Key != storedKeys[0] || entry.Key == strings.ToUpper(entry.Key)) {
+		change.Form.Given = false // the stored key has this name already
 	}
 	switch {
 	case len(storedKeys) == 1:

@@ -1,10 +1,13 @@
 package text
 
 import (
+	"bytes"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sluice/sluice/internal/input/sheet"
+	"github.com/sluice/sluice/internal/model"
 )
 
 // Decode returns the whole text of a file, in the encoding that Read would choose. The caller bounds the file's size.
@@ -27,4 +30,16 @@ func Decode(file *io.SectionReader, r *sheet.Reading) (string, error) {
 		}
 	}
 	return decoded.String(), nil
+}
+
+// Exact returns a file that is to be kept byte for byte, so it must be UTF-8. Only an encoding that is named converts it.
+func Exact(file *io.SectionReader, r *sheet.Reading) (string, error) {
+	if r.Encoding != "" {
+		return Decode(file, r)
+	}
+	content, err := io.ReadAll(fromStart(file))
+	if err == nil && (!utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0) {
+		err = model.RefuseInput("bad_encoding.whole", "a whole file must be UTF-8 text; save it so, or give --encoding to have it converted")
+	}
+	return string(content), err
 }

@@ -174,7 +174,8 @@ func (a *archive) readIndex() error {
 	taken := map[string]bool{}
 	for _, s := range book.Sheets {
 		entry, rel := sheetEntry{name: s.Name, hidden: s.State != "" && s.State != "visible"}, byID[s.ID]
-		if rel.Type == "worksheet" || rel.Type == "" && !entry.hidden {
+		// A sheet that names no part is a module of macros.
+		if rel.Type == "worksheet" || rel.Type == "" && !entry.hidden && s.ID != "" {
 			entry.part = a.parts[rel.Target]
 			if entry.part == nil || taken[rel.Target] {
 				return damaged("damage.no_sheet", "a sheet is missing").At(s.Name, 0)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/secret/credential"
 	"github.com/sluice/sluice/internal/secret/sealing"
 	"github.com/sluice/sluice/internal/store/keys"
 )
@@ -74,9 +75,9 @@ func (in Installation) eachSuspect(ctx context.Context, visit func(name model.Na
 		return in.Store.Items(ctx, ns, "", func(item *model.PublishedItem) bool {
 			switch {
 			case item.Secret:
-			case patterns.Match(item.Key), secret.NamedLikeCredential(ns.App, item.Key, item.Value):
+			case patterns.Match(item.Key), credential.InName(ns.App, item.Key, item.Value):
 				visit(ns.Name, item.Key, "by its name")
-			case secret.HoldsCredential(item.Value):
+			case credential.InText(item.Value):
 				visit(ns.Name, item.Key, "by its value")
 			case slices.ContainsFunc(beneath, func(layer model.Name) bool { return secrets[layer][item.Key] }):
 				visit(ns.Name, item.Key, "a secret in a lower layer")

@@ -30,16 +30,19 @@ type cutOff struct {
 func (c *cutOff) byRetiring(ctx context.Context, all []followers.Follower) (model.Message, error) {
 	followed, principals := map[model.Name]bool{}, map[string]bool{}
 	for _, f := range all {
-		if !slices.ContainsFunc(f.Stack.Candidates(c.before), c.footprint.touches) {
+		if !slices.ContainsFunc(f.Stack.Candidates(c.before), c.footprint.retires) {
 			continue
 		}
 		for _, name := range c.layersOf(ctx, f.Stack, false) {
-			if c.footprint.touches(name) && c.Principals.ByActor(f.Actor).Can(auth.Read, name.App, name.Env) {
+			if c.footprint.retires(name) && c.Principals.ByActor(f.Actor).Can(auth.Read, name.App, name.Env) {
 				followed[name], principals[f.Actor.Name] = true, true
 			}
 		}
 	}
 	for name := range c.footprint.namespaces {
+		if !c.footprint.retires(name) {
+			continue
+		}
 		watching, err := instances.Principals(ctx, c.Store, name)
 		c.err = cmp.Or(c.err, err)
 		for _, principal := range watching {

@@ -63,7 +63,7 @@ func (j Judge) Effects(ctx context.Context, table *plan.Table, includes layers.I
 	if len(s.changed) == 0 {
 		return nil, nil
 	}
-	readers, err := s.readers(ctx, FootprintOf(table, false).includesAfter(includes))
+	readers, err := s.readers(ctx, FootprintOf(table, nil).includesAfter(includes))
 	if err != nil {
 		return nil, err
 	}

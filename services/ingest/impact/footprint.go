@@ -2,6 +2,7 @@ package impact
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
@@ -10,8 +11,8 @@ import (
 
 // Footprint is the part of a plan that could cut an application off. The zero value is empty.
 type Footprint struct {
-	// Retires must be set before Add, if the plan is a retirement's.
-	Retires bool
+	// Retiring says which namespaces the plan retires. It must be set before Add, unless that is none.
+	Retiring func(model.Namespace) bool
 
 	namespaces map[model.Name]mark
 	// includes has the new version of each app's layers.IncludeKey.
@@ -28,12 +29,13 @@ func (f *Footprint) Add(g *plan.Group) {
 	}
 	name := g.Namespace.Name
 	m, setsIncludes := f.namespaces[name], false
+	retires := f.Retiring != nil && f.Retiring(g.Namespace)
 	for i := range g.Rows {
 		row := &g.Rows[i]
 		if !row.Outcome.Writes() {
 			continue
 		}
-		m.creates, m.retires = g.Namespace.Revision == 0, f.Retires
+		m.creates, m.retires = g.Namespace.Revision == 0, retires
 		m.addsSecret = m.addsSecret || (row.Secret && !row.Delete && (row.Outcome == plan.Added || row.Marks.Has(plan.NewlySecret)))
 		if row.Key == layers.IncludeKey && name.Env == model.BaseEnv {
 			f.includes[name.App], setsIncludes = row.Item(0), true
@@ -45,8 +47,8 @@ func (f *Footprint) Add(g *plan.Group) {
 }
 
 // FootprintOf returns the footprint of a table that has been compared.
-func FootprintOf(table *plan.Table, retires bool) *Footprint {
-	f := &Footprint{Retires: retires}
+func FootprintOf(table *plan.Table, retiring func(model.Namespace) bool) *Footprint {
+	f := &Footprint{Retiring: retiring}
 	for _, g := range table.Groups() {
 		f.Add(g)
 	}
@@ -59,6 +61,12 @@ func (f *Footprint) Empty() bool { return len(f.namespaces) == 0 }
 func (f *Footprint) touches(name model.Name) bool {
 	_, touched := f.namespaces[name]
 	return touched
+}
+
+func (f *Footprint) retires(name model.Name) bool { return f.namespaces[name].retires }
+
+func (f *Footprint) retiresAny() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(f.namespaces)), f.retires)
 }
 
 // includesAfter returns what apps include once the plan is published.

@@ -27,7 +27,7 @@ func (j Judge) Objection(ctx context.Context, f *Footprint) (objection model.Mes
 		return objection, err
 	}
 	all, err := followers.Recent(ctx, j.Store)
-	if err != nil || (len(all) == 0 && !f.Retires) {
+	if err != nil || (len(all) == 0 && !f.retiresAny()) {
 		return objection, err
 	}
 	c := &cutOff{Judge: j, footprint: f, states: map[model.Name]state{}}
@@ -35,7 +35,7 @@ func (j Judge) Objection(ctx context.Context, f *Footprint) (objection model.Mes
 		return objection, err
 	}
 	c.after = f.includesAfter(c.before)
-	if f.Retires {
+	if f.retiresAny() {
 		if objection, err = c.byRetiring(ctx, all); objection.Text != "" || err != nil {
 			return objection, err
 		}

@@ -32,7 +32,10 @@ func (p Promotion) read(ctx context.Context, r *reading) error {
 			return true
 		}
 		rows++
-		failure = r.table.AddNext(model.Restore(model.Name{App: p.App, Env: p.To}, &item.Item))
+		change := model.Restore(model.Name{App: p.App, Env: p.To}, &item.Item)
+		// The keys take their order, but ranks mean nothing in another env.
+		change.Position.Given, change.Ranked = item.Position != "", item.Position != ""
+		failure = r.table.AddNext(change)
 		return failure == nil
 	}
 	if len(p.Keys) == 0 {

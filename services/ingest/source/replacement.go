@@ -10,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/plan"
 	"github.com/sluice/sluice/internal/secret"
+	"github.com/sluice/sluice/internal/secret/credential"
 	"github.com/sluice/sluice/internal/store/search"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -31,7 +32,7 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 	}
 	viewer := secret.ViewerFor(r.table.Operator, asked.Reveal)
 	query := search.Query{Text: asked.Old, Within: r.table.Operator.ReadableAmong(asked.App, asked.Env), Viewer: viewer}
-	found, matches := false, map[secret.Match]*model.Sample{secret.PartOnly: {}, secret.WholeValue: {}, secret.WholeField: {}}
+	found, matches := false, map[credential.Match]*model.Sample{credential.PartOnly: {}, credential.WholeValue: {}, credential.WholeField: {}}
 	var failure error
 	err := search.Run(ctx, r.Store, query, func(ns model.Namespace, item *model.PublishedItem) bool {
 		if !model.Match(asked.Key, item.Key) || viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) ||
@@ -40,9 +41,9 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 		}
 		found = true
 		kept := strings.Split(item.Value, asked.Old)
-		if item.Secret || secret.HoldsCredential(item.Value) {
-			offsets, match := secret.Find(item.Value, asked.Old)
-			if matches[match].Add("%s %s", ns, item.Key); match == secret.PartOnly {
+		if item.Secret || credential.InText(item.Value) {
+			offsets, match := credential.Find(item.Value, asked.Old)
+			if matches[match].Add("%s %s", ns, item.Key); match == credential.PartOnly {
 				return true
 			}
 			kept = around(item.Value, offsets, len(asked.Old))
@@ -64,15 +65,15 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 	return errors.Join(err, recordErr, failure)
 }
 
-func (r *reading) warnOfMatches(matches map[secret.Match]*model.Sample) {
-	if keys := *matches[secret.WholeValue]; keys.Count > 0 {
+func (r *reading) warnOfMatches(matches map[credential.Match]*model.Sample) {
+	if keys := *matches[credential.WholeValue]; keys.Count > 0 {
 		r.table.Warn("secrets_replaced.value", "the text is the whole value of these secrets: {keys}", "keys", keys)
 	}
-	if keys := *matches[secret.WholeField]; keys.Count > 0 {
+	if keys := *matches[credential.WholeField]; keys.Count > 0 {
 		r.table.Warn("secrets_replaced.field", "the text is a whole field of a URL or a document in these secrets: {keys}", "keys", keys)
 	}
 	// Those are not among the import's namespaces, so others who may see the import must not learn which they are.
-	if count := matches[secret.PartOnly].Count; count > 0 {
+	if count := matches[credential.PartOnly].Count; count > 0 {
 		r.table.Warn("secrets_left", "secrets that hold the text only as a part of a value or a field are left as they are ({count}); "+
 			"`sluice search --reveal` lists them", "count", count)
 	}

@@ -52,10 +52,29 @@ func (blob File) read(ctx context.Context, r *reading) error {
 			Sheet: o.Sheet, Encoding: o.Encoding, DefaultEncoding: r.DefaultEncoding, TempDir: r.SpoolDir, Memory: r.table.Memory,
 			Prune: o.Prune,
 		},
-		StoredKeys: r.keysOfVariables,
+		StoredKeys: r.keysOfVariables, Known: r.knownNames,
 	}, r.table.Add)
-	r.table.Warnings, r.table.ConfigFiles = result.Warnings, result.ConfigFiles
-	return err
+	r.table.Warnings, r.table.ConfigFiles, r.table.Covers = result.Warnings, result.ConfigFiles, result.Covers
+	if err != nil || !o.Prune {
+		return err
+	}
+	return r.preparePruning(ctx, result.Protected)
+}
+
+// knownNames returns the apps and the envs that Sluice has, retired ones aside.
+func (r *reading) knownNames(ctx context.Context) (apps, envs map[string]bool, err error) {
+	var all []model.Namespace
+	if err := r.Store.EachNamespace(ctx, "", func(ns model.Namespace) error { all = append(all, ns); return nil }); err != nil {
+		return nil, nil, err
+	}
+	retired, err := r.Store.Retired(ctx, all)
+	apps, envs = map[string]bool{}, map[string]bool{}
+	for _, ns := range all {
+		if !retired[ns.ID] {
+			apps[ns.App], envs[ns.Env] = true, true
+		}
+	}
+	return apps, envs, err
 }
 
 // Items is the blob of an event's items.
@@ -100,7 +119,7 @@ func (r *reading) keysOfVariables(ctx context.Context, variables []string) (map[
 		}
 		inLayer := map[string][]string{}
 		err = r.Store.Items(ctx, ns, "", func(item *model.PublishedItem) bool {
-			if name := render.VariableName(item.Key); wanted[name] {
+			if name := render.VariableName(item.Key, item.Form.Name()); wanted[name] && item.Form != model.FormFile {
 				inLayer[name] = append(inLayer[name], item.Key)
 			}
 			return true

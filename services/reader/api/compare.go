@@ -116,5 +116,7 @@ func (a Adapter) pastItems(ctx context.Context, ns model.Namespace, after string
 
 // same is never true of secrets: saying that two are equal would tell about them.
 func same(a, b *model.Item) bool {
-	return !a.Secret && a.SameAs(b)
+	unplaced := *b
+	unplaced.Position = a.Position // ranks mean nothing between envs
+	return !a.Secret && a.SameAs(&unplaced)
 }

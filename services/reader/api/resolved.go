@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,13 +21,19 @@ import (
 // maxEnvs bounds the envs of one resolved read.
 const maxEnvs = 8
 
-type resolvedInput struct {
+// StackQuery is what every read of an app's layers takes.
+type StackQuery struct {
 	App         string `path:"app"`
 	Envs        string `path:"envs" doc:"Up to 8 envs, separated by commas. A later one wins"`
 	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 while this is the ETag. With wait, \"none\" waits for the app's first layer"`
 	Wait        string `query:"wait" doc:"How long to wait for another ETag, such as 30s; at most a minute"`
-	Changes     bool   `query:"changes" doc:"Answer with only what has changed since If-None-Match, if that can be told"`
-	Format      string `query:"format" enum:"properties,yaml,json,env" doc:"Answer with a whole file of keys and values instead"`
+}
+
+type resolvedInput struct {
+	StackQuery
+	Changes bool   `query:"changes" doc:"Answer with only what has changed since If-None-Match, if that can be told"`
+	Files   bool   `query:"files" doc:"Include the whole files"`
+	Format  string `query:"format" enum:"properties,yaml,json,env" doc:"Answer with a whole file of keys and values instead"`
 }
 
 // parseEnvs returns the canonical envs of a comma-separated list.
@@ -43,7 +50,10 @@ func parseEnvs(list string) ([]string, error) {
 	return envs, nil
 }
 
-func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolvedInput) (*httpapi.Written, error) {
+// answerStack resolves an app's layers and, unless the caller has them already, sends the reply that answer makes of them.
+func (a Adapter) answerStack(
+	ctx context.Context, call *httpapi.Call, in StackQuery, answer func(reader.Read, *reader.View) (reader.Reply, error),
+) (*httpapi.Written, error) {
 	app := model.Canonical(in.App)
 	envs, err := parseEnvs(in.Envs)
 	if err != nil {
@@ -77,29 +87,55 @@ func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolv
 	if isStarting(call, have) {
 		a.Reader.Runs(q, v.Namespaces)
 	}
-	etag := revisionsOf(v.Namespaces).tag()
-	if in.Format != "" {
-		return httpreply.Send(call, v, v.AsFile(render.Format(in.Format)), etag)
+	reply, err := answer(q, v)
+	if err != nil {
+		return nil, err
 	}
-	reply := reader.Reply{Variant: fmt.Sprintf("resolved %q %q", app, envs)}
-	answer := resolved{Resolved: events.Resolved{App: app, Envs: envs, Includes: v.Includes(app)}, view: v}
-	if in.Changes && len(have) == len(v.Namespaces) {
-		if answer.changes, err = v.ChangesSince(ctx, have); err != nil {
-			return nil, err
+	return httpreply.Send(call, v, reply, revisionsOf(v.Namespaces).tag())
+}
+
+func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolvedInput) (*httpapi.Written, error) {
+	return a.answerStack(ctx, call, in.StackQuery, func(q reader.Read, v *reader.View) (reply reader.Reply, err error) {
+		if in.Format != "" {
+			return v.AsFile(render.Format(in.Format)), nil
 		}
-	}
-	if answer.changes != nil {
-		answer.Since, reply.Since = in.IfNoneMatch, in.IfNoneMatch
-	}
-	reply.Write = answer.write
-	return httpreply.Send(call, v, reply, etag)
+		app := q.Name().App
+		reply.Variant = fmt.Sprintf("resolved %q %q %t", app, q.Envs, in.Files)
+		answer := resolved{Resolved: events.Resolved{App: app, Envs: q.Envs, Includes: v.Includes(app)}, view: v, withFiles: in.Files}
+		if have := parseLayersTag(in.IfNoneMatch); in.Changes && len(have) == len(v.Namespaces) {
+			answer.changes, err = v.ChangesSince(ctx, have)
+		}
+		if answer.changes != nil {
+			answer.Since, reply.Since = in.IfNoneMatch, in.IfNoneMatch
+		}
+		reply.Write = answer.write
+		return reply, err
+	})
+}
+
+func (a Adapter) getFile(ctx context.Context, call *httpapi.Call, in *struct {
+	StackQuery
+	Name string `path:"name"`
+}) (*httpapi.Written, error) {
+	return a.answerStack(ctx, call, in.StackQuery, func(q reader.Read, v *reader.View) (reader.Reply, error) {
+		file, err := v.File(ctx, in.Name)
+		if file == nil {
+			return reader.Reply{}, cmp.Or(err, q.ErrNoFile(in.Name))
+		}
+		return reader.AsText(file.Value), nil
+	})
 }
 
 // resolved writes the answer to a resolved read: all of a view, or else only some changes.
 type resolved struct {
 	events.Resolved
-	view    *reader.View
-	changes *reader.Changes
+	view      *reader.View
+	changes   *reader.Changes
+	withFiles bool
+}
+
+func (answer resolved) leavesOut(item *model.PublishedItem) bool {
+	return item.Form == model.FormFile && !answer.withFiles
 }
 
 func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
@@ -115,13 +151,13 @@ func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
 	out.value(`,"layers":`, answer.Layers)
 	out.text(`,"items":[`)
 	add := func(layer *reader.Snapshot, item *model.PublishedItem) bool {
-		return out.element(reader.ResolvedItem(layer, item))
+		return answer.leavesOut(item) || out.element(reader.ResolvedItem(layer, item))
 	}
 	if answer.changes == nil {
-		err = layers.Merge(ctx, answer.view.Layers, "", add)
+		err = reader.InOrder(ctx, answer.view.Layers, add)
 	} else {
 		err = answer.changes.Each(ctx, func(key string, layer *reader.Snapshot, item *model.PublishedItem) {
-			if item == nil {
+			if item == nil || answer.leavesOut(item) {
 				answer.Deleted = append(answer.Deleted, key)
 			} else {
 				add(layer, item)

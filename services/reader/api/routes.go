@@ -32,6 +32,9 @@ func (a Adapter) Routes(api *httpapi.API) {
 	httpapi.Route(api, op("listLayers", namespace+"/layers", "List what an app gets in an env, and from which layer"), a.listLayers)
 	httpapi.Route(api, op("search", "GET /search", "Find keys and values across namespaces"), a.search)
 	httpapi.Route(api, cached("getResolved", resolved, "Read an app's layers, or wait for a change", events.Resolved{}), a.getResolved)
+	getFile := cached("getFile", resolved+"/files/{name...}", "Read a whole file from an app's layers", "")
+	getFile.Responses["200"].Content = map[string]*huma.MediaType{"text/plain": {Schema: &huma.Schema{Type: huma.TypeString}}}
+	httpapi.Route(api, getFile, a.getFile)
 }
 
 func callerOf(call *httpapi.Call) reader.Caller { return httpreply.CallerOf(call, reader.API) }

@@ -1,6 +1,7 @@
 package apollo
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
@@ -37,7 +39,7 @@ type form func(*reader.View, *configInput) reader.Reply
 func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInput) (*httpapi.Written, error) {
 	return func(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
 		q := in.read(call, in.stackOf(in.AppID, in.Cluster, in.Namespace))
-		q.Unchanged = func(layers []model.Namespace) bool { return releaseKey(layers) == in.ReleaseKey }
+		q.Unchanged = func(found []model.Namespace) bool { return releaseKey(found) == in.ReleaseKey }
 		v, err := a.Reader.Resolve(ctx, q)
 		if err != nil {
 			return nil, httpapi.Audited(err, model.AuditRecord{Name: q.Name()})
@@ -60,36 +62,54 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 }
 
 // releaseKey is made of names and revisions, never of values.
-func releaseKey(layers []model.Namespace) string {
+func releaseKey(found []model.Namespace) string {
 	hash := sha256.New()
-	for _, layer := range layers {
+	for _, layer := range found {
 		fmt.Fprintf(hash, "%q %q %d\n", layer.App, layer.Env, layer.Revision)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }
 
 type config struct {
-	AppID          string            `json:"appId"`
-	Cluster        string            `json:"cluster"`
-	NamespaceName  string            `json:"namespaceName"`
-	Configurations map[string]string `json:"configurations"`
-	ReleaseKey     string            `json:"releaseKey"`
+	AppID          string          `json:"appId"`
+	Cluster        string          `json:"cluster"`
+	NamespaceName  string          `json:"namespaceName"`
+	Configurations json.RawMessage `json:"configurations"`
+	ReleaseKey     string          `json:"releaseKey"`
 }
 
 func asConfig(v *reader.View, in *configInput) reader.Reply {
 	variant := fmt.Sprintf("apollo %x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", in.AppID, in.Cluster, in.Namespace)))
 	return reader.Reply{ContentType: jsonType, Variant: variant, Write: func(ctx context.Context, w io.Writer) error {
-		values, err := valuesOf(ctx, v)
-		if err != nil {
+		var values bytes.Buffer
+		if err := write(ctx, &values, v, render.JSON); err != nil {
 			return err
 		}
-		return json.NewEncoder(w).Encode(config{in.AppID, in.Cluster, in.Namespace, values, releaseKey(v.Namespaces)})
+		return json.NewEncoder(w).Encode(config{in.AppID, in.Cluster, in.Namespace, values.Bytes(), releaseKey(v.Namespaces)})
 	}}
 }
 
-func asProperties(v *reader.View, _ *configInput) reader.Reply { return v.AsFile(render.Properties) }
+func asProperties(v *reader.View, _ *configInput) reader.Reply { return asFile(v, render.Properties) }
 
-func asJSON(v *reader.View, _ *configInput) reader.Reply { return v.AsFile(render.JSON) }
+func asJSON(v *reader.View, _ *configInput) reader.Reply { return asFile(v, render.JSON) }
+
+func asFile(v *reader.View, format render.Format) reader.Reply {
+	return reader.Reply{ContentType: format.MediaType(), Variant: "apollo " + string(format), Write: func(ctx context.Context, w io.Writer) error {
+		return write(ctx, w, v, format)
+	}}
+}
+
+// write writes a view's keys. Apollo gives its clients a document as one of them.
+func write(ctx context.Context, w io.Writer, v *reader.View, format render.Format) error {
+	items, err := reader.Collect(ctx, v.Layers)
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(items, func(item events.ResolvedItem) bool { return item.Key == model.DocumentKey }); at >= 0 {
+		items[at].Form = ""
+	}
+	return render.Write(w, format, items)
+}
 
 // documentEndings are those of the namespaces that are one whole document, kept under the key content.
 var documentEndings = []string{".yml", ".yaml", ".json", ".xml", ".txt"}
@@ -100,21 +120,15 @@ func asRaw(v *reader.View, in *configInput) reader.Reply {
 		return asProperties(v, in)
 	}
 	return reader.Reply{ContentType: textType, Variant: "apollo raw", Write: func(ctx context.Context, w io.Writer) error {
-		values, err := valuesOf(ctx, v)
+		_, document, err := layers.Lookup(ctx, v.Layers, model.DocumentKey)
 		if err != nil {
 			return err
 		}
-		document, ok := values["content"]
-		if !ok {
+		if document == nil {
 			return model.Refuse(events.CodeNotFound, "no_content",
 				"the namespace has no key content; put the whole document under that key")
 		}
-		_, err = io.WriteString(w, document)
+		_, err = io.WriteString(w, document.Value)
 		return err
 	}}
-}
-
-func valuesOf(ctx context.Context, v *reader.View) (map[string]string, error) {
-	items, err := v.Collect(ctx)
-	return render.Values(items), err
 }

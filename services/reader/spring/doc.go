@@ -1,4 +1,4 @@
 // Package spring is the adapter for Spring Cloud Config: which layers a request means, and how they are written.
 //
-// It serves values as they are stored: it neither resolves ${placeholders} nor decrypts {cipher} values.
+// It resolves ${placeholders} only in a plain file, and decrypts no {cipher} values.
 package spring

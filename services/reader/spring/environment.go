@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader"
 )
@@ -27,11 +26,11 @@ func (r Request) writeEnvironment(ctx context.Context, w io.Writer, stack []*rea
 	for i, layer := range slices.Backward(stack) {
 		fmt.Fprintf(out, `{"name":%s,"source":{`, quote(r.sourceName(layer.Name)))
 		origin, separator := quote(layer.String()), ""
-		err := layer.Items(ctx, "", func(item *model.PublishedItem) bool {
-			if !layers.Delivered(item.Key) {
+		err := reader.InOrder(ctx, stack[i:i+1], func(_ *reader.Snapshot, item *model.PublishedItem) bool {
+			if !isProperty(item) {
 				return true
 			}
-			value := quote(item.Value)
+			value := jsonOf(item)
 			if r.Form == EnvironmentV2 {
 				value = `{"value":` + value + `,"origin":` + origin + `}`
 			}
@@ -60,6 +59,17 @@ func (r Request) sourceName(layer model.Name) string {
 		file += "-" + r.Profiles[slices.Index(r.Envs(), layer.Env)]
 	}
 	return "sluice:" + file + " (" + layer.String() + ")"
+}
+
+// jsonOf returns an item's value with the type that Spring would have given it.
+func jsonOf(item *model.PublishedItem) string {
+	text := textOf(item)
+	if item.Form == model.FormPlain {
+		if literal, typed := model.PlainJSON(text); typed {
+			return literal
+		}
+	}
+	return quote(text)
 }
 
 func quote(text string) string {

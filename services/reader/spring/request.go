@@ -31,18 +31,22 @@ const (
 	Properties    Form = "text/plain; charset=utf-8"
 	YAML          Form = "application/yaml"
 	JSON          Form = "application/json; charset=utf-8"
+	// PlainFile is one of the whole files.
+	PlainFile Form = "text/plain"
 )
 
 var formsByExtension = map[string]Form{".properties": Properties, ".yml": YAML, ".yaml": YAML, ".json": JSON}
 
 // IsFile reports whether the form merges the layers.
-func (f Form) IsFile() bool { return f == Properties || f == YAML || f == JSON }
+func (f Form) IsFile() bool { return f == Properties || f == YAML || f == JSON || f == PlainFile }
 
 // Request is what a client asked for. Its names are spelt as the client spelt them.
 type Request struct {
 	Apps, Profiles []string
 	Label          string
-	Form           Form
+	// File is the path of a PlainFile.
+	File string
+	Form Form
 }
 
 // Parse reads the segments of a path below the protocol's root, and the Accept header.
@@ -58,6 +62,9 @@ func Parse(segments []string, accept string) (Request, error) {
 		apps, profiles = last[:hyphen], strings.TrimSuffix(last[hyphen+1:], extension)
 		r.Label = strings.Join(segments[:len(segments)-1], "")
 		r.Form = form
+	case len(segments) > 3:
+		apps, profiles, r.Label = segments[0], segments[1], segments[2]
+		r.File, r.Form = strings.Join(segments[3:], "/"), PlainFile
 	case len(segments) >= 2:
 		apps, profiles = segments[0], segments[1]
 		r.Label = strings.Join(segments[2:], "/")

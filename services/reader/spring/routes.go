@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/internal/httpreply"
@@ -23,7 +25,9 @@ type Adapter struct{ Reader *reader.Service }
 type configInput struct {
 	Path                string `path:"path"`
 	Accept              string `header:"Accept"`
-	ResolvePlaceholders bool   `query:"resolvePlaceholders"`
+	ResolvePlaceholders string `query:"resolvePlaceholders" enum:"true,false"`
+	// UseDefaultLabel is only declared here. It counts even with no value.
+	UseDefaultLabel string `query:"useDefaultLabel"`
 }
 
 // Routes registers its route. Spring defines the protocol, so the OpenAPI document leaves it out.
@@ -33,14 +37,18 @@ func (a Adapter) Routes(api *httpapi.API) {
 }
 
 func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput) (*httpapi.Written, error) {
-	request, err := Parse(strings.Split(strings.TrimSuffix(in.Path, "/"), "/"), in.Accept)
+	segments := strings.Split(strings.TrimSuffix(in.Path, "/"), "/")
+	if call.Request.URL.Query().Has("useDefaultLabel") && len(segments) > 2 {
+		segments = slices.Insert(segments, 2, "main")
+	}
+	request, err := Parse(segments, in.Accept)
 	if errors.Is(err, ErrUnknownLabel) {
 		// On a 404, and nothing else, the client goes on to its next label.
 		return nil, &model.Refusal{Code: events.CodeNotFound, Message: model.MessageOf(err)}
 	} else if err != nil {
 		return nil, err
 	}
-	if in.ResolvePlaceholders {
+	if in.ResolvePlaceholders == "true" && request.Form != PlainFile {
 		return nil, model.RefuseField("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
 	}
 	caller := httpreply.CallerOf(call, reader.Spring)
@@ -61,6 +69,13 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	if httpreply.Named(call) || !request.Form.IsFile() {
 		a.Reader.Runs(q, v.Namespaces)
 	}
+	if request.Form == PlainFile {
+		text, err := request.plainFile(ctx, q, v, in.ResolvePlaceholders != "false")
+		if err != nil {
+			return nil, err
+		}
+		return httpreply.Send(call, v, reader.AsText(text), "")
+	}
 	stack := v.Layers
 	reply := reader.Reply{ContentType: string(request.Form)}
 	reply.Write = func(ctx context.Context, w io.Writer) error { return request.Write(ctx, w, stack) }
@@ -77,9 +92,9 @@ func (r Request) Write(ctx context.Context, w io.Writer, stack []*reader.Snapsho
 	case Properties:
 		return writeProperties(ctx, w, stack)
 	case YAML:
-		return writeYAML(ctx, w, stack)
+		return writeNested(ctx, w, render.YAML, stack)
 	case JSON:
-		return writeJSON(ctx, w, stack)
+		return writeNested(ctx, w, render.JSON, stack)
 	}
 	return r.writeEnvironment(ctx, w, stack)
 }

@@ -63,10 +63,11 @@ func TestAFileTakesEachListFromOneLayer(t *testing.T) {
 }
 
 func TestYAMLIsNested(t *testing.T) {
-	require.Equal(t, `"gap[1]": "x"
+	require.Equal(t, `gap:
+  1: "x"
 log:
   level: "info"
-  "level.sql": "debug"
+  level.sql: "debug"
 pool:
   hosts:
     - name: "a"
@@ -90,6 +91,14 @@ func flatten(into values, path string, tree any) {
 				key = "." + key
 			}
 			flatten(into, path+key, member)
+		}
+	case map[any]any:
+		for key, member := range tree {
+			name, isText := key.(string)
+			if !isText {
+				name = fmt.Sprint("[", key, "]")
+			}
+			flatten(into, path, map[string]any{name: member})
 		}
 	default:
 		into[path] = tree.(string)

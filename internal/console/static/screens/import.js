@@ -92,6 +92,7 @@ function tiles({ counts }) {
     [t("Changed"), counts.updated, "info", true],
     [t("Deleted"), counts.deleted + counts.pruned, "warn", true],
     [t("Unchanged"), counts.unchanged, "plain", true],
+    [t("Not compared"), counts.notCompared ?? 0, "info", false],
     [t("Skipped"), counts.skipped, "plain", false],
     [t("Not applied"), counts.notApplied, "plain", false],
     [t("With errors"), counts.failed, "bad", true],

@@ -12,7 +12,7 @@ import { fault, field, form, remarkField, text } from "../ui/forms.js";
 /** @import {Visit} from "../lib/links.js" */
 
 const MAX_BYTES = 256 << 20;
-const EXTENSIONS = ".xlsx,.csv,.tsv,.txt,.yml,.yaml,.properties,.json,.env,.zip";
+const EXTENSIONS = ".xlsx,.csv,.tsv,.txt,.yml,.yaml,.properties,.json,.env,.toml,.xml,.conf,.ini,.cfg,.zip";
 
 /**
  * The last upload, so that it can be previewed again with other options.
@@ -62,7 +62,9 @@ function optionFields(options) {
     ["yaml", "YAML"],
     ["properties", "properties"],
     ["json", "JSON"],
+    ["toml", "TOML"],
     ["env", ".env"],
+    ["file", t("Whole file")],
     ["spring", "Spring Cloud Config"],
     ["apollo", "Apollo"],
     ["nacos", "Nacos"],
@@ -121,7 +123,7 @@ function dropZone(file) {
         {},
         file
           ? t("{size} · choose another", { size: size(file.size) })
-          : t("xlsx, CSV, TSV, YAML, properties, JSON, .env, or a zip of config files"),
+          : t("xlsx, CSV, TSV, YAML, properties, JSON, TOML, .env, XML, or a zip of config files"),
       ),
     );
     // Otherwise choosing the same file after editing it would not count as a change.

@@ -111,5 +111,5 @@ export function importTitle({ kind, fileName, namespaces, request }) {
  * @param {Api.Import} imp
  */
 export function changeCount({ counts }) {
-  return counts.added + counts.updated + counts.deleted + counts.pruned;
+  return counts.added + counts.updated + counts.deleted + counts.pruned + (counts.notCompared ?? 0);
 }

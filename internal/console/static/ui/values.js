@@ -10,6 +10,9 @@ const UNSEEN = /(^ +| +$|[\t\r\u00a0\u3000\p{Cf}]|[^\P{Cc}\n]|\n$)/u;
 /** @type {Record<string, string>} */
 const signs = { " ": "·", "\t": "⇥", "\r": "␍", "\n": "↵" };
 
+/** @type {Record<string, string>} */
+const emptyForms = { null: "null", emptyList: "[]", emptyMap: "{}" };
+
 /**
  * @param {string} text
  * @param {number} from
@@ -51,9 +54,9 @@ function difference(text, other) {
  * @param {Api.Item} item
  * @param {Api.Item} [against]
  */
-export function valueOf({ value }, against) {
+export function valueOf({ value, form }, against) {
   if (value === undefined) return h("span", { class: "value masked", role: "img", "aria-label": t("Hidden secret") }, "••••••");
-  if (value === "") return h("span", "absent", t("(empty)"));
+  if (value === "") return h("span", "absent", emptyForms[form ?? ""] ?? t("(empty)"));
   const differs = against?.value !== undefined && against.value !== value;
   const [start, end] = differs ? difference(value, against.value ?? "") : [0, 0];
   const element = h("span", "value");
@@ -80,8 +83,19 @@ export function valueOf({ value }, against) {
 }
 
 /** @param {Api.Item} item */
-export function flagsOf({ secret, hotReload }) {
-  return [secret && badge("warn", t("Secret")), hotReload && badge("plain", t("Hot reload"))];
+export function flagsOf({ secret, hotReload, form }) {
+  return [
+    secret && badge("warn", t("Secret")),
+    hotReload && badge("plain", t("Hot reload")),
+    form === "file" && badge("plain", t("Whole file")),
+  ];
+}
+
+/** @param {Api.Item} item */
+function formName({ form }) {
+  if (form === "file") return t("Whole file");
+  if (form === "variable") return t("Variable");
+  return form ? t("Unquoted") : t("Text");
 }
 
 /**
@@ -100,6 +114,8 @@ export function sideOf(item, other) {
       item.description !== other.description &&
       (item.description ? note(t("Description"), item.description) : h("div", "flags", badge("warn", t("No description")))),
     other && item.hotReload !== other.hotReload && note(t("Hot reload"), yesNo(item.hotReload)),
+    other && item.form !== other.form && note(t("Form"), formName(item)),
+    other && item.position !== other.position && item.version > other.version && h("div", "flags", badge("plain", t("Moved"))),
     other && item.secret !== other.secret && h("div", "flags", badge("warn", item.secret ? t("Secret") : t("Not secret"))),
   ];
 }

@@ -41,7 +41,11 @@ func readNamespace(
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	text, err := r.Text(f)
+	read := r.Text
+	if n.isDocument() {
+		read = r.Exact
+	}
+	text, err := read(f)
 	if err != nil {
 		return 0, err
 	}
@@ -50,7 +54,11 @@ func readNamespace(
 			return nil
 		}
 		keys++
-		return r.Emit(reading.Set(model.Origin{Sheet: f.Path, Line: line}, name, it.Key, it.Value, it.Comment))
+		change := flat.Entry{Key: it.Key, Value: it.Value, Comment: it.Comment, Line: line}.Change(f.Path, name)
+		if n.isDocument() {
+			change.Form, change.Ranked = model.Some(model.FormFile), false
+		}
+		return r.Emit(change)
 	}
 	switch {
 	case text == "":
@@ -69,21 +77,22 @@ func readNamespace(
 	if err != nil {
 		return 0, err
 	}
-	if keys == 0 {
-		r.Skip(reading.SkippedEmpty, f.Path)
-	} else {
-		r.Map(f.Path, name.String())
+	r.Map(f.Path, name.String())
+	if keys > 0 {
+		return keys, nil
 	}
-	return keys, nil
+	// Apollo's clients get an empty namespace, and not a 404.
+	r.List(reading.ApolloEmpty, "%s", name)
+	return 0, r.Emit(&model.Change{Origin: model.Origin{Sheet: f.Path, Line: 1}, Name: name, Key: "sluice.empty", Delete: true, Founds: true})
 }
 
 // document returns the one item of a namespace that is a document. Before 2.0 the file is the document itself.
 func document(text string) item {
 	var items [2]*item
-	if json.Unmarshal([]byte(text), &items) == nil && items[0] != nil && items[1] == nil && items[0].Key == "content" {
+	if json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &items) == nil && items[0] != nil && items[1] == nil && items[0].Key == model.DocumentKey {
 		return *items[0]
 	}
-	return item{Key: "content", Value: text}
+	return item{Key: model.DocumentKey, Value: text}
 }
 
 func readUnescaped(file, text string, emit func(item, int) error) error {

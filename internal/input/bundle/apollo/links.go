@@ -28,9 +28,10 @@ func (o owners) isLinked(n namespace) bool {
 func (l links) emit(r *reading.Reading) error {
 	for _, app := range slices.Sorted(maps.Keys(l.overrides)) {
 		o, base := l.overrides[app], layers.BaseOf(app)
+		include := &model.Change{Origin: model.Origin{Sheet: o.file, Line: 1}, Name: base, Key: layers.IncludeKey, Value: model.Some(o.public)}
 		if !r.Wants(base) || !l.filled[o.public] {
 			r.List(reading.ApolloLinked, "%s = %s", base, o.public)
-		} else if err := r.Emit(reading.Set(model.Origin{Sheet: o.file, Line: 1}, base, layers.IncludeKey, o.public, "")); err != nil {
+		} else if err := r.Emit(include); err != nil {
 			return err
 		}
 	}

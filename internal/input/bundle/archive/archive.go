@@ -28,6 +28,9 @@ const (
 	maxDirectoryBytes = 8 << 20
 )
 
+// TopComment is the comment of a zip whose paths start at the top, so that no folder in it only encloses the rest.
+const TopComment = "sluice: a folder's contents"
+
 // Archive is the files of one input.
 type Archive struct {
 	// Files are in the order of their paths.
@@ -70,11 +73,11 @@ func IsZip(content io.ReaderAt) bool {
 
 // Paths returns the paths of a zip's files, or none if it cannot be listed.
 func Paths(content *io.SectionReader) (paths []string) {
-	entries, err := list(content)
+	z, err := list(content)
 	if err != nil {
 		return nil
 	}
-	for _, entry := range entries {
+	for _, entry := range z.File {
 		if name := pathOf(entry); !isLitter(name) && !isFolder(entry) {
 			paths = append(paths, name)
 		}
@@ -87,12 +90,12 @@ func Open(content *io.SectionReader, fileName string) (*Archive, error) {
 	if !IsZip(content) {
 		return single(content, fileName)
 	}
-	entries, err := list(content)
+	z, err := list(content)
 	if err != nil {
 		return nil, err
 	}
 	a := &Archive{}
-	for _, entry := range entries {
+	for _, entry := range z.File {
 		if err := a.add(entry); err != nil {
 			return nil, err
 		}
@@ -105,7 +108,9 @@ func Open(content *io.SectionReader, fileName string) (*Archive, error) {
 	}
 	slices.Sort(a.Hidden)
 	a.Hidden = slices.Compact(a.Hidden)
-	dropEnclosingFolders(a.Files)
+	if z.Comment != TopComment {
+		dropEnclosingFolders(a.Files)
+	}
 	return a, nil
 }
 
@@ -198,10 +203,10 @@ func tooManyFiles() error {
 		"limit", MaxFiles)
 }
 
-func list(content *io.SectionReader) ([]*zip.File, error) {
+func list(content *io.SectionReader) (*zip.Reader, error) {
 	z, err := sheet.OpenZip(content, maxDirectoryBytes, tooManyFiles())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, asDamage(err, "")
 	}
-	return z.File, nil
+	return z, nil
 }

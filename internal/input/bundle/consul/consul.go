@@ -1,6 +1,7 @@
 // Package consul reads what `consul kv export` prints, and the like array from Consul's HTTP API.
 //
-// A key is app/env/key. The import's app or env selects the keys that have it; if none does, it replaces theirs.
+// A key is app/env/key, unless the export is laid out for Spring Cloud Consul. The import's app or env selects
+// the keys that have it; if none does, it replaces theirs.
 package consul
 
 import (
@@ -41,17 +42,19 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	if err != nil {
 		return err
 	}
-	names := &naming{options: model.Name{App: r.App, Env: r.Env}, sources: map[model.Name]string{}}
+	names := &naming{options: model.Name{App: r.App, Env: r.Env}, sources: map[model.Name]string{}, springPrefixes: map[string]bool{}}
+	var paths []string
 	err = reading.Items(ctx, file, text, func(it item, line int) error {
 		if it.Key == nil {
 			return model.RefuseInput("bad_export.consul_key", "the item has no key; export it again, or check --format").At(file, line)
 		}
-		names.survey(*it.Key)
+		paths = append(paths, *it.Key)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
+	names.survey(paths)
 	return reading.Items(ctx, file, text, func(it item, line int) error {
 		return readItem(it, model.Origin{Sheet: file, Line: line}, names, r)
 	})
@@ -59,14 +62,11 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 
 func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) error {
 	path := *it.Key
-	if strings.HasSuffix(path, "/") {
-		if it.Value != "" {
-			r.Skip(reading.SkippedFolder, path)
-		}
+	if strings.HasSuffix(path, "/") && it.Value == "" { // a folder
 		return nil
 	}
 	own, key, ok := names.split(path)
-	if !ok {
+	if !ok || key == "" {
 		r.Skip(reading.SkippedShort, path)
 		return nil
 	}
@@ -80,15 +80,16 @@ func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) e
 			"the value of {key} is not base64; export it again, and do not edit the file",
 			"key", model.Quote(path, 255)).At(origin.Sheet, origin.Line)
 	}
+	name := model.Name{App: cmp.Or(r.App, own.App), Env: cmp.Or(r.Env, own.Env)}
 	if !utf8.Valid(value) || strings.ContainsRune(string(value), 0) {
 		r.Skip(reading.SkippedBinary, path)
+		r.Protected[name] = true
 		return nil
 	}
 	if it.Flags != 0 {
 		r.List(reading.ConsulFlags, "%s", path)
 	}
 
-	name := model.Name{App: cmp.Or(r.App, own.App), Env: cmp.Or(r.Env, own.Env)}
 	source := strings.TrimSuffix(path, key) + "*"
 	if scope := strings.Trim(it.Partition+"/"+it.Namespace, "/"); scope != "" {
 		source += " in " + scope
@@ -103,7 +104,10 @@ func readItem(it item, origin model.Origin, names *naming, r *reading.Reading) e
 			"first", model.Quote(earlier, 200), "second", model.Quote(source, 200), "namespace",
 			model.Cut(name, 200)).At(origin.Sheet, origin.Line)
 	}
-	return r.Emit(reading.Set(origin, name, key, string(value), ""))
+	if names.isSprings(path) {
+		return emitSprings(origin, name, path, key, string(value), r)
+	}
+	return r.Emit(&model.Change{Origin: origin, Name: name, Key: key, Value: model.ParseValue(string(value)), OfList: true})
 }
 
 // naming decides the namespaces of one export.
@@ -113,12 +117,21 @@ type naming struct {
 	hasApp, hasEnv bool
 	// sources are the prefixes that namespaces are filled from. Two prefixes never merge into one.
 	sources map[model.Name]string
+	// springPrefixes are the top folders that are laid out for Spring Cloud Consul.
+	springPrefixes map[string]bool
 }
 
-func (n *naming) survey(path string) {
-	if own, _, ok := n.split(path); ok && !strings.HasSuffix(path, "/") {
-		n.hasApp = n.hasApp || (own.App != "" && own.App == n.options.App)
-		n.hasEnv = n.hasEnv || (own.Env != "" && own.Env == n.options.Env)
+func (n *naming) survey(paths []string) {
+	for _, path := range paths {
+		if found := springLayout.FindStringSubmatch(path); found != nil {
+			n.springPrefixes[cmp.Or(found[1], found[2])] = true
+		}
+	}
+	for _, path := range paths {
+		if own, _, ok := n.split(path); ok && !strings.HasSuffix(path, "/") {
+			n.hasApp = n.hasApp || (own.App != "" && own.App == n.options.App)
+			n.hasEnv = n.hasEnv || (own.Env != "" && own.Env == n.options.Env)
+		}
 	}
 }
 
@@ -134,6 +147,9 @@ func (n *naming) split(path string) (own model.Name, key string, ok bool) {
 	first := model.Canonical(parts[0])
 	appGiven, envGiven := n.options.App != "", n.options.Env != ""
 	switch {
+	case len(parts) == 3 && n.isSprings(path):
+		app, profile, _ := strings.Cut(parts[1], ",")
+		return model.Name{App: model.Canonical(app), Env: cmp.Or(model.Canonical(profile), model.BaseEnv)}, parts[2], true
 	case len(parts) == 3:
 		return model.Name{App: first, Env: model.Canonical(parts[1])}, parts[2], true
 	case len(parts) == 2 && envGiven && (!appGiven || first == n.options.App):

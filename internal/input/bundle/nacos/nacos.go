@@ -9,6 +9,7 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/sluice/sluice/internal/input/bundle/archive"
 	"github.com/sluice/sluice/internal/input/bundle/reading"
 	"github.com/sluice/sluice/internal/input/bundle/spring"
+	"github.com/sluice/sluice/internal/input/flat"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -65,18 +67,22 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 		depth = 1
 	}
 	var configs []spring.File
+	skipped := slices.Clone(a.Hidden)
 	for _, f := range a.Files {
 		if f.Path == archive.NacosMeta || f.Path == archive.NacosMetadata {
 			continue
 		}
 		if f.Folder() == "" || strings.Count(f.Path, "/") != depth || strings.HasPrefix(f.Name(), ".") {
 			r.Skip(reading.SkippedForeign, f.Path)
+			skipped = append(skipped, f.Path)
 			continue
 		}
 		f.Path = f.Folder() + "/" + f.Name()
 		about := records[f.Path]
 		delete(records, f.Path)
-		if config, ok := asConfig(f, about); ok {
+		if isDubbos(f) {
+			r.Skip(reading.SkippedDubbo, f.Path)
+		} else if config, ok := asConfig(f, about); ok {
 			configs = append(configs, config)
 		} else if err := readWhole(f, about, r); err != nil {
 			return err
@@ -84,8 +90,9 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	}
 	for _, missing := range slices.Sorted(maps.Keys(records)) {
 		r.List(reading.NacosMissing, "%s", missing)
+		skipped = append(skipped, missing)
 	}
-	return spring.ReadFiles(ctx, configs, r)
+	return spring.ReadFiles(ctx, configs, skipped, r)
 }
 
 // readMetadata returns the records by group/dataId. The earlier layout has only app names, which decide nothing.
@@ -112,6 +119,15 @@ func readMetadata(a *archive.Archive, r *reading.Reading) (map[string]record, er
 	return records, nil
 }
 
+// dubbosGroup fits the groups in which Dubbo maps interfaces to applications, and keeps each revision of an application's services.
+var dubbosGroup = regexp.MustCompile(`^(mapping(-.*)?|[0-9a-f]{32})$`)
+
+// isDubbos reports whether a data id is a record that Dubbo wrote. That of a service has colons in its name.
+func isDubbos(f archive.File) bool {
+	_, isConfig := spring.FileOf(f)
+	return !isConfig && (strings.Contains(f.Name(), ":") || dubbosGroup.MatchString(f.Folder()))
+}
+
 // asConfig goes by a data id's ending, as Spring's client of Nacos does, and by its type if it has none.
 func asConfig(f archive.File, about record) (config spring.File, ok bool) {
 	config, ok = spring.FileOf(f)
@@ -129,11 +145,12 @@ func readWhole(f archive.File, about record, r *reading.Reading) error {
 		r.Skip(reading.SkippedElsewhere, f.Path)
 		return nil
 	}
-	text, err := r.Text(f)
+	text, err := r.Exact(f)
 	if err != nil {
 		return err
 	}
-	change := reading.Set(model.Origin{Sheet: f.Path, Line: 1}, name, "content", text, about.Desc)
+	change := flat.WholeFile(f.Path, name, model.DocumentKey, text)
+	change.Description = model.Optional[string]{Value: about.Desc, Given: about.Desc != ""}
 	if strings.HasPrefix(f.Name(), encryptedPrefix) {
 		change.Secret = model.Some(true)
 	}

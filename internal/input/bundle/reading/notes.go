@@ -29,10 +29,11 @@ const (
 	ApolloPrivate
 	ApolloLinked
 	ApolloWorkingCopy
+	ApolloEmpty
 	ConsulFlags
 	SkippedElsewhere
 	SkippedShort
-	SkippedFolder
+	SkippedDubbo
 	SkippedBinary
 	SkippedForeign
 	SkippedType

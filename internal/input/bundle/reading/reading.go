@@ -1,6 +1,8 @@
 package reading
 
 import (
+	"context"
+
 	"github.com/sluice/sluice/internal/input/sheet"
 	"github.com/sluice/sluice/internal/model"
 )
@@ -15,6 +17,8 @@ type Options struct {
 	Encoding, DefaultEncoding string
 	// Profiles are the endings of file names that are envs.
 	Profiles []string
+	// Known returns the apps and the envs that Sluice has. It may be nil.
+	Known func(ctx context.Context) (apps, envs map[string]bool, err error)
 	// Memory is charged for what reading holds, which is returned at the end. It may be nil.
 	Memory *model.Allowance
 }
@@ -23,6 +27,9 @@ type Options struct {
 type Reading struct {
 	Options
 	notes
+	// Protected are the namespaces that something skipped may be for, and that are not to be pruned.
+	// An empty env stands for all of an app's.
+	Protected map[model.Name]bool
 
 	each    func(*model.Change) error
 	changes int
@@ -35,21 +42,12 @@ type Reading struct {
 func New(opts Options, wording map[Note]Wording, each func(*model.Change) error) *Reading {
 	opts.App, opts.Env = model.Canonical(opts.App), model.Canonical(opts.Env)
 	empty := notes{wording: wording, lists: map[Note]*model.Sample{}, mappings: model.Sample{Most: maxMappings}}
-	return &Reading{Options: opts, notes: empty, each: each}
+	return &Reading{Options: opts, notes: empty, Protected: map[model.Name]bool{}, each: each}
 }
 
 // Wants reports whether a namespace agrees with the options.
 func (r *Reading) Wants(name model.Name) bool {
 	return (r.App == "" || r.App == name.App) && (r.Env == "" || r.Env == name.Env)
-}
-
-// Set returns the change that sets a key. With no description, the stored one stays.
-func Set(origin model.Origin, name model.Name, key, value, description string) *model.Change {
-	change := &model.Change{Origin: origin, Name: name, Key: key, Value: model.ParseValue(value)}
-	if description != "" {
-		change.Description = model.Some(description)
-	}
-	return change
 }
 
 // Emit hands a change over.

@@ -20,7 +20,12 @@ const (
 )
 
 // Text returns a file's whole text.
-func (r *Reading) Text(f archive.File) (string, error) {
+func (r *Reading) Text(f archive.File) (string, error) { return r.read(f, text.Decode) }
+
+// Exact returns a file that is kept whole, byte for byte.
+func (r *Reading) Exact(f archive.File) (string, error) { return r.read(f, text.Exact) }
+
+func (r *Reading) read(f archive.File, decode func(*io.SectionReader, *sheet.Reading) (string, error)) (string, error) {
 	data, err := f.Bytes()
 	if err != nil {
 		return "", err
@@ -30,7 +35,7 @@ func (r *Reading) Text(f archive.File) (string, error) {
 		return "", err
 	}
 	decoding := sheet.NewReading(sheet.Options{Encoding: r.Encoding, DefaultEncoding: r.DefaultEncoding}, nil)
-	content, err := text.Decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), decoding)
+	content, err := decode(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), decoding)
 	for _, warning := range decoding.Warnings {
 		r.warnAt(f.Path, warning)
 	}

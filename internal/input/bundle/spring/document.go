@@ -29,19 +29,20 @@ type document struct {
 	condition model.Message
 }
 
-func parse(ctx context.Context, files []File, inFolder bool, r *reading.Reading) (documents []document, err error) {
+// parse also returns the paths of the files that hold no keys.
+func parse(ctx context.Context, files []File, inFolder bool, r *reading.Reading) (documents []document, empty []string, err error) {
 	for i := range files {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		file := &files[i]
 		text, err := r.Text(file.File)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		parsed, err := r.Parse(file.format(), file.Path, text)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if inFolder && file.format() == flat.Properties && hasRawNonASCII(text, parsed) {
 			r.List(reading.Latin1, "%s", file.Path)
@@ -54,9 +55,10 @@ func parse(ctx context.Context, files []File, inFolder bool, r *reading.Reading)
 		}
 		if len(documents) == before {
 			r.Skip(reading.SkippedEmpty, file.Path)
+			empty = append(empty, file.Path)
 		}
 	}
-	return documents, nil
+	return documents, empty, nil
 }
 
 // hasRawNonASCII is false for a file that has such characters only as escapes, or only in comments.

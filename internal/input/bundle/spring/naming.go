@@ -2,6 +2,7 @@ package spring
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -18,10 +19,15 @@ type naming struct {
 	// listed are the profiles that the person named. Only they make a folder an env.
 	listed     map[string]bool
 	useFolders bool
+	// storedApps and storedEnvs are those that Sluice has.
+	storedApps, storedEnvs map[string]bool
 }
 
-func newNaming(files []File, documents []document, useFolders bool, opts reading.Options) *naming {
-	n := &naming{
+// usualEnvs end a file's name as a profile, even if nothing else says that they are one.
+var usualEnvs = []string{"dev", "test", "sit", "uat", "qa", "staging", "pre", "prod", "pro", "local"}
+
+func newNaming(ctx context.Context, files []File, documents []document, useFolders bool, opts reading.Options) (n *naming, err error) {
+	n = &naming{
 		apps: map[string]bool{model.SharedApp: true, opts.App: true}, stems: map[string]bool{},
 		listed: map[string]bool{opts.Env: true}, useFolders: useFolders,
 	}
@@ -40,8 +46,11 @@ func newNaming(files []File, documents []document, useFolders bool, opts reading
 			n.profiles[profile] = true
 		}
 	}
+	if opts.Known != nil {
+		n.storedApps, n.storedEnvs, err = opts.Known(ctx)
+	}
 	n.learn()
-	return n
+	return n, err
 }
 
 // learn finds the apps, and the profiles that only an app's own file shows to be one.
@@ -56,10 +65,11 @@ func (n *naming) learn() {
 		}
 	}
 	for _, stem := range stems {
-		if _, profile := n.split(stem); profile != "" {
+		if _, profile := n.splitByFiles(stem); profile != "" {
 			n.profiles[profile] = true
 		} else {
-			n.apps[stem] = true
+			app, _ := n.splitByEnding(stem)
+			n.apps[app] = true
 		}
 	}
 }
@@ -75,6 +85,24 @@ func (n *naming) cutKnownProfile(stem string) (app, profile string, ok bool) {
 }
 
 func (n *naming) split(stem string) (app, profile string) {
+	if app, profile = n.splitByFiles(stem); profile != "" {
+		return app, profile
+	}
+	return n.splitByEnding(stem)
+}
+
+// splitByEnding cuts off a usual env or one that Sluice has, unless the whole name is known to be an app's.
+func (n *naming) splitByEnding(stem string) (app, profile string) {
+	for i := 1; i < len(stem)-1 && !n.apps[stem] && !n.storedApps[stem]; i++ {
+		if env := stem[i+1:]; stem[i] == '-' && env != model.BaseEnv && (n.storedEnvs[env] || slices.Contains(usualEnvs, env)) {
+			return stem[:i], env
+		}
+	}
+	return stem, ""
+}
+
+// splitByFiles goes by the options and the other files.
+func (n *naming) splitByFiles(stem string) (app, profile string) {
 	if app, profile, ok := n.cutKnownProfile(stem); ok {
 		return app, profile
 	}
@@ -104,6 +132,25 @@ func (n *naming) of(f *File) (app, profile string) {
 		}
 	}
 	return app, profile
+}
+
+// ofWhole returns the app and the profile of a file that is kept whole, and what is left of its path.
+func (n *naming) ofWhole(file string) (app, profile, key string) {
+	for app, key = model.SharedApp, file; ; {
+		folder, rest, inFolder := strings.Cut(key, "/")
+		switch folder = model.Canonical(folder); {
+		case !inFolder:
+			return app, profile, key
+		case n.listed[folder] && profile == "":
+			profile = folder
+		case slices.Contains(sharedFolders, folder):
+		case app == model.SharedApp:
+			app = folder
+		default:
+			return app, profile, key
+		}
+		key = rest
+	}
 }
 
 // sharedFolders are the usual names of folders that belong to no app.

@@ -48,35 +48,62 @@ func IsFolder(paths []string) bool {
 	return slices.ContainsFunc(paths, func(p string) bool { return slices.Contains(endings, strings.ToLower(path.Ext(p))) })
 }
 
-// Read yields the keys of a folder, or of a single file.
+// wholeEndings are those of the files that Spring's server gives out as they are.
+var wholeEndings = []string{".xml", ".json", ".conf", ".ini", ".toml"}
+
+// Reads reports whether a folder's file is imported.
+func Reads(name string) bool {
+	ending := strings.ToLower(path.Ext(name))
+	return slices.Contains(endings, ending) || slices.Contains(wholeEndings, ending)
+}
+
+// contents are the files of one input, by what becomes of them.
+type contents struct {
+	configs []File
+	whole   []archive.File
+	skipped []string
+	// inFolder is false if the files' places say nothing about their apps and envs.
+	inFolder bool
+}
+
+// Read yields the keys and the whole files of a folder, or of a single file.
 func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
-	var files []File
-	var contents []archive.File
+	all := contents{skipped: slices.Clone(a.Hidden), inFolder: true}
+	var wanted []archive.File
 	for _, f := range a.Files {
-		file, ok := FileOf(f)
-		if !ok {
+		if !Reads(f.Path) {
 			r.Skip(reading.SkippedType, f.Path)
+			all.skipped = append(all.skipped, f.Path)
 			continue
 		}
-		files, contents = append(files, file), append(contents, f)
+		wanted = append(wanted, f)
+		if file, ok := FileOf(f); ok {
+			all.configs = append(all.configs, file)
+		} else {
+			all.whole = append(all.whole, f)
+		}
 	}
-	if err := archive.CheckSize(contents); err != nil {
+	if err := archive.CheckSize(wanted); err != nil {
 		return err
 	}
-	return read(ctx, files, true, r)
+	return all.read(ctx, r)
 }
 
-// ReadFiles yields the keys of files whose places say nothing about their apps and envs.
-func ReadFiles(ctx context.Context, files []File, r *reading.Reading) error {
-	return read(ctx, files, false, r)
+// ReadFiles yields the keys of files whose places say nothing about their apps and envs. skipped are the paths of any others.
+func ReadFiles(ctx context.Context, files []File, skipped []string, r *reading.Reading) error {
+	return contents{configs: files, skipped: skipped}.read(ctx, r)
 }
 
-func read(ctx context.Context, files []File, inFolder bool, r *reading.Reading) error {
-	documents, err := parse(ctx, files, inFolder, r)
+func (c contents) read(ctx context.Context, r *reading.Reading) error {
+	documents, empty, err := parse(ctx, c.configs, c.inFolder, r)
 	if err != nil {
 		return err
 	}
-	names := newNaming(files, documents, inFolder, r.Options)
+	names, err := newNaming(ctx, c.configs, documents, c.inFolder, r.Options)
+	if err != nil {
+		return err
+	}
+	protect(slices.Concat(c.skipped, empty), names, r)
 	sources, err := stack(documents, names, r)
 	if err != nil {
 		return err
@@ -84,12 +111,13 @@ func read(ctx context.Context, files []File, inFolder bool, r *reading.Reading) 
 	if err := settle(ctx, sources, r); err != nil {
 		return err
 	}
-	for _, s := range sources {
+	// Spring binds a map's keys from the source that wins, and then from those beneath it.
+	for _, s := range slices.Backward(sources) {
 		if err := emit(s, r); err != nil {
 			return err
 		}
 	}
-	return nil
+	return emitWhole(c.whole, names, r)
 }
 
 func emit(s *source, r *reading.Reading) error {
@@ -97,7 +125,8 @@ func emit(s *source, r *reading.Reading) error {
 		if s.overridden[propertyOf(entry.Key)] {
 			continue
 		}
-		change := reading.Set(model.Origin{Sheet: s.file.Path, Line: entry.Line}, s.layer, entry.Key, entry.Value, entry.Comment)
+		change := entry.Change(s.file.Path, s.layer)
+		change.Form.Given = change.Value.Given // to Spring, all of a properties file is text
 		if s.file.Secret {
 			change.Secret = model.Some(true)
 		}

@@ -75,7 +75,7 @@ func stack(documents []document, names *naming, r *reading.Reading) (sources []*
 				return nil, err
 			}
 			s.number = number
-			s.layer = layerOf(s, alone, r.Options)
+			s.layer = layerOf(s.app, s.profile, alone, r.Options)
 			if !r.Wants(s.layer) {
 				r.List(reading.SkippedElsewhere, "%s (%s)", d.file.Path, s.layer)
 				continue
@@ -97,11 +97,11 @@ func stack(documents []document, names *naming, r *reading.Reading) (sources []*
 	return sources, nil
 }
 
-// layerOf returns a source's namespace. The import's app takes in the shared files, and its env the documents
+// layerOf returns the namespace of Spring's app and profile. The import's app takes in the shared files, and its env the documents
 // for all profiles. It renames the app of a file that came alone.
-func layerOf(s *source, alone bool, opts reading.Options) model.Name {
-	layer := model.Name{App: s.app, Env: cmp.Or(s.profile, opts.Env, model.BaseEnv)}
-	if opts.App != "" && (alone || s.app == model.SharedApp) {
+func layerOf(app, profile string, alone bool, opts reading.Options) model.Name {
+	layer := model.Name{App: app, Env: cmp.Or(profile, opts.Env, model.BaseEnv)}
+	if opts.App != "" && (alone || app == model.SharedApp) {
 		layer.App = opts.App
 	}
 	return layer

@@ -16,10 +16,11 @@ import (
 type Item = model.PublishedItem
 
 // itemOverhead is an Item's struct and a pointer to it, with what the allocator adds to its strings.
-const itemOverhead = 176
+const itemOverhead = 192
 
 func sizeOf(item *Item) int {
-	return itemOverhead + len(item.Key) + len(item.Value) + len(item.Description) + len(item.ImportID) + len(item.Operator)
+	return itemOverhead + len(item.Key) + len(item.Value) + len(item.Description) + len(item.Position) +
+		len(item.ImportID) + len(item.Operator)
 }
 
 // Snapshot is the live items of one revision.
@@ -100,6 +101,14 @@ func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
 		s.holdsSecret = &holds
 	}
 	return *s.holdsSecret, nil
+}
+
+// HasPositions reports whether any item may have a position.
+func (s *Snapshot) HasPositions(ctx context.Context) (bool, error) {
+	if s.InMemory() {
+		return slices.ContainsFunc(s.items, func(item *Item) bool { return item.Position != "" }), nil
+	}
+	return s.store.HasPositions(ctx, s.Namespace)
 }
 
 // Lists returns the names of the lists of which the snapshot has an element. The map must not be changed.

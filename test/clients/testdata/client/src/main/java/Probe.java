@@ -17,8 +17,11 @@ import org.springframework.core.env.PropertySource;
  * one saw to args[1].
  */
 public class Probe {
-  /** The properties under "t.", the list t.hosts as a bean would get it, and why it did not start, if it did not. */
-  public record Seen(Map<String, String> properties, List<String> hosts, String failure) {}
+  /**
+   * The properties under "t.", the list t.hosts and the keys of the map t.routes as a bean would get them, and why it
+   * did not start, if it did not.
+   */
+  public record Seen(Map<String, String> properties, List<String> hosts, List<String> routes, String failure) {}
 
   public static void main(String[] args) throws Exception {
     ObjectMapper json = new ObjectMapper();
@@ -39,7 +42,7 @@ public class Probe {
       for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
         causes.append(cause).append('\n');
       }
-      return new Seen(null, null, causes.toString());
+      return new Seen(null, null, null, causes.toString());
     }
   }
 
@@ -55,6 +58,8 @@ public class Probe {
       }
     }
     List<String> hosts = Binder.get(environment).bind("t.hosts", Bindable.listOf(String.class)).orElse(List.of());
-    return new Seen(properties, hosts, null);
+    Map<String, String> routes =
+        Binder.get(environment).bind("t.routes", Bindable.mapOf(String.class, String.class)).orElse(Map.of());
+    return new Seen(properties, hosts, routes.isEmpty() ? null : List.copyOf(routes.keySet()), null);
   }
 }

@@ -1,4 +1,4 @@
-package secret
+package credential
 
 import (
 	"iter"
@@ -9,9 +9,9 @@ import (
 // span is a part of a text, in bytes.
 type span struct{ start, end int }
 
-// HoldsCredential reports whether a text has a password or a private key in it: in a URL, a connection string,
+// InText reports whether a text has a password or a private key in it: in a URL, a connection string,
 // a placeholder's default or a document.
-func HoldsCredential(text string) bool {
+func InText(text string) bool {
 	for range credentials(text) {
 		return true
 	}

@@ -1,4 +1,4 @@
-package flat
+package model
 
 import (
 	"math"
@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // Spring reads YAML 1.1, which has more ways to write a boolean or a number than YAML 1.2.
@@ -24,14 +22,9 @@ var (
 // longestNumber is the length beyond which Spring takes digits for text.
 const longestNumber = 1024
 
-// springReading returns what Spring makes of a scalar, if it takes it for a number or a boolean.
-func springReading(scalar *yaml.Node) (reading string, typed bool) {
-	text := scalar.Value
-	isText := scalar.Style != 0
-	if scalar.Style&yaml.TaggedStyle != 0 {
-		isText = scalar.ShortTag() == "!!str"
-	}
-	if isText || len(text) > longestNumber {
+// SpringReading returns what Spring makes of a plain scalar, if it takes it for a number or a boolean.
+func SpringReading(text string) (reading string, typed bool) {
+	if len(text) > longestNumber {
 		return "", false
 	}
 	digits := strings.ReplaceAll(text, "_", "")

@@ -1,4 +1,4 @@
-package secret
+package credential
 
 import (
 	"regexp"
@@ -8,28 +8,11 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// Patterns are lower-case patterns for the keys that a site makes secret, whatever a row says.
-type Patterns []string
-
-// Match reports whether a key is always secret.
-func (p Patterns) Match(key string) bool { return model.MatchAny(p, strings.ToLower(key)) }
-
-// PatternsWith returns the patterns that every site has, followed by a site's own.
-func PatternsWith(own []string) Patterns {
-	patterns := Patterns{"*password", "*secret", "*token", "*api-key", "*api_key", "*apikey"}
-	for _, pattern := range own {
-		if pattern = strings.ToLower(strings.TrimSpace(pattern)); pattern != "" { // the empty pattern would fit every key
-			patterns = append(patterns, pattern)
-		}
-	}
-	return patterns
-}
-
 var (
 	// word is a word of a name, which separators, digits or camel case set off.
 	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	// credential fits the end of a name that is a credential's. A space stands between its words.
-	credential = regexp.MustCompile(`(pass ?(word|wd|phrase)|pwd|secret|token|(api|private|secret|secret ?access) ?key)$`)
+	// certain fits the end of a name that is a credential's. A space stands between its words.
+	certain = regexp.MustCompile(`(pass ?(word|wd|phrase)|pwd|secret|token|(api|private|secret|secret ?access) ?key)$`)
 	// likely fits the end of a name that often is one.
 	likely = regexp.MustCompile(`(\bpass|passwords|secrets|\bcredentials?|(api|access|auth) ?(keys|tokens))$`)
 	// setting fits a value that is a flag, a small amount or a place.
@@ -48,6 +31,11 @@ var aspects = strings.Fields(`age algorithm alias arn audience auth cache chars 
 // maxQualifiers is how many words may follow the credential's in a name, as primary does in db.password.primary.
 const maxQualifiers = 2
 
+// InName reports whether an item's name says that it is a credential.
+func InName(app, key, value string) bool {
+	return named(key, value) || (key == model.DocumentKey && named(app, value))
+}
+
 // named reports whether a name is a credential's. Where the name leaves doubt, the value decides.
 func named(name, value string) bool {
 	if !mentionsCredential(name) {
@@ -56,10 +44,10 @@ func named(name, value string) bool {
 	words := word.FindAllString(name, -1)
 	for after := range min(maxQualifiers+1, len(words)) {
 		head := strings.ToLower(strings.Join(words[:len(words)-after], " "))
-		switch certain := credential.MatchString(head); {
-		case certain && after == 0:
+		switch isCertain := certain.MatchString(head); {
+		case isCertain && after == 0:
 			return true
-		case certain, likely.MatchString(head):
+		case isCertain, likely.MatchString(head):
 			return !setting.MatchString(value)
 		case slices.Contains(aspects, strings.ToLower(words[len(words)-after-1])):
 			return false

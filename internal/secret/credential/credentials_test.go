@@ -1,4 +1,4 @@
-package secret
+package credential
 
 import (
 	"strings"
@@ -10,17 +10,17 @@ import (
 func TestNamesOfCredentials(t *testing.T) {
 	for key := range strings.FieldsSeq(`AWS_SECRET_ACCESS_KEY aws.secretKey jwt.secret-key tls.private-key db.passwd db.pwd maps.api.key
 		api.token[0] db.password.primary DB_PASSWORD_2 dbPasswordOld DB_PASS secrets.stripe api.keys[1] git.credentials`) {
-		assert.True(t, NamedLikeCredential("shop", key, "hunter2"), key)
+		assert.True(t, InName("shop", key, "hunter2"), key)
 	}
 	for key := range strings.FieldsSeq(`key tls.private-key-file AWS_ACCESS_KEY_ID cache.key 密钥 token.expire-seconds password.min-length
 		oauth.token-uri jwt.token.header security.password.encoder proxy.bypass tokenizer.model compass.heading content`) {
-		assert.False(t, NamedLikeCredential("shop", key, "hunter2"), key)
+		assert.False(t, InName("shop", key, "hunter2"), key)
 	}
 	for key, value := range map[string]string{"cors.allow-credentials": "true", "token.renew": "30m", "password.attempts": "5"} {
-		assert.False(t, NamedLikeCredential("shop", key, value), key)
+		assert.False(t, InName("shop", key, value), key)
 	}
-	assert.True(t, NamedLikeCredential("store.db.password", "content", "hunter2"))
-	assert.False(t, NamedLikeCredential("token", "issuer", "hunter2"))
+	assert.True(t, InName("store.db.password", "content", "hunter2"))
+	assert.False(t, InName("token", "issuer", "hunter2"))
 }
 
 // Each holds the password PW once.
@@ -37,7 +37,7 @@ var withPassword = []string{
 
 func TestValuesThatHoldACredential(t *testing.T) {
 	for _, value := range append(withPassword, "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----", "mysql://u:p/w?d@h") {
-		assert.True(t, HoldsCredential(value), value)
+		assert.True(t, InText(value), value)
 	}
 	for _, value := range []string{
 		"", "password", "jdbc:mysql://h:3306/db?user=u&allowPublicKeyRetrieval=true", "ssh://git@h/repo", "ann@example.com",
@@ -46,7 +46,7 @@ func TestValuesThatHoldACredential(t *testing.T) {
 		`{"password": {"minLength": 8}, "token": null, "secret": ""}`, "password:\nuser: u\n", "select 1 from u where password = ? and a = ?",
 		"-----BEGIN CERTIFICATE-----\nMIIE\n-----END CERTIFICATE-----", "https://h/reset?token={token}", "<password></password>",
 	} {
-		assert.False(t, HoldsCredential(value), value)
+		assert.False(t, InText(value), value)
 	}
 }
 
