@@ -56,14 +56,19 @@ func named(name, value string) bool {
 	return false
 }
 
-// stems has, by their first letter, the texts of which one is in any credential's name.
-var stems = [256][]string{'a': {"api", "access", "auth"}, 'c': {"cred"}, 'p': {"pass", "pwd", "private"}, 's': {"secret"}, 't': {"token"}}
+// stems has, by their first letter, the texts of which one is in any credential's name. A key is one only after one of keyKinds.
+var (
+	stems    = [256][]string{'c': {"cred"}, 'k': {"key"}, 'p': {"pass", "pwd"}, 's': {"secret"}, 't': {"token"}}
+	keyKinds = regexp.MustCompile(`(?i)(api|access|auth|private)[^a-z]*$`)
+)
 
-// mentionsCredential spares nearly all of a million keys and values the regular expressions.
+// mentionsCredential spares nearly all of a million keys and values the larger regular expressions.
 func mentionsCredential(text string) bool {
 	for at := range len(text) {
 		for _, stem := range stems[text[at]|0x20] {
-			if end := at + len(stem); end <= len(text) && text[at+1]|0x20 == stem[1] && strings.EqualFold(text[at:end], stem) {
+			end := at + len(stem)
+			isThere := end <= len(text) && text[at+1]|0x20 == stem[1] && strings.EqualFold(text[at:end], stem)
+			if isThere && (stem != "key" || keyKinds.MatchString(text[max(at-12, 0):at])) {
 				return true
 			}
 		}

@@ -45,7 +45,7 @@ func (a Adapter) compare(ctx context.Context, call *httpapi.Call, in *struct {
 		var c events.Comparison
 		takeLeft := onLeft != nil && (onRight == nil || onLeft.Key <= onRight.Key)
 		takeRight := onRight != nil && (onLeft == nil || onRight.Key <= onLeft.Key)
-		c.Same = takeLeft && takeRight && (same(&onLeft.Item, &onRight.Item) || (left.ID == right.ID && onLeft.Version == onRight.Version))
+		c.Same = takeLeft && takeRight && same(onLeft.Item, onRight.Item, left.ID == right.ID)
 		if takeLeft {
 			c.Key, c.Left = onLeft.Key, new(view.Masked(onLeft))
 			onLeft, _ = nextLeft()
@@ -53,6 +53,9 @@ func (a Adapter) compare(ctx context.Context, call *httpapi.Call, in *struct {
 		if takeRight {
 			c.Key, c.Right = onRight.Key, new(view.Masked(onRight))
 			onRight, _ = nextRight()
+		}
+		if takeLeft && takeRight && left.ID != right.ID {
+			c.Left.Position, c.Right.Position = "", "" // ranks mean nothing between envs
 		}
 		switch {
 		case (c.Same && !in.All) || !model.Contains(c.Key, query):
@@ -114,9 +117,10 @@ func (a Adapter) pastItems(ctx context.Context, ns model.Namespace, after string
 	}
 }
 
-// same is never true of secrets: saying that two are equal would tell about them.
-func same(a, b *model.Item) bool {
-	unplaced := *b
-	unplaced.Position = a.Position // ranks mean nothing between envs
-	return !a.Secret && a.SameAs(&unplaced)
+// same is true of secrets only if they are one version: saying that two are equal would tell about them.
+func same(a, b model.Item, inOneNamespace bool) bool {
+	if !inOneNamespace {
+		b.Position = a.Position
+	}
+	return (inOneNamespace && a.Version == b.Version) || (!a.Secret && a.SameAs(&b))
 }
