@@ -38,7 +38,7 @@ linters:
             - pkg: github.com/sluice/sluice/internal/httpapi
               desc: a protocol belongs in an adapter
         adapters-know-no-store:
-          files: ["**/services/reader/apollo/**", "**/services/reader/spring/**", "!$test"]
+          files: ["**/services/reader/apollo/**", "**/services/reader/nacos/**", "**/services/reader/spring/**", "!$test"]
           deny:
             - pkg: github.com/sluice/sluice/internal/store
               desc: an adapter reads through the reader, which checks grants and records reveals

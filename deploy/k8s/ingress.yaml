@@ -30,6 +30,9 @@ spec:
           - path: /apollo
             pathType: Prefix
             backend: {service: {name: sluice-reader, port: {name: http}}}
+          - path: /nacos
+            pathType: Prefix
+            backend: {service: {name: sluice-reader, port: {name: http}}}
           - path: /api
             pathType: Prefix
             backend: {service: {name: sluice-ingest, port: {name: http}}}

@@ -102,7 +102,7 @@ func reach(server, token string, use func(*client.Client) error) error {
 
 // embedded runs the services in this process, on a free loopback port, for as long as use takes.
 func (a *app) embedded(ctx context.Context, s settings.Settings, skipResume bool, use func(*client.Client) error) (err error) {
-	s.Listen = "127.0.0.1:0"
+	s.Listen, s.Nacos.Listen = "127.0.0.1:0", ""
 	s.TLSCertFile, s.TLSKeyFile = "", ""
 	n, err := node.Open(ctx, s, version(), a.logger(s, slog.LevelWarn))
 	if err != nil {

@@ -6,13 +6,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/input/flat"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/client"
@@ -41,7 +40,7 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	r := &renderer{follower: a.newFollower(flags)}
-	flags.StringVar(&r.format, "format", "", "properties, yaml, json or env (default: as the file's name ends, or else properties)")
+	flags.StringVar(&r.format, "format", "", "properties, yaml, json or env (default: as the file's name says; properties on standard output)")
 	flags.StringVarP(&r.path, "output", "o", "", "the `file` to replace, in one step (default: standard output)")
 	flags.BoolVar(&r.watch, "watch", false, "write the file again at each change, until interrupted")
 	flags.StringVar(&r.command, "exec", "", "a shell `command` to run after each write")
@@ -54,13 +53,16 @@ func (a *app) renderCommand() *cobra.Command {
 	return cmd
 }
 
-var formatOfEnding = map[string]string{".yaml": "yaml", ".yml": "yaml", ".json": "json", ".env": "env"}
-
 func (r *renderer) checkFlags() error {
 	if r.json && r.path == "" {
 		r.format = cmp.Or(r.format, "json")
 	}
-	r.format = cmp.Or(r.format, formatOfEnding[strings.ToLower(filepath.Ext(r.path))])
+	if r.path != "" && r.format == "" && r.file == "" {
+		byName, _ := flat.FormatOf(r.path)
+		if r.format = string(byName); !slices.Contains(render.Formats, render.Format(byName)) {
+			return usagef("the name %s fits no format that keys can be written in; give --format, or --file for a whole file", r.path)
+		}
+	}
 	if r.nested {
 		r.format = cmp.Or(r.format, "yaml")
 	}
@@ -105,6 +107,10 @@ func (r *renderer) render(w io.Writer) error {
 	case r.nested:
 		return render.WriteNested(w, render.Format(r.format), items)
 	case r.file == "":
+		if keys := render.OnlyForShells(items); r.format == "env" && keys.Count > 0 {
+			r.warn(fmt.Errorf("no quoting of these values means the same to a shell, Node and python-dotenv, so they are quoted for a shell: %s; "+
+				"for another reader, use `sluice run` or JSON", keys))
+		}
 		return render.Write(w, render.Format(r.format), items)
 	}
 	var others model.Sample

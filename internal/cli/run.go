@@ -4,17 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/sluice/sluice/internal/render"
 	"github.com/sluice/sluice/pkg/client"
 )
 
@@ -23,7 +22,8 @@ type runner struct {
 	*follower
 	restart     bool
 	stopTimeout time.Duration
-	argv        []string
+	// allowed are the variables that keys may set, although they decide what is loaded or run.
+	allowed, argv []string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -43,6 +43,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.restart, "restart", false, "stop the program and start it again when its variables change")
 	cmd.Flags().DurationVar(&r.stopTimeout, "stop-timeout", 30*time.Second,
 		"how long a restart waits after SIGTERM before it kills the program")
+	cmd.Flags().StringSliceVar(&r.allowed, "allow", nil, "let a key set this `variable`, such as PATH, although it decides what is loaded or run")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.argv = args[2:]
 		// The program starts only after this, so that it does not hold the embedded default's data folder.
@@ -64,9 +65,13 @@ func (r *runner) fetch(ctx context.Context, c *client.Client, args []string) err
 // supervise runs the program until it ends for a reason other than a restart.
 func (r *runner) supervise(ctx context.Context) error {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, passedSignals...)
+	for _, passed := range passedSignals {
+		if !signal.Ignored(passed) { // the program inherits that, as under nohup
+			signal.Notify(signals, passed)
+		}
+	}
 	defer signal.Stop(signals)
-	variables, err := render.Variables(r.items())
+	variables, err := r.variables()
 	if err != nil {
 		return err
 	}
@@ -84,12 +89,12 @@ func (r *runner) supervise(ctx context.Context) error {
 		case received := <-signals:
 			running.signal(received)
 		case <-r.changed:
-			if variables, err = render.Variables(r.items()); err != nil {
+			if variables, err = r.variables(); err != nil {
 				r.warn(fmt.Errorf("the program keeps its configuration: %w", err))
 				continue
 			}
 			next = variables
-			if kill == nil && !slices.Equal(slices.Sorted(slices.Values(next)), slices.Sorted(slices.Values(running.variables))) {
+			if kill == nil && !slices.Equal(next, running.variables) {
 				fmt.Fprintln(r.err, "The configuration has changed; restarting.")
 				running.signal(syscall.SIGTERM)
 				kill = time.After(r.stopTimeout)
@@ -112,48 +117,31 @@ func (r *runner) supervise(ctx context.Context) error {
 func (r *runner) startAgain(variables, old []string) (*program, error) {
 	running, err := r.start(variables)
 	if err != nil {
-		r.warn(fmt.Errorf("starting with the configuration from before: %w", err))
+		r.warn(errors.New("starting with the configuration from before"))
 		return r.start(old)
 	}
 	return running, nil
 }
 
-// start gives the program this command's environment, without the token, under its configuration.
+// A shell's statuses for a program that it cannot start.
+const (
+	exitCannotRun = 126
+	exitNotFound  = 127
+)
+
+// start says why it has failed, and returns that as an exit status.
 func (r *runner) start(variables []string) (*program, error) {
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "SLUICE_TOKEN=") || strings.HasPrefix(variable, "SLUICE_TOKEN_FILE=")
-	})
-	return startProgram(r.argv, inherited, variables)
-}
-
-// program is a process that sluice run has started.
-type program struct {
-	process   *os.Process
-	variables []string
-	// ended gives the exit status as a shell would: 128 and the signal's number, if a signal ended it.
-	ended chan int
-}
-
-func startProgram(argv, inherited, variables []string) (*program, error) {
-	command := exec.Command(argv[0], argv[1:]...)
-	command.Env = slices.Concat(inherited, variables)
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := command.Start(); errors.Is(err, syscall.E2BIG) {
-		return nil, errors.New("the configuration is larger than this system lets an environment be; use `sluice render` and a file")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot start the program: %w", err)
+	p := &program{variables: variables, stopTimeout: r.stopTimeout, apart: r.restart || !holdsTerminal()}
+	err := p.start(r.argv, inheritedVariables())
+	status := exitCannotRun
+	switch {
+	case err == nil:
+		return p, nil
+	case errors.Is(err, syscall.E2BIG):
+		err = errors.New("the configuration is larger than this system lets an environment be; use `sluice render` and a file")
+	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
+		status = exitNotFound
 	}
-	p := &program{process: command.Process, variables: variables, ended: make(chan int, 1)}
-	go func() {
-		_ = command.Wait() // the state says how it ended
-		status := command.ProcessState.ExitCode()
-		if wait, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && wait.Signaled() {
-			status = 128 + int(wait.Signal())
-		}
-		p.ended <- status
-	}()
-	return p, nil
+	fmt.Fprintln(r.err, "sluice: cannot start the program:", printable(err.Error(), ""))
+	return nil, exit(status)
 }
-
-// signal does nothing if the program has ended, or if the system has no such signal.
-func (p *program) signal(s os.Signal) { _ = p.process.Signal(s) }

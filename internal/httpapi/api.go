@@ -156,7 +156,7 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 			out, err = handle(ctx, call, in)
 		}
 		if err != nil {
-			a.recordRefusal(ctx, call, op.OperationID, err)
+			a.recordRefusal(ctx, call.Principal, call.Request.PathValue, op.OperationID, err)
 			return nil, answer(a.explain(ctx, op.OperationID, err), call.Language())
 		}
 		return out, nil

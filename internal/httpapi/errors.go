@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/catalog"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -110,8 +111,14 @@ func (r recorded) Unwrap() error { return r.error }
 // Every 403 is recorded without it, but a 404 that hides something for want of a grant needs it.
 func Audited(err error, record model.AuditRecord) error { return recorded{err, record} }
 
-// recordRefusal records a handler's error, if it refuses a known principal.
-func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err error) {
+// Refuse returns the answer to an error that no route returns, having recorded or logged it as a route's would be.
+func (a *API) Refuse(ctx context.Context, p *auth.Principal, operation string, err error) *model.Refusal {
+	a.recordRefusal(ctx, p, func(string) string { return "" }, operation, err)
+	return a.explain(ctx, operation, err)
+}
+
+// recordRefusal records a handler's error, if it refuses a known principal. path gives the parameters of the request's path.
+func (a *API) recordRefusal(ctx context.Context, p *auth.Principal, path func(string) string, route string, err error) {
 	failure := known(err)
 	if failure == nil || a.Refused == nil {
 		return
@@ -121,9 +128,9 @@ func (a *API) recordRefusal(ctx context.Context, call *Call, route string, err e
 	if failure.Code/100 != http.StatusForbidden && !hidden {
 		return
 	}
-	record, path := given.record, call.Request.PathValue
-	if call.Principal != nil {
-		record.Actor = call.Actor()
+	record := given.record
+	if p != nil {
+		record.Actor = p.Actor()
 	}
 	if record.Actor.Name == "" {
 		return

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -65,7 +66,9 @@ func ExactPaths(next http.Handler) http.Handler {
 // Once answers API requests with 503 until ready says yes.
 func Once(ready func() bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		needsDatabase := strings.HasPrefix(r.URL.Path, Prefix) || strings.HasPrefix(r.URL.Path, SpringPrefix)
+		needsDatabase := slices.ContainsFunc([]string{Prefix, SpringPrefix, ApolloPrefix, NacosPrefix}, func(prefix string) bool {
+			return strings.HasPrefix(r.URL.Path, prefix)
+		})
 		if needsDatabase && !ready() {
 			w.Header().Set("Retry-After", "1")
 			writeError(w, r, model.Refuse(events.CodeUnavailable, "starting",

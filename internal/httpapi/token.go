@@ -13,8 +13,12 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// SpringPrefix is where the Spring Cloud Config protocol lives.
-const SpringPrefix = "/spring/"
+// Where other systems' protocols live.
+const (
+	SpringPrefix = "/spring/"
+	ApolloPrefix = "/apollo/"
+	NacosPrefix  = "/nacos/"
+)
 
 const takesBasic = "takesBasic"
 

@@ -27,7 +27,7 @@ type Upload struct {
 	// StoredKeys is as in single.File.
 	StoredKeys func(ctx context.Context, variables []string) (map[string][]string, error)
 	// Known is as in bundle.Options.
-	Known func(ctx context.Context) (apps, envs map[string]bool, err error)
+	Known func(ctx context.Context) (map[model.Name]bool, error)
 }
 
 // Result is what Read found, besides the changes.

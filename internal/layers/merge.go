@@ -25,7 +25,7 @@ type Sorted interface {
 }
 
 // Delivered reports whether applications receive a key.
-func Delivered(key string) bool { return key != IncludeKey }
+func Delivered(key string) bool { return key != IncludeKey && key != NacosTypeKey }
 
 // Owner returns the place of the layer that decides a key, or -1. That is the last which has the key or, since a list
 // comes whole from one layer, any part of the key's list: an element, or the list as one value.

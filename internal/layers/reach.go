@@ -20,11 +20,13 @@ type Reach struct {
 
 	env      string
 	includes Includes
+	// shadowed are the namespaces whose clients of Nacos would read this one instead.
+	shadowed []model.Name
 }
 
 // Reach returns who can see a namespace.
 func (in Includes) Reach(name model.Name) Reach {
-	r := Reach{Apps: []string{name.App}, Shared: name.App == model.SharedApp, env: name.Env, includes: in}
+	r := Reach{Apps: []string{name.App}, Shared: name.App == model.SharedApp, env: name.Env, includes: in, shadowed: shadowed(name)}
 	for app, included := range in {
 		if app != name.App && slices.Contains(included, name.App) {
 			r.Apps = append(r.Apps, app)
@@ -55,7 +57,8 @@ func (r Reach) EveryEnv() bool { return r.env == model.BaseEnv || r.env == Defau
 
 // Meets reports whether any app and env that a pattern Covers can see the namespace.
 func (r Reach) Meets(pattern model.Name) bool {
-	return r.meetsEnv(pattern.Env) && r.meetsApp(pattern.App)
+	return (r.meetsEnv(pattern.Env) && r.meetsApp(pattern.App)) ||
+		slices.ContainsFunc(r.shadowed, func(name model.Name) bool { return Covers(pattern, name) })
 }
 
 // Covers reports whether a pattern fits a name, or the name is one of Apollo's for it: a namespace of the app, a cluster of the env.

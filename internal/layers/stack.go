@@ -21,6 +21,8 @@ type Stack struct {
 	// Public is set for one of Apollo's further namespaces, to the app that is read if Apps have no keys. The shared app
 	// is then left out: a client stacks its namespaces, so a shared value in this one could beat the app's own in another.
 	Public string `json:"public,omitempty"`
+	// Choices are set for a data id of Nacos's. The last of them that exists is read, and nothing else.
+	Choices []model.Name `json:"choices,omitempty"`
 }
 
 // Of returns the usual stack of an app in some envs.
@@ -33,7 +35,10 @@ func (s Stack) Name() model.Name {
 
 // Includers returns the apps whose includes the stack depends on.
 func (s Stack) Includers() []string {
-	if s.Public == "" {
+	switch {
+	case s.Choices != nil:
+		return nil
+	case s.Public == "":
 		return s.Apps
 	}
 	return slices.Concat([]string{s.Public}, s.Apps)
@@ -42,6 +47,9 @@ func (s Stack) Includers() []string {
 // Layers returns the namespaces that the read sees, whether they exist or not. A later one wins, and one that would come
 // twice comes at its last place. hasKeys is asked only about a layer that could replace another.
 func (s Stack) Layers(in Includes, hasKeys func(model.Name) bool) []model.Name {
+	if s.Choices != nil {
+		return s.FromChosen(hasKeys)
+	}
 	var names []model.Name
 	if s.Public != "" && !slices.ContainsFunc(s.LayersOf(s.Apps...), hasKeys) {
 		names = s.inEachEnv(s.withIncluded(in, s.Public), hasKeys)
@@ -56,11 +64,25 @@ func (s Stack) Layers(in Includes, hasKeys func(model.Name) bool) []model.Name {
 	return kept
 }
 
+// FromChosen returns the choice that is read and those that could still replace it, or all of them if none exists.
+func (s Stack) FromChosen(exists func(model.Name) bool) []model.Name {
+	at := len(s.Choices) - 1
+	for at > 0 && !exists(s.Choices[at]) {
+		at--
+	}
+	return s.Choices[at:]
+}
+
 // Candidates is Layers with those that may have been replaced. They are the namespaces to watch.
 func (s Stack) Candidates(in Includes) []model.Name { return s.Layers(in, never) }
 
-// LayersOf returns the candidates that belong to some apps.
-func (s Stack) LayersOf(apps ...string) []model.Name { return s.inEachEnv(apps, never) }
+// LayersOf returns the candidates that belong to some apps. All choices are the one app's.
+func (s Stack) LayersOf(apps ...string) []model.Name {
+	if s.Choices != nil {
+		return s.Choices
+	}
+	return s.inEachEnv(apps, never)
+}
 
 func never(model.Name) bool { return false }
 

@@ -73,14 +73,22 @@ func (n *Node) Listen(services []string) (*Server, error) {
 	return s, nil
 }
 
+// tlsConfig returns nil if the settings name no certificate.
+func (n *Node) tlsConfig() (*tls.Config, error) {
+	if n.Settings.TLSCertFile == "" {
+		return nil, nil
+	}
+	pair, err := tls.LoadX509KeyPair(n.Settings.TLSCertFile, n.Settings.TLSKeyFile)
+	if err != nil {
+		return nil, fmt.Errorf("tlsCertFile and tlsKeyFile must name a PEM certificate and its key: %w", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+}
+
 func (s *Server) listen() (net.Listener, error) {
-	var secure *tls.Config
-	if s.Settings.TLSCertFile != "" {
-		pair, err := tls.LoadX509KeyPair(s.Settings.TLSCertFile, s.Settings.TLSKeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("tlsCertFile and tlsKeyFile must name a PEM certificate and its key: %w", err)
-		}
-		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	secure, err := s.tlsConfig()
+	if err != nil {
+		return nil, err
 	}
 	listener, err := net.Listen("tcp", s.Settings.Listen)
 	if err != nil {

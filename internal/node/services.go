@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ import (
 	readerapi "github.com/sluice/sluice/services/reader/api"
 	"github.com/sluice/sluice/services/reader/apollo"
 	"github.com/sluice/sluice/services/reader/instances"
+	"github.com/sluice/sluice/services/reader/nacos"
 	"github.com/sluice/sluice/services/reader/spring"
 )
 
@@ -166,6 +168,24 @@ func (w *wiring) addReader() error {
 	apollo.Adapter{Reader: service, Principals: w.principals, Keys: keys}.Routes(w.api)
 	w.api.SignInRoutes()
 	w.workers = append(w.workers, tracker.Run, service.Run)
+	return w.addNacos(nacos.New(service, w.api))
+}
+
+func (w *wiring) addNacos(adapter *nacos.Adapter) error {
+	adapter.Routes()
+	if w.Settings.Nacos.Listen == "" {
+		return nil
+	}
+	secure, err := w.tlsConfig()
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", w.Settings.Nacos.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; set SLUICE_NACOS_LISTEN to a free host:port", err)
+	}
+	w.OnClose(func() error { _ = listener.Close(); return nil }) // serving closes it too
+	w.workers = append(w.workers, func(ctx context.Context) error { return adapter.Serve(ctx, listener, secure) })
 	return nil
 }
 

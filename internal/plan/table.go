@@ -129,7 +129,11 @@ func (t *Table) Pinned() map[model.Name]model.Namespace { return t.pinned }
 // place finds a change's namespace, and fails the row if that is not one where the operator may at least propose.
 func (t *Table) place(row *Row, c *model.Change) (name model.Name, placed bool) {
 	name.App = row.withDefault(model.FieldApp, c.Name.App, t.Options.App)
-	name.Env = row.withDefault(model.FieldEnv, c.Name.Env, t.Options.Env)
+	env := t.Options.Env
+	if c.OfList && strings.HasPrefix(c.Name.Env, model.Canonical(env)+".") { // a profile within a namespace of Nacos's
+		env = c.Name.Env
+	}
+	name.Env = row.withDefault(model.FieldEnv, c.Name.Env, env)
 	checked := t.last != nil && t.last.Namespace.Name == name
 	if !checked {
 		row.checkName(model.FieldApp, name.App)

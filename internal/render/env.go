@@ -77,7 +77,8 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 	out := bufio.NewWriter(w) // it keeps its first error for Flush
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
-		fmt.Fprintf(out, "%s=%s\n", name, shellQuote(value))
+		value, _ = envQuote(value)
+		fmt.Fprintf(out, "%s=%s\n", name, value)
 	}
 	return out.Flush()
 }
@@ -85,15 +86,33 @@ func writeEnv(w io.Writer, items []events.ResolvedItem) error {
 var (
 	plainValue     = regexp.MustCompile(`^[\w./:@,+%-]*$`)
 	inDoubleQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "`", "\\`")
+	// These fit what a shell, Node or python-dotenv would not take as it stands, within single quotes and within double ones.
+	unfitForSingle = regexp.MustCompile(`['\r]|\\(\\|$)|\$\{`)
+	unfitForDouble = regexp.MustCompile(`["\x60\r]|\\([\\'abfnrtv$\n]|$)|\$[\w{(\[@*#?$!-]`)
 )
 
-// shellQuote uses one pair of quotes at most, since dotenv libraries do not join quoted parts as a shell does.
-func shellQuote(value string) string {
+// envQuote returns a value as an env file has it. Where no quoting means the same to all three readers, it is a shell's.
+// It uses one pair of quotes at most, since dotenv libraries do not join quoted parts as a shell does.
+func envQuote(value string) (text string, agreed bool) {
 	switch {
 	case plainValue.MatchString(value):
-		return value
+		return value, true
+	case !unfitForSingle.MatchString(value):
+		return "'" + value + "'", true
+	case !unfitForDouble.MatchString(value):
+		return `"` + value + `"`, true
 	case !strings.Contains(value, "'"):
-		return "'" + value + "'"
+		return "'" + value + "'", false
 	}
-	return `"` + inDoubleQuotes.Replace(value) + `"`
+	return `"` + inDoubleQuotes.Replace(value) + `"`, false
+}
+
+// OnlyForShells returns the keys whose values, in an env file, Node or python-dotenv may read otherwise than a shell does.
+func OnlyForShells(items []events.ResolvedItem) (keys model.Sample) {
+	for _, item := range flatOnly(items) {
+		if _, agreed := envQuote(item.Value); !agreed {
+			keys.Add("%s", item.Key)
+		}
+	}
+	return keys
 }

@@ -46,3 +46,16 @@ func escapeProperty(text, special string) string {
 	}
 	return escaped.String()
 }
+
+func writeDescribed(w io.Writer, items []events.ResolvedItem) error {
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	for i, item := range items {
+		if line := comment(item.Description); line != "" {
+			fmt.Fprintln(out, line)
+		}
+		if err := writeProperties(out, items[i:i+1]); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

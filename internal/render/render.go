@@ -72,10 +72,13 @@ func flatTree(items []events.ResolvedItem) *yaml.Node {
 	return tree
 }
 
-// WriteNested writes items as nested YAML or JSON.
+// WriteNested writes items as their files had them: YAML or JSON nested, and YAML or properties with descriptions as comments.
 func WriteNested(w io.Writer, format Format, items []events.ResolvedItem) error {
-	if format == YAML {
+	switch format {
+	case YAML:
 		return writeYAML(w, nestedTree(items))
+	case Properties:
+		return writeDescribed(w, flatOnly(items))
 	}
 	return writeJSON(w, nestedTree(items))
 }

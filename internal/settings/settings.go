@@ -42,6 +42,7 @@ type Settings struct {
 	Callbacks  callback.Config   `yaml:"callbacks"`
 	Secrets    Secrets           `yaml:"secrets"`
 	SpringBus  SpringBus         `yaml:"springBus"`
+	Nacos      Nacos             `yaml:"nacos"`
 
 	Import  Import            `yaml:"import"`
 	Applier Applier           `yaml:"applier"`
@@ -120,6 +121,12 @@ func (s *Settings) NeedRestart(next Settings) (keys []string) {
 		}
 	}
 	return keys
+}
+
+// Nacos has a reader serve the clients of Nacos 2 and 3, which speak gRPC.
+type Nacos struct {
+	// Listen is a host and a port, which clients expect 1000 above the HTTP one. Empty is off.
+	Listen string `yaml:"listen" env:"NACOS_LISTEN"`
 }
 
 // SpringBus has the notifier refresh Spring applications through Spring Cloud Bus.

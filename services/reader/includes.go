@@ -30,6 +30,12 @@ type Sight struct {
 	IncludedAt time.Time
 }
 
+// FromChosen returns, of a sight of choices, the one that is read and those that could still replace it. Only the first may exist.
+func (s Sight) FromChosen() []model.Namespace {
+	exists := func(name model.Name) bool { return s.Namespaces[slices.Index(s.Choices, name)].Revision > 0 }
+	return s.Namespaces[len(s.Choices)-len(s.Stack.FromChosen(exists)):]
+}
+
 // survey is the layers of some stacks, by the includes that their apps are thought to have.
 type survey struct {
 	stacks   []layers.Stack
@@ -176,6 +182,9 @@ func (v *View) Includes(app string) []string { return v.survey.includes[app] }
 
 // InEffect returns a sight's namespaces without those that have been replaced, as Apollo's clusters replace the default.
 func (v *View) InEffect(ctx context.Context, sight Sight) (inEffect []model.Namespace, err error) {
+	if sight.Choices != nil {
+		return sight.FromChosen(), nil
+	}
 	if sight.Clusters == nil && sight.Public == "" {
 		return sight.Namespaces, nil
 	}

@@ -17,6 +17,7 @@ const (
 	API    = "api"
 	Spring = "spring"
 	Apollo = "apollo"
+	Nacos  = "nacos"
 )
 
 // Caller is who reads.

@@ -20,6 +20,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
+	"github.com/sluice/sluice/pkg/events"
 )
 
 const apolloLayers = header + `application,base,shared,1
@@ -49,6 +50,7 @@ func startApollo(t *testing.T) *rig {
 			"full":   {grant("application", auth.Read), grant("shop*", auth.Reveal), grant("redis", auth.Read), grant("kafka", auth.Read)},
 			"masked": {grant("application", auth.Read), grant("shop", auth.Read)},
 			"alone":  {grant("shop*", auth.Reveal)},
+			"oneEnv": {{App: "*", Env: "base", Allow: []auth.Action{auth.Read}}, {App: "*", Env: "pro", Allow: []auth.Action{auth.Read}}},
 		} {
 			path := filepath.Join(t.TempDir(), "key")
 			require.NoError(t, os.WriteFile(path, []byte(strings.Repeat(name, 5)+"\n"), 0o600))
@@ -201,4 +203,34 @@ func TestApollosNotificationIDsGrowWhicheverLayerChanges(t *testing.T) {
 	}
 	status, _ := r.apollo("full", pollPath("nonsense"))
 	require.Equal(t, 400, status)
+}
+
+func TestAClientThatDoesNotSignItsEnvIsServedOnlyWhereItHasNoOther(t *testing.T) {
+	r := startApollo(t)
+	const path = "/configfiles/json/shop/default/kafka?ip=1"
+	for _, c := range []struct {
+		principal, prefix string
+		status            int
+	}{{"oneEnv", "/apollo/PRO", 200}, {"oneEnv", "", 200}, {"oneEnv", "/apollo/dev", 401}, {"full", "/apollo/PRO", 401}, {"full", "", 401}} {
+		status, body := r.getWith(signedHeader(c.principal, path, time.Now()), c.prefix+path)
+		require.Equal(t, c.status, status, "%v: %s", c, body)
+		require.Contains(t, body, map[int]string{200: "public", 401: "does not sign its env"}[status])
+	}
+	require.Contains(t, r.get("/services/config"), `"homepageUrl":"`+r.URL+`/"`)
+}
+
+func TestAnEmptyNamespaceOfApollosIsServed(t *testing.T) {
+	r := startApollo(t)
+	imp := r.importFile(r.Admin, "shop+default+empty.properties", "[]", options{Format: "apollo", Env: "pro"})
+	require.Equal(t, events.Success, imp.Status, "%v", imp.Errors)
+	status, body := r.apollo("full", "/configs/shop/default/empty")
+	require.Equal(t, 200, status, body)
+	require.Contains(t, body, `"configurations":{}`)
+}
+
+// A restore can take away a layer, and with it a part of the id that a client has.
+func TestApollosClientsHearOfAnIDThatHasFallen(t *testing.T) {
+	r := startApollo(t)
+	_, body := r.apollo("full", pollPath(`[{"namespaceName":"application","notificationId":2000000001}]`))
+	require.Contains(t, body, `"notificationId":3`)
 }

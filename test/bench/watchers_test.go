@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,6 +31,12 @@ func writeRows(t *testing.T, rows int, row func(int) (app, key, value string)) s
 	return path
 }
 
+func perSecond(count *atomic.Int64, over time.Duration) float64 {
+	before := count.Load()
+	took := timed(func() { time.Sleep(over) })
+	return float64(count.Load()-before) / took.Seconds()
+}
+
 func TestTenThousandWatchers(t *testing.T) {
 	const watchers, namespaces, keys = 10_000, 100, 200
 	c, got := cluster.New(t), newSamples(t)
@@ -41,17 +48,12 @@ func TestTenThousandWatchers(t *testing.T) {
 	}), namespaces*keys)
 	// Each watcher's wait runs out, and it asks again, within the time that statements are counted.
 	const wait, counted = 8 * time.Second, 10 * time.Second
-	perSecond := func() float64 {
-		before := statements.Load()
-		took := timed(func() { time.Sleep(counted) })
-		return float64(statements.Load()-before) / took.Seconds()
-	}
 	const without, with = "The reader's statements with no watchers", "The reader's statements with 10,000 idle watchers"
-	got.add(without, perSecond(), "a second")
+	got.add(without, perSecond(statements, counted), "a second")
 	var f *fleet
 	started := timed(func() { f = startFleet(t, reader, watchers, app, "changes=true&wait="+wait.String()) })
 	got.time("10,000 watchers start at once", started)
-	got.add(with, perSecond(), "a second")
+	got.add(with, perSecond(statements, counted), "a second")
 
 	const delay = "10,000 watchers: from the upload of a one-key change to all, p99"
 	for round := range *repeats {

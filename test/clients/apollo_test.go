@@ -22,7 +22,7 @@ import (
 	"github.com/sluice/sluice/test/stacktest"
 )
 
-func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
+func TestApollosClientsLoadHearChangesAndOutlastARestart(t *testing.T) {
 	const secret = "0123456789abcdef0123456789abcdef"
 	t.Setenv("BILLING_APOLLO_SECRET", secret)
 	example, err := settings.Load(filepath.Join(cluster.Root(), "examples", "apollo", "sluice.yaml"), nil)
@@ -38,18 +38,17 @@ func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
 		imp := node.Import(fmt.Sprintf("app,env,key,value\n%s,%s,pool.size,%s\n", app, env, value), events.ImportOptions{})
 		require.Equal(t, events.Success, imp.Status)
 	}
-	follow := func(secret string) *jvm {
+	follow := func(secret string) *process {
 		return startJava(t, classpath, nil, "-Dapp.id=billing", "-Dapollo.cache-dir="+t.TempDir(), "-Dapollo.cluster=blue", "-Dfile.encoding=UTF-8",
 			"-Dapollo.meta="+node.URL+"/apollo/pro", "-Dapollo.access-key.secret="+secret, "Follow")
-	}
-	prints := func(java *jvm, text string) {
-		java.await("it prints "+text, func() bool { return strings.Contains(java.log(), text) })
 	}
 
 	publish("application", "base", "1")
 	java, stranger := follow(secret), follow(strings.ToUpper(secret))
-	prints(java, "pool.size=1 from REMOTE")
-	prints(stranger, "pool.size=unset")
+	agollo := startProcess(t, nil, buildGo(t, "agollo"), node.URL+"/apollo/pro", secret)
+	java.prints("pool.size=1 from REMOTE")
+	agollo.prints("has [1]")
+	stranger.prints("pool.size=unset")
 
 	// Only a notification can bring these, since the client fetches by itself every five minutes.
 	var delays []time.Duration
@@ -57,25 +56,29 @@ func TestApollosClientLoadsHearsChangesAndOutlastsARestart(t *testing.T) {
 		value := layer[0] + "/" + layer[1]
 		publish(layer[0], layer[1], value)
 		published := time.Now()
-		prints(java, "pool.size="+value+" from REMOTE")
+		java.prints("pool.size=" + value + " from REMOTE")
 		delays = append(delays, time.Since(published))
 	}
 	t.Log("from each publish until the listener ran:", delays)
 	// The client starts to poll only after two seconds, and a busy machine can delay any one change.
 	require.Less(t, slices.Min(delays), time.Second)
 
+	agollo.prints("has [billing/pro]")
+
 	// The client follows a change of includes.
 	node.Import("app,env,key,value\nmysql,pro.blue,pool.size,included\nbilling,base,sluice.include,mysql\n",
 		events.ImportOptions{})
-	prints(java, "pool.size=included from REMOTE")
+	java.prints("pool.size=included from REMOTE")
 
 	node.Stop()
 	node = nodetest.Start(t, same...)
 	publish("billing", "pro.blue", "连接池")
-	prints(java, "pool.size=连接池 from REMOTE")
+	java.prints("pool.size=连接池 from REMOTE")
 	java.await("it is listed as current", func() bool {
 		listed, err := node.Admin.Instances(t.Context(), "billing", "pro.blue", client.InstanceQuery{})
 		require.NoError(t, err)
 		return listed.Current == 1 && listed.Items[0].Client == reader.Apollo
 	})
+	publish("billing", "pro", "after")
+	agollo.prints("has [after]")
 }

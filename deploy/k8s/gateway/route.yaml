@@ -19,6 +19,7 @@ spec:
         - {method: GET, path: {type: PathPrefix, value: /api/v1/resolved}}
         - {method: GET, path: {type: PathPrefix, value: /spring}}
         - {method: GET, path: {type: PathPrefix, value: /apollo}}
+        - {path: {type: PathPrefix, value: /nacos}}
       backendRefs:
         - {name: sluice-reader, port: 80}
       timeouts: {request: 30m} # a minute's wait, and then a large namespace on a slow link

@@ -87,9 +87,23 @@ func TestNacos(t *testing.T) {
 				"x/.metadata.yml": "metadata:\n- {dataId: b, group: PAY, type: yaml}\n- {dataId: gone, group: PAY, type: text}",
 				"x/PAY/b":         "a: 1", "x/stray.yml": "a: 1", "x/PAY/deep/c.yml": "a: 1",
 			},
-			want: values{"b/base a": "1"}, warnings: []string{"again: PAY/gone", "PAY/deep/c.yml, stray.yml"},
+			want: values{"b/base a": "1", "b/base sluice.nacos-type": "yaml"}, warnings: []string{"again: PAY/gone", "PAY/deep/c.yml, stray.yml"},
 		},
-		"two groups set one key": {zip: files{"A/b.yaml": "a: 1", "B/b.yaml": "a: 2"}, refusal: "B/b.yaml:1"},
+		"groups that hold one data id": {
+			zip:  files{"A/b.yaml": "a: 1", "DEFAULT_GROUP/b.yaml": "a: 2", "A/r.json": "1", "B/r.json": "2"},
+			want: values{"b.a/base a": "1", "b/base a": "2", "r.json.a/base content": "1", "r.json.b/base content": "2"},
+		},
+		"profiles in a namespace": {
+			zip: files{
+				"G/application-test.yml": "a: 1", "G/b.yml": "a: 2\n---\nspring.config.activate.on-profile: eu\na: 3", "G/c-dev.yml": "a: 4",
+			},
+			opts: bundle.Options{Env: "test"}, warnings: []string{"namespace to test", "load too: b-eu.yml"},
+			want: values{"application/test a": "1", "b/test a": "2", "b/test.eu a": "3", "c/test.dev a": "4"},
+		},
+		"Dubbo's records": {
+			zip:  files{"G/b.yml": "a: 1", "dubbo/b.Api:1.0::provider:b": "{}", "mapping/b.Api": "b"},
+			want: values{"b/base a": "1"}, warnings: []string{"skipped: dubbo/b.Api:1.0::provider:b, mapping/b.Api"},
+		},
 	})
 
 	got := read(t, zipOf(t, files{"G/cipher-db.yaml": "a: 1", "G/cipher-key": "k"}), bundle.Options{Format: bundle.Nacos})

@@ -60,7 +60,12 @@ var wording = map[reading.Note]reading.Wording{
 	reading.ApolloEmpty: {Code: "apollo_empty",
 		Text: "these namespaces are empty; one that is new is made by deleting the key sluice.empty in it: {list}"},
 	reading.NacosNoEnv: {Code: "nacos_no_env",
-		Text: "a Nacos export does not name its namespace, so data ids without a profile go to the env base; give --env to change that"},
+		Text: "a Nacos export does not name its namespace, so it is taken for the public one, which is the env base: " +
+			"clients set no namespace, and keep their groups and data ids; for another, give --env with its id"},
+	reading.NacosClients: {Code: "nacos_clients",
+		Text: "clients set their namespace to {env}, and keep their groups and data ids"},
+	reading.NacosProfiles: {Code: "nacos_profiles",
+		Text: "a document for a profile becomes a data id of its own, which that profile's clients must load too: {list}"},
 	reading.NacosMissing: {Code: "nacos_missing",
 		Text: "the export lists these data ids but does not hold them; export them again: {list}"},
 	reading.ConsulFlags: {Code: "consul_flags",

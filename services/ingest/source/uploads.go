@@ -61,20 +61,18 @@ func (blob File) read(ctx context.Context, r *reading) error {
 	return r.preparePruning(ctx, result.Protected)
 }
 
-// knownNames returns the apps and the envs that Sluice has, retired ones aside.
-func (r *reading) knownNames(ctx context.Context) (apps, envs map[string]bool, err error) {
+// knownNames returns every namespace, with false for those that are retired.
+func (r *reading) knownNames(ctx context.Context) (map[model.Name]bool, error) {
 	var all []model.Namespace
 	if err := r.Store.EachNamespace(ctx, "", func(ns model.Namespace) error { all = append(all, ns); return nil }); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	retired, err := r.Store.Retired(ctx, all)
-	apps, envs = map[string]bool{}, map[string]bool{}
+	known := make(map[model.Name]bool, len(all))
 	for _, ns := range all {
-		if !retired[ns.ID] {
-			apps[ns.App], envs[ns.Env] = true, true
-		}
+		known[ns.Name] = !retired[ns.ID]
 	}
-	return apps, envs, err
+	return known, err
 }
 
 // Items is the blob of an event's items.

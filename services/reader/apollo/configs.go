@@ -50,8 +50,10 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 				"nothing has been published in {namespace} or the layers beneath it", "namespace", model.Cut(q.Name(), 200))
 		}
 		// A release key does not say which of two is later, and a stale answer must not take a client back.
-		if v.Stale && in.ReleaseKey != "" {
-			return httpreply.NotModified(call, v, "")
+		// Nor may it be told that nothing is new: one that has just been notified would skip that change for good.
+		if v.Stale && in.ReleaseKey != "" && !q.Unchanged(v.Namespaces) {
+			return nil, model.Refuse(events.CodeUnavailable, "stale_release",
+				"the database is out of reach, and this server cannot tell whether it has a later release; try again")
 		}
 		a.Reader.Runs(q, v.Chosen)
 		if q.Unchanged(v.Namespaces) {

@@ -61,8 +61,8 @@ func readSecret(source string) (string, error) {
 }
 
 // signer returns the name of the principal whose secret signed a request. The app that the header
-// names is not signed, so it is ignored: grants alone say what a principal may read.
-func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
+// names is not signed, so it is ignored: grants alone say what a principal may read. path is what was signed.
+func (keys Keys) signer(r *http.Request, path string, now time.Time) (string, error) {
 	credentials, isApollo := strings.CutPrefix(r.Header.Get("Authorization"), "Apollo ")
 	timestamp := r.Header.Get("Timestamp")
 	millis, err := strconv.ParseInt(timestamp, 10, 64)
@@ -74,7 +74,7 @@ func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
 		return "", model.Refuse(events.CodeUnauthenticated, "bad_signature.time",
 			"the request's Timestamp is over a minute from this server's clock; set both clocks right")
 	}
-	given, signed := credentials[strings.LastIndex(credentials, ":")+1:], timestamp+"\n"+r.URL.RequestURI()
+	given, signed := credentials[strings.LastIndex(credentials, ":")+1:], timestamp+"\n"+path
 	for _, k := range keys {
 		mac := hmac.New(sha1.New, []byte(k.secret))
 		mac.Write([]byte(signed))
@@ -84,4 +84,18 @@ func (keys Keys) signer(r *http.Request, now time.Time) (string, error) {
 	}
 	return "", model.Refuse(events.CodeUnauthenticated, "bad_signature",
 		"the signature fits no principal's apolloSecrets; check the secret, and that no proxy rewrites the path")
+}
+
+// onlyEnv returns the env of a principal whose grants are all in one, or in base and its clusters. Otherwise it returns "".
+func onlyEnv(p *auth.Principal) (only string) {
+	for _, pattern := range p.Patterns(auth.Read) {
+		switch env, _, _ := strings.Cut(pattern.Env, "."); {
+		case env == model.BaseEnv:
+		case strings.Contains(env, "*") || (only != "" && env != only):
+			return ""
+		default:
+			only = env
+		}
+	}
+	return only
 }

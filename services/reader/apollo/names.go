@@ -20,18 +20,20 @@ const (
 
 // Caller is what every signed request says about the instance that sends it.
 type Caller struct {
-	Env        string `path:"env"`
 	DataCenter string `query:"dataCenter"`
 	IP         string `query:"ip"`
+
+	env string
 }
 
+func (c *Caller) setEnv(env string) { c.env = env }
+
 // stackOf maps Apollo's names to ours. As in Apollo, a cluster replaces the data center, and that the default cluster.
-func (c Caller) stackOf(appID, cluster, namespace string) layers.Stack {
-	env := model.Canonical(c.Env)
-	s := layers.Of(model.Canonical(appID), env)
+func (c *Caller) stackOf(appID, cluster, namespace string) layers.Stack {
+	s := layers.Of(model.Canonical(appID), c.env)
 	for _, name := range slices.Compact([]string{model.Canonical(c.DataCenter), model.Canonical(cluster)}) {
 		if name != "" && name != defaultCluster {
-			s.Clusters = append(s.Clusters, env+"."+name)
+			s.Clusters = append(s.Clusters, c.env+"."+name)
 		}
 	}
 	if namespace = strings.TrimSuffix(model.Canonical(namespace), ".properties"); namespace != defaultNamespace {
@@ -41,7 +43,7 @@ func (c Caller) stackOf(appID, cluster, namespace string) layers.Stack {
 }
 
 // read returns what a request for a stack asks of the reader.
-func (c Caller) read(call *httpapi.Call, stack layers.Stack) reader.Read {
+func (c *Caller) read(call *httpapi.Call, stack layers.Stack) reader.Read {
 	q := reader.Read{Caller: httpreply.CallerOf(call, reader.Apollo), Stack: stack}
 	q.Instance = cmp.Or(c.IP, q.Instance)
 	return q

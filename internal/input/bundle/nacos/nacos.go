@@ -1,11 +1,10 @@
 // Package nacos reads both layouts of the zip that Nacos exports.
 //
 // A data id of YAML or properties is read as Spring's file of that name. Any other is kept whole, as the
-// key content of an app that is named after it.
+// key content of an app that is named after it. layers.DataID gives the names, as it does for Nacos's clients.
 package nacos
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -19,6 +18,7 @@ import (
 	"github.com/sluice/sluice/internal/input/bundle/reading"
 	"github.com/sluice/sluice/internal/input/bundle/spring"
 	"github.com/sluice/sluice/internal/input/flat"
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 )
 
@@ -60,39 +60,69 @@ func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
 	}
 	if r.Env == "" {
 		r.WarnOnce(reading.NacosNoEnv)
+	} else {
+		r.WarnOnce(reading.NacosClients, "env", model.Cut(r.Env, 100))
 	}
+	e := sortOut(a, records, r)
+	configs, empty, err := spring.ParseApart(ctx, e.configs, r)
+	if err != nil {
+		return err
+	}
+	names := newNaming(e, configs, r)
+	for _, file := range slices.Concat(e.skipped, empty) {
+		for _, name := range names.idOf(file).Stack().Choices {
+			r.Protected[name] = true
+		}
+	}
+	if err := configs.Emit(ctx, names.ofConfig, r); err != nil {
+		return err
+	}
+	for _, f := range e.whole {
+		if err := readWhole(f, records[f.Path], names, r); err != nil {
+			return err
+		}
+	}
+	return markTypes(e.configs, empty, names, r)
+}
+
+// export is the data ids of a zip, by what becomes of them. Each path is group/dataId.
+type export struct {
+	configs []spring.File
+	whole   []archive.File
+	skipped []string
+}
+
+func sortOut(a *archive.Archive, records map[string]record, r *reading.Reading) export {
 	// The folder of an only group looks like one that encloses the zip, so paths have lost it.
 	depth := 0
 	if slices.ContainsFunc(a.Files, func(f archive.File) bool { return strings.Contains(f.Path, "/") }) {
 		depth = 1
 	}
-	var configs []spring.File
-	skipped := slices.Clone(a.Hidden)
+	e, missing := export{skipped: slices.Clone(a.Hidden)}, maps.Clone(records)
 	for _, f := range a.Files {
 		if f.Path == archive.NacosMeta || f.Path == archive.NacosMetadata {
 			continue
 		}
 		if f.Folder() == "" || strings.Count(f.Path, "/") != depth || strings.HasPrefix(f.Name(), ".") {
 			r.Skip(reading.SkippedForeign, f.Path)
-			skipped = append(skipped, f.Path)
+			e.skipped = append(e.skipped, f.Path)
 			continue
 		}
 		f.Path = f.Folder() + "/" + f.Name()
-		about := records[f.Path]
-		delete(records, f.Path)
+		delete(missing, f.Path)
 		if isDubbos(f) {
 			r.Skip(reading.SkippedDubbo, f.Path)
-		} else if config, ok := asConfig(f, about); ok {
-			configs = append(configs, config)
-		} else if err := readWhole(f, about, r); err != nil {
-			return err
+		} else if config, ok := asConfig(f, records[f.Path]); ok {
+			e.configs = append(e.configs, config)
+		} else {
+			e.whole = append(e.whole, f)
 		}
 	}
-	for _, missing := range slices.Sorted(maps.Keys(records)) {
-		r.List(reading.NacosMissing, "%s", missing)
-		skipped = append(skipped, missing)
+	for _, file := range slices.Sorted(maps.Keys(missing)) {
+		r.List(reading.NacosMissing, "%s", file)
+		e.skipped = append(e.skipped, file)
 	}
-	return spring.ReadFiles(ctx, configs, skipped, r)
+	return e
 }
 
 // readMetadata returns the records by group/dataId. The earlier layout has only app names, which decide nothing.
@@ -139,9 +169,9 @@ func asConfig(f archive.File, about record) (config spring.File, ok bool) {
 	return config, ok
 }
 
-func readWhole(f archive.File, about record, r *reading.Reading) error {
-	name := model.Name{App: model.Canonical(f.Name()), Env: cmp.Or(r.Env, model.BaseEnv)}
-	if !r.Wants(name) {
+func readWhole(f archive.File, about record, names naming, r *reading.Reading) error {
+	name, wanted := names.ofWhole(f)
+	if !wanted {
 		r.Skip(reading.SkippedElsewhere, f.Path)
 		return nil
 	}
@@ -156,4 +186,18 @@ func readWhole(f archive.File, about record, r *reading.Reading) error {
 	}
 	r.Map(f.Path, name.String()+" (content)")
 	return r.Emit(change)
+}
+
+// markTypes records the type of each data id that has no ending to tell it, so that its clients get it in that syntax.
+func markTypes(configs []spring.File, empty []string, names naming, r *reading.Reading) error {
+	for i, f := range configs {
+		name, wanted := names.ofConfig(&configs[i], "")
+		if !wanted || names.idOf(f.Path).Type != "" || slices.Contains(empty, f.Path) {
+			continue
+		}
+		if err := r.Emit(flat.Entry{Key: layers.NacosTypeKey, Value: f.Ending[1:], Line: 1}.Change(f.Path, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -24,7 +24,9 @@ const (
 	Overridden
 	Latin1
 	NacosMissing
+	NacosProfiles
 	NacosNoEnv
+	NacosClients
 	ApolloNamespace
 	ApolloPrivate
 	ApolloLinked

@@ -17,8 +17,8 @@ type Options struct {
 	Encoding, DefaultEncoding string
 	// Profiles are the endings of file names that are envs.
 	Profiles []string
-	// Known returns the apps and the envs that Sluice has. It may be nil.
-	Known func(ctx context.Context) (apps, envs map[string]bool, err error)
+	// Known returns the namespaces that Sluice has, with false for those that are retired. It may be nil.
+	Known func(ctx context.Context) (map[model.Name]bool, error)
 	// Memory is charged for what reading holds, which is returned at the end. It may be nil.
 	Memory *model.Allowance
 }

@@ -17,19 +17,19 @@ type naming struct {
 	apps, profiles map[string]bool
 	stems          map[string]bool
 	// listed are the profiles that the person named. Only they make a folder an env.
-	listed     map[string]bool
-	useFolders bool
-	// storedApps and storedEnvs are those that Sluice has.
+	listed map[string]bool
+	// stored is what reading.Options.Known gives. storedApps and storedEnvs are those that are not retired.
+	stored                 map[model.Name]bool
 	storedApps, storedEnvs map[string]bool
 }
 
 // usualEnvs end a file's name as a profile, even if nothing else says that they are one.
 var usualEnvs = []string{"dev", "test", "sit", "uat", "qa", "staging", "pre", "prod", "pro", "local"}
 
-func newNaming(ctx context.Context, files []File, documents []document, useFolders bool, opts reading.Options) (n *naming, err error) {
+func newNaming(ctx context.Context, files []File, documents []document, opts reading.Options) (n *naming, err error) {
 	n = &naming{
 		apps: map[string]bool{model.SharedApp: true, opts.App: true}, stems: map[string]bool{},
-		listed: map[string]bool{opts.Env: true}, useFolders: useFolders,
+		listed: map[string]bool{opts.Env: true}, storedApps: map[string]bool{}, storedEnvs: map[string]bool{},
 	}
 	for _, profile := range opts.Profiles {
 		n.listed[model.Canonical(profile)] = true
@@ -47,7 +47,12 @@ func newNaming(ctx context.Context, files []File, documents []document, useFolde
 		}
 	}
 	if opts.Known != nil {
-		n.storedApps, n.storedEnvs, err = opts.Known(ctx)
+		n.stored, err = opts.Known(ctx)
+	}
+	for name, isLive := range n.stored {
+		if isLive {
+			n.storedApps[name.App], n.storedEnvs[name.Env] = true, true
+		}
 	}
 	n.learn()
 	return n, err
@@ -120,7 +125,7 @@ func (n *naming) splitByFiles(stem string) (app, profile string) {
 // of returns a file's app and profile. Folders count as they do under the search paths {application} and {profile}.
 func (n *naming) of(f *File) (app, profile string) {
 	app, profile = n.split(f.Stem)
-	if !n.useFolders || f.Place == "" {
+	if f.Place == "" {
 		return app, profile
 	}
 	for folder := range strings.SplitSeq(path.Clean(model.Canonical(f.Place)), "/") {

@@ -57,67 +57,61 @@ func Reads(name string) bool {
 	return slices.Contains(endings, ending) || slices.Contains(wholeEndings, ending)
 }
 
-// contents are the files of one input, by what becomes of them.
-type contents struct {
-	configs []File
-	whole   []archive.File
-	skipped []string
-	// inFolder is false if the files' places say nothing about their apps and envs.
-	inFolder bool
-}
-
 // Read yields the keys and the whole files of a folder, or of a single file.
 func Read(ctx context.Context, a *archive.Archive, r *reading.Reading) error {
-	all := contents{skipped: slices.Clone(a.Hidden), inFolder: true}
-	var wanted []archive.File
+	var configs []File
+	var wanted, whole []archive.File
+	skipped := slices.Clone(a.Hidden)
 	for _, f := range a.Files {
 		if !Reads(f.Path) {
 			r.Skip(reading.SkippedType, f.Path)
-			all.skipped = append(all.skipped, f.Path)
+			skipped = append(skipped, f.Path)
 			continue
 		}
 		wanted = append(wanted, f)
 		if file, ok := FileOf(f); ok {
-			all.configs = append(all.configs, file)
+			configs = append(configs, file)
 		} else {
-			all.whole = append(all.whole, f)
+			whole = append(whole, f)
 		}
 	}
 	if err := archive.CheckSize(wanted); err != nil {
 		return err
 	}
-	return all.read(ctx, r)
+	documents, empty, err := parse(ctx, configs, true, r)
+	if err != nil {
+		return err
+	}
+	names, err := newNaming(ctx, configs, documents, r.Options)
+	if err != nil {
+		return err
+	}
+	protect(slices.Concat(skipped, empty), names, r)
+	alone := len(names.stems) == 1 && len(documents) > 0 && documents[0].file == documents[len(documents)-1].file
+	sources, err := stack(documents, names.of, func(s *source) (model.Name, bool) {
+		layer := layerOf(s.app, s.profile, alone, r.Options)
+		return layer, r.Wants(layer)
+	}, r)
+	if err != nil {
+		return err
+	}
+	if err := settle(ctx, sources, true, r); err != nil {
+		return err
+	}
+	if err := emitAll(sources, r); err != nil {
+		return err
+	}
+	return emitWhole(whole, names, r)
 }
 
-// ReadFiles yields the keys of files whose places say nothing about their apps and envs. skipped are the paths of any others.
-func ReadFiles(ctx context.Context, files []File, skipped []string, r *reading.Reading) error {
-	return contents{configs: files, skipped: skipped}.read(ctx, r)
-}
-
-func (c contents) read(ctx context.Context, r *reading.Reading) error {
-	documents, empty, err := parse(ctx, c.configs, c.inFolder, r)
-	if err != nil {
-		return err
-	}
-	names, err := newNaming(ctx, c.configs, documents, c.inFolder, r.Options)
-	if err != nil {
-		return err
-	}
-	protect(slices.Concat(c.skipped, empty), names, r)
-	sources, err := stack(documents, names, r)
-	if err != nil {
-		return err
-	}
-	if err := settle(ctx, sources, r); err != nil {
-		return err
-	}
-	// Spring binds a map's keys from the source that wins, and then from those beneath it.
+// emitAll goes as Spring binds a map's keys: from the source that wins, and then from those beneath it.
+func emitAll(sources []*source, r *reading.Reading) error {
 	for _, s := range slices.Backward(sources) {
 		if err := emit(s, r); err != nil {
 			return err
 		}
 	}
-	return emitWhole(c.whole, names, r)
+	return nil
 }
 
 func emit(s *source, r *reading.Reading) error {

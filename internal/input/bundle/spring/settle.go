@@ -25,7 +25,8 @@ func (s setting) where() string { return s.at(*s.entry) }
 func (s setting) onlyByDefault() bool { return s.profile == defaultProfile && !s.named }
 
 // settle marks what Spring would never use, and warns where the layers would choose otherwise than Spring.
-func settle(ctx context.Context, sources []*source, r *reading.Reading) error {
+// Unless they are layered, each namespace is read by itself, so only its own sources override one another.
+func settle(ctx context.Context, sources []*source, layered bool, r *reading.Reading) error {
 	var properties []string
 	settings := map[string][]setting{}
 	for _, s := range sources {
@@ -48,30 +49,36 @@ func settle(ctx context.Context, sources []*source, r *reading.Reading) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		kept, err := dropOverridden(property, settings[property], r)
+		kept, err := dropOverridden(property, settings[property], layered, r)
 		if err != nil {
 			return err
+		}
+		warnOfSpellings(property, kept, spellings, r)
+		if !layered {
+			continue
 		}
 		if slices.ContainsFunc(settings[property], setting.onlyByDefault) {
 			r.List(reading.OnlyByDefault, "%s", property)
 		}
 		warnOfPrecedence(property, kept, r)
 		warnOfProfileOrder(property, kept, r)
-		warnOfSpellings(property, kept, spellings, r)
 	}
 	return nil
 }
 
 // dropOverridden leaves out a setting if a later one applies wherever it does, and the layers would not see to that.
 // It returns the others, of which each layer has at most one, latest first.
-func dropOverridden(property string, settings []setting, r *reading.Reading) (kept []setting, err error) {
+func dropOverridden(property string, settings []setting, layered bool, r *reading.Reading) (kept []setting, err error) {
 	if len(settings) == 1 {
 		return settings, nil
 	}
 	later := map[model.Name]setting{}
 	for i := len(settings) - 1; i >= 0; i-- {
 		s := settings[i]
-		winner, overridden := findIn(later, s.layer)
+		winner, overridden := later[s.layer]
+		if layered {
+			winner, overridden = findIn(later, s.layer)
+		}
 		if !overridden {
 			later[s.layer] = s
 			kept = append(kept, s)

@@ -58,13 +58,14 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-// stack returns the sources that the import wants, in Spring's order.
-func stack(documents []document, names *naming, r *reading.Reading) (sources []*source, err error) {
-	alone := len(documents) > 0 && documents[0].file == documents[len(documents)-1].file && len(names.stems) == 1
+// stack returns the sources that the import wants, in Spring's order. split gives a file's app and profile, and place a source's layer.
+func stack(
+	documents []document, split func(*File) (app, profile string), place func(*source) (layer model.Name, wanted bool), r *reading.Reading,
+) (sources []*source, err error) {
 	layers := map[*File][]string{}
 	keys := 0
 	for number, d := range documents {
-		app, profile := names.of(d.file)
+		app, profile := split(d.file)
 		for _, s := range sourcesOf(d, app, profile) {
 			// A long list of profiles multiplies a document.
 			keys += len(d.entries)
@@ -74,9 +75,9 @@ func stack(documents []document, names *naming, r *reading.Reading) (sources []*
 			if err := r.Hold(len(d.entries) * settingCost); err != nil {
 				return nil, err
 			}
-			s.number = number
-			s.layer = layerOf(s.app, s.profile, alone, r.Options)
-			if !r.Wants(s.layer) {
+			layer, wanted := place(s)
+			s.number, s.layer = number, layer
+			if !wanted {
 				r.List(reading.SkippedElsewhere, "%s (%s)", d.file.Path, s.layer)
 				continue
 			}

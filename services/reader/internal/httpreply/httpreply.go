@@ -78,6 +78,9 @@ func Describe(call *httpapi.Call, v *reader.View, etag string) {
 // stallLimit is how long a client may take over one chunk. A slower one is cut off, to free what it holds.
 const stallLimit = 30 * time.Second
 
+// WithDeadline returns a writer that cuts off a client which stalls.
+func WithDeadline(w http.ResponseWriter) io.Writer { return deadlined{w} }
+
 type deadlined struct{ http.ResponseWriter }
 
 func (w deadlined) Write(p []byte) (int, error) {

@@ -1,0 +1,3 @@
+pool:
+  size: 40
+  hosts: [db3]

@@ -1,0 +1,3 @@
+pool:
+  size: 10
+  enabled: on

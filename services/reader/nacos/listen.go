@@ -1,0 +1,154 @@
+package nacos
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/layers"
+	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
+)
+
+// A client says the MD5 of what it has, which is empty for nothing, and is told the data ids whose content has another.
+
+const (
+	// maxListened bounds the data ids of one poll or connection.
+	maxListened = 1000
+	maxVerdicts = 50_000
+	// verdictLasts is how soon a listener's reveal and its following are looked at again.
+	verdictLasts = 10 * time.Minute
+	// outagePause is how long a listener waits to look again while the database is down.
+	outagePause = 2 * time.Second
+)
+
+var errTooManyListened = model.Refuse(events.CodeTooLarge, "too_many_data_ids",
+	"one client may listen to at most 1,000 data ids; share them out among several")
+
+// listened is a data id, and the hash of what a client has of it.
+type listened struct {
+	config
+	MD5 string `json:"md5"`
+	// told is true if MD5 is only that of what the client has been told to fetch.
+	told bool
+}
+
+// verdictKey is a principal's read of one revision. A principal whose access changes is another.
+type verdictKey struct {
+	principal *auth.Principal
+	from      model.Namespace
+	kind      string
+}
+
+// verdict is the hash that such a read gives, unless it is refused.
+type verdict struct {
+	md5     string
+	refused bool
+	until   time.Time
+}
+
+// listening is one caller's wait for some data ids.
+type listening struct {
+	*Adapter
+	reader.Caller
+	have   []listened
+	ids    []layers.DataID
+	stacks []layers.Stack
+}
+
+// listen leaves out the data ids that the caller may not ask for. Getting one is refused, but refusing to listen
+// would leave a client's others unwatched.
+func (a *Adapter) listen(c reader.Caller, all []listened) (l listening, refusal error) {
+	l = listening{Adapter: a, Caller: c}
+	for _, have := range all {
+		id := have.id()
+		q := reader.Read{Caller: c, Stack: id.Stack()}
+		if err := q.CheckApp(); err != nil {
+			refusal = httpapi.Audited(err, model.AuditRecord{Name: q.Name()})
+		} else {
+			l.have, l.ids, l.stacks = append(l.have, have), append(l.ids, id), append(l.stacks, q.Stack)
+		}
+	}
+	if l.have != nil {
+		return l, nil
+	}
+	return l, refusal
+}
+
+// await returns the data ids that have changed, with their new hashes, as soon as there are any or wait has passed.
+func (l listening) await(ctx context.Context, wait time.Duration) ([]listened, error) {
+	for deadline := time.Now().Add(wait); ; wait = time.Until(deadline) {
+		v, err := l.reader.Watch(ctx, l.Caller, l.stacks, wait, l.mayHaveChanged)
+		if err != nil {
+			return nil, err
+		}
+		sights, stale := v.Sights(), v.Stale
+		v.Remember()
+		v.Close()
+		var changed []listened
+		// A hash does not say which of two is later, and a stale answer must not take a client back.
+		if stale {
+			loop.Sleep(ctx, min(outagePause, time.Until(deadline)), l.Stopping.Done())
+		} else if changed, err = l.compare(ctx, sights); err != nil {
+			return nil, err
+		}
+		if changed != nil || time.Until(deadline) <= 0 || l.Stopping.Err() != nil {
+			return changed, nil
+		}
+	}
+}
+
+func (l listening) recall(at int, sight reader.Sight) (_ verdict, known bool) {
+	v, _ := l.verdicts.Get(verdictKey{l.Principal, sight.FromChosen()[0], l.ids[at].Type})
+	return v, time.Now().Before(v.until)
+}
+
+func (l listening) mayHaveChanged(sights []reader.Sight) bool {
+	for at, sight := range sights {
+		if v, known := l.recall(at, sight); !known || (!v.refused && v.md5 != l.have[at].MD5) {
+			return true
+		}
+	}
+	return false
+}
+
+// compare also keeps the caller listed as running what has not changed.
+func (l listening) compare(ctx context.Context, sights []reader.Sight) (changed []listened, err error) {
+	for at, sight := range sights {
+		v, known := l.recall(at, sight)
+		if !known {
+			if v, err = l.judge(ctx, at, sight); err != nil {
+				return nil, err
+			}
+		}
+		switch have := l.have[at]; {
+		case v.refused:
+		case v.md5 != have.MD5:
+			changed = append(changed, listened{config: have.config, MD5: v.md5, told: true})
+		case !have.told && sight.FromChosen()[0].Revision > 0:
+			l.runs(l.Caller, sight.FromChosen()[0])
+		}
+	}
+	return changed, nil
+}
+
+// judge reads a data id, and remembers how that went.
+func (l listening) judge(ctx context.Context, at int, sight reader.Sight) (verdict, error) {
+	d, err := l.load(ctx, l.Caller, l.ids[at], false)
+	v := verdict{md5: d.md5, until: time.Now().Add(verdictLasts)}
+	switch refusal, _ := errors.AsType[*model.Refusal](err); {
+	case refusal != nil && refusal.Code != events.CodeTooMany:
+		l.api.Refuse(ctx, l.Principal, "nacosListen", err)
+		v.refused, d.from = true, sight.FromChosen()[0]
+	case err != nil:
+		return v, err
+	case d.stale:
+		return v, model.ErrUnavailable
+	}
+	l.verdicts.Add(verdictKey{l.Principal, d.from, l.ids[at].Type}, v)
+	return v, nil
+}
