@@ -50,6 +50,7 @@ lint: ## Run go vet and every linter
 	go vet ./...
 	go vet -tags stack,browser,crashpoints,bench,pin,samples ./...
 	golangci-lint run
+	cd test/clients/testdata/go && go vet ./... && golangci-lint run --config $(CURDIR)/.golangci.yml
 	shellcheck -x .ci/run $$(git ls-files '*.sh')
 	internal/console/check.sh
 

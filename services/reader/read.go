@@ -27,6 +27,8 @@ type Caller struct {
 	Instance, Client string
 	// Stopping ends once the caller is to wait no longer. Only a read that waits needs it.
 	Stopping context.Context
+	// HasPlace is true if it has called HoldPlace, and so waits without taking another watcher's.
+	HasPlace bool
 }
 
 // Read asks for an app's layers.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"strconv"
+	"sync"
 
 	"github.com/sluice/sluice/services/reader/internal/memo"
 )
@@ -137,11 +138,15 @@ func (s *streamed) Write(p []byte) (int, error) {
 	return n, err
 }
 
+var chunkBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, chunkBytes) }}
+
 func (s *Service) encode(ctx context.Context, key memo.Key, write func(context.Context, io.Writer) error) (*memo.Entry, error) {
 	neverGiveUp := func() error { return nil }
 	entry, err := s.cache.Get(ctx, key, neverGiveUp, func(meter *memo.Meter) (any, error) {
 		body := &encoded{meter: meter}
-		buffer := bufio.NewWriterSize(body, chunkBytes)
+		buffer := chunkBuffers.Get().(*bufio.Writer)
+		buffer.Reset(body)
+		defer func() { buffer.Reset(nil); chunkBuffers.Put(buffer) }()
 		err := cmp.Or(write(context.Background(), buffer), buffer.Flush())
 		if errors.Is(err, memo.ErrTooLarge) {
 			// That is kept too, so that the next request does not find it out again.

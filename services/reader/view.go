@@ -74,13 +74,11 @@ func (s *Service) glance(
 		name.WriteString(strconv.Quote(names[i].App) + strconv.Quote(names[i].Env))
 	}
 	v.name = name.String()
-	if wait > 0 {
+	if wait > 0 && !c.HasPlace {
 		v.place = s.watchers
 	}
-	if !v.place.Take(p.Name) {
-		s.metrics.refused.Inc()
-		return nil, model.Refuse(events.CodeTooMany, "too_many_readers",
-			"this server has no place for another read by {who}; try again, add readers, or raise limits.watchers", "who", p.Name)
+	if err := s.take(v.place, p); err != nil {
+		return nil, err
 	}
 	var reading counter.Reading
 	var err error
@@ -102,6 +100,23 @@ func (s *Service) glance(
 		return nil, err
 	}
 	return v, nil
+}
+
+func (s *Service) take(places *share.Places, p *auth.Principal) error {
+	if places.Take(p.Name) {
+		return nil
+	}
+	s.metrics.refused.Inc()
+	return model.Refuse(events.CodeTooMany, "too_many_readers",
+		"this server has no place for another read by {who}; try again, add readers, or raise limits.watchers", "who", p.Name)
+}
+
+// HoldPlace takes a watcher's place until leave, for what stays between its reads, such as a connection.
+func (s *Service) HoldPlace(p *auth.Principal) (leave func(), err error) {
+	if err := s.take(s.watchers, p); err != nil {
+		return nil, err
+	}
+	return func() { s.watchers.Leave(p.Name) }, nil
 }
 
 // Close gives back the view's place and its snapshots.

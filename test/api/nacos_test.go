@@ -145,14 +145,12 @@ func TestANacosListenerIsToldOnlyOfWhatItWouldGet(t *testing.T) {
 }
 
 func TestNacosListenersCountAsWatchers(t *testing.T) {
-	r := startNacos(t, func(s *settings.Settings) { s.Limits.Watchers = 2 })
-	ended := make(chan error, 3)
-	for range cap(ended) {
-		conn := r.dial(nodetest.AdminToken)
-		must(conn.Listen(shopYAML))(t)
-		go func() { _, err := conn.Told(); ended <- err }()
+	r := startNacos(t, func(s *settings.Settings) { s.Limits.Watchers = 4 })
+	var last nacostest.Answer
+	for range 4 {
+		last = must(r.dial(nodetest.AdminToken).Listen(shopYAML))(t)
 	}
-	assert.ErrorContains(t, <-ended, "limits.watchers")
+	assert.Contains(t, last.Message, "limits.watchers")
 }
 
 func TestWhatWouldTakeAProtectedDataIDsPlaceIsProtected(t *testing.T) {

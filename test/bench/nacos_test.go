@@ -5,6 +5,8 @@ package bench
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -33,19 +35,27 @@ func TestTenThousandNacosListeners(t *testing.T) {
 	for i := range fleet {
 		fleet[i] = nacosListener{nacostest.Dial(t, address, ticket), nacostest.Config{Tenant: "prod", DataID: app(i) + ".yaml"}}
 	}
-	all := func(step func(*nacosListener) error) (seconds []float64) {
+	// The clients share the reader's cores, so their garbage is collected only between steps.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	// all starts a step in every listener. await returns how long after a time each one ended it.
+	all := func(step func(*nacosListener) error) (await func(time.Time) []float64) {
 		var group errgroup.Group
-		began, seconds := time.Now(), make([]float64, listeners)
+		ended := make([]time.Time, listeners)
 		for i := range fleet {
 			group.Go(func() error {
-				defer func() { seconds[i] = time.Since(began).Seconds() }()
+				defer func() { ended[i] = time.Now() }()
 				return step(&fleet[i])
 			})
 		}
-		require.NoError(t, group.Wait())
-		return seconds
+		return func(began time.Time) (seconds []float64) {
+			require.NoError(t, group.Wait())
+			for _, end := range ended {
+				seconds = append(seconds, end.Sub(began).Seconds())
+			}
+			return seconds
+		}
 	}
-	all((*nacosListener).catchUp)
+	all((*nacosListener).catchUp)(time.Now())
 	time.Sleep(5 * time.Second) // the instances are saved
 	// Meanwhile each listens again, as a real one does every three minutes.
 	relisten := time.AfterFunc(time.Second, func() {
@@ -59,11 +69,13 @@ func TestTenThousandNacosListeners(t *testing.T) {
 	const delay = "10,000 listeners: from the upload of a one-key change until told, p99"
 	for round := range *repeats {
 		file := writeRows(t, apps, func(i int) (string, string, string) { return app(i), "changed", fmt.Sprint(round) })
-		uploaded := make(chan struct{})
-		go func() { defer close(uploaded); upload(t, writer, file, apps) }()
-		got.add(delay, quantile(all(func(l *nacosListener) error { _, err := l.Told(); return err }), 0.99), "s")
-		<-uploaded
-		got.add("10,000 listeners: then fetching it and listening again, p99", quantile(all((*nacosListener).catchUp), 0.99), "s")
+		told := all(func(l *nacosListener) error { _, err := l.Told(); return err })
+		runtime.GC()
+		began := time.Now()
+		upload(t, writer, file, apps)
+		got.add(delay, quantile(told(began), 0.99), "s")
+		began = time.Now()
+		got.add("10,000 listeners: then fetching it and listening again, p99", quantile(all((*nacosListener).catchUp)(began), 0.99), "s")
 	}
 	atMost("10,000 listeners: seconds until told, p99", got.median(delay), 1.5)
 	atMost("10,000 listeners: the reader's peak MB", peakMB(t, reader), 600)

@@ -1,6 +1,8 @@
 package nacos
 
 import (
+	"sync"
+
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
@@ -8,6 +10,7 @@ import (
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/services/reader"
+	"github.com/sluice/sluice/services/reader/nacos/payload"
 )
 
 // Adapter serves Nacos's protocols.
@@ -16,12 +19,28 @@ type Adapter struct {
 	api    *httpapi.API
 	// verdicts spare a listener the database while nothing changes.
 	verdicts *lru.Cache[verdictKey, verdict]
+	answers  *lru.Cache[answerKey, payload.Encoded]
+	// turns holds a token for each request of gRPC that is being worked on.
+	turns chan struct{}
+
+	// mu guards the sessions and the topics, and all that is in them.
+	mu       sync.Mutex
+	sessions map[connection]*session
+	topics   map[topicKey]*topic
 }
+
+// maxTurns keeps a fleet that fetches at once from having all its answers in memory, and from starving the database's.
+const maxTurns = 128
 
 // New returns an adapter that serves nothing until Routes or Serve.
 func New(service *reader.Service, api *httpapi.API) *Adapter {
-	verdicts, _ := lru.New[verdictKey, verdict](maxVerdicts) // it fails only for a size below 1
-	return &Adapter{reader: service, api: api, verdicts: verdicts}
+	a := &Adapter{
+		reader: service, api: api, turns: make(chan struct{}, maxTurns), sessions: map[connection]*session{}, topics: map[topicKey]*topic{},
+	}
+	// Each fails only for a size below 1.
+	a.verdicts, _ = lru.New[verdictKey, verdict](maxVerdicts)
+	a.answers, _ = lru.New[answerKey, payload.Encoded](maxAnswers)
+	return a
 }
 
 // config is a data id, as a client writes it.

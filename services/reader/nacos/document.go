@@ -27,19 +27,21 @@ type document struct {
 }
 
 // get returns a document, and notes that the caller runs it.
-func (a *Adapter) get(ctx context.Context, c reader.Caller, asked config) (document, error) {
+func (a *Adapter) get(ctx context.Context, c reader.Caller, asked config, withText bool) (document, error) {
 	if err := asked.check(); err != nil {
 		return document{}, err
 	}
-	d, err := a.load(ctx, c, asked.id(), true)
-	if err == nil && d.text != "" && !d.stale {
+	d, err := a.load(ctx, c, asked.id(), withText)
+	if err == nil && !d.stale {
 		a.runs(c, d.from)
 	}
 	return d, err
 }
 
 func (a *Adapter) runs(c reader.Caller, ns model.Namespace) {
-	a.reader.Runs(reader.Read{Caller: c, Stack: layers.Of(ns.App, ns.Env)}, []model.Namespace{ns})
+	if ns.Revision > 0 {
+		a.reader.Runs(reader.Read{Caller: c, Stack: layers.Of(ns.App, ns.Env)}, []model.Namespace{ns})
+	}
 }
 
 // load makes a document, with or without its text. A hash can test a guess at a secret, so it needs the same grants.

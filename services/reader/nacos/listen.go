@@ -33,8 +33,8 @@ var errTooManyListened = model.Refuse(events.CodeTooLarge, "too_many_data_ids",
 type listened struct {
 	config
 	MD5 string `json:"md5"`
-	// told is true if MD5 is only that of what the client has been told to fetch.
-	told bool
+	// from is the namespace that gave the hash, if it is a new one.
+	from model.Namespace
 }
 
 // verdictKey is a principal's read of one revision. A principal whose access changes is another.
@@ -58,12 +58,14 @@ type listening struct {
 	have   []listened
 	ids    []layers.DataID
 	stacks []layers.Stack
+	// isCurrent is told of each namespace that gives what the caller has.
+	isCurrent func(model.Namespace)
 }
 
 // listen leaves out the data ids that the caller may not ask for. Getting one is refused, but refusing to listen
 // would leave a client's others unwatched.
 func (a *Adapter) listen(c reader.Caller, all []listened) (l listening, refusal error) {
-	l = listening{Adapter: a, Caller: c}
+	l = listening{Adapter: a, Caller: c, isCurrent: func(ns model.Namespace) { a.runs(c, ns) }}
 	for _, have := range all {
 		id := have.id()
 		q := reader.Read{Caller: c, Stack: id.Stack()}
@@ -116,7 +118,6 @@ func (l listening) mayHaveChanged(sights []reader.Sight) bool {
 	return false
 }
 
-// compare also keeps the caller listed as running what has not changed.
 func (l listening) compare(ctx context.Context, sights []reader.Sight) (changed []listened, err error) {
 	for at, sight := range sights {
 		v, known := l.recall(at, sight)
@@ -128,9 +129,9 @@ func (l listening) compare(ctx context.Context, sights []reader.Sight) (changed 
 		switch have := l.have[at]; {
 		case v.refused:
 		case v.md5 != have.MD5:
-			changed = append(changed, listened{config: have.config, MD5: v.md5, told: true})
-		case !have.told && sight.FromChosen()[0].Revision > 0:
-			l.runs(l.Caller, sight.FromChosen()[0])
+			changed = append(changed, listened{config: have.config, MD5: v.md5, from: sight.FromChosen()[0]})
+		default:
+			l.isCurrent(sight.FromChosen()[0])
 		}
 	}
 	return changed, nil

@@ -85,7 +85,7 @@ func (a *Adapter) getConfig(ctx context.Context, call *httpapi.Call) error {
 		return err
 	}
 	form := call.Request.Form
-	d, err := a.get(ctx, c, config{DataID: form.Get("dataId"), Group: form.Get("group"), Tenant: form.Get("tenant")})
+	d, err := a.get(ctx, c, config{DataID: form.Get("dataId"), Group: form.Get("group"), Tenant: form.Get("tenant")}, true)
 	if err != nil {
 		return err
 	}

@@ -1,42 +1,69 @@
 package nacos
 
 import (
+	"cmp"
 	"context"
 	"crypto/md5"
-	"errors"
 	"maps"
 	"slices"
-	"strconv"
-	"sync"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
+	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/services/reader/nacos/payload"
 )
 
-// session is what one connection listens to.
+// session is a connection's stream, on which it is told of changes. The Adapter's lock guards it.
 type session struct {
-	host string
-	// opened is closed once the client has a stream, on which it is told of changes.
-	opened chan struct{}
-
-	mu              sync.Mutex
-	hasStream       bool
-	token, instance string
-	have            map[config]listened
-	// interrupt ends the wait that is under way, which is for what the session had before.
-	interrupt context.CancelFunc
+	stream        grpc.ServerStream
+	subscriptions map[config]*subscription
+	// leave gives back its place, which it takes when it first listens.
+	leave func()
+	// unsent are the changes that a goroutine is sending, while it is not nil.
+	unsent map[config]bool
 }
 
-func newSession(host string) *session {
-	return &session{host: host, opened: make(chan struct{}), have: map[config]listened{}, interrupt: func() {}}
+// serveStream lasts until the client goes.
+func (a *Adapter) serveStream(conn connection, stream grpc.ServerStream) error {
+	s := &session{stream: stream, subscriptions: map[config]*subscription{}}
+	if !a.open(conn, s) {
+		return status.Error(codes.AlreadyExists, "a connection has one stream")
+	}
+	defer a.end(conn, s)
+	for stream.RecvMsg(new(payload.Payload)) == nil { // its greeting and its acknowledgements say nothing that is needed
+		continue
+	}
+	return nil
+}
+
+func (a *Adapter) open(conn connection, s *session) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.sessions[conn] = cmp.Or(a.sessions[conn], s)
+	return a.sessions[conn] == s
+}
+
+func (a *Adapter) isOpen(conn connection) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.sessions[conn] != nil
+}
+
+func (a *Adapter) end(conn connection, s *session) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.sessions, conn)
+	for _, sub := range s.subscriptions {
+		a.drop(sub)
+	}
+	if s.leave != nil {
+		s.leave()
+	}
 }
 
 // streamDelay is how long a request waits for the stream that its client has opened just before.
@@ -45,132 +72,95 @@ const streamDelay = 2 * time.Second
 var errNoStream = model.Refuse(events.CodeUnavailable, "nacos_no_stream",
 	"the connection has no stream to tell of changes on; a proxy must pass on whole TCP connections")
 
-// unknown returns those of the data ids that the session does not know a client to have as it says.
-func (s *session) unknown(ctx context.Context, have []listened) (news []listened, err error) {
-	loop.Sleep(ctx, streamDelay, s.opened)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.hasStream {
-		return nil, errNoStream
-	}
+// subscribe has a session listen to some data ids, and returns those that have changed already.
+func (a *Adapter) subscribe(
+	ctx context.Context, conn connection, c reader.Caller, token string, have []listened,
+) (changed []listened, err error) {
 	if len(have) > maxListened {
 		return nil, errTooManyListened
 	}
-	for _, l := range have {
-		if err := l.check(); err != nil {
+	for i := range have {
+		if err := have[i].check(); err != nil {
 			return nil, err
 		}
-		if l.MD5 = model.Cut(l.MD5, 2*md5.Size); s.have[l.config] != l {
-			news = append(news, l)
+		have[i].MD5 = model.Cut(have[i].MD5, 2*md5.Size)
+	}
+	for began := time.Now(); !a.isOpen(conn) && time.Since(began) < streamDelay; {
+		time.Sleep(20 * time.Millisecond)
+	}
+	if doubtful := a.doubtful(token, have); doubtful != nil {
+		defer a.takeTurn(ctx)()
+		l, err := a.listen(c, doubtful)
+		if err == nil {
+			changed, err = l.await(ctx, 0)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return news, nil
+	return changed, a.record(conn, c, token, have, changed)
 }
 
-// note has the session listen to some data ids, for a caller. Of two that are one, the later counts.
-func (s *session) note(token, instance string, have []listened) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if have != nil || token != s.token {
-		s.token, s.instance = token, model.Cut(instance, 128)
-		s.interrupt()
+func (a *Adapter) record(conn connection, c reader.Caller, token string, have, changed []listened) (err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s := a.sessions[conn]
+	if s == nil {
+		return errNoStream
+	}
+	if s.leave == nil {
+		if s.leave, err = a.reader.HoldPlace(c.Principal); err != nil {
+			return err
+		}
 	}
 	for _, l := range have {
-		if _, isListened := s.have[l.config]; !isListened && len(s.have) == maxListened {
+		sub := &subscription{session: s, listened: l, instance: model.Cut(c.Instance, 128)}
+		if at := slices.IndexFunc(changed, func(other listened) bool { return other.config == l.config }); at >= 0 {
+			sub.MD5, sub.told = changed[at].MD5, true
+		}
+		if s.subscriptions[l.config] == nil && len(s.subscriptions) == maxListened {
 			return errTooManyListened
 		}
-		s.have[l.config] = l
+		if err := a.join(sub, c, token); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// noteTold records that a client has been told of changes, so that it is not told again.
-func (s *session) noteTold(changed []listened) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, l := range changed {
-		if known, isListened := s.have[l.config]; isListened && known.MD5 != l.MD5 {
-			s.have[l.config] = l
-			s.interrupt()
-		}
-	}
-}
-
-func (s *session) forget(have []listened) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (a *Adapter) unsubscribe(conn connection, have []listened) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	for _, l := range have {
-		delete(s.have, l.config)
-	}
-	s.interrupt()
-}
-
-// open returns false if the session has had a stream already.
-func (s *session) open() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.hasStream {
-		return false
-	}
-	s.hasStream = true
-	close(s.opened)
-	return true
-}
-
-// serveStream tells a client of changes until it goes. Ending the stream makes it connect again, perhaps to another reader.
-func (a *Adapter) serveStream(s *session, stream grpc.ServerStream) error {
-	if !s.open() {
-		return status.Error(codes.AlreadyExists, "a connection has one stream")
-	}
-	ctx, stop := context.WithCancel(stream.Context())
-	defer stop()
-	go func() {
-		defer stop()
-		for stream.RecvMsg(new(payload.Payload)) == nil { // its greeting and its acknowledgements say nothing that is needed
-			continue
-		}
-	}()
-	for sent := 0; ctx.Err() == nil && a.api.Stopping.Err() == nil; {
-		changed, err := a.nextChanges(ctx, s)
-		if err != nil {
-			return status.Error(codes.Unavailable, err.Error())
-		}
-		s.noteTold(changed)
-		for _, l := range changed {
-			sent++
-			notice := fields{"requestId": strconv.Itoa(sent), "dataId": l.DataID, "group": l.Group, "tenant": l.Tenant}
-			if err := stream.SendMsg(payload.Of("ConfigChangeNotifyRequest", notice)); err != nil {
-				return err
-			}
+		if s := a.sessions[conn]; s != nil && s.subscriptions[l.config] != nil {
+			a.drop(s.subscriptions[l.config])
 		}
 	}
-	return nil
 }
 
-// nextChanges waits for a while. It fails only if the client is no longer to be served here.
-func (a *Adapter) nextChanges(ctx context.Context, s *session) ([]listened, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	s.mu.Lock()
-	s.interrupt = cancel
-	token, instance, have := s.token, s.instance, slices.Collect(maps.Values(s.have))
-	s.mu.Unlock()
-	c, err := a.callerOf(token, instance)
-	if have != nil && err != nil {
-		return nil, err
+// tell queues a notice, so that a client which does not read holds up no other. The lock must be held.
+func (a *Adapter) tell(s *session, changed config) {
+	if s.unsent == nil {
+		s.unsent = map[config]bool{}
+		go a.send(s)
 	}
-	l, _ := a.listen(c, have) // the request that named them was refused
-	if l.have == nil {
-		loop.Sleep(ctx, longestPoll, nil)
-		return nil, nil
+	s.unsent[changed] = true
+}
+
+func (a *Adapter) send(s *session) {
+	for changed := a.takeUnsent(s); changed != nil; changed = a.takeUnsent(s) {
+		for _, c := range changed {
+			_ = s.stream.SendMsg(payload.Of("ConfigChangeNotifyRequest", c).Encode()) // the stream ends with it
+		}
 	}
-	changed, err := l.await(ctx, longestPoll)
-	if refusal, ok := errors.AsType[*model.Refusal](err); ok && refusal.Code == events.CodeTooMany {
-		loop.Sleep(ctx, refusalPause, nil)
-		return nil, refusal
+}
+
+func (a *Adapter) takeUnsent(s *session) []config {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	changed := slices.Collect(maps.Keys(s.unsent))
+	if clear(s.unsent); changed == nil {
+		s.unsent = nil
 	}
-	if err != nil && !errors.Is(err, auth.ErrOutdated) {
-		loop.Sleep(ctx, outagePause, nil)
-	}
-	return changed, nil
+	return changed
 }

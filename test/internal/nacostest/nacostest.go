@@ -63,7 +63,7 @@ func Dial(t testing.TB, address, ticket string, options ...grpc.DialOption) *Con
 func (c *Conn) Ask(typeName string, body any) (answer Answer, err error) {
 	request, reply := payload.Of(typeName, body), new(payload.Payload)
 	request.Headers = map[string]string{"accessToken": c.ticket}
-	if err := c.conn.Invoke(c.stream.Context(), payload.Request, request, reply); err != nil {
+	if err := c.conn.Invoke(c.stream.Context(), payload.Request, request.Encode(), reply); err != nil {
 		return answer, err
 	}
 	return answer, json.Unmarshal(reply.Body, &answer)

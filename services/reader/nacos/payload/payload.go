@@ -35,20 +35,25 @@ const (
 	nameField, valueField                 = 1, 2
 )
 
-// Codec is gRPC's codec for a *Payload.
+// Codec is gRPC's codec, which sends an Encoded and receives a *Payload.
 type Codec struct{}
 
 // Name is what clients call the encoding.
 func (Codec) Name() string { return "proto" }
 
-// Marshal encodes a *Payload.
-func (Codec) Marshal(message any) ([]byte, error) {
-	p := message.(*Payload)
+// Marshal returns an Encoded as it is, so that one can be sent to many.
+func (Codec) Marshal(message any) ([]byte, error) { return message.(Encoded), nil }
+
+// Encoded is a payload as it is sent.
+type Encoded []byte
+
+// Encode returns a payload as it is sent.
+func (p *Payload) Encode() Encoded {
 	metadata := put(put(nil, typeField, []byte(p.Type)), clientIPField, []byte(p.ClientIP))
 	for name, value := range p.Headers {
 		metadata = put(metadata, headerField, put(put(nil, nameField, []byte(name)), valueField, []byte(value)))
 	}
-	return put(put(nil, metadataField, metadata), bodyField, put(nil, valueField, p.Body)), nil
+	return put(put(nil, metadataField, metadata), bodyField, put(nil, valueField, p.Body))
 }
 
 func put(message []byte, field protowire.Number, value []byte) []byte {
