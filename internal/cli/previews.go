@@ -53,7 +53,8 @@ func (a *app) replaceCommand() *cobra.Command {
 	var fromStdin bool
 	cmd := &cobra.Command{
 		Use: "replace OLD NEW", Short: "Preview changing a text in every value that holds it, in the same case",
-		Example: "  sluice replace db-1.internal db-2.internal --env prod\n  sluice replace --stdin --reveal --key '*.password' <old-and-new.txt",
+		Example: "  sluice replace db-1.internal db-2.internal --env prod\n" +
+			"  sluice replace --stdin --reveal --key '*.password' <old-and-new.txt",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if fromStdin {
 				return takes(0)(cmd, args)

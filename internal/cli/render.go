@@ -40,7 +40,8 @@ func (a *app) renderCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	r := &renderer{follower: a.newFollower(flags)}
-	flags.StringVar(&r.format, "format", "", "properties, yaml, json or env (default: as the file's name says; properties on standard output)")
+	flags.StringVar(&r.format, "format", "",
+		"properties, yaml, json or env (default: as the file's name says, or with no file properties)")
 	flags.StringVarP(&r.path, "output", "o", "", "the `file` to replace, in one step (default: standard output)")
 	flags.BoolVar(&r.watch, "watch", false, "write the file again at each change, until interrupted")
 	flags.StringVar(&r.command, "exec", "", "a shell `command` to run after each write")
@@ -108,8 +109,8 @@ func (r *renderer) render(w io.Writer) error {
 		return render.WriteNested(w, render.Format(r.format), items)
 	case r.file == "":
 		if keys := render.OnlyForShells(items); r.format == "env" && keys.Count > 0 {
-			r.warn(fmt.Errorf("no quoting of these values means the same to a shell, Node and python-dotenv, so they are quoted for a shell: %s; "+
-				"for another reader, use `sluice run` or JSON", keys))
+			r.warn(fmt.Errorf("no quoting of these values means the same to a shell, Node and python-dotenv, "+
+				"so they are quoted for a shell: %s; for another reader, use `sluice run` or JSON", keys))
 		}
 		return render.Write(w, render.Format(r.format), items)
 	}
@@ -122,7 +123,8 @@ func (r *renderer) render(w io.Writer) error {
 			others.Add("%s", item.Key)
 		}
 	}
-	return fmt.Errorf("no layer has the file %s; import it, or choose from those that there are: %s", r.file, cmp.Or(others.String(), "none"))
+	return fmt.Errorf("no layer has the file %s; import it, or choose from those that there are: %s",
+		r.file, cmp.Or(others.String(), "none"))
 }
 
 // keepCurrent delivers each change until ctx ends, and tries again after a failure. err is how the first delivery went.

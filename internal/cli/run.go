@@ -43,7 +43,8 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.restart, "restart", false, "stop the program and start it again when its variables change")
 	cmd.Flags().DurationVar(&r.stopTimeout, "stop-timeout", 30*time.Second,
 		"how long a restart waits after SIGTERM before it kills the program")
-	cmd.Flags().StringSliceVar(&r.allowed, "allow", nil, "let a key set this `variable`, such as PATH, although it decides what is loaded or run")
+	cmd.Flags().StringSliceVar(&r.allowed, "allow", nil,
+		"let a key set this `variable`, such as PATH, although it decides what is loaded or run")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r.argv = args[2:]
 		// The program starts only after this, so that it does not hold the embedded default's data folder.

@@ -129,6 +129,9 @@ func isKey(item *model.Item) bool { return item.Form != model.FormFile }
 
 func (u Upload) readSingle(ctx context.Context, format flat.Format, each func(*model.Change) error) (Result, error) {
 	file := single.File{Format: format, StoredKeys: u.StoredKeys, BaseName: u.FileName[strings.LastIndexAny(u.FileName, `/\`)+1:]}
+	if app, name := model.Canonical(u.App), model.Canonical(file.BaseName); app == name || strings.HasSuffix(app, "."+name) {
+		file.BaseName = model.DocumentKey // the app is that document of Nacos's or Apollo's
+	}
 	if model.IsFileName(u.FileName) {
 		file.Name = u.FileName
 	}

@@ -138,7 +138,8 @@ func (r *Row) checkDocument(app string) {
 	}
 	if fault := document.Check(name, r.Value); fault != nil {
 		line := strconv.Itoa(fault.Line)
-		r.Fail(model.FieldValue.String(), "bad_document", "the file is not valid "+fault.Language+" at line "+line+"; correct it there, or before",
+		r.Fail(model.FieldValue.String(), "bad_document",
+			"the file is not valid "+fault.Language+" at line "+line+"; correct it there, or before",
 			"language", fault.Language, "line", line)
 	}
 }

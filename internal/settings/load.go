@@ -78,7 +78,8 @@ func refuseEmptySections(content []byte) error {
 	for field := range reflect.TypeFor[Settings]().Fields() {
 		name, none := field.Tag.Get("yaml"), map[reflect.Kind]string{reflect.Slice: "[]", reflect.Struct: "{}"}[field.Type.Kind()]
 		if section, present := sections[name]; present && section == nil && none != "" {
-			return fmt.Errorf("%s has nothing under it, as if the file were cut short; fill it in, or write `%[1]s: %s` to mean none", name, none)
+			return fmt.Errorf("%s has nothing under it, as if the file were cut short; fill it in, or write `%[1]s: %s` to mean none",
+				name, none)
 		}
 	}
 	return nil

@@ -140,5 +140,6 @@ func (s *Store) History(ctx context.Context, ns model.Namespace, key string, lim
 
 // HasPositions reports whether any version up to a revision has a position. It reads no values.
 func (s *Store) HasPositions(ctx context.Context, ns model.Namespace) (bool, error) {
-	return db.Value[bool](ctx, s.DB.Conn, "SELECT 1 FROM versions {by id} WHERE ns = ? AND rev <= ? AND place <> '' LIMIT 1", ns.ID, ns.Revision)
+	return db.Value[bool](ctx, s.DB.Conn,
+		"SELECT 1 FROM versions {by id} WHERE ns = ? AND rev <= ? AND place <> '' LIMIT 1", ns.ID, ns.Revision)
 }

@@ -66,7 +66,8 @@ func (s *Store) SecretsAmong(ctx context.Context, keys []KeyID) (secrets []KeyID
 		found, err := db.List(ctx, s.DB.Conn, func(id *KeyID) []any { return []any{&id.Namespace, &id.Key} },
 			"SELECT v.ns, v.k FROM "+keyIDs(len(some))+` m {then} namespaces n ON n.id = m.ns
 			{then} versions v {by id} ON v.ns = m.ns AND v.k = m.k AND v.rev = (SELECT c.rev FROM versions c {by key}
-			WHERE c.ns = m.ns AND c.k = m.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1) WHERE v.secret`, args...)
+			WHERE c.ns = m.ns AND c.k = m.k AND c.rev <= n.revision ORDER BY c.ns DESC, c.k DESC, c.rev DESC LIMIT 1)
+		WHERE v.secret`, args...)
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,8 @@ import (
 // HeldBy returns the published namespaces that a set holds, in name order.
 func (s *Store) HeldBy(ctx context.Context, set string) ([]model.Namespace, error) {
 	return db.List(ctx, s.DB.Conn, NamespaceFields, `SELECT n.id, n.app, n.env, n.revision
-		FROM set_namespaces h {then} namespaces n ON n.id = h.ns WHERE h.set_id = ? AND n.revision > 0 ORDER BY n.app, n.env`, db.Digest(set))
+		FROM set_namespaces h {then} namespaces n ON n.id = h.ns
+		WHERE h.set_id = ? AND n.revision > 0 ORDER BY n.app, n.env`, db.Digest(set))
 }
 
 // HeldByOthers returns the namespaces that any set but one holds.
@@ -36,7 +37,8 @@ func (t *tx) recordSet(ctx context.Context, imp *model.Import) error {
 		return nil
 	}
 	set := db.Digest(imp.Options.Set)
-	err := t.Exec(ctx, "REPLACE INTO set_namespaces (set_id, ns) SELECT ?, ns FROM import_namespaces WHERE import_seq = ? AND named", set, imp.Seq)
+	err := t.Exec(ctx,
+		"REPLACE INTO set_namespaces (set_id, ns) SELECT ?, ns FROM import_namespaces WHERE import_seq = ? AND named", set, imp.Seq)
 	if err != nil || len(imp.Dropped) == 0 {
 		return err
 	}

@@ -128,7 +128,8 @@ func configChanges() *report.Report {
 			evidence("secretNow", "secret_now", "boolean"),
 		}, credits(), fields{{Name: "secretChange", Column: "secret_change", Title: "secret change", TitleZh: "敏感值变更"}}),
 		Evidence: []string{
-			"app", "env", "key", "outcome", "oldValue", "newValue", "oldValueSealedIn", "newValueSealedIn", "oldSecret", "secret", "secretNow",
+			"app", "env", "key", "outcome", "oldValue", "newValue", "oldValueSealedIn", "newValueSealedIn",
+			"oldSecret", "secret", "secretNow",
 		},
 		Filters: append(lists("app", "env", "operator", "author", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},

@@ -136,7 +136,8 @@ func (s *Service) openInbox(ctx context.Context, sender *auth.Principal, key str
 		folder, key = own, rest
 	case slices.ContainsFunc(s.Principals.All(), hasSources), inFolder && s.Principals.ByName(first) != nil:
 		return nil, model.RefuseField("file", "not_in_inbox.folder",
-			"must be in the sender's own folder; put it under inbox/{folder}/ in the blob store, and name it as {folder}/FILE", "folder", own)
+			"must be in the sender's own folder; put it under inbox/{folder}/ in the blob store, and name it as {folder}/FILE",
+			"folder", own)
 	}
 	file, err := s.Blobs.OpenInbox(ctx, folder, key)
 	if errors.Is(err, blobs.ErrNotInInbox) {

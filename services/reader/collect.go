@@ -76,7 +76,8 @@ func (v *View) File(ctx context.Context, name string) (*model.PublishedItem, err
 
 // ErrNoFile is the answer to a read of a whole file that no layer has.
 func (q Read) ErrNoFile(name string) error {
-	return model.Refuse(events.CodeNotFound, "no_file", "{namespace} and the layers beneath it have no file {name}; `sluice get` lists their items",
+	return model.Refuse(events.CodeNotFound, "no_file",
+		"{namespace} and the layers beneath it have no file {name}; `sluice get` lists their items",
 		"namespace", model.Cut(q.Name(), 200), "name", model.Quote(name, 255))
 }
 

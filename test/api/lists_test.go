@@ -70,8 +70,8 @@ func TestAMaskFailsInAnElementThatMayHaveMoved(t *testing.T) {
 		"users: [" + bob + ", " + ann + "]":                                false,
 		"users: [{name: cy, password: z}, " + ann + "]":                    false,
 		"users: [" + ann + ", {name: cy, role: c, password: '******'}]":    false,
-		"token: ['******', '******']":                                     true,
-		"token: ['******']":                                               false,
+		"token: ['******', '******']":                                      true,
+		"token: ['******']":                                                false,
 	} {
 		imp := r.importFile(r.Admin, "a.yml", file, options{App: "shop", Env: "prod", DryRun: true})
 		assert.Equal(t, !isSafe, slices.Contains(codes(imp), "1 secret_moved"), "%s: %v", file, imp.Errors)

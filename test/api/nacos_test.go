@@ -132,7 +132,7 @@ func TestANacosListenerIsToldOnlyOfWhatItWouldGet(t *testing.T) {
 
 	r.set("shop", "base", "a", "2")
 	must(r.Admin.Set(r.ctx, "shop", "prod", "a", events.Edit{Value: "1", HotReload: new(true)}, client.AnyVersion))(t)
-	r.set("rules.json", "prod", "content", "[]")
+	r.importFile(r.Admin, "rules.json", "[]", options{App: "rules.json", Env: "prod"})
 	assert.Equal(t, rules, must(conn.Told())(t))
 	wait.Until(t, "it is listed as current", func() bool {
 		listed := must(r.Admin.Instances(r.ctx, "shop", "prod", client.InstanceQuery{}))(t)

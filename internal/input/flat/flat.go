@@ -50,7 +50,8 @@ var envName = regexp.MustCompile(`^(\.env[._-]|env(\.|$))`)
 func FormatOf(fileName string) (Format, bool) {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(fileName, `\`, "/")))
 	format, ok := formatsByEnding[path.Ext(name)]
-	if isTable := slices.Contains([]string{".csv", ".tsv", ".txt", ".xlsx", ".zip"}, path.Ext(name)); !ok && !isTable && envName.MatchString(name) {
+	isTable := slices.Contains([]string{".csv", ".tsv", ".txt", ".xlsx", ".zip"}, path.Ext(name))
+	if !ok && !isTable && envName.MatchString(name) {
 		return Env, true
 	}
 	return format, ok

@@ -20,7 +20,7 @@ func parseTOML(text string, out *collector) error {
 	}
 	text = withLF(text)
 	if fault := document.CheckTOML(text); fault != nil {
-		return refuse(fault.Line, "bad_syntax.toml", 
+		return refuse(fault.Line, "bad_syntax.toml",
 			"the file is not valid TOML; look for a missing quote or bracket, a no-break space, or a repeated key")
 	}
 	r := tomlReader{members: map[tomlMember]*yaml.Node{}, text: text, line: 1}

@@ -16,7 +16,8 @@ var (
 	// likely fits the end of a name that often is one.
 	likely = regexp.MustCompile(`(\bpass|passwords|secrets|\bcredentials?|(api|access|auth) ?(keys|tokens))$`)
 	// setting fits a value that is a flag, a small amount or a place.
-	setting = regexp.MustCompile(`(?i)^(true|false|on|off|yes|no|-?\d{1,5}|\d{1,9}(ms|[smhd])|(https?:/|classpath:|file:)?/.*|classpath:.*)$`)
+	setting = regexp.MustCompile(`(?i)^(true|false|on|off|yes|no|-?\d{1,5}|\d{1,9}(ms|[smhd])|` +
+		`(https?:/|classpath:|file:)?/.*|classpath:.*)$`)
 )
 
 // aspects are the words that make a name one of a setting about a credential, as in password.min-length.

@@ -32,7 +32,8 @@ func (blob Replacement) read(ctx context.Context, r *reading) error {
 	}
 	viewer := secret.ViewerFor(r.table.Operator, asked.Reveal)
 	query := search.Query{Text: asked.Old, Within: r.table.Operator.ReadableAmong(asked.App, asked.Env), Viewer: viewer}
-	found, matches := false, map[credential.Match]*model.Sample{credential.PartOnly: {}, credential.WholeValue: {}, credential.WholeField: {}}
+	found := false
+	matches := map[credential.Match]*model.Sample{credential.PartOnly: {}, credential.WholeValue: {}, credential.WholeField: {}}
 	var failure error
 	err := search.Run(ctx, r.Store, query, func(ns model.Namespace, item *model.PublishedItem) bool {
 		if !model.Match(asked.Key, item.Key) || viewer.Hides(ns.Name, secret.Facts{Flagged: item.Secret}) ||

@@ -96,7 +96,8 @@ func asProperties(v *reader.View, _ *configInput) reader.Reply { return asFile(v
 func asJSON(v *reader.View, _ *configInput) reader.Reply { return asFile(v, render.JSON) }
 
 func asFile(v *reader.View, format render.Format) reader.Reply {
-	return reader.Reply{ContentType: format.MediaType(), Variant: "apollo " + string(format), Write: func(ctx context.Context, w io.Writer) error {
+	variant := "apollo " + string(format)
+	return reader.Reply{ContentType: format.MediaType(), Variant: variant, Write: func(ctx context.Context, w io.Writer) error {
 		return write(ctx, w, v, format)
 	}}
 }

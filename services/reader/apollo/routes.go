@@ -80,8 +80,8 @@ func (a Adapter) authenticate(call *httpapi.Call) (env string, err error) {
 		return only, nil
 	}
 	return "", model.Refuse(events.CodeUnauthenticated, "bad_signature.env",
-		"this client does not sign its env, so all grants of {who} must be in that env or in base, with no *; give it a principal for each env",
-		"who", name)
+		"this client does not sign its env, so all grants of {who} must be in that env or in base, with no *; "+
+			"give it a principal for each env", "who", name)
 }
 
 type service struct {

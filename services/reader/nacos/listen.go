@@ -98,11 +98,13 @@ func (l listening) await(ctx context.Context, wait time.Duration) ([]listened, e
 		} else if changed, err = l.compare(ctx, sights); err != nil {
 			return nil, err
 		}
-		if changed != nil || time.Until(deadline) <= 0 || l.Stopping.Err() != nil {
+		if changed != nil || time.Until(deadline) <= 0 || l.isStopping() {
 			return changed, nil
 		}
 	}
 }
+
+func (l listening) isStopping() bool { return l.Stopping.Err() != nil }
 
 func (l listening) recall(at int, sight reader.Sight) (_ verdict, known bool) {
 	v, _ := l.verdicts.Get(verdictKey{l.Principal, sight.FromChosen()[0], l.ids[at].Type})
@@ -143,7 +145,7 @@ func (l listening) judge(ctx context.Context, at int, sight reader.Sight) (verdi
 	v := verdict{md5: d.md5, until: time.Now().Add(verdictLasts)}
 	switch refusal, _ := errors.AsType[*model.Refusal](err); {
 	case refusal != nil && refusal.Code != events.CodeTooMany:
-		l.api.Refuse(ctx, l.Principal, "nacosListen", err)
+		_ = l.api.Refuse(ctx, l.Principal, "nacosListen", err) // it is recorded, and the client hears of it when it gets the data id
 		v.refused, d.from = true, sight.FromChosen()[0]
 	case err != nil:
 		return v, err

@@ -69,7 +69,8 @@ func (a *Adapter) login(_ context.Context, call *httpapi.Call) error {
 		return err
 	}
 	call.Response.Header().Set("Content-Type", "application/json")
-	return json.NewEncoder(call.Response).Encode(map[string]any{"accessToken": ticket, "tokenTtl": ticketTTL.Seconds(), "globalAdmin": false})
+	_ = json.NewEncoder(call.Response).Encode(fields{"accessToken": ticket, "tokenTtl": ticketTTL.Seconds()}) // the client has gone
+	return nil
 }
 
 func (a *Adapter) authenticate(call *httpapi.Call) (reader.Caller, error) {

@@ -54,7 +54,14 @@ function recordRow(record) {
 
 /** @param {Visit} visit */
 export function auditScreen({ query, signal }) {
-  const filter = { principal: query.principal, action: query.action, app: query.app, env: query.env, key: query.key, since: query.since };
+  const filter = {
+    principal: query.principal,
+    action: query.action,
+    app: query.app,
+    env: query.env,
+    key: query.key,
+    since: query.since,
+  };
   const list = pagedList({
     route: "/audit",
     query: () => filter,

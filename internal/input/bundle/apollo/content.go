@@ -83,13 +83,15 @@ func readNamespace(
 	}
 	// Apollo's clients get an empty namespace, and not a 404.
 	r.List(reading.ApolloEmpty, "%s", name)
-	return 0, r.Emit(&model.Change{Origin: model.Origin{Sheet: f.Path, Line: 1}, Name: name, Key: "sluice.empty", Delete: true, Founds: true})
+	origin := model.Origin{Sheet: f.Path, Line: 1}
+	return 0, r.Emit(&model.Change{Origin: origin, Name: name, Key: "sluice.empty", Delete: true, Founds: true})
 }
 
 // document returns the one item of a namespace that is a document. Before 2.0 the file is the document itself.
 func document(text string) item {
 	var items [2]*item
-	if json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &items) == nil && items[0] != nil && items[1] == nil && items[0].Key == model.DocumentKey {
+	err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &items)
+	if err == nil && items[0] != nil && items[1] == nil && items[0].Key == model.DocumentKey {
 		return *items[0]
 	}
 	return item{Key: model.DocumentKey, Value: text}

@@ -28,7 +28,8 @@ func (o owners) isLinked(n namespace) bool {
 func (l links) emit(r *reading.Reading) error {
 	for _, app := range slices.Sorted(maps.Keys(l.overrides)) {
 		o, base := l.overrides[app], layers.BaseOf(app)
-		include := &model.Change{Origin: model.Origin{Sheet: o.file, Line: 1}, Name: base, Key: layers.IncludeKey, Value: model.Some(o.public)}
+		origin := model.Origin{Sheet: o.file, Line: 1}
+		include := &model.Change{Origin: origin, Name: base, Key: layers.IncludeKey, Value: model.Some(o.public)}
 		if !r.Wants(base) || !l.filled[o.public] {
 			r.List(reading.ApolloLinked, "%s = %s", base, o.public)
 		} else if err := r.Emit(include); err != nil {

@@ -28,7 +28,8 @@ func (n *naming) isSprings(path string) bool {
 // emitSprings yields the property, or the document's keys, that a Consul key stands for.
 func emitSprings(origin model.Origin, name model.Name, path, key, value string, r *reading.Reading) error {
 	if key != dataKey {
-		return r.Emit(&model.Change{Origin: origin, Name: name, Key: strings.ReplaceAll(key, "/", "."), Value: model.ParseValue(value), OfList: true})
+		key = strings.ReplaceAll(key, "/", ".")
+		return r.Emit(&model.Change{Origin: origin, Name: name, Key: key, Value: model.ParseValue(value), OfList: true})
 	}
 	format := flat.YAML
 	if propertiesStart.MatchString(value) {
