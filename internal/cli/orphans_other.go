@@ -2,4 +2,4 @@
 
 package cli
 
-func adoptOrphans() {}
+func adoptOrphans(bool) {}

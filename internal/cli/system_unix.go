@@ -35,7 +35,7 @@ func holdsTerminal() bool {
 
 // attributes gives a program that is apart a whole session. In a mere group, reading the terminal would stop it.
 func (p *program) attributes() *syscall.SysProcAttr {
-	adoptOrphans()
+	adoptOrphans(false)
 	return &syscall.SysProcAttr{Setsid: p.apart}
 }
 
@@ -53,6 +53,7 @@ func (p *program) signal(s os.Signal) {
 	case !p.apart && (s == syscall.SIGINT || s == syscall.SIGQUIT || s == syscall.SIGWINCH): // the terminal has sent it
 	case s == syscall.SIGINT || s == syscall.SIGQUIT || s == syscall.SIGTERM || s == syscall.SIGKILL:
 		p.stopping.Store(true)
+		adoptOrphans(p.apart)
 		_ = syscall.Kill(p.whole(), s.(syscall.Signal)) // it has ended
 	default:
 		_ = p.process.Signal(s) // it has ended

@@ -65,7 +65,7 @@ func TestAHeldLockOnlyDelaysABatch(t *testing.T) {
 	db := r.db()
 	r.set("shop", "prod", "first", "1")
 	holder := must(db.BeginTx(r.ctx, nil))(t)
-	must(holder.Exec("INSERT INTO versions SELECT id, 2, 'key.000600', '', '', 0, 0, 0, 0, 0 FROM namespaces"))(t)
+	must(holder.Exec("INSERT INTO versions SELECT id, 2, 'key.000600', '', '', 0, 0, 0, 0, 0, 0, '' FROM namespaces"))(t)
 	imp := must(r.Admin.Import(r.ctx, upload(header+manyRows("shop", 1500, "x"), options{})))(t)
 	wait.Until(t, "the wait for the lock has timed out", func() bool {
 		for _, family := range must(r.Metrics.Gather())(t) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,6 +64,10 @@ func TestNacosClientsGetHearAndOutlastARestart(t *testing.T) {
 	allPrint("has [# 连接池\na=1]")
 	writer.Import(header+"billing,base,a,2\n", events.ImportOptions{})
 	allPrint("a=2]")
+
+	// A client whose hash of a text is not the server's would fetch it without end.
+	gets := regexp.MustCompile(`seconds_count\{code="200",route="nacosGet"\} (\d+)`).FindStringSubmatch(page(reader.URL + "/metrics"))
+	require.Contains(t, []string{"2", "3"}, gets[1])
 
 	reader.Stop()
 	writer.Import(header+"billing,base,a,3\n", events.ImportOptions{})

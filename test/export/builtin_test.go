@@ -60,7 +60,7 @@ func audience(t *testing.T, r rig) {
 	db, err := sql.Open(driver, dsn)
 	require.NoError(t, err)
 	for _, key := range []string{"a", "new"} {
-		_, err = db.Exec("INSERT INTO versions SELECT id, revision + 1, ?, 'staged', '', 0, 1, 0, 0, 0 FROM namespaces", key)
+		_, err = db.Exec("INSERT INTO versions SELECT id, revision + 1, ?, 'staged', '', 0, 1, 0, 0, 0, 0, '' FROM namespaces", key)
 		require.NoError(t, err)
 	}
 	require.NoError(t, db.Close())

@@ -100,6 +100,10 @@ func TestNacos(t *testing.T) {
 			opts: bundle.Options{Env: "test"}, warnings: []string{"namespace to test", "load too: b-eu.yml"},
 			want: values{"application/test a": "1", "b/test a": "2", "b/test.eu a": "3", "c/test.dev a": "4"},
 		},
+		"only base": {
+			zip: files{"G/b.yml": "a: 1", "G/b-prod.yml": "a: 2"}, opts: bundle.Options{Env: "base"},
+			want: values{"b/base a": "1"}, warnings: []string{"G/b-prod.yml (b/prod)"},
+		},
 		"Dubbo's records": {
 			zip:  files{"G/b.yml": "a: 1", "dubbo/b.Api:1.0::provider:b": "{}", "mapping/b.Api": "b"},
 			want: values{"b/base a": "1"}, warnings: []string{"skipped: dubbo/b.Api:1.0::provider:b, mapping/b.Api"},

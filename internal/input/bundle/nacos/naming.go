@@ -3,6 +3,7 @@ package nacos
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/input/bundle/archive"
 	"github.com/sluice/sluice/internal/input/bundle/reading"
@@ -76,4 +77,10 @@ func (n naming) ofWhole(f archive.File) (name model.Name, wanted bool) {
 	return name, n.wants(name)
 }
 
-func (n naming) wants(name model.Name) bool { return n.r.App == "" || n.r.App == name.App }
+// wants takes a profile's env within the import's for that env.
+func (n naming) wants(name model.Name) bool {
+	if strings.HasPrefix(name.Env, n.r.Env+".") {
+		name.Env = n.r.Env
+	}
+	return n.r.Wants(name)
+}
