@@ -73,7 +73,7 @@ func (a *actor) promote() bool {
 	})
 }
 
-// retry publishes the valid rows of an import that has failed.
+// retry publishes the valid rows of an import that has failed. It is forced, since others may have changed its keys meanwhile.
 func (a *actor) retry() bool {
 	rows := a.changes(target, a.Perm(keys)[:25]...)
 	rows[0].Invalid = true
@@ -82,7 +82,7 @@ func (a *actor) retry() bool {
 		return false
 	}
 	return a.preview(&history.Request{Rows: rows, Partial: true}, func(ctx context.Context, api *client.Client) (*events.Import, error) {
-		return api.Retry(ctx, id, client.FollowUp{Partial: true, DryRun: true})
+		return api.Retry(ctx, id, client.FollowUp{Partial: true, DryRun: true, Force: true})
 	})
 }
 

@@ -54,7 +54,8 @@ func TestTheGatewayRouteHasTheIngressesPaths(t *testing.T) {
 		backend := rule.BackendRefs[0]
 		assert.Equal(t, example["Service/"+backend.Name].Spec.Ports[0].Port, backend.Port)
 		for _, match := range rule.Matches {
-			assert.Equal(t, backend.Name == "sluice-reader", match.Method == "GET", match.Path.Value)
+			// Nacos's clients log in and listen with POST.
+			assert.Equal(t, backend.Name == "sluice-reader" && match.Path.Value != "/nacos", match.Method == "GET", match.Path.Value)
 			got[match.Path.Value] = target{backend.Name, match.Path.Type == "PathPrefix"}
 		}
 	}

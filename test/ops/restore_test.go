@@ -60,6 +60,9 @@ func TestAnEmbeddedBackupIsRestored(t *testing.T) {
 		defer db.Close()
 		execute(t, db, "VACUUM INTO '"+filepath.Join(to, "sluice.db")+"'")
 		require.NoError(t, os.CopyFS(filepath.Join(to, "blobs"), os.DirFS(filepath.Join(from, "blobs"))))
+		key, err := os.ReadFile(filepath.Join(from, "secrets-key"))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(to, "secrets-key"), key, 0o600))
 	})
 }
 
