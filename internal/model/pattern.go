@@ -8,6 +8,9 @@ import (
 // Match reports whether name fits a pattern of a grant, a rule or a setting. The empty pattern fits everything. The only
 // special character is *, which also crosses "." and "/", so that a key holding [ or ? can be named as it is.
 func Match(pattern, name string) bool {
+	if pattern != "" && pattern[len(pattern)-1] != '*' && !strings.HasSuffix(name, pattern[len(pattern)-1:]) {
+		return false // as it is for most of a million keys
+	}
 	head, rest, starred := strings.Cut(pattern, "*")
 	if !starred {
 		return pattern == "" || pattern == name

@@ -9,7 +9,7 @@ import (
 func (t *Table) classify(in target, r *Row, newest *model.Item) secret.Ruling {
 	write := secret.Write{
 		App: in.App, Key: r.Key, Value: r.Value, Asked: given(r, model.FieldSecret, r.Secret), Always: t.Policy.SecretKeys.Match(r.Key),
-		Newest: newest, FromSecret: r.Hide, Copied: r.Marks.Has(Copied), Beneath: r.Marks.Has(SecretBeneath) && !r.Delete,
+		Newest: *newest, FromSecret: r.Hide, Copied: r.Marks.Has(Copied), Beneath: r.Marks.Has(SecretBeneath) && !r.Delete,
 		MayReveal: in.mayReveal,
 	}
 	ruling := write.Rule()

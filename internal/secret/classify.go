@@ -32,7 +32,7 @@ type Write struct {
 	// Always is true if the key fits the site's Patterns.
 	Always bool
 	// Newest is the key's newest version, which may be a tombstone.
-	Newest *model.Item
+	Newest model.Item
 	// FromSecret is true if the value was handled as a secret where it came from.
 	FromSecret bool
 	// Copied is true if the value is one that Sluice holds, or has held. Looking at it would tell nothing new.

@@ -15,8 +15,8 @@ import (
 )
 
 func TestRulings(t *testing.T) {
-	never, public := &model.Item{}, &model.Item{Version: 1}
-	hidden, deleted := &model.Item{Version: 1, Secret: true}, &model.Item{Version: 2, Secret: true, Deleted: true}
+	never, public := model.Item{}, model.Item{Version: 1}
+	hidden, deleted := model.Item{Version: 1, Secret: true}, model.Item{Version: 2, Secret: true, Deleted: true}
 	yes, no := model.Some(true), model.Some(false)
 	for name, c := range map[string]struct {
 		write Write

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/sluice/sluice/internal/model"
@@ -24,9 +25,14 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, form, k, value, description, place) " +
-		"VALUES ")
-	args := make([]any, 0, 4*len(rows))
+	query := []byte("INSERT INTO versions (ns, rev, replaces, hot_reload, secret, deleted, sealed, k, value, description")
+	// Spreadsheet rows have neither a form nor a position, and the database is spared reading that a million times.
+	fromFiles := slices.ContainsFunc(rows, func(r model.Staged) bool { return r.Form != model.FormText || r.Position != "" })
+	if fromFiles {
+		query = append(query, ", form, place"...)
+	}
+	query = append(query, ") VALUES "...)
+	args := make([]any, 0, 3*len(rows))
 	var newlySecret []VersionID
 	for i := range rows {
 		r := &rows[i]
@@ -50,9 +56,11 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 				query = append(query, ",0"...)
 			}
 		}
-		query = strconv.AppendInt(append(query, ','), int64(r.Form), 10)
-		query = append(query, ",?,?,?,?),"...)
-		args = append(args, r.Key, value, r.Description, string(r.Position))
+		query, args = append(query, ",?,?,?"...), append(args, r.Key, value, r.Description)
+		if fromFiles {
+			query, args = append(query, ",?,?"...), append(args, int64(r.Form), string(r.Position))
+		}
+		query = append(query, "),"...)
 	}
 	if err := t.Exec(ctx, string(query[:len(query)-1]), args...); err != nil {
 		return err

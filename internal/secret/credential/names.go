@@ -57,21 +57,31 @@ func named(name, value string) bool {
 	return false
 }
 
-// stems has, by their first letter, the texts of which one is in any credential's name. A key is one only after one of keyKinds.
+// stems are the texts of which one is in any credential's name. A key is one only after one of keyKinds.
 var (
-	stems    = [256][]string{'c': {"cred"}, 'k': {"key"}, 'p': {"pass", "pwd"}, 's': {"secret"}, 't': {"token"}}
+	stems    = []string{"cred", "key", "pass", "pwd", "secret", "token"}
 	keyKinds = regexp.MustCompile(`(?i)(api|access|auth|private)[^a-z]*$`)
+	// stemAfter has each stem's place, counted from 1, under its first two letters.
+	stemAfter = func() (table [256][256]uint8) {
+		for at, stem := range stems {
+			table[stem[0]][stem[1]] = uint8(at + 1)
+		}
+		return table
+	}()
 )
 
 // mentionsCredential spares nearly all of a million keys and values the larger regular expressions.
 func mentionsCredential(text string) bool {
-	for at := range len(text) {
-		for _, stem := range stems[text[at]|0x20] {
-			end := at + len(stem)
-			isThere := end <= len(text) && text[at+1]|0x20 == stem[1] && strings.EqualFold(text[at:end], stem)
-			if isThere && (stem != "key" || keyKinds.MatchString(text[max(at-12, 0):at])) {
-				return true
-			}
+	const lower = 0x20
+	for at := range len(text) - 1 {
+		place := stemAfter[text[at]|lower][text[at+1]|lower]
+		if place == 0 {
+			continue
+		}
+		stem := stems[place-1]
+		isThere := strings.EqualFold(text[at:min(at+len(stem), len(text))], stem)
+		if isThere && (stem != "key" || keyKinds.MatchString(text[max(at-12, 0):at])) {
+			return true
 		}
 	}
 	return false
