@@ -18,6 +18,9 @@ import (
 	"github.com/sluice/sluice/test/stacktest"
 )
 
+// upkeepPeriod is how often a reader repeats its slowest upkeep, so any such stretch has the same statements.
+const upkeepPeriod = 30 * time.Second
+
 func TestTenThousandNacosListeners(t *testing.T) {
 	const listeners, apps, keys = 10_000, 100, 200
 	c, got := cluster.New(t), newSamples(t)
@@ -29,7 +32,7 @@ func TestTenThousandNacosListeners(t *testing.T) {
 		return app(i), fmt.Sprint("service.setting.", i/apps), fmt.Sprintf("https://host.internal.example/%016x", i)
 	}), apps*keys)
 	const without, with = "The reader's statements with no listeners", "The reader's statements with 10,000 idle listeners"
-	got.add(without, perSecond(statements, 10*time.Second), "a second")
+	got.add(without, perSecond(statements, upkeepPeriod), "a second")
 
 	fleet, ticket := make([]nacosListener, listeners), nacostest.Login(t, reader.URL, cluster.AdminToken)
 	for i := range fleet {
@@ -64,7 +67,7 @@ func TestTenThousandNacosListeners(t *testing.T) {
 		}
 	})
 	defer relisten.Stop()
-	got.add(with, perSecond(statements, 10*time.Second), "a second")
+	got.add(with, perSecond(statements, upkeepPeriod), "a second")
 
 	const delay = "10,000 listeners: from the upload of a one-key change until told, p99"
 	for round := range *repeats {

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
@@ -24,7 +25,7 @@ func (a *Adapter) Serve(ctx context.Context, listener net.Listener, secure *tls.
 		grpc.MaxRecvMsgSize(maxRequestBytes), grpc.MaxConcurrentStreams(64), grpc.MaxHeaderListSize(16 << 10),
 		grpc.ConnectionTimeout(10 * time.Second),
 		// The usual buffers would be most of what an idle client costs.
-		grpc.ReadBufferSize(1 << 10), grpc.WriteBufferSize(4 << 10), grpc.StaticStreamWindowSize(64 << 10),
+		grpc.ReadBufferSize(1 << 10), grpc.WriteBufferSize(4 << 10), grpc.StaticStreamWindowSize(64 << 10), grpc.HeaderTableSize(0),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, MaxConnectionIdle: 2 * time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		grpc.WaitForHandlers(true),
@@ -53,10 +54,21 @@ func (a *Adapter) handle(_ any, stream grpc.ServerStream) error {
 		if method, _ := grpc.MethodFromServerStream(stream); method == payload.Stream {
 			return a.serveStream(conn, stream)
 		}
-		var request payload.Payload
-		if err := stream.RecvMsg(&request); err != nil {
-			return err
-		}
-		return stream.SendMsg(a.answer(stream.Context(), conn, &request))
+		return a.serveRequest(conn, stream)
 	})()
+}
+
+// serveRequest answers a stream of one request. A whole fleet's queries may wait here for their turns, so until then
+// nothing runs on this goroutine that would double its stack.
+func (a *Adapter) serveRequest(conn connection, stream grpc.ServerStream) error {
+	var request payload.Payload
+	var receiver errgroup.Group
+	receiver.Go(loop.Catching(func() error { return stream.RecvMsg(&request) }))
+	if err := receiver.Wait(); err != nil {
+		return err
+	}
+	if request.Type == queryType {
+		defer a.takeTurn(stream.Context())()
+	}
+	return stream.SendMsg(a.answer(stream.Context(), conn, &request))
 }

@@ -98,13 +98,11 @@ func (l listening) await(ctx context.Context, wait time.Duration) ([]listened, e
 		} else if changed, err = l.compare(ctx, sights); err != nil {
 			return nil, err
 		}
-		if changed != nil || time.Until(deadline) <= 0 || l.isStopping() {
+		if over := time.Until(deadline) <= 0 || l.Stopping.Err() != nil; over || changed != nil {
 			return changed, nil
 		}
 	}
 }
-
-func (l listening) isStopping() bool { return l.Stopping.Err() != nil }
 
 func (l listening) recall(at int, sight reader.Sight) (_ verdict, known bool) {
 	v, _ := l.verdicts.Get(verdictKey{l.Principal, sight.FromChosen()[0], l.ids[at].Type})

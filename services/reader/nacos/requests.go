@@ -27,10 +27,12 @@ func (a *Adapter) takeTurn(ctx context.Context) (done func()) {
 // fields are those of an answer's body.
 type fields map[string]any
 
+const queryType = "ConfigQueryRequest"
+
 // answerTypes has the answer to each request that a client of configuration sends. It fails to read one of any other type.
 var answerTypes = map[string]string{
 	"ServerCheckRequest": "ServerCheckResponse", "HealthCheckRequest": "HealthCheckResponse",
-	"ConfigQueryRequest": "ConfigQueryResponse", "ConfigBatchListenRequest": "ConfigChangeBatchListenResponse",
+	queryType: "ConfigQueryResponse", "ConfigBatchListenRequest": "ConfigChangeBatchListenResponse",
 	"ConfigPublishRequest": "ConfigPublishResponse", "ConfigRemoveRequest": "ConfigRemoveResponse",
 }
 
@@ -49,7 +51,7 @@ func (a *Adapter) answer(ctx context.Context, conn connection, request *payload.
 		return success(request, fields{"connectionId": rand.Text()})
 	case "HealthCheckRequest":
 		return success(request, fields{})
-	case "ConfigQueryRequest":
+	case queryType:
 		if err == nil {
 			answer, err = a.query(ctx, c, request)
 		}
@@ -98,7 +100,6 @@ func (a *Adapter) query(ctx context.Context, c reader.Caller, request *payload.P
 	if json.Unmarshal(request.Body, &asked) != nil {
 		return nil, errNotJSON
 	}
-	defer a.takeTurn(ctx)()
 	d, err := a.get(ctx, c, asked, false)
 	if answer, kept := a.answers.Get(answerKey{d.from, d.md5, d.kind}); kept || err != nil {
 		return answer, err
