@@ -59,9 +59,13 @@ func (l *Log) Record(ctx context.Context, record model.AuditRecord) error {
 // RevealRead records that an actor is about to be shown the secrets of a revision, or with key
 // set, that one secret. Reading the same again adds no record, since applications do so all day.
 func (l *Log) RevealRead(ctx context.Context, actor model.Actor, ns model.Namespace, key string) error {
+	detail := ""
+	if ns.Overlay.Held != "" {
+		detail = "rollouts=" + ns.Overlay.Held
+	}
 	return l.Record(ctx, model.AuditRecord{
-		Actor: actor, Action: model.AuditReveal, Name: ns.Name, Revision: ns.Revision, Key: key,
-		Once: fmt.Sprintf("reveal\x00%s\x00%d\x00%d\x00%s", actor.Name, ns.ID, ns.Revision, key),
+		Actor: actor, Action: model.AuditReveal, Name: ns.Name, Revision: ns.Revision, Key: key, Detail: detail,
+		Once: fmt.Sprintf("reveal\x00%s\x00%d\x00%d\x00%s%s", actor.Name, ns.ID, ns.Revision, key, detail),
 	})
 }
 

@@ -9,20 +9,31 @@ import (
 	"github.com/sluice/sluice/internal/plan"
 )
 
-// Written returns the namespaces in which a plan writes, in name order.
-func (f *File) Written(ctx context.Context) (written []model.Namespace, err error) {
-	for piece := range f.Batches {
+// EachGroup visits the rows of the pieces from first up to end, a namespace of a piece at a time.
+func (f *File) EachGroup(ctx context.Context, first, end int, visit func(*plan.Group) error) error {
+	for piece := first; piece < end; piece++ {
 		b, err := f.Piece(ctx, piece)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, g := range b.Groups {
-			if len(written) == 0 || written[len(written)-1].Name != g.Namespace.Name {
-				written = append(written, g.Namespace)
+		for i := range b.Groups {
+			if err := visit(&b.Groups[i]); err != nil {
+				return err
 			}
 		}
 	}
-	return written, nil
+	return nil
+}
+
+// Written returns the namespaces in which a plan writes, in name order.
+func (f *File) Written(ctx context.Context) (written []model.Namespace, err error) {
+	err = f.EachGroup(ctx, 0, f.Batches, func(g *plan.Group) error {
+		if len(written) == 0 || written[len(written)-1].Name != g.Namespace.Name {
+			written = append(written, g.Namespace)
+		}
+		return nil
+	})
+	return written, err
 }
 
 // Differences visits, in order, each key that two plans do not change alike: one

@@ -22,17 +22,17 @@ func (a *app) withForce(cmd *cobra.Command) *cobra.Command {
 }
 
 func (a *app) applyCommand() *cobra.Command {
-	return a.withReason(&cobra.Command{
+	return a.withRelease(a.withReason(&cobra.Command{
 		Use: "apply ID", Short: "Publish a preview, unless what it changes has changed since", Args: takes(1),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			return a.follow(ctx, c)(c.Apply(ctx, args[0]))
 		}),
-	})
+	}))
 }
 
 func (a *app) cancelCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "cancel ID", Short: "Stop an import, or discard a preview or a proposal", Args: takes(1),
+		Use: "cancel ID", Short: "Stop an import, discard a preview, a proposal or a schedule, or abort a rollout", Args: takes(1),
 		Annotations: map[string]string{beforeResume: "yes"},
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			imp, err := c.Cancel(ctx, args[0])
@@ -42,10 +42,17 @@ func (a *app) cancelCommand() *cobra.Command {
 			if a.startWorkers != nil {
 				a.startWorkers()
 			}
-			if imp, err = a.await(ctx, c, imp); err != nil {
-				return err
+			if !imp.Status.Settled() {
+				if imp, err = a.await(ctx, c, imp); err != nil {
+					return err
+				}
 			}
-			return a.show(imp, func() { a.say("Import %s is %s. Nothing was published.", imp.ID, imp.Status) })
+			return a.show(imp, func() {
+				a.say("Import %s is %s. Nothing was published.", imp.ID, imp.Status)
+				if imp.Rollout != nil && imp.Rollout.Step > 0 {
+					a.say("Its instances get the published values again.")
+				}
+			})
 		}),
 	}
 }
@@ -72,5 +79,5 @@ func (a *app) followUp(use, short string, start startFollowUp) *cobra.Command {
 	cmd.Flags().BoolVar(&options.Partial, "partial", false, "publish the valid rows even if others fail")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "show what would change")
 	cmd.Flags().BoolVar(&options.Force, "force", false, "overwrite keys that have changed since, empty secrets, or cut applications off")
-	return a.withReason(cmd)
+	return a.withRelease(a.withReason(cmd))
 }

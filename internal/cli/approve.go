@@ -80,7 +80,7 @@ func (a *app) rejectCommand() *cobra.Command {
 	return cmd
 }
 
-// followIfProposed takes the error of an edit, and follows its import if the edit was proposed.
+// followIfProposed takes the error of an edit, and follows its import if the edit was not published at once.
 func (a *app) followIfProposed(ctx context.Context, c *client.Client, err error) error {
 	if proposed, ok := errors.AsType[*client.ProposedError](err); ok {
 		return a.follow(ctx, c)(proposed.Import, nil)

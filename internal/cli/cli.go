@@ -20,11 +20,12 @@ import (
 
 // The exit statuses, beside 0.
 const (
-	exitFailed   = 1
-	exitUsage    = 2
-	exitPartial  = 3
-	exitProposed = 4
-	exitChanges  = 5
+	exitFailed     = 1
+	exitUsage      = 2
+	exitPartial    = 3
+	exitProposed   = 4
+	exitChanges    = 5
+	exitUnfinished = 6
 )
 
 // exit is the error of a command that has already said what went wrong.
@@ -44,9 +45,10 @@ type app struct {
 	language catalog.Language
 	// exitCode makes a preview that has changes end with exitChanges.
 	exitCode bool
-	// reason and force go with every change that the command asks for.
-	reason string
-	force  bool
+	// reason, force and release go with every change that the command asks for.
+	reason  string
+	force   bool
+	release events.Release
 	// These flags override the settings.
 	config, server, dataDir string
 	// started is false until cobra has accepted the command line.
@@ -72,7 +74,7 @@ With SLUICE_SERVER and SLUICE_TOKEN set, commands call that server. Otherwise th
 work on the data folder (./sluice-data), with nothing else to install.
 
 Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or truncated,
-4 waiting for approval, 5 a preview has changes (with --exit-code).`,
+4 waiting for approval, 5 a preview has changes (with --exit-code), 6 scheduled or being rolled out.`,
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -95,7 +97,7 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 		}
 	}
 	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.approveCommand(), a.rejectCommand(),
-		a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.templateCommand())
+		a.advanceCommand(), a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.templateCommand())
 	group("Previews of wider changes", a.promoteCommand(), a.restoreCommand(), a.replaceCommand(), a.retireCommand())
 	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.searchCommand(),
 		a.diffCommand(), a.watchCommand())

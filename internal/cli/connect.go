@@ -68,7 +68,7 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 			return err
 		}
 		use := func(c *client.Client) error {
-			return do(cmd.Context(), c.WithReason(a.reason).WithForce(a.force).WithLanguage(string(a.language)), args)
+			return do(cmd.Context(), c.WithReason(a.reason).WithForce(a.force).WithRelease(a.release).WithLanguage(string(a.language)), args)
 		}
 		switch {
 		case s.Server != "":

@@ -82,12 +82,12 @@ func (a *app) setCommand() *cobra.Command {
 	cmd.Flags().StringVar(&description, "description", "", "set the description too")
 	cmd.Flags().BoolVar(&hotReload, "hot-reload", false, "mark it as reloadable; --hot-reload=false unmarks it")
 	cmd.Flags().BoolVar(&secret, "secret", false, "mark it as a secret; --secret=false unmarks it")
-	return ifVersion(a.withForce(cmd), &version)
+	return ifVersion(a.withRelease(a.withForce(cmd)), &version)
 }
 
 func (a *app) deleteCommand() *cobra.Command {
 	var version int64
-	return ifVersion(a.withForce(&cobra.Command{
+	return ifVersion(a.withRelease(a.withForce(&cobra.Command{
 		Use: "delete APP ENV KEY", Short: "Delete one key; its history stays", Args: takes(3),
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 			item, err := c.Delete(ctx, args[0], args[1], args[2], version)
@@ -96,11 +96,15 @@ func (a *app) deleteCommand() *cobra.Command {
 			}
 			a.warnOfEdit(item)
 			return a.show(item, func() {
+				if item.ImportID == "" {
+					a.say("%s had not been published, and no instance gets it any more.", item.Key)
+					return
+				}
 				a.say("Deleted %s at revision %d. To undo: %s", item.Key, item.Version, commandLine("rollback", item.ImportID))
 				a.printEffectsOfEdit(item)
 			})
 		}),
-	}), &version)
+	})), &version)
 }
 
 func (a *app) warnOfEdit(item *events.Item) {

@@ -33,11 +33,37 @@ func (patternFlag) Type() string { return "PATTERN" }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
-// timeFlag is a flag that takes an RFC 3339 time, or an age such as 2h or 7d.
+// localLayouts are the forms of a time in this machine's zone. One with no date is today's.
+var localLayouts = []string{"2006-01-02 15:04", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02T15:04:05"}
+
+// parseTime reads a TIME: RFC 3339, a local time, or an age such as 2h or 7d.
+func parseTime(text string, now time.Time) (at time.Time, isAge bool, err error) {
+	text = strings.TrimSpace(text)
+	for _, layout := range localLayouts {
+		for _, dated := range []string{text, now.Format("2006-01-02 ") + text} {
+			if written, err := time.Parse(layout, dated); err == nil {
+				at, _ = time.ParseInLocation(layout, dated, now.Location()) // it has just been read
+				if at.Format(layout) != written.Format(layout) {
+					return at, false, errors.New("does not exist here, because the clocks go forward then; choose another")
+				}
+				return at, false, nil
+			}
+		}
+	}
+	if at, err = time.Parse(time.RFC3339, text); err == nil {
+		return at, false, nil
+	}
+	if at, err = model.ParseTime(text, now); err != nil {
+		err = errors.New(`must be a time such as "2027-01-05 14:05", 14:05 or 2027-01-05T14:05:00+08:00, or an age such as 30m, 2h or 7d`)
+	}
+	return at, true, err
+}
+
+// timeFlag is a flag that takes a TIME.
 type timeFlag struct{ at *time.Time }
 
 func (f timeFlag) Set(text string) (err error) {
-	*f.at, err = model.ParseTime(text, time.Now())
+	*f.at, _, err = parseTime(text, time.Now())
 	return err
 }
 

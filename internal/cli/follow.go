@@ -17,6 +17,8 @@ type follower struct {
 	copyPath, instance string
 	// withFiles makes it hold the whole files too.
 	withFiles bool
+	// follows is true if it will keep fetching. Otherwise no abort could reach it, so it takes part in rollouts only if it is named.
+	follows bool
 
 	cache *client.Cache
 	// changed holds a token while there is a snapshot that items has not returned.
@@ -35,7 +37,7 @@ func (a *app) newFollower(flags *pflag.FlagSet) *follower {
 func (f *follower) load(ctx context.Context, c *client.Client, app, envs string) error {
 	f.cache = client.NewCache(c, client.CacheConfig{
 		App: app, Env: envs, Layers: true, Files: f.withFiles, Instance: f.instance, File: f.copyPath,
-		OnError: f.warn,
+		SkipRollouts: !f.follows && f.instance == "", OnError: f.warn,
 		OnChange: func(_, _ *client.Snapshot) {
 			select {
 			case f.changed <- struct{}{}:

@@ -69,7 +69,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.StringVar(&o.Sheet, "sheet", "", "import only this sheet")
 	flags.StringVar(&o.Encoding, "encoding", "", "a text file's encoding if not UTF-8: gbk, gb18030, big5, shift_jis, windows-1252, ...")
 	flags.StringVar(&upload.IdempotencyKey, "idempotency-key", "", "a repeat with the same key returns the first import")
-	return a.withReason(cmd)
+	return a.withRelease(a.withReason(cmd))
 }
 
 // nameSet gives a folder's import its default set, if it has one.

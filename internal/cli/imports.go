@@ -49,7 +49,7 @@ func (a *app) importsCommand() *cobra.Command {
 	flags.BoolVar(&f.changes, "changes", false, "print every change, with old and new values")
 	flags.BoolVar(&f.errors, "errors", false, "print every row error")
 	flags.BoolVar(&f.instances, "instances", false, "list the running applications that have picked it up, and those that have not")
-	flags.BoolVar(&f.wait, "wait", false, "wait for the import to settle, and exit as \"sluice import\" would")
+	flags.BoolVar(&f.wait, "wait", false, "wait for the import to settle, past any time or baking steps, and exit as \"sluice import\" would")
 	flags.StringVarP(&f.fixIt, "output", "o", "", "write the unapplied rows, with reasons, to this xlsx `file`")
 	flags.BoolVar(&f.reveal, "reveal", false, "show secrets in the changes or the workbook")
 	cmd.MarkFlagsMutuallyExclusive("changes", "errors", "instances", "wait", "output")
@@ -87,7 +87,7 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 	case f.instances:
 		return a.listImportInstances(ctx, c, id)
 	case f.wait:
-		return a.follow(ctx, c)(c.GetImport(ctx, id, 0))
+		return a.follow(ctx, c)(awaitEnd(ctx, c, id))
 	}
 	imp, err := c.GetImport(ctx, id, 0)
 	if err != nil {
@@ -118,6 +118,10 @@ func (a *app) printEveryChange(ctx context.Context, c *client.Client, id string,
 // statusText adds to an import's status what an auditor would otherwise miss.
 func statusText(imp *events.Import) string {
 	switch {
+	case imp.Status.Unfinished():
+		return fmt.Sprintf("%s (%s)", imp.Status, releaseStatus(imp))
+	case imp.Rollout != nil && imp.Rollout.Step > 0 && (imp.Status == events.Failed || imp.Status == events.Cancelled):
+		return string(imp.Status) + " (aborted)"
 	case imp.Emergency != "":
 		return fmt.Sprintf("%s (emergency: %.60s)", imp.Status, imp.Emergency)
 	case imp.ErrorCode == "rejected":

@@ -54,6 +54,9 @@ func (a *app) listInstances(ctx context.Context, c *client.Client, app, env stri
 			if !i.Current && i.Revision == all.Revision {
 				state = "behind in another layer"
 			}
+			if i.Rollouts != nil {
+				state += ", and has import " + strings.Join(i.Rollouts, ", ")
+			}
 			rows = append(rows, instanceRow(i.Instance, strconv.FormatInt(i.Revision, 10), state))
 		}
 		a.instanceTable(rows)
@@ -78,7 +81,11 @@ func (a *app) listImportInstances(ctx context.Context, c *client.Client, id stri
 		a.say("%s", pickedUpText(all))
 		rows := [][]string{instanceHeadings("STATE")}
 		for _, i := range all.Items {
-			rows = append(rows, instanceRow(i.Instance, stateText(i.PickedUp, "picked up")))
+			state := stateText(i.PickedUp, "picked up")
+			if i.Waits {
+				state = "not in this step"
+			}
+			rows = append(rows, instanceRow(i.Instance, state))
 		}
 		a.instanceTable(rows)
 	})

@@ -38,6 +38,8 @@ func (a *app) follow(ctx context.Context, c *client.Client) func(*events.Import,
 			return exit(exitFailed)
 		case imp.Status == events.Proposed:
 			return exit(exitProposed)
+		case imp.Status.Unfinished():
+			return exit(exitUnfinished)
 		case imp.Status == events.Partial, imp.Counts.Failed > 0:
 			return exit(exitPartial)
 		case a.exitCode && imp.Counts.Changed()+imp.Counts.Pruned > 0:
@@ -119,6 +121,7 @@ func (a *app) printSummary(imp *events.Import) {
 		a.tell("outcome.rolled_back", "Rolled back by import {import}", "import", imp.RolledBackBy)
 	}
 	a.printCredits(imp)
+	a.printRelease(imp)
 	if imp.Counts.Total > 0 {
 		a.say("%s", a.language.Text(rowCount(imp.Counts.Total).Then(countsOf(imp.Counts))))
 	}
@@ -230,6 +233,12 @@ func nextSteps(imp *events.Import) (steps []step) {
 	case imp.Status == events.Proposed:
 		add("next.approve", "someone approves it", "approve", imp.ID, "--round", strconv.Itoa(imp.Proposal.Round))
 		add("next.withdraw", "withdraw it", "cancel", imp.ID)
+	case imp.Status == events.Scheduled:
+		add("next.withdraw", "withdraw it", "cancel", imp.ID)
+	case imp.Status == events.Rolling:
+		add("next.who", "see who has it", "imports", imp.ID, "--instances")
+		add("next.advance", "go to the next step", "advance", imp.ID)
+		add("next.abort", "abort it", "cancel", imp.ID)
 	case imp.Status == events.Failed && imp.ErrorCode == "needs_force":
 		add("next.force", "go ahead anyway", "retry", imp.ID, "--force")
 	case imp.Status == events.Failed && imp.Counts.NotApplied > 0 && imp.Counts.Failed > 0:

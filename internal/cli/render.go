@@ -83,6 +83,7 @@ func (r *renderer) run(ctx context.Context, c *client.Client, args []string) err
 	if err := r.requireServer("--watch"); r.watch && err != nil {
 		return err
 	}
+	r.follows = r.watch
 	if err := r.load(ctx, c, args[0], args[1]); err != nil {
 		return err
 	}

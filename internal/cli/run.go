@@ -60,6 +60,7 @@ func (r *runner) fetch(ctx context.Context, c *client.Client, args []string) err
 	if err := r.requireServer("--restart"); r.restart && err != nil {
 		return err
 	}
+	r.follows = r.restart
 	return r.load(ctx, c, args[0], args[1])
 }
 

@@ -1,6 +1,16 @@
 /** The API's objects, as pkg/events and /openapi.json define them. Only the type checker reads this file. */
 declare namespace Api {
-  type Status = "PENDING" | "RUNNING" | "PREVIEWED" | "PROPOSED" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
+  type Status =
+    | "PENDING"
+    | "RUNNING"
+    | "PREVIEWED"
+    | "PROPOSED"
+    | "SCHEDULED"
+    | "ROLLING"
+    | "SUCCESS"
+    | "PARTIAL"
+    | "FAILED"
+    | "CANCELLED";
   type Action = "read" | "propose" | "write" | "approve" | "reveal" | "audit";
 
   interface Page<T> {
@@ -89,6 +99,8 @@ declare namespace Api {
     revision?: number;
     current?: boolean;
     pickedUp?: boolean;
+    waits?: boolean;
+    rollouts?: string[];
   }
   interface Instances extends Page<Instance> {
     current?: number;
@@ -123,6 +135,22 @@ declare namespace Api {
     secretChange?: SecretChange;
   }
   type SecretChange = "kept" | "replaced" | "emptied";
+  interface Release {
+    instances?: string;
+    rollout?: string;
+    bake?: string;
+    at?: string;
+  }
+  interface Rollout {
+    steps: string[];
+    step: number;
+    instances: number;
+    chosen: number;
+    pickedUp: number;
+    bakeSecondsLeft?: number;
+    paused?: string;
+    checks: { name: string; state: "passing" | "failed" | "unknown"; time: string }[];
+  }
   interface Import extends Credits {
     id: string;
     kind: "file" | "event" | "edit" | "retry" | "rollback" | "promotion" | "restoration" | "replacement" | "retirement";
@@ -130,7 +158,9 @@ declare namespace Api {
     phase: "validating" | "waiting" | "planning" | "staging" | "sweeping" | "done";
     operator: string;
     fileName?: string;
-    options: { partial?: boolean; dryRun?: boolean; prune?: boolean; force?: boolean; onExisting?: string };
+    options: { partial?: boolean; dryRun?: boolean; prune?: boolean; force?: boolean; onExisting?: string } & Release;
+    scheduledAt?: string;
+    rollout?: Rollout;
     progress: number;
     blockedBy?: string;
     parentId?: string;

@@ -17,6 +17,9 @@ const (
 	AuditApprove   AuditAction = "approve"
 	AuditReject    AuditAction = "reject"
 	AuditEmergency AuditAction = "emergency"
+	AuditSchedule  AuditAction = "schedule"
+	AuditRollout   AuditAction = "rollout"
+	AuditAbort     AuditAction = "abort"
 	AuditReveal    AuditAction = "reveal"
 	AuditExport    AuditAction = "export"
 	AuditDownload  AuditAction = "download"
@@ -27,7 +30,7 @@ const (
 // AuditActions lists every action, for the filters that choose among them.
 var AuditActions = []AuditAction{
 	AuditChange, AuditApply, AuditCancel, AuditPropose, AuditApprove, AuditReject, AuditEmergency,
-	AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
+	AuditSchedule, AuditRollout, AuditAbort, AuditReveal, AuditExport, AuditDownload, AuditRefusal, AuditSettings,
 }
 
 // AuditActionNames lists them for a person to read.

@@ -14,6 +14,12 @@ var Kinds = []events.Kind{
 	events.KindRestoration, events.KindReplacement, events.KindRetirement,
 }
 
+// Statuses are all those of an import.
+var Statuses = []events.Status{
+	events.Pending, events.Running, events.Previewed, events.Proposed, events.Scheduled, events.Rolling,
+	events.Success, events.Partial, events.Failed, events.Cancelled,
+}
+
 // Import is an import's record.
 type Import struct {
 	// Seq is the order in which imports were accepted.
@@ -49,8 +55,13 @@ type Spec struct {
 	Authors []Actor `json:"authors,omitempty"`
 	// Proposal is set once the import has needed approval.
 	Proposal *Proposal `json:"proposal,omitempty"`
-	// Held is set once a preview or a proposal is to be planned again.
+	// Held is set once a preview, a proposal or a schedule is to be planned again.
 	Held *Held `json:"held,omitempty"`
+	// Scheduled is set once the import has waited for its time.
+	Scheduled *Scheduled `json:"scheduled,omitempty"`
+	// Rollout is set once its first step has begun. RefreshedAt is when it last had Spring's applications read again.
+	Rollout     *Rollout  `json:"rollout,omitempty"`
+	RefreshedAt time.Time `json:"refreshedAt,omitzero"`
 	// Key is the one that an edit changes.
 	Key string `json:"key,omitempty"`
 	// AsOf is set on the retry of an import that ended before it had a plan, to that moment. What has changed since is a conflict.
@@ -68,6 +79,14 @@ type Held struct {
 	Plan     string        `json:"plan"`
 	Counts   events.Counts `json:"counts"`
 	Warnings []Message     `json:"warnings,omitempty"`
+}
+
+// Scheduled is what an import may publish when its time comes.
+type Scheduled struct {
+	Plan   string        `json:"plan"`
+	Counts events.Counts `json:"counts"`
+	// Due is that time, in Unix milliseconds, for the database to compare.
+	Due int64 `json:"due"`
 }
 
 // Hold sets the import's plan aside, so that it is planned again. The first plan that it held stays the one that counts.
@@ -127,6 +146,12 @@ func (i *Import) Published() bool { return i.Status == events.Success || i.Statu
 
 // Undecided reports whether the import is a plan that waits for a person: a preview or a proposal.
 func (i *Import) Undecided() bool { return i.Status == events.Previewed || i.Status == events.Proposed }
+
+// SetAside reports whether the import is a plan that holds nothing, and may yet be published.
+func (i *Import) SetAside() bool { return i.Undecided() || i.Status.Unfinished() }
+
+// Replanned reports whether the import has been set aside after its namespaces were recorded, and so has them already.
+func (i *Import) Replanned() bool { return i.Proposal != nil || i.Scheduled != nil }
 
 // PromotedFrom returns the namespace that the import's rows were copied from, or nil.
 func (i *Import) PromotedFrom() *Name {

@@ -7,3 +7,11 @@ const (
 	// BaseEnv holds what all envs share.
 	BaseEnv = "base"
 )
+
+// The kinds of client.
+const (
+	ClientAPI    = "api"
+	ClientSpring = "spring"
+	ClientApollo = "apollo"
+	ClientNacos  = "nacos"
+)

@@ -25,6 +25,7 @@ func Canonical(name string) string { return norm.NFC.String(strings.ToLower(stri
 type Namespace struct {
 	Name
 	ID, Revision int64
+	Overlay      Overlay
 }
 
 // At returns the namespace at another revision.

@@ -26,6 +26,7 @@ import (
 	"github.com/sluice/sluice/services/ingest"
 	ingestapi "github.com/sluice/sluice/services/ingest/api"
 	"github.com/sluice/sluice/services/ingest/retention"
+	"github.com/sluice/sluice/services/ingest/rollout"
 	"github.com/sluice/sluice/services/notifier"
 	"github.com/sluice/sluice/services/reader"
 	readerapi "github.com/sluice/sluice/services/reader/api"
@@ -143,7 +144,12 @@ func (w *wiring) addBell() (err error) {
 
 func (w *wiring) addIngest() error {
 	s := &w.Settings
+	checks, err := rollout.NewChecks(s.Rollouts)
+	if err != nil {
+		return err
+	}
 	service := ingest.New(ingest.Config{
+		Checks: checks, SpringBus: s.SpringBus.Topic != "",
 		Store: w.Store, Blobs: w.Blobs, Bus: w.Bus, Audit: w.audit, Principals: w.principals, Callbacks: s.Callbacks,
 		Policy: func() policy.Policy { return w.live.Load().policy },
 		Import: s.Import, MaxQueued: s.Limits.Queued, SpoolDir: s.SpoolDir, Log: w.Log.With("service", Ingest),
@@ -159,7 +165,7 @@ func (w *wiring) addReader() error {
 	tracker := instances.New(instances.Config{Store: w.Store, Log: log})
 	service := reader.New(reader.Config{
 		Reader: w.Settings.Reader, Limits: w.Settings.Limits, Store: w.Store, Kafka: w.Kafka, Audit: w.audit, Runs: tracker.Runs,
-		Log: log, Metrics: w.Metrics,
+		Left: tracker.Left, Log: log, Metrics: w.Metrics,
 	})
 	tracker.Routes(w.api)
 	readerapi.Adapter{Reader: service}.Routes(w.api)

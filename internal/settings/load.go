@@ -95,6 +95,7 @@ func (s *Settings) Validate() error {
 	}
 	s.Export.validate(check)
 	s.Retention.validate(check)
+	s.Rollouts.validate(check)
 	hasKafka := len(s.Kafka.Brokers) > 0
 	check(s.Embedded() || hasKafka, "SLUICE_MYSQL_DSN is set but SLUICE_KAFKA_BROKERS is not, so changes would never be announced; "+
 		"set both, or neither for the embedded default")

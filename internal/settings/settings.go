@@ -44,9 +44,10 @@ type Settings struct {
 	SpringBus  SpringBus         `yaml:"springBus"`
 	Nacos      Nacos             `yaml:"nacos"`
 
-	Import  Import            `yaml:"import"`
-	Applier Applier           `yaml:"applier"`
-	Rules   []policy.RuleSpec `yaml:"rules" env:"-"`
+	Import   Import            `yaml:"import"`
+	Applier  Applier           `yaml:"applier"`
+	Rules    []policy.RuleSpec `yaml:"rules" env:"-"`
+	Rollouts Rollouts          `yaml:"rollouts"`
 
 	Reader    Reader    `yaml:"reader"`
 	Export    Export    `yaml:"export"`

@@ -92,6 +92,8 @@ type Reason struct {
 	ExpiredAfter *time.Duration
 	// ReachMoved is true if an include has changed who receives the import since it passed the gate.
 	ReachMoved bool
+	// OverriddenBy has aborted a rollout. Aborts asks instead for the warning that the hotfix itself gets.
+	OverriddenBy, Aborts *Hotfix
 	// BatchRefused is true if a batch that the database refused has stopped the import.
 	BatchRefused bool
 	// BatchesLeftOut counts the refused batches of an import that publishes the rest.

@@ -47,7 +47,7 @@ func (s *Store) Fail(ctx context.Context, l Lease, why model.Message) error {
 	})
 }
 
-// Cancel stops an import, or discards a preview or a proposal. Cancelling twice is harmless. It
+// Cancel stops an import, discards one that is set aside, or aborts a rollout. Cancelling twice is harmless. It
 // returns ErrMovedOn if the import has ended in some other way.
 func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 	return s.write(ctx, "cancel", func(t *tx) error {
@@ -56,7 +56,7 @@ func (s *Store) Cancel(ctx context.Context, seq int64, by model.Actor) error {
 		switch {
 		case err != nil || imp.Status == events.Cancelled || imp.Phase == events.PhaseSweeping:
 			return err
-		case imp.Phase == events.PhaseDone && !imp.Undecided():
+		case imp.Phase == events.PhaseDone && !imp.SetAside():
 			return ErrMovedOn
 		}
 		err = auditImport(ctx, t.Conn, imp, model.AuditRecord{Actor: by, Action: model.AuditCancel, Detail: "operator=" + imp.Actor.Name})
@@ -73,6 +73,9 @@ func (t *tx) stop(ctx context.Context, imp *model.Import, status events.Status) 
 		return t.abandon(ctx, imp, status)
 	}
 	if _, err := t.countFailures(ctx, imp); err != nil {
+		return err
+	}
+	if err := t.endRollout(ctx, imp, status); err != nil {
 		return err
 	}
 	imp.Ending = status

@@ -46,10 +46,10 @@ var (
 func (t *tx) move(ctx context.Context, imp *model.Import, phase events.Phase, status events.Status, lease string) error {
 	from, spent := imp.Phase, imp.Now.Sub(imp.PhaseAt)
 	set := ", finished_at = NULL"
-	switch phase {
-	case events.PhasePlanning:
+	switch {
+	case phase == events.PhasePlanning:
 		set = ", held_at = {now}"
-	case events.PhaseDone:
+	case phase == events.PhaseDone && !status.Unfinished():
 		imp.FinishedAt = imp.Now
 		set = ", finished_at = " + strconv.FormatInt(imp.Now.UnixMilli(), 10)
 	}
@@ -90,6 +90,9 @@ func (t *tx) settle(ctx context.Context, imp *model.Import, status events.Status
 	if status == events.Failed || status == events.Cancelled {
 		imp.Withdraw()
 	}
+	if err := t.endRollout(ctx, imp, status); err != nil {
+		return err
+	}
 	if err := t.move(ctx, imp, events.PhaseDone, status, dropLease); err != nil {
 		return err
 	}
@@ -117,6 +120,19 @@ func (t *tx) settle(ctx context.Context, imp *model.Import, status events.Status
 		return t.store.Complete(ctx, t.Tx, completion, imp.ID, imp.TraceParent, ProposalHook)
 	}
 	return t.store.Complete(ctx, t.Tx, completion, imp.ID, imp.TraceParent, imp.Options.CallbackURL)
+}
+
+// setAside leaves an import that holds nothing to go on later by itself. Its completion is announced when it ends.
+func (t *tx) setAside(ctx context.Context, imp *model.Import, status events.Status) error {
+	if err := t.move(ctx, imp, events.PhaseDone, status, dropLease); err != nil {
+		return err
+	}
+	return t.saveCredits(ctx, imp)
+}
+
+// saveSpec saves what has been added to a guarded import's spec, and leaves its status and its times alone.
+func (t *tx) saveSpec(ctx context.Context, imp *model.Import) error {
+	return t.Exec(ctx, "UPDATE imports SET spec = ? WHERE seq = ?", db.JSONText(imp.Spec), imp.Seq)
 }
 
 // abandon ends an import that has no staged rows, freeing what it holds or waits for.

@@ -54,7 +54,9 @@ func readIncludes(ctx context.Context, c db.Conn) (layers.Includes, error) {
 }
 
 // reachHasMoved reports whether other apps see an import's namespaces than when it passed the gate.
-func (t *tx) reachHasMoved(ctx context.Context, imp *model.Import) (bool, error) {
+func (t *tx) reachHasMoved(
+	ctx context.Context, imp *model.Import, includes func(context.Context, db.Conn) (layers.Includes, error),
+) (bool, error) {
 	if imp.Reach == "" {
 		return false, nil
 	}
@@ -63,7 +65,7 @@ func (t *tx) reachHasMoved(ctx context.Context, imp *model.Import) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	now, err := t.store.includesOn(ctx, t.Conn)
+	now, err := includes(ctx, t.Conn)
 	return now.Fingerprint(namespaces) != imp.Reach, err
 }
 

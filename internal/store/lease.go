@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/sluice/sluice/internal/loop"
@@ -31,6 +30,7 @@ const (
 	OutboxDuty    = 1
 	RetentionDuty = 2
 	SealingDuty   = 3
+	RolloutDuty   = 4
 )
 
 // Lease is the right to do one piece of work. A later claim raises the epoch,
@@ -44,7 +44,7 @@ type Lease struct {
 
 func (w Work) fields(l *Lease) []any { return []any{&l.Work, &l.Seq, &l.Epoch, &l.Attempts} }
 
-// IsDue tests a row. Nothing puts an import, a task or the outbox duty off for half a minute. So one that is due
+// IsDue tests a row. Nothing puts an import, a task, the outbox or the rollouts off for half a minute. So one that is due
 // later than that has seen the database's clock set back, and must not wait for the clock to catch up.
 func (w Work) IsDue() string {
 	const orStranded = "due_at >= 0 AND due_at NOT BETWEEN {now} + 1 AND {now} + 30000"
@@ -52,7 +52,7 @@ func (w Work) IsDue() string {
 	case CallbackWork:
 		return "due_at <= {now}"
 	case DutyWork:
-		return "(due_at <= {now} OR seq = " + strconv.Itoa(OutboxDuty) + " AND " + orStranded + ")"
+		return "(due_at <= {now} OR seq IN (" + db.Numbers([]int64{OutboxDuty, RolloutDuty}) + ") AND " + orStranded + ")"
 	}
 	return orStranded
 }

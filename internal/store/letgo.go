@@ -38,8 +38,8 @@ func (t *tx) startOver(ctx context.Context, imp *model.Import, lease string) err
 	if err := t.freeAll(ctx, imp); err != nil {
 		return err
 	}
-	// An applied preview keeps its members, which say what revisions its plan is for, and so does a proposal.
-	if imp.Plan == "" && imp.Proposal == nil {
+	// An applied preview keeps its members, which say what revisions its plan is for, and so does any other held plan.
+	if imp.Plan == "" && !imp.Replanned() {
 		imp.Scoped = false
 		if err := t.dropMembers(ctx, imp); err != nil {
 			return err

@@ -39,7 +39,7 @@ func firstMembers(ctx context.Context, c db.Conn, imp *model.Import, condition s
 // NewNamespaces returns the first of the namespaces that an import has created, or would if it were published, and how many there are.
 func (s *Store) NewNamespaces(ctx context.Context, imp *model.Import) (first []model.Member, count int, err error) {
 	switch {
-	case imp.Undecided():
+	case imp.SetAside():
 		return firstMembers(ctx, s.DB.Conn, imp, "m.named AND m.base = 0")
 	case imp.Status.Settled() && imp.Counts.Added > 0:
 		return firstMembers(ctx, s.DB.Conn, imp, `m.named AND m.base = 0 AND EXISTS (

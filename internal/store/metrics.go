@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -9,10 +11,17 @@ import (
 )
 
 type metrics struct {
-	phases        *prometheus.HistogramVec
-	imports, rows *prometheus.CounterVec
-	emergencies   prometheus.Counter
+	phases                       *prometheus.HistogramVec
+	imports, rows                *prometheus.CounterVec
+	rollouts                     *prometheus.CounterVec
+	emergencies, missedSchedules prometheus.Counter
 }
+
+// The outcomes of a rollout.
+const (
+	finished = "finished"
+	aborted  = "aborted"
+)
 
 func newMetrics(reg prometheus.Registerer) *metrics {
 	with := promauto.With(reg)
@@ -27,14 +36,22 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 		rows: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_import_rows_total", Help: "Rows of settled imports, previews and proposals aside, by outcome.",
 		}, []string{"outcome"}),
+		rollouts: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "sluice_rollouts_total", Help: "Rollouts that ended, by outcome: finished or aborted.",
+		}, []string{"outcome"}),
+		missedSchedules: with.NewCounter(prometheus.CounterOpts{
+			Name: "sluice_schedules_failed_total", Help: "Scheduled changes that failed when their time had come.",
+		}),
 		emergencies: with.NewCounter(prometheus.CounterOpts{
 			Name: "sluice_emergency_approvals_total", Help: "Proposals that an admin passed without their approvals.",
 		}),
 	}
 	// A series that starts at 1 hides its first rise.
-	statuses := []events.Status{events.Previewed, events.Proposed, events.Success, events.Partial, events.Failed, events.Cancelled}
+	m.rollouts.WithLabelValues(finished)
+	m.rollouts.WithLabelValues(aborted)
+	unsettled := func(s events.Status) bool { return !s.Settled() }
 	for _, kind := range model.Kinds {
-		for _, status := range statuses {
+		for _, status := range slices.DeleteFunc(slices.Clone(model.Statuses), unsettled) {
 			m.imports.WithLabelValues(string(kind), string(status))
 		}
 	}
@@ -44,8 +61,11 @@ func newMetrics(reg prometheus.Registerer) *metrics {
 
 func (m *metrics) settled(imp *model.Import) {
 	m.imports.WithLabelValues(string(imp.Kind), string(imp.Status)).Inc()
-	if !imp.Undecided() {
+	if !imp.SetAside() {
 		m.countRows(imp.Counts)
+	}
+	if at := imp.Release().At; imp.Status == events.Failed && imp.Rollout == nil && !at.IsZero() && !at.After(imp.Now) {
+		m.missedSchedules.Inc()
 	}
 }
 

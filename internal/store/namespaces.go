@@ -32,7 +32,18 @@ func (s *Store) Namespace(ctx context.Context, name model.Name) (*model.Namespac
 // Counters returns those of the named namespaces that have been published, and perhaps some others.
 // It is one statement, even for no names, so every counter is from the same instant.
 func (s *Store) Counters(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {
-	// Two lists use the index on every engine, which a list of pairs does not.
+	q := db.SQL(selectNamespaces + "WHERE revision > 0 AND ").Then(amongNames(names))
+	found, err := db.List(ctx, s.DB.Conn, NamespaceFields, q.Text(), q.Args...)
+	counters := make(map[model.Name]model.Namespace, len(found))
+	for _, ns := range found {
+		counters[ns.Name] = ns
+	}
+	return counters, err
+}
+
+// amongNames tests that a namespace has the app of one name and the env of one. Two lists use the index on every
+// engine, which a list of pairs does not.
+func amongNames(names []model.Name) *db.Statement {
 	apps, envs := map[any]bool{}, map[any]bool{}
 	for _, name := range names {
 		if name.Storable() {
@@ -42,15 +53,8 @@ func (s *Store) Counters(ctx context.Context, names []model.Name) (map[model.Nam
 	if len(apps) == 0 {
 		apps[""], envs[""] = true, true
 	}
-	query := selectNamespaces + "WHERE revision > 0 AND app IN (" + db.Marks("?", len(apps)) +
-		") AND env IN (" + db.Marks("?", len(envs)) + ")"
 	args := slices.AppendSeq(slices.Collect(maps.Keys(apps)), maps.Keys(envs))
-	found, err := db.List(ctx, s.DB.Conn, NamespaceFields, query, args...)
-	counters := make(map[model.Name]model.Namespace, len(found))
-	for _, ns := range found {
-		counters[ns.Name] = ns
-	}
-	return counters, err
+	return db.SQL("app IN ("+db.Marks("?", len(apps))+") AND env IN ("+db.Marks("?", len(envs))+")", args...)
 }
 
 // Latest is Namespace for one that need not exist, which is then at revision 0.

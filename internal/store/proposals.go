@@ -112,8 +112,7 @@ func (s *Store) Approve(ctx context.Context, seq int64, round int, approval mode
 			return err
 		}
 		if !p.Approved() {
-			// The status stays, and so does the time at which the proposal expires.
-			return t.Exec(ctx, "UPDATE imports SET spec = ? WHERE seq = ?", db.JSONText(imp.Spec), seq)
+			return t.saveSpec(ctx, imp)
 		}
 		imp.SetError(model.Message{})
 		imp.Hold()

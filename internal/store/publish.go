@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/db"
@@ -38,7 +39,7 @@ func (s *Store) Advance(ctx context.Context, seq int64) (published bool, err err
 		case accounted < batches:
 			return nil
 		}
-		if moved, err := t.reachHasMoved(ctx, imp); err != nil {
+		if moved, err := t.reachHasMoved(ctx, imp, s.includesOn); err != nil {
 			return err
 		} else if moved {
 			t.explain(imp, Reason{ReachMoved: true})
@@ -71,6 +72,14 @@ func (t *tx) publish(ctx context.Context, imp *model.Import, hasFailures bool) e
 	}
 	if err := t.free(ctx, imp, all, idsOf(changed)); err != nil {
 		return err
+	}
+	if err := t.abortOverriddenByStaged(ctx, imp, changed); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(changed, func(ns model.Namespace) bool { return ns.Env == model.BaseEnv }) && !imp.Rolling() {
+		if err := t.abortIfReachMoved(ctx); err != nil {
+			return err
+		}
 	}
 	if err := t.announceRevisions(ctx, imp, changed); err != nil {
 		return err

@@ -38,8 +38,8 @@ func (s *Store) Enqueue(ctx context.Context, l Lease, result model.Result, membe
 }
 
 func (t *tx) recordMembers(ctx context.Context, imp *model.Import, members []model.Member) error {
-	// A proposal keeps those of its last plan until it has a new one, so that the same people can see it meanwhile.
-	if imp.Proposal != nil && len(members) > 0 {
+	// It keeps those of its last plan until it has a new one, so that the same people can see it meanwhile.
+	if imp.Replanned() && len(members) > 0 {
 		if err := t.dropMembers(ctx, imp); err != nil {
 			return err
 		}
@@ -94,6 +94,7 @@ func (s *Store) Candidates(ctx context.Context) ([]Candidate, error) {
 type Amendments struct {
 	Partial *bool
 	Reason  string
+	Release events.Release
 }
 
 // Apply queues a preview to run under the same id. It returns ErrMovedOn if the import is not a preview.
@@ -115,6 +116,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 			imp.Options.Partial = *amend.Partial
 		}
 		imp.Options.Reason = cmp.Or(amend.Reason, imp.Options.Reason)
+		imp.Options.Release = imp.Options.Release.With(amend.Release)
 		// Whoever applies a preview is the one who changes the configuration.
 		if !by.Equal(imp.Actor) {
 			imp.Authors = imp.Contributors()

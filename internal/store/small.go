@@ -59,6 +59,11 @@ func (s *Store) PublishSmall(ctx context.Context, run []Small) (done int, err er
 				break
 			}
 		}
+		for _, p := range planner.planned {
+			if err := t.abortOverriddenBySmall(ctx, p, planner.overlaid); err != nil {
+				return err
+			}
+		}
 		return t.publishPlanned(ctx, planner.planned)
 	})
 	if err != nil {
@@ -71,6 +76,8 @@ func (s *Store) PublishSmall(ctx context.Context, run []Small) (done int, err er
 type smallPlanner struct {
 	now    time.Time
 	claims []claim
+	// overlaid has the ids of the namespaces that have rollouts.
+	overlaid map[int64]bool
 	// namespaces, loaded and usedKeys are as the imports so far leave them.
 	namespaces map[model.Name]model.Namespace
 	loaded     *Loaded
@@ -86,14 +93,17 @@ type plannedSmall struct {
 }
 
 func (t *tx) lockForSmall(ctx context.Context, run []Small, ids []int64, keys map[model.Name][]string) (*smallPlanner, error) {
-	p := &smallPlanner{namespaces: map[model.Name]model.Namespace{}}
-	locked, err := db.List(ctx, t.Conn, func(n *model.Namespace) []any { return append(NamespaceFields(n), db.Time(&p.now)) },
-		"SELECT id, app, env, revision, {now} FROM namespaces {by id} WHERE id IN ("+db.Numbers(ids)+") ORDER BY id {for update}")
+	p := &smallPlanner{namespaces: map[model.Name]model.Namespace{}, overlaid: map[int64]bool{}}
+	fields := func(n *Overlaid) []any {
+		return append(NamespaceFields(&n.Namespace), (*string)(&n.Steps), db.Time(&p.now))
+	}
+	locked, err := db.List(ctx, t.Conn, fields, "SELECT id, app, env, revision, COALESCE(overlays, ''), {now} FROM namespaces {by id} "+
+		"WHERE id IN ("+db.Numbers(ids)+") ORDER BY id {for update}")
 	if err != nil {
 		return nil, err
 	}
 	for _, ns := range locked {
-		p.namespaces[ns.Name] = ns
+		p.namespaces[ns.Name], p.overlaid[ns.ID] = ns.Namespace, ns.Steps != ""
 	}
 	if p.claims, err = t.claims(ctx, run, ids); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/pkg/events"
@@ -41,7 +42,11 @@ func (t *tx) publishPlanned(ctx context.Context, all []plannedSmall) error {
 		return err
 	}
 	t.AfterCommit(t.store.Changed.Fire)
-	return t.moveCounters(ctx, counters)
+	err := t.moveCounters(ctx, counters)
+	if err == nil && slices.ContainsFunc(versions, func(v model.Staged) bool { return v.Key == layers.IncludeKey }) {
+		err = t.abortIfReachMoved(ctx)
+	}
+	return err
 }
 
 // insertPublished records imports that have succeeded, and gives each its Seq.

@@ -47,7 +47,8 @@ func (t *tx) take(ctx context.Context, imp *model.Import, lease string) (bool, e
 		return false, err
 	}
 	if slices.ContainsFunc(states, func(s state) bool { return s.moved }) {
-		if imp.Plan != "" {
+		// A rollout publishes the very changes that its instances have run.
+		if imp.Plan != "" && !imp.Rolling() {
 			imp.Hold()
 		}
 		err := t.Exec(ctx, "UPDATE import_namespaces SET base = (SELECT revision FROM namespaces WHERE id = ns) WHERE import_seq = ?",

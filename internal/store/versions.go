@@ -36,12 +36,9 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 	var newlySecret []VersionID
 	for i := range rows {
 		r := &rows[i]
-		value, sealed := r.Value, r.Secret && !r.Deleted
-		if sealed {
-			var err error
-			if value, err = t.store.keys.SealValue(r.NamespaceID, r.Key, r.Value); err != nil {
-				return err
-			}
+		value, sealed, err := t.storedValue(r)
+		if err != nil {
+			return err
 		}
 		if r.NewlySecret {
 			newlySecret = append(newlySecret, VersionID{r.NamespaceID, r.Version, r.Key})
@@ -66,6 +63,15 @@ func (t *tx) insertVersions(ctx context.Context, rows []model.Staged) error {
 		return err
 	}
 	return QueueSealing(ctx, t.Conn, newlySecret)
+}
+
+// storedValue returns a row's value, sealed if it is a secret.
+func (t *tx) storedValue(r *model.Staged) (value string, sealed bool, err error) {
+	if !r.Secret || r.Deleted {
+		return r.Value, false, nil
+	}
+	value, err = t.store.keys.SealValue(r.NamespaceID, r.Key, r.Value)
+	return value, true, err
 }
 
 // QueueSealing notes secret versions whose keys' earlier versions are to be sealed once they are published.

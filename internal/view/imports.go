@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sluice/sluice/internal/catalog"
@@ -30,9 +32,13 @@ func Import(imp *model.Import, standing model.Standing, language catalog.Languag
 	}
 	shown.Options.CallbackURL = "" // its query often carries a credential
 	shown.Options.Reason = ""      // it stands once, beside the author
-	if imp.Phase == events.PhaseDone {
+	if imp.Phase == events.PhaseDone && !imp.Status.Unfinished() {
 		shown.FinishedAt = &imp.FinishedAt
 	}
+	if at := imp.Release().At; !at.IsZero() {
+		shown.ScheduledAt = &at
+	}
+	shown.Rollout = rollout(imp, language)
 	return boundedImport(shown, language)
 }
 
@@ -70,8 +76,31 @@ func proposal(p *model.Proposal) *events.Proposal {
 	return shown
 }
 
+func rollout(imp *model.Import, language catalog.Language) *events.Rollout {
+	release, r := imp.Release(), cmp.Or(imp.Rollout, &model.Rollout{})
+	if release.Steps == nil {
+		return nil
+	}
+	shown := &events.Rollout{
+		Step: r.Step, Instances: r.Listed, Chosen: r.Chosen, PickedUp: r.PickedUp, Checks: append([]events.Check{}, r.Checks...),
+	}
+	for _, step := range release.Steps {
+		shown.Steps = append(shown.Steps, step.String())
+	}
+	if imp.Status == events.Rolling {
+		shown.Paused, shown.PausedCode = language.Text(r.Paused()), r.Paused().Code
+		if release.Bake > 0 {
+			shown.BakeSecondsLeft = new(int(math.Ceil(max(release.Bake-r.Baked, 0).Seconds())))
+		}
+	}
+	return shown
+}
+
 // Progress is how far an import has come, in percent.
 func Progress(imp *model.Import, standing model.Standing) int {
+	if imp.Status.Unfinished() {
+		return 10
+	}
 	switch imp.Phase {
 	case events.PhaseWaiting, events.PhasePlanning:
 		return 10

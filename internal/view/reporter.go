@@ -55,6 +55,16 @@ func completion(topic string, event events.Envelope, actor model.Actor, request 
 // Explain says why an import did not publish everything, and what to do.
 func (Reporter) Explain(imp *model.Import, why store.Reason) model.Message {
 	switch {
+	case why.CancelledBy != nil && imp.Rolling():
+		return model.Say("aborted", "aborted by {who}; nothing was published, and its instances get the published values again",
+			"who", why.CancelledBy.Name)
+	case why.OverriddenBy != nil:
+		return model.Say("overridden",
+			"aborted, because {who} set {namespace} {key} meanwhile; nothing of it was published, and its instances get the published values",
+			"who", why.OverriddenBy.By.Actor.Name, "namespace", why.OverriddenBy.Name, "key", why.OverriddenBy.Key)
+	case why.Aborts != nil:
+		return model.Say("aborts_rollout", "this has aborted the rollout {import}, which was changing {namespace} {key}",
+			"import", imp.ID, "namespace", why.Aborts.Name, "key", why.Aborts.Key)
 	case why.CancelledBy != nil && imp.Status == events.Proposed:
 		return model.Say("cancelled.proposal", "withdrawn by {who}; nothing was published", "who", why.CancelledBy.Name)
 	case why.CancelledBy != nil:

@@ -28,6 +28,8 @@ type CacheConfig struct {
 	Files bool
 	// Instance names this copy of the application in `sluice instances`. Empty is the host's name and the process's id.
 	Instance string
+	// SkipRollouts keeps the cache to published values. Set it in one that is not kept current, which no abort could reach.
+	SkipRollouts bool
 	// File, unless it is empty, is where the cache keeps a copy of its latest snapshot, with mode 0600
 	// and with any revealed secrets in the clear. If Sluice is away at start, the cache starts from it.
 	File string
@@ -141,11 +143,11 @@ func (c *Cache) Apply(ctx context.Context, e events.ConfigChanged) error {
 // applyWithoutFetch returns false if the event alone is not enough to bring the cache up to its revision.
 func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 	before := c.Snapshot()
-	if !c.follows(e.App, e.Env) || (!before.FromDisk && before.has(e.NamespaceRef)) {
+	if !c.follows(e.App, e.Env) || (!before.FromDisk && !before.lacks(e.NamespaceRef)) {
 		return true
 	}
-	// One layer's event may be half of an import.
-	if c.config.Layers || before.FromDisk || e.Revision != before.Revision+1 || !e.ChangesIncluded {
+	// One layer's event may be half of an import, and an event does not say that it has ended a rollout.
+	if c.config.Layers || before.Rollouts() != nil || before.FromDisk || e.Revision != before.Revision+1 || !e.ChangesIncluded {
 		return false
 	}
 	entries := make(map[string]Entry, len(before.entries))

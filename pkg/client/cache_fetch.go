@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/sluice/sluice/pkg/events"
@@ -55,17 +56,27 @@ func isOutage(err error) bool {
 	return status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
+// headers say who asks, and which rollouts it has.
+func (c *Cache) headers(base *Snapshot) map[string]string {
+	rollouts := cmp.Or(strings.Join(base.Rollouts(), ","), events.NoRollouts)
+	if c.config.SkipRollouts {
+		rollouts = events.SkipRollouts
+	}
+	return map[string]string{events.HeaderInstance: c.config.Instance, events.HeaderRollouts: rollouts}
+}
+
 func (c *Cache) fetchNamespace(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
 	ns, header, err := callWithHeader[events.Namespace](ctx, c.client, request{
 		method: http.MethodGet, path: route("configs", c.config.App, c.config.Env),
 		query:  params{"after": strconv.FormatInt(base.Revision, 10), "wait": wait, "reveal": c.config.Reveal, "changes": base.Revision > 0},
-		header: map[string]string{events.HeaderInstance: c.config.Instance},
+		header: c.headers(base),
 	})
 	if err != nil {
 		return nil, err
 	}
 	next := base.successor(ns.Since != 0, header)
-	next.Revision, next.layers = ns.Revision, []events.NamespaceRef{ns.NamespaceRef}
+	next.Revision = ns.Revision
+	next.layers = append([]events.NamespaceRef{ns.NamespaceRef}, events.RolloutLayers(ns.Rollouts, base.Rollouts())...)
 	for _, item := range ns.Items {
 		if item.Deleted {
 			delete(next.entries, item.Key)
@@ -77,17 +88,19 @@ func (c *Cache) fetchNamespace(ctx context.Context, base *Snapshot, wait time.Du
 }
 
 func (c *Cache) fetchLayers(ctx context.Context, base *Snapshot, wait time.Duration) (*Snapshot, error) {
+	headers := c.headers(base)
+	headers["If-None-Match"] = cmp.Or(base.etag, `"none"`)
 	resolved, header, err := callWithHeader[events.Resolved](ctx, c.client, request{
 		method: http.MethodGet, path: resolvedRoute(c.config.App, c.envs),
 		query:  params{"wait": wait, "changes": base.etag != "", "files": c.config.Files},
-		header: map[string]string{events.HeaderInstance: c.config.Instance, "If-None-Match": cmp.Or(base.etag, `"none"`)},
+		header: headers,
 	})
 	if err != nil {
 		return nil, err
 	}
 	next := base.successor(resolved.Since != "", header)
 	next.layers, next.includes = resolved.Layers, resolved.Includes
-	for _, layer := range resolved.Layers {
+	for _, layer := range next.Layers() {
 		next.Revision += layer.Revision
 	}
 	for _, key := range resolved.Deleted {

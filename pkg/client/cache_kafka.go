@@ -48,19 +48,28 @@ func (c *Cache) FollowKafka(ctx context.Context, k Kafka) {
 	})
 	retries := newPacer()
 	for ctx.Err() == nil {
-		includes := c.Snapshot().includes
-		if c.reportError(ctx, c.Refresh(ctx)) {
+		before := c.Snapshot()
+		// No event tells of an abort, so the cache long polls for as long as it has a rollout.
+		wait := time.Duration(0)
+		if before.Rollouts() != nil {
+			wait = 30 * time.Second
+		}
+		if c.reportError(ctx, c.fetch(ctx, wait)) {
 			retries.pause(ctx)
 			continue
 		}
 		retries.Reset()
-		if !slices.Equal(includes, c.Snapshot().includes) {
+		next := c.config.Refresh
+		switch after := c.Snapshot(); {
+		case !slices.Equal(before.includes, after.includes):
 			continue // an event about a new layer may have gone by unheeded
+		case after.Rollouts() != nil:
+			next = min(next, time.Second)
 		}
 		select {
 		case <-ctx.Done():
 		case <-stale:
-		case <-time.After(c.config.Refresh):
+		case <-time.After(next):
 		}
 	}
 }

@@ -29,6 +29,7 @@ type Client struct {
 	tokens      *tokenSource
 	reason      string
 	force       bool
+	release     events.Release
 	language    string
 }
 
@@ -59,6 +60,13 @@ func (c *Client) WithReason(reason string) *Client {
 func (c *Client) WithForce(force bool) *Client {
 	copied := *c
 	copied.force = force
+	return &copied
+}
+
+// WithRelease returns a client whose imports, edits, applies, retries and rollbacks go out in steps, or at a time.
+func (c *Client) WithRelease(release events.Release) *Client {
+	copied := *c
+	copied.release = release
 	return &copied
 }
 
@@ -93,6 +101,11 @@ type params map[string]any
 
 func (p params) with(name string, value any) params {
 	p[name] = value
+	return p
+}
+
+func (p params) withRelease(r events.Release) params {
+	p["instances"], p["rollout"], p["bake"], p["at"] = r.Instances, r.Rollout, r.Bake, r.At
 	return p
 }
 

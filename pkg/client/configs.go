@@ -71,7 +71,7 @@ func (c *Client) edit(ctx context.Context, r request, app, env, key string, vers
 	if version != AnyVersion {
 		r.header = map[string]string{"If-Match": fmt.Sprintf(`"%d"`, version)}
 	}
-	r.query = params{"reason": c.reason, "force": c.force}
+	r.query = params{"reason": c.reason, "force": c.force}.withRelease(c.release)
 	response, err := c.send(ctx, r)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (c *Client) Import(ctx context.Context, u Upload) (*events.Import, error) {
 			"partial": o.Partial, "dryRun": o.DryRun, "prune": o.Prune, "onExisting": o.OnExisting, "force": o.Force,
 			"app": o.App, "env": o.Env, "sheet": o.Sheet, "encoding": o.Encoding, "callbackUrl": o.CallbackURL,
 			"format": o.Format, "profiles": o.Profiles, "set": o.Set, "reason": cmp.Or(o.Reason, c.reason),
-		},
+		}.withRelease(c.release.With(o.Release)),
 	})
 }
 
@@ -116,10 +116,15 @@ func (c *Client) Template(ctx context.Context, w io.Writer) error {
 
 // Apply runs a preview under the same id.
 func (c *Client) Apply(ctx context.Context, id string) (*events.Import, error) {
-	return c.act(ctx, id, "apply", params{"reason": c.reason})
+	return c.act(ctx, id, "apply", params{"reason": c.reason}.withRelease(c.release))
 }
 
-// Cancel stops an import, or discards a preview or a proposal.
+// Advance takes a rollout to its next step or, with all, publishes it for everyone.
+func (c *Client) Advance(ctx context.Context, id string, all bool) (*events.Import, error) {
+	return c.act(ctx, id, "advance", params{"all": all})
+}
+
+// Cancel stops an import, discards a preview, a proposal or a schedule, or aborts a rollout.
 func (c *Client) Cancel(ctx context.Context, id string) (*events.Import, error) {
 	return c.act(ctx, id, "cancel", nil)
 }
@@ -133,12 +138,12 @@ func (f FollowUp) params() params {
 
 // Retry starts a new import of the rows that an import did not apply.
 func (c *Client) Retry(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
-	return c.act(ctx, id, "retry", f.params().with("reason", c.reason))
+	return c.act(ctx, id, "retry", f.params().with("reason", c.reason).withRelease(c.release))
 }
 
 // Rollback starts a new import that undoes an import.
 func (c *Client) Rollback(ctx context.Context, id string, f FollowUp) (*events.Import, error) {
-	return c.act(ctx, id, "rollback", f.params().with("reason", c.reason))
+	return c.act(ctx, id, "rollback", f.params().with("reason", c.reason).withRelease(c.release))
 }
 
 func (c *Client) act(ctx context.Context, id, action string, query params) (*events.Import, error) {
@@ -182,10 +187,14 @@ func (c *Client) preview(ctx context.Context, path string, body any) (*events.Im
 	return call[events.Import](ctx, c, request{method: http.MethodPost, path: path, query: query, body: body})
 }
 
-// ProposedError is what Set and Delete return for a protected namespace. Nothing has been published: the edit is an import.
+// ProposedError is what Set and Delete return for a protected namespace, or WithRelease. Nothing has been published
+// yet: the edit is an import.
 type ProposedError struct{ Import *events.Import }
 
 func (e *ProposedError) Error() string {
+	if e.Import.Status != events.Proposed {
+		return fmt.Sprintf("the edit has steps or a time; it is import %s", e.Import.ID)
+	}
 	return fmt.Sprintf("the namespace is protected, so the edit needs approval; it is import %s", e.Import.ID)
 }
 

@@ -92,7 +92,22 @@ func (s *Snapshot) Get(key string) (Entry, bool) {
 func (s *Snapshot) All() iter.Seq2[string, Entry] { return maps.All(s.entries) }
 
 // Layers returns the namespaces that the snapshot is made of, at their revisions.
-func (s *Snapshot) Layers() []events.NamespaceRef { return slices.Clone(s.layers) }
+func (s *Snapshot) Layers() []events.NamespaceRef {
+	return slices.DeleteFunc(slices.Clone(s.layers), isRollout)
+}
+
+// Rollouts returns the ids of the imports whose changes the snapshot has ahead of their publishing. Those have no
+// revision, so two snapshots at the same one can differ.
+func (s *Snapshot) Rollouts() (ids []string) {
+	for _, layer := range s.layers {
+		if isRollout(layer) && layer.Revision == events.RolloutHeld {
+			ids = append(ids, layer.Env)
+		}
+	}
+	return ids
+}
+
+func isRollout(layer events.NamespaceRef) bool { return layer.App == events.RolloutApp }
 
 // replaces reports whether s is the one to keep. What Sluice says now replaces a copy from disk, even if it is older.
 func (s *Snapshot) replaces(old *Snapshot, app string) bool {
@@ -103,7 +118,12 @@ func (s *Snapshot) replaces(old *Snapshot, app string) bool {
 	if s.baseRevision(app) < old.baseRevision(app) && !slices.Equal(s.includes, old.includes) {
 		return false
 	}
-	return slices.ContainsFunc(s.layers, func(layer events.NamespaceRef) bool { return !old.has(layer) })
+	if slices.ContainsFunc(s.Layers(), old.lacksPublished) {
+		return true
+	}
+	isNewRollout := func(layer events.NamespaceRef) bool { return isRollout(layer) && old.lacks(layer) }
+	// Only its rollouts can be later, and those of an older answer may have been published since.
+	return !slices.ContainsFunc(old.Layers(), s.lacksPublished) && slices.ContainsFunc(s.layers, isNewRollout)
 }
 
 func (s *Snapshot) baseRevision(app string) int64 {
@@ -115,9 +135,12 @@ func (s *Snapshot) baseRevision(app string) int64 {
 	return 0
 }
 
-// has reports whether the snapshot holds a namespace at a revision or a later one.
-func (s *Snapshot) has(ns events.NamespaceRef) bool {
-	return slices.ContainsFunc(s.layers, func(own events.NamespaceRef) bool {
+// lacks reports whether the snapshot holds a namespace neither at a revision nor at a later one.
+func (s *Snapshot) lacks(ns events.NamespaceRef) bool {
+	return !slices.ContainsFunc(s.layers, func(own events.NamespaceRef) bool {
 		return own.App == ns.App && own.Env == ns.Env && own.Revision >= ns.Revision
 	})
 }
+
+// lacksPublished is false of a namespace that only a rollout has given anything, and which goes with it.
+func (s *Snapshot) lacksPublished(ns events.NamespaceRef) bool { return ns.Revision > 0 && s.lacks(ns) }

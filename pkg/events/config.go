@@ -27,6 +27,8 @@ type Namespace struct {
 	Since int64 `json:"since,omitempty" doc:"Set if items holds only what has changed since this revision, deletions included"`
 	// Stale is set by the client, from HeaderStale.
 	Stale bool `json:"-"`
+	// Rollouts is set only for a caller that sends HeaderRollouts.
+	Rollouts []string `json:"rollouts,omitempty" doc:"The imports whose changes the items have ahead of their publishing"`
 }
 
 // Form is how a value was written. It is empty for text.

@@ -7,20 +7,25 @@ import (
 // Status is the state of an import or of an export task.
 type Status string
 
-// The statuses. Only imports are ever Previewed, Proposed or Partial.
+// The statuses. Only imports are ever Previewed, Proposed, Scheduled, Rolling or Partial.
 const (
 	Pending   Status = "PENDING"
 	Running   Status = "RUNNING"
 	Previewed Status = "PREVIEWED"
 	Proposed  Status = "PROPOSED"
+	Scheduled Status = "SCHEDULED"
+	Rolling   Status = "ROLLING"
 	Success   Status = "SUCCESS"
 	Partial   Status = "PARTIAL"
 	Failed    Status = "FAILED"
 	Cancelled Status = "CANCELLED"
 )
 
-// Settled reports whether nothing more will happen unless someone acts.
+// Settled reports whether nothing more will happen until someone acts, or the time of a schedule or a step comes.
 func (s Status) Settled() bool { return s != Pending && s != Running }
+
+// Unfinished reports whether an import has settled on its way to being published.
+func (s Status) Unfinished() bool { return s == Scheduled || s == Rolling }
 
 // Kind says where an import's rows came from.
 type Kind string
@@ -75,6 +80,7 @@ type ImportOptions struct {
 	Profiles    string `json:"profiles,omitempty" query:"profiles" doc:"Spring profiles that end files' names, with commas between them"`
 	Set         string `json:"set,omitempty" query:"set" doc:"Names a folder, so that prune retires the namespaces that it no longer holds"`
 	Reason      string `json:"reason,omitempty" query:"reason" doc:"Why the change is made, in at most 1,000 characters"`
+	Release
 }
 
 // Counts give every row exactly one outcome: all but Pruned add up to Total.
@@ -142,6 +148,9 @@ type Import struct {
 	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
 	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
 	Asked          *Asked    `json:"asked,omitempty" doc:"Only on an import that is read by itself"`
+
+	ScheduledAt *time.Time `json:"scheduledAt,omitempty" doc:"When it is to go ahead, in the zone that was given"`
+	Rollout     *Rollout   `json:"rollout,omitempty" doc:"Set if it goes out in steps"`
 
 	NewNamespaces     []NamespaceRef `json:"newNamespaces,omitempty" doc:"The first 100 that it has created or, undecided, would create"`
 	NewNamespaceCount int            `json:"newNamespaceCount,omitempty"`

@@ -14,6 +14,8 @@ type NamespaceInstance struct {
 	Instance
 	Revision int64 `json:"revision" doc:"The revision of the namespace that it runs; 0 if it has none yet"`
 	Current  bool  `json:"current" doc:"Whether that is the published revision"`
+	// Rollouts are only those that are under way.
+	Rollouts []string `json:"rollouts,omitempty" doc:"The imports whose changes it runs ahead of their publishing"`
 }
 
 // NamespaceInstances is a page of a namespace's instances, in name order. The counts are of all pages.
@@ -28,11 +30,13 @@ type NamespaceInstances struct {
 type ImportInstance struct {
 	Instance
 	PickedUp bool `json:"pickedUp" doc:"Whether it runs the import's revision, or a later one, in each of them that it follows"`
+	// Waits is true of an instance that is right not to have the change.
+	Waits bool `json:"waits,omitempty" doc:"The import is a rollout whose steps have not reached it"`
 }
 
 // ImportInstances is a page of an import's instances, in name order. The counts are of all pages.
 type ImportInstances struct {
 	PickedUp int `json:"pickedUp"`
-	Behind   int `json:"behind"`
+	Behind   int `json:"behind" doc:"Includes those that wait"`
 	Page[ImportInstance]
 }

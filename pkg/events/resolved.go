@@ -22,7 +22,7 @@ type Resolved struct {
 	Envs []string `json:"envs"`
 	// Includes are the apps that its key sluice.include names, if any.
 	Includes []string `json:"includes,omitempty" doc:"The apps that sluice.include names, if any"`
-	// Layers are those that exist, in the order in which they win: the last is on top.
+	// Layers are those that exist, in the order in which they win: the last is on top. RolloutLayers follow them.
 	Layers []NamespaceRef `json:"layers"`
 	// Items are in the order of their files, from the top layer down. Those with no position come last, in key order.
 	Items []ResolvedItem `json:"items"`

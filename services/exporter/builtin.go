@@ -158,8 +158,7 @@ func imports() *report.Report {
 		},
 		Filters: append(lists("operator", "author"), filters{
 			kinds(),
-			{Name: "status", Type: events.FilterEnum, Values: model.Words(events.Pending, events.Running, events.Previewed, events.Proposed,
-				events.Success, events.Partial, events.Failed, events.Cancelled)},
+			{Name: "status", Type: events.FilterEnum, Values: model.Words(model.Statuses...)},
 			{Name: "dateRange", Field: "createdAt", Type: events.FilterDateRange},
 			timeRange("createdAt"),
 		}...),

@@ -71,6 +71,9 @@ func (s *Service) StoreInput(ctx context.Context, imp *model.Import, content io.
 	if o.Reason != "" {
 		fmt.Fprintf(hash, " reason=%q", o.Reason)
 	}
+	if o.Release != (events.Release{}) {
+		fmt.Fprintf(hash, " release=%q", o.Release)
+	}
 	return key, fmt.Sprintf("%x", hash.Sum(nil)), err
 }
 

@@ -48,10 +48,11 @@ func TestWhatBecomesOfAnEditsRow(t *testing.T) {
 		"a protected update":        {plan.Row{Outcome: plan.Updated}, protected, errNeedsApproval},
 		"a protected delete":        {plan.Row{Outcome: plan.Deleted, Delete: true}, protected, errNeedsApproval},
 		"no change":                 {plan.Row{Outcome: plan.Unchanged}, protected, errUnchanged},
-		"a delete of nothing":       {plan.Row{Outcome: plan.Unchanged, Delete: true, Key: "k"}, open, model.NoSuchKey(shop, "k")},
+		"a delete of nothing":       {plan.Row{Outcome: plan.Unchanged, Delete: true, Key: "k"}, open, errNothingThere},
 		"a right guess at a secret": {rightGuess, open, errUnchanged},
 		"the same, where protected": {rightGuess, protected, errNeedsApproval}, // as a wrong one would be
 	} {
-		assert.Equal(t, c.want, judgeEdit(shop, &c.row, c.gate), name)
+		assert.Equal(t, c.want, judgeEdit(&c.row, c.gate, events.Release{}), name)
 	}
+	assert.Equal(t, errNotNow, judgeEdit(&rightGuess, open, events.Release{Rollout: "10%"}), "as a wrong guess would be")
 }

@@ -28,7 +28,7 @@ type Edit struct {
 
 // Edited is what came of an edit.
 type Edited struct {
-	// Item is the key's newest version, or nil if the edit's import has become a proposal.
+	// Item is the key's newest version, or nil if the edit's import is to be published later.
 	Item     *model.PublishedItem
 	Warnings []model.Message
 	Effects  []model.Effect
@@ -38,6 +38,8 @@ type Edited struct {
 var (
 	errUnchanged     = errors.New("the edit changes nothing")
 	errNeedsApproval = errors.New("the edit needs approval")
+	errNotNow        = errors.New("the edit has steps or a time")
+	errNothingThere  = errors.New("the edit deletes a key that does not exist")
 )
 
 // editing is an edit under way. Its table and namespace are those of its latest plan.
@@ -55,7 +57,7 @@ type editing struct {
 	forced model.Message
 }
 
-// Edit publishes an edit at once, or proposes it if it needs approval. It never queues: if an earlier import
+// Edit publishes an edit at once, unless it needs approval, or has steps or a time. It never queues: if an earlier import
 // goes first, it returns a *model.QueueError, has done nothing, and may be called again.
 func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error) {
 	e := &editing{Edit: edit, policy: s.Policy()}
@@ -88,12 +90,27 @@ func (s *Service) Edit(ctx context.Context, edit Edit) (edited Edited, err error
 	case err == nil:
 		edited.Item = &model.PublishedItem{Item: row.Item(e.namespace.Revision + 1), ImportID: e.Import.ID}
 		edited.Effects = s.effectsOfEdit(ctx, e)
-	case errors.Is(err, errUnchanged):
-		edited.Item, err = s.Store.Lookup(ctx, e.namespace, row.Key)
-	case errors.Is(err, errNeedsApproval):
-		err = s.proposeEdit(ctx, e)
+	case errors.Is(err, errUnchanged), errors.Is(err, errNothingThere):
+		edited.Item, err = s.leaveUnchanged(ctx, e)
+	case errors.Is(err, errNeedsApproval), errors.Is(err, errNotNow):
+		return edited, s.holdEdit(ctx, e)
 	}
+	edited.Warnings = append(edited.Warnings, e.Import.Warnings()...)
 	return edited, err
+}
+
+// leaveUnchanged returns the item that is already what an edit asks for.
+func (s *Service) leaveUnchanged(ctx context.Context, e *editing) (*model.PublishedItem, error) {
+	key := e.table.Only().Key
+	switch isHotfix, err := s.overrideRollout(ctx, e); {
+	case err != nil:
+		return nil, err
+	case !e.Change.Delete:
+		return s.Store.Lookup(ctx, e.namespace, key)
+	case isHotfix:
+		return &model.PublishedItem{Item: model.Item{Key: key, Deleted: true}}, nil
+	}
+	return nil, model.NoSuchKey(e.Change.Name, key)
 }
 
 func (s *Service) publishEdit(ctx context.Context, e *editing) error {
@@ -161,7 +178,7 @@ func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Name
 	if err := needJudged(e.table); err != nil && !e.judged {
 		return nil, err
 	}
-	if err := judgeEdit(e.Change.Name, e.table.Only(), e.gate); err != nil {
+	if err := judgeEdit(e.table.Only(), e.gate, e.Import.Options.Release); err != nil {
 		return nil, err
 	}
 	e.Import.Result = model.Result{Counts: e.table.Counts(), Scoped: true}
@@ -169,27 +186,35 @@ func (e *editing) plan(ctx context.Context, namespaces map[model.Name]model.Name
 }
 
 // judgeEdit returns nil if an edit's compared row is to be published at once.
-func judgeEdit(name model.Name, row *plan.Row, gate policy.Gate) error {
+func judgeEdit(row *plan.Row, gate policy.Gate, release events.Release) error {
 	switch {
 	case row.Outcome == plan.Failed:
 		return model.InvalidRequest(row.Faults()...)
 	case row.Outcome.Writes() && !gate.Clear():
 		return errNeedsApproval
+	case row.Outcome.Writes() && release != (events.Release{}):
+		return errNotNow
 	case row.Outcome.Writes() && !row.Marks.Has(plan.Same):
 		return nil
 	case row.Delete:
-		return model.NoSuchKey(name, row.Key)
+		return errNothingThere
 	}
 	return errUnchanged
 }
 
-// proposeEdit stores an edit's plan, which is also where its row is read from once it has been approved.
-func (s *Service) proposeEdit(ctx context.Context, e *editing) error {
+// holdEdit stores an edit's plan, which is also where the pipeline reads its row from, and records its import.
+func (s *Service) holdEdit(ctx context.Context, e *editing) error {
 	if err := s.CheckRoom(ctx, e.Operator); err != nil {
 		return err
 	}
 	key, file, err := s.writePlan(ctx, e.Import, 0, e.table, nil)
 	if err != nil {
+		return err
+	}
+	e.Import.Input = source.Input(source.HeldEdit(key))
+	if e.gate.Clear() {
+		e.Import.Result, e.Import.Held = model.Result{}, &model.Held{Plan: key, Counts: e.table.Counts()}
+		_, err := s.Accept(ctx, e.Import)
 		return err
 	}
 	proposed := store.Proposed{
@@ -199,7 +224,7 @@ func (s *Service) proposeEdit(ctx context.Context, e *editing) error {
 	if proposed.Effects, err = s.Judge.Effects(ctx, e.table, e.includes); err != nil {
 		return err
 	}
-	proposed.Plan, e.Import.Input = key, source.Input(source.ProposedEdit(key))
+	proposed.Plan = key
 	if err := s.Store.AcceptProposal(ctx, e.Import, proposed); err != nil {
 		return err
 	}

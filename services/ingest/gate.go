@@ -28,10 +28,10 @@ func (s *Service) includesFor(ctx context.Context, p policy.Policy) (layers.Incl
 	return s.Store.Includes(ctx)
 }
 
-// mightPass is false of an import that the gate will stop whatever it turns out to write.
+// mightPass is false of an import that will be set aside whatever it turns out to write.
 func (a *attempt) mightPass(ctx context.Context, members []model.Member) (bool, error) {
 	gate, err := a.Gate(ctx, a.policy, a.operator, model.Named(members))
-	return a.imp.Proposal != nil || gate.Open, err
+	return !isEarly(a.imp) && (a.imp.Replanned() || gate.Open), err
 }
 
 // passGate is the last step before any plan is staged, so it keeps the guarantee Approved: it lets a plan write to a
@@ -43,10 +43,11 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []mode
 	switch {
 	case err != nil:
 		return false, err
+	case imp.Scheduled != nil:
+		return a.passAgain(ctx, file, members)
 	case len(gate.Barred) > 0:
 		a.Audit.Unwritable(ctx, imp, gate.Barred[0])
-		imp.SetError(Barred(imp.Actor.Name, gate.Barred[0]).Message)
-		return false, a.Store.Conclude(ctx, a.lease, events.Failed, imp.Result, file.Batches, members)
+		return false, a.failPlan(ctx, file, members, Barred(imp.Actor.Name, gate.Barred[0]).Message)
 	case gate.Clear():
 		return true, nil
 	}
@@ -66,6 +67,19 @@ func (a *attempt) passGate(ctx context.Context, file *batch.File, members []mode
 	return false, a.Store.Propose(ctx, a.lease, store.Proposed{
 		Result: imp.Result, Batches: file.Batches, Members: members, Protected: gate.Protected, Needed: next.Needed, Kept: next.Approvals,
 	})
+}
+
+// passAgain is the gate of a schedule whose time has come, and whose changes are the same. Nobody is there to be asked.
+func (a *attempt) passAgain(ctx context.Context, file *batch.File, members []model.Member) (passed bool, err error) {
+	written, err := file.Written(ctx)
+	if err != nil {
+		return false, err
+	}
+	objection, err := a.Objection(ctx, a.imp, written)
+	if objection.Text != "" {
+		return false, a.failPlan(ctx, file, members, objection)
+	}
+	return err == nil, err
 }
 
 // gateOf judges the namespaces that a plan writes. It reads the plan only if those that the rows name are not all clear.
@@ -122,12 +136,19 @@ func (a *attempt) stillApproved(ctx context.Context, file *batch.File, gate poli
 		return nil, model.Say("proposal_changed",
 			"it needs approving again, because these keys have changed since it was proposed: {namespaces}", "namespaces", moved), err
 	}
-	kept = slices.DeleteFunc(slices.Clone(a.imp.Proposal.Approvals), func(approval model.Approval) bool {
-		approver := a.Principals.ByActor(approval.Actor)
+	return a.validApprovals(a.imp, gate), model.Say("more_approvals",
+		"it needs more approvals, because protect or an approver's grants have changed since it was proposed"), nil
+}
+
+// validApprovals returns those of an import whose givers may still give them.
+func (s *Service) validApprovals(imp *model.Import, gate policy.Gate) []model.Approval {
+	if imp.Proposal == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(imp.Proposal.Approvals), func(approval model.Approval) bool {
+		approver := s.Principals.ByActor(approval.Actor)
 		return !gate.Admits(approver) || (approval.Emergency && !approver.Admin)
 	})
-	return kept, model.Say("more_approvals",
-		"it needs more approvals, because protect or an approver's grants have changed since it was proposed"), nil
 }
 
 // Barred is the refusal of someone who may propose in a namespace where nobody is asked to approve.

@@ -11,8 +11,8 @@ import (
 	"github.com/sluice/sluice/services/ingest/outcome"
 )
 
-// A preview and a proposal are held plans: they lock nothing. When one's time comes and its namespaces have moved, it is
-// planned again from the rows that its author saw, and publishes only if the changes are the same.
+// A preview, a proposal and a schedule are held plans: they lock nothing. When one's time comes and its namespaces have
+// moved, it is planned again from the rows that its author saw, and publishes only if the changes are the same.
 
 // movedKeys returns the keys that a new plan changes otherwise than an earlier one does, and that earlier plan.
 func (a *attempt) movedKeys(ctx context.Context, earlierKey string, file *batch.File) (moved model.Sample, earlier *batch.File, err error) {
@@ -23,16 +23,26 @@ func (a *attempt) movedKeys(ctx context.Context, earlierKey string, file *batch.
 	return moved, earlier, err
 }
 
-// failIfStale fails an applied preview whose changes are no longer those that were seen. It keeps the plan that was.
+// failIfStale fails an applied preview or a schedule whose changes are no longer those that were seen. It keeps the plan that was.
 func (a *attempt) failIfStale(ctx context.Context, file *batch.File, members []model.Member) (stale bool, err error) {
-	held := a.imp.Held
-	moved, seen, err := a.movedKeys(ctx, held.Plan, file)
+	result := model.Result{Plan: a.imp.Held.Plan, Counts: a.imp.Held.Counts, Scoped: a.imp.Scoped}
+	if a.imp.Scheduled != nil {
+		result.Plan, result.Counts = a.imp.Scheduled.Plan, a.imp.Scheduled.Counts
+	}
+	moved, seen, err := a.movedKeys(ctx, result.Plan, file)
 	if moved.Count == 0 || err != nil {
 		return false, err
 	}
-	result := model.Result{Plan: held.Plan, Counts: held.Counts, Scoped: a.imp.Scoped}
-	result.SetError(model.Say("stale_preview.keys", "these keys have changed since this preview was made: {keys}; preview again",
-		"keys", moved))
+	switch {
+	case a.imp.Scheduled != nil:
+		result.SetError(model.Say("stale_schedule",
+			"these keys have changed since it was scheduled, so nothing was published: {keys}; make the change again", "keys", moved))
+	case a.imp.Kind == events.KindEdit:
+		result.SetError(model.Say("stale_edit", "someone has just changed {keys}; read it again, and redo the edit", "keys", moved))
+	default:
+		result.SetError(model.Say("stale_preview.keys", "these keys have changed since this preview was made: {keys}; preview again",
+			"keys", moved))
+	}
 	return true, a.Store.Conclude(ctx, a.lease, events.Failed, result, seen.Batches, members)
 }
 

@@ -44,16 +44,10 @@ func (a *attempt) heedPlan(ctx context.Context, status events.Status, f *impact.
 // footprintOfPlan is for an applied preview, whose namespaces may have gained followers since it was made.
 func (a *attempt) footprintOfPlan(ctx context.Context, file *batch.File) (*impact.Footprint, error) {
 	f := &impact.Footprint{Retiring: a.imp.Retiring}
-	for piece := 0; piece < file.Batches && !a.imp.Options.Force; piece++ {
-		b, err := file.Piece(ctx, piece)
-		if err != nil {
-			return nil, err
-		}
-		for i := range b.Groups {
-			f.Add(&b.Groups[i])
-		}
+	if a.imp.Options.Force {
+		return f, nil
 	}
-	return f, nil
+	return f, file.EachGroup(ctx, 0, file.Batches, func(g *plan.Group) error { f.Add(g); return nil })
 }
 
 // unjudgedError stops a small import that might cut an application off, which cannot be found out inside its transaction.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,6 +40,7 @@ func (s *Service) CheckOptions(o events.ImportOptions) (faults []model.Fault) {
 		add("set", model.Say("bad_set", "must be text of at most 1,000 bytes; choose a shorter name"))
 	}
 	faults = append(faults, RemarkFaults("reason", o.Reason)...)
+	faults = append(faults, model.ReleaseFaults(o.Release, time.Now())...)
 	if o.CallbackURL != "" {
 		add("callbackUrl", s.Callbacks.Check(o.CallbackURL))
 	}

@@ -75,7 +75,7 @@ func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []mod
 	if err != nil {
 		return nil, err
 	}
-	if imp.Held != nil && imp.Proposal == nil {
+	if imp.Held != nil && (imp.Proposal == nil || imp.Scheduled != nil) {
 		if stale, err := a.failIfStale(ctx, file, members); stale || err != nil {
 			return nil, err
 		}
@@ -95,11 +95,16 @@ func (a *attempt) conclude(ctx context.Context, table *plan.Table, members []mod
 	return a.recordPlan(ctx, file, verdict(imp, file.Batches, table.Denied), impact.FootprintOf(table, imp.Retiring), members)
 }
 
-// writePlan stores a compared table. Each attempt has a blob of its own, so that a stale worker cannot overwrite the plan in use.
+// planKey gives each attempt a blob of its own, so that a stale worker cannot overwrite the plan in use.
+func planKey(imp *model.Import, epoch int64) string {
+	return fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, epoch)
+}
+
+// writePlan stores a compared table.
 func (s *Service) writePlan(ctx context.Context, imp *model.Import, epoch int64, table *plan.Table, failures []plan.PlacedRow) (
 	key string, file *batch.File, err error,
 ) {
-	key = fmt.Sprintf("%s%s.%d", blobs.Plans, imp.ID, epoch)
+	key = planKey(imp, epoch)
 	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: failures, Fields: table.Fields()}
 	file, err = s.plans.Write(ctx, key, contents, s.Import.BatchRows)
 	return key, file, err
@@ -134,6 +139,9 @@ func (a *attempt) adoptPreview(ctx context.Context) (*batch.File, error) {
 		if taken, err := a.enqueue(ctx, nil); err != nil || !taken {
 			return nil, err
 		}
+	}
+	if a.imp.Rolling() {
+		return a.finishRollout(ctx, file)
 	}
 	footprint, err := a.footprintOfPlan(ctx, file)
 	if err != nil {
@@ -195,8 +203,18 @@ func (a *attempt) recordPlan(
 	if err != nil {
 		return nil, err
 	}
+	if imp.Options.Gradual() && (status == events.Running || status == events.Previewed) {
+		if unfit, err := a.unfitForSteps(ctx, file); err != nil {
+			return nil, err
+		} else if unfit.Text != "" {
+			return nil, a.failPlan(ctx, file, members, unfit)
+		}
+	}
 	if status == events.Running {
 		if passed, err := a.passGate(ctx, file, members); !passed || err != nil {
+			return nil, err
+		}
+		if heldBack, err := a.holdBack(ctx, file, members); heldBack {
 			return nil, err
 		}
 		return file, a.Store.StartStaging(ctx, a.lease, imp.Result, file.Batches)

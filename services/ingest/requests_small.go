@@ -119,7 +119,7 @@ func (r *smallReader) read(ctx context.Context, m *message.Message, judged bool)
 	imp := importOf(event)
 	imp.Actor = sender.Actor()
 	request, err := r.checkRequest(sender, event, imp)
-	if err != nil || request.File != "" || request.DryRun || request.Prune {
+	if err != nil || request.File != "" || request.DryRun || request.Prune || request.Release != (events.Release{}) {
 		return store.Small{}, errNotSmall
 	}
 	table := &plan.Table{Policy: r.policy, Options: imp.Options, Operator: sender, Memory: r.memory}

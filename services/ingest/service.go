@@ -21,6 +21,7 @@ import (
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/services/ingest/impact"
 	"github.com/sluice/sluice/services/ingest/outcome"
+	"github.com/sluice/sluice/services/ingest/rollout"
 	"github.com/sluice/sluice/services/ingest/source"
 )
 
@@ -35,6 +36,9 @@ type Config struct {
 	Policy    func() policy.Policy
 	Callbacks callback.Config
 	Import    settings.Import
+	Checks    rollout.Checks
+	// SpringBus is true if the notifier refreshes Spring's applications.
+	SpringBus bool
 	// MaxQueued bounds one principal's unsettled imports.
 	MaxQueued int
 	SpoolDir  string
@@ -46,6 +50,7 @@ type Service struct {
 	Config
 	Outcomes outcome.Reader
 	Judge    impact.Judge
+	Rollouts *rollout.Service
 
 	sources      source.Reader
 	small, large *lane
@@ -59,7 +64,7 @@ type Service struct {
 func New(cfg Config) *Service {
 	plans := batch.Plans{Blobs: cfg.Blobs, Keys: cfg.Store.Keys()}
 	outcomes := outcome.Reader{Store: cfg.Store, Plans: plans}
-	return &Service{
+	s := &Service{
 		Config: cfg, Outcomes: outcomes, Judge: impact.Judge{Store: cfg.Store, Principals: cfg.Principals}, plans: plans,
 		sources: source.Reader{
 			Store: cfg.Store, Blobs: cfg.Blobs, Audit: cfg.Audit, Outcomes: outcomes,
@@ -69,6 +74,8 @@ func New(cfg Config) *Service {
 		small:      &lane{fair.NewLane(smallWorkers, smallSpares), smallMemory},
 		large:      &lane{fair.NewLane(cfg.Import.LargeWorkers, 0), int64(cfg.Import.Memory)},
 	}
+	s.Rollouts = &rollout.Service{Store: cfg.Store, Checks: cfg.Checks, SpringBus: cfg.SpringBus, Objection: s.Objection, Log: cfg.Log}
+	return s
 }
 
 // Run works on imports, and consumes import-requested, until ctx ends.
@@ -81,6 +88,7 @@ func (s *Service) Run(ctx context.Context) error {
 		}.Run(ctx)
 	})
 	s.workers.Go(func() { loop.Run(ctx, s.Log, "resume deferred imports", nil, s.resumeDeferred) })
+	s.workers.Go(func() { s.Rollouts.Run(ctx) })
 	loop.Run(ctx, s.Log, "dispatch imports", &s.Store.Changed, s.dispatch)
 	s.workers.Wait()
 	return g.Wait()

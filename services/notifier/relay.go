@@ -39,6 +39,9 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 	if err != nil || len(pending) == 0 {
 		return 0, err
 	}
+	if r.topic == store.TopicRolloutMoved {
+		return len(pending), r.markSent(ctx, pending)
+	}
 	notices := firstOfEachNamespace(pending)
 	sent := notices
 	whole := r.whole
@@ -64,7 +67,7 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 // markSent takes notices out of the outbox. Refreshes are queued here and not by the publish, so that only the
 // notifier needs the setting, and no process queues what the notifier will not send.
 func (r *relay) markSent(ctx context.Context, sent []store.Notice) error {
-	if r.topic == events.TopicConfigChanged && r.SpringBus.on() {
+	if (r.topic == events.TopicConfigChanged || r.topic == store.TopicRolloutMoved) && r.SpringBus.on() {
 		return r.sentThenRefresh(ctx, sent)
 	}
 	ids := make([]int64, len(sent))

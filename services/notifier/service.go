@@ -73,6 +73,7 @@ func New(cfg Config) *Service {
 		s.unsendables.WithLabelValues(topic, "reduced")
 		s.unsendables.WithLabelValues(topic, "held")
 	}
+	s.relays = append(s.relays, &relay{Service: s, topic: store.TopicRolloutMoved})
 	for _, outcome := range []string{"delivered", "retried", "abandoned"} {
 		s.callbacks.WithLabelValues(outcome) // a series that starts at 1 hides its first rise
 	}

@@ -20,13 +20,13 @@ type Changes struct {
 	deltas []*snapshot.Delta
 }
 
-// ChangesSince takes a revision for each namespace of the view. It returns nil if the answer
-// has to be the whole, as it is when a layer has come or gone, or a list has changed.
+// ChangesSince takes a revision for each namespace of the view, from a caller that had the same rollouts. It returns nil if the
+// answer has to be the whole, as it is when a layer has come or gone, or a list has changed.
 func (v *View) ChangesSince(ctx context.Context, have []int64) (*Changes, error) {
 	changes, keys := &Changes{layers: v.Layers}, 0
 	for i, ns := range v.Namespaces {
 		if ns.Revision == have[i] {
-			if ns.Revision > 0 {
+			if ns.Exists() {
 				changes.deltas = append(changes.deltas, nil)
 			}
 			continue

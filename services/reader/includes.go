@@ -32,7 +32,7 @@ type Sight struct {
 
 // FromChosen returns, of a sight of choices, the one that is read and those that could still replace it. Only the first may exist.
 func (s Sight) FromChosen() []model.Namespace {
-	exists := func(name model.Name) bool { return s.Namespaces[slices.Index(s.Choices, name)].Revision > 0 }
+	exists := func(name model.Name) bool { return s.Namespaces[slices.Index(s.Choices, name)].Exists() }
 	return s.Namespaces[len(s.Choices)-len(s.Stack.FromChosen(exists)):]
 }
 
@@ -189,7 +189,7 @@ func (v *View) InEffect(ctx context.Context, sight Sight) (inEffect []model.Name
 		return sight.Namespaces, nil
 	}
 	names := sight.Layers(v.survey.includes, func(name model.Name) (hasKeys bool) {
-		at := slices.IndexFunc(sight.Namespaces, func(ns model.Namespace) bool { return ns.Name == name && ns.Revision > 0 })
+		at := slices.IndexFunc(sight.Namespaces, func(ns model.Namespace) bool { return ns.Name == name && ns.Exists() })
 		if at < 0 || err != nil {
 			return false
 		}

@@ -13,7 +13,7 @@ import (
 
 // HasOwn reports whether the read's app has a layer of its own among some.
 func (q Read) HasOwn(found []model.Namespace) bool {
-	return slices.ContainsFunc(found, func(ns model.Namespace) bool { return ns.Revision > 0 && slices.Contains(q.Apps, ns.App) })
+	return slices.ContainsFunc(found, func(ns model.Namespace) bool { return ns.Exists() && slices.Contains(q.Apps, ns.App) })
 }
 
 // checkNames refuses a read whose app or env is likely to be misspelt, and would get only the layers beneath.
@@ -51,7 +51,7 @@ func (v *View) noOwnLayer(ctx context.Context, q Read) error {
 
 func (v *View) knowsEnv(ctx context.Context, env string) (known bool, err error) {
 	s := v.service
-	inView := slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Revision > 0 && ns.Env == env })
+	inView := slices.ContainsFunc(v.Namespaces, func(ns model.Namespace) bool { return ns.Exists() && ns.Env == env })
 	switch {
 	case inView || env == model.BaseEnv || s.envs.Contains(env):
 		return true, nil
@@ -67,7 +67,7 @@ func (v *View) knowsEnv(ctx context.Context, env string) (known bool, err error)
 // suggesting returns a refusal, with the name nearest to a typed one among those that the caller may read.
 func (v *View) suggesting(ctx context.Context, typed string, spell func(model.Name) string, refusal model.Message) error {
 	advice := model.Say("no_namespace.list", "`sluice get` lists the namespaces")
-	if done, err := v.service.TakeTurn(ctx, v.principal); err == nil {
+	if done, err := v.service.TakeTurn(ctx, v.caller.Principal); err == nil {
 		defer done()
 		if nearest := v.nearest(ctx, typed, spell); nearest != "" {
 			advice = model.Say("no_namespace.near", "did you mean {nearest}?", "nearest", nearest)
@@ -81,7 +81,7 @@ func (v *View) nearest(ctx context.Context, typed string, spell func(model.Name)
 		return ""
 	}
 	return v.service.Store.Nearest(ctx, typed, func(name model.Name) string {
-		if !v.principal.Can(auth.Read, name.App, name.Env) {
+		if !v.caller.Principal.Can(auth.Read, name.App, name.Env) {
 			return ""
 		}
 		return spell(name)

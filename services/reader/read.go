@@ -12,19 +12,13 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// The kinds of client.
-const (
-	API    = "api"
-	Spring = "spring"
-	Apollo = "apollo"
-	Nacos  = "nacos"
-)
-
 // Caller is who reads.
 type Caller struct {
 	Principal *auth.Principal
 	// Instance names the running copy of the application, and Client is its kind.
 	Instance, Client string
+	// Identified is true if that name tells it apart from other copies, and it takes part in rollouts.
+	Identified bool
 	// Stopping ends once the caller is to wait no longer. Only a read that waits needs it.
 	Stopping context.Context
 	// HasPlace is true if it has called HoldPlace, and so waits without taking another watcher's.
@@ -181,7 +175,7 @@ func (q Read) mayAskFor(app string) bool {
 
 func (q Read) checkRead(found []model.Namespace) error {
 	at := slices.IndexFunc(found, func(ns model.Namespace) bool {
-		return ns.Revision > 0 && !q.Principal.Can(auth.Read, ns.App, ns.Env)
+		return ns.Exists() && !q.Principal.Can(auth.Read, ns.App, ns.Env)
 	})
 	if at < 0 {
 		return nil
@@ -201,12 +195,11 @@ func (q Read) ErrNothingPublished() error {
 		"namespace", model.Cut(q.Name(), 200))
 }
 
-// LookAfter waits for a namespace to pass the revision that its caller has. If the caller has it from a history
-// that a restore has lost, it returns at once, with lost as a later revision at which to give it as empty.
+// LookAfter waits for later to say yes of a namespace, whose revision after the caller has. If the caller has that from a
+// history that a restore has lost, it returns at once, with lost as a later revision at which to give it as empty.
 func (s *Service) LookAfter(
-	ctx context.Context, c Caller, name model.Name, after int64, wait time.Duration,
+	ctx context.Context, c Caller, name model.Name, after int64, wait time.Duration, later func([]model.Namespace) bool,
 ) (v *View, lost int64, err error) {
-	later := func(found []model.Namespace) bool { return found[0].Revision > after }
 	missing := func(found []model.Namespace) bool { return found[0].Revision == 0 && after > 0 }
 	v, err = s.look(ctx, c, name, wait, func(found []model.Namespace) bool { return later(found) || missing(found) })
 	if err != nil || !missing(v.Namespaces) {

@@ -24,7 +24,7 @@ const (
 type Reply struct {
 	// ContentType is JSON's if it is empty.
 	ContentType string
-	// Variant lets requests share the encoded reply. With Since and the view's revisions, it must settle every
+	// Variant lets requests share the encoded reply. With Since and what the view has of each layer, it must settle every
 	// byte, so a masked and a revealed reply need different ones. If it is empty, the reply is made afresh.
 	Variant string
 	// Since says what the reply is the changes from, if it is not the whole.
@@ -75,6 +75,7 @@ func (v *View) shared(ctx context.Context, reply Reply, takesGzip bool) (_ *memo
 	version := strconv.AppendUint(nil, v.lease.Era, 10)
 	for _, ns := range v.Namespaces {
 		version = strconv.AppendInt(append(version, '.'), ns.Revision, 10)
+		version = append(version, ns.Overlay.Held...)
 	}
 	key := memo.Key{Slot: reply.Variant + " " + v.name, Version: string(version)}
 	if reply.Since != "" {
@@ -96,7 +97,7 @@ func (v *View) shared(ctx context.Context, reply Reply, takesGzip bool) (_ *memo
 
 // stream makes a reply as it sends it.
 func (v *View) stream(ctx context.Context, reply Reply, out Output) error {
-	done, err := v.service.TakeTurn(ctx, v.principal)
+	done, err := v.service.TakeTurn(ctx, v.caller.Principal)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,9 @@ type Config struct {
 	Kafka *bus.Kafka
 	Audit *audit.Log
 	// Runs is told that the caller of a read that was allowed runs some layers, at their revisions.
-	Runs    func(Read, []model.Namespace)
+	Runs func(Read, []model.Namespace)
+	// Left is told that a caller has hung up in the middle of a wait.
+	Left    func(Caller)
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
 }
@@ -57,6 +59,7 @@ type Service struct {
 	// inclusions has the latest that was seen of each app, and envs those that are known to exist.
 	inclusions *lru.Cache[string, inclusion]
 	envs       *lru.Cache[string, bool]
+	cohorts    *lru.Cache[store.Steps, *[]*model.Cohort]
 	// recorded says when each follower is next to be recorded.
 	recorded *lru.Cache[followerKey, time.Time]
 	// A whole fleet may start at once, so there are as many places for reads that do not wait as for those that do.
@@ -76,6 +79,7 @@ func New(cfg Config) *Service {
 	s.inclusions, _ = lru.New[string, inclusion](rememberedViews)
 	s.envs, _ = lru.New[string, bool](rememberedViews)
 	s.recorded, _ = lru.New[followerKey, time.Time](rememberedViews)
+	s.cohorts, _ = lru.New[store.Steps, *[]*model.Cohort](rememberedSteps)
 	s.metrics = newMetrics(s)
 	s.counters = counter.New(s.queryCounters, s.forget)
 	s.loader = &snapshot.Loader{
@@ -89,6 +93,9 @@ func New(cfg Config) *Service {
 func (s *Service) TakeTurn(ctx context.Context, p *auth.Principal) (done func(), err error) {
 	return s.streams.Take(ctx, p.Name)
 }
+
+// Era changes when a revision has gone backwards. What is kept by revision holds only within one.
+func (s *Service) Era() uint64 { return s.counters.Era() }
 
 // Run wakes watchers until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
@@ -119,11 +126,6 @@ func (s *Service) heard(key string) {
 	s.counters.Invalidate(model.Name{App: app, Env: env})
 }
 
-func (s *Service) queryCounters(ctx context.Context, names []model.Name) (map[model.Name]model.Namespace, error) {
-	s.metrics.queries.Inc()
-	return s.Store.Counters(ctx, names)
-}
-
 func (s *Service) forget(rewound model.Name) {
 	s.Log.Error("a revision has gone backwards, so the snapshots are dropped; after restoring the database, run `sluice recover`",
 		"namespace", rewound.String())
@@ -132,6 +134,7 @@ func (s *Service) forget(rewound model.Name) {
 	s.inclusions.Purge()
 	s.envs.Purge()
 	s.recorded.Purge()
+	s.cohorts.Purge()
 	s.cache.Clear()
 }
 

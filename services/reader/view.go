@@ -31,10 +31,10 @@ type View struct {
 	// Stale is true if the database is out of reach, and this is what the process last served.
 	Stale bool
 
-	service   *Service
-	principal *auth.Principal
-	place     *share.Places
-	lease     snapshot.Lease
+	service *Service
+	caller  Caller
+	place   *share.Places
+	lease   snapshot.Lease
 	// survey is nil in a view of one namespace.
 	survey *survey
 	// name is the same for all views of these namespaces.
@@ -63,7 +63,7 @@ func (s *Service) glance(
 	ctx context.Context, c Caller, names []model.Name, wait time.Duration, moved func([]model.Namespace) bool,
 ) (*View, error) {
 	p := c.Principal
-	v := &View{service: s, principal: p, place: s.readers, lease: snapshot.Lease{Loader: s.loader, Principal: p.Name}}
+	v := &View{service: s, caller: c, place: s.readers, lease: snapshot.Lease{Loader: s.loader, Principal: p.Name}}
 	var name strings.Builder
 	names = slices.Clone(names)
 	for i, n := range names {
@@ -84,9 +84,12 @@ func (s *Service) glance(
 	var err error
 	if wait > 0 {
 		err = p.Await(c.Stopping, func(over context.Context) (err error) {
-			reading, err = s.counters.Wait(ctx, names, wait, over.Done(), moved)
+			reading, err = s.counters.Wait(ctx, names, wait, over.Done(), func(found []model.Namespace) bool { return moved(c.sees(found)) })
 			return err
 		})
+		if ctx.Err() != nil {
+			s.Left(c)
+		}
 	} else {
 		reading, err = s.counters.Read(ctx, names)
 	}
@@ -122,17 +125,16 @@ func (s *Service) HoldPlace(p *auth.Principal) (leave func(), err error) {
 // Close gives back the view's place and its snapshots.
 func (v *View) Close() {
 	v.lease.Release()
-	v.place.Leave(v.principal.Name)
+	v.place.Leave(v.caller.Principal.Name)
 }
 
 func (v *View) adopt(reading counter.Reading) {
-	v.Namespaces, v.Chosen, v.statement, v.lease.Era = reading.Namespaces, reading.Namespaces, reading.Statement, reading.Era
+	seen := v.caller.sees(reading.Namespaces)
+	v.Namespaces, v.Chosen, v.statement, v.lease.Era = seen, seen, reading.Statement, reading.Era
 }
 
-// Exists reports whether any of the chosen namespaces has been published.
-func (v *View) Exists() bool {
-	return slices.ContainsFunc(v.Chosen, func(ns model.Namespace) bool { return ns.Revision > 0 })
-}
+// Exists reports whether any of the chosen namespaces exists.
+func (v *View) Exists() bool { return slices.ContainsFunc(v.Chosen, model.Namespace.Exists) }
 
 // fallBack turns to the reading that was last served, if cause is an outage and there is one. It takes
 // that reading whole: the latest counter of each layer by itself could show half of an import.
@@ -187,7 +189,7 @@ func (v *View) loadEach(ctx context.Context) error {
 		}
 	}
 	for _, ns := range v.Chosen {
-		if ns.Revision == 0 {
+		if !ns.Exists() {
 			continue
 		}
 		layer, err := v.loadOne(ctx, ns)
@@ -199,11 +201,12 @@ func (v *View) loadEach(ctx context.Context) error {
 	return nil
 }
 
+// loadOne returns a namespace that exists, as the caller has it.
 func (v *View) loadOne(ctx context.Context, ns model.Namespace) (*Snapshot, error) {
 	if !v.Stale {
-		return v.lease.Load(ctx, ns)
+		return v.lease.LoadAsSeen(ctx, ns)
 	}
-	held := v.lease.Held(ns)
+	held := v.lease.HeldAsSeen(ns)
 	if held == nil || !held.InMemory() {
 		return nil, counter.ErrDown
 	}
@@ -224,7 +227,7 @@ func (v *View) Delta(ctx context.Context, ns model.Namespace, since int64) (*sna
 
 // RecordReveal must succeed before a secret of ns leaves. With key set, it covers that secret alone.
 func (v *View) RecordReveal(ctx context.Context, ns model.Namespace, key string) error {
-	record := func() error { return v.service.Audit.RevealRead(ctx, v.principal.Actor(), ns, key) }
+	record := func() error { return v.service.Audit.RevealRead(ctx, v.caller.Principal.Actor(), ns, key) }
 	if !v.Stale {
 		return record()
 	}

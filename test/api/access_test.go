@@ -34,6 +34,7 @@ var rulesByRoute = map[string]rule{
 	"POST /imports/{id}/apply":                {status: 404},
 	"POST /imports/{id}/approve":              {status: 404},
 	"POST /imports/{id}/reject":               {status: 404},
+	"POST /imports/{id}/advance":              {status: 404},
 	"POST /imports/{id}/cancel":               {status: 404},
 	"POST /imports/{id}/retry":                {status: 404},
 	"POST /imports/{id}/rollback":             {status: 404},

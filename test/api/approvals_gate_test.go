@@ -70,7 +70,8 @@ var waysToWrite = map[string]way{
 		return &page.Items[0], nil
 	},
 	"POST /imports/{id}/approve": nil, "POST /imports/{id}/reject": nil, "POST /imports/{id}/cancel": nil,
-	"POST /reports/export": nil, "POST /reports/export/async": nil, "DELETE /reports/export/tasks/{taskId}": nil, bus.ExportRequested: nil,
+	"POST /imports/{id}/advance": nil,
+	"POST /reports/export":       nil, "POST /reports/export/async": nil, "DELETE /reports/export/tasks/{taskId}": nil, bus.ExportRequested: nil,
 	"POST /sign-in/start": nil, "POST /sign-in/finish": nil, "POST /sign-in/refresh": nil,
 }
 

@@ -50,7 +50,9 @@ func shared() []string {
 }
 
 // namespaces are those that the first import fills.
-func namespaces() []string { return append(shared(), source, apps[1]+"/"+lockedEnv) }
+func namespaces() []string {
+	return slices.Concat(shared(), podNamespaces, []string{source, apps[1] + "/" + lockedEnv})
+}
 
 func split(namespace string) (app, env string) {
 	app, env, _ = strings.Cut(namespace, "/")
@@ -58,7 +60,7 @@ func split(namespace string) (app, env string) {
 }
 
 func senders() []string {
-	names := []string{"seeder", "editor", "reporter", "planner", "trickler"}
+	names := []string{"seeder", "editor", "reporter", "planner", "trickler", "releaser"}
 	for _, app := range apps {
 		names = append(names, app+"-uploader", app+"-undoer", app+"-upstream")
 	}

@@ -67,7 +67,7 @@ var bugs = map[string]struct {
 	},
 	"unsealed-staging": {
 		"internal/store/versions.go",
-		"r.Secret && !r.Deleted", "r.Secret && !r.Deleted && r.Replaces == 0",
+		"!r.Secret || r.Deleted", "!r.Secret || r.Deleted || r.Replaces > 0",
 		"terminate applier", history.Sealed,
 	},
 	"audit-after-commit": {
@@ -75,6 +75,11 @@ var bugs = map[string]struct {
 		"return AddAudit(ctx, t.Conn, a.audit...)",
 		"t.AfterCommit(func() { _ = t.store.Audit(ctx, a.audit...) })\nreturn nil",
 		"replies to COMMIT", history.Recorded,
+	},
+	"rollout-outlives-hotfix": {
+		"internal/store/hotfix.go",
+		"return t.stop(ctx, imp, events.Cancelled)", "return nil",
+		"terminate (reader|ingest)", history.Gradual,
 	},
 	"stale-approval": {
 		"services/ingest/gate.go",

@@ -49,6 +49,7 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	defer r.db.Close()
 	r.db.SetMaxIdleConns(0) // an open connection would spare Sluice the recovery of its log
 	r.startTraffic(p)
+	r.startReleases()
 	r.follow(namespaces()[1], (*client.Cache).Poll)
 
 	r.awaitRow("imports WHERE phase = 'staging'")

@@ -20,6 +20,8 @@ import (
 // leftovers are the rows that an idle Sluice does not have.
 var leftovers = map[string]string{
 	"imports under way": "imports WHERE phase <> 'done'",
+	"imports set aside": "imports WHERE status IN ('ROLLING', 'SCHEDULED')",
+	"overlays":          "namespaces WHERE overlays IS NOT NULL",
 	"tasks under way":   "tasks WHERE due_at IS NOT NULL",
 	"held namespaces":   "namespaces WHERE holder IS NOT NULL",
 	"places in a queue": "namespace_queue",
@@ -35,6 +37,7 @@ func (r *rig) judge() []history.Violation {
 	// Sluice can look idle while a request is on its way in, so read until nothing has moved meanwhile.
 	var unfinished []string
 	idle := wait.Within(*patience, func() bool {
+		r.abortLeftovers()
 		before := r.accepted()
 		if unfinished = r.unfinished(); len(unfinished) > 0 || r.bus != nil && !r.bus.caughtUp() {
 			return false
@@ -70,6 +73,7 @@ func (r *rig) cachesCaughtUp() bool {
 	for _, cache := range r.layeredCaches {
 		held := cachedLayers(cache.Snapshot())
 		r.h.LayeredCaches = append(r.h.LayeredCaches, held)
+		caughtUp = caughtUp && held.Rollouts == nil
 		for _, layer := range held.Layers {
 			compare(layer.App+"/"+layer.Env, layer.Revision)
 		}
@@ -188,6 +192,12 @@ func (r *rig) report(violations []history.Violation) {
 	for _, imp := range r.h.Imports {
 		outcomes[string(imp.Kind)]++
 		outcomes[string(imp.Status)]++
+		if imp.Rollout != nil && imp.Rollout.Step > 0 {
+			outcomes["rollout"]++
+		}
+		if imp.ScheduledAt != nil {
+			outcomes["schedule"]++
+		}
 		if history.GaveUp(imp.ErrorMessage) {
 			gaveUp++
 		}
@@ -207,6 +217,7 @@ func (r *rig) report(violations []history.Violation) {
 		len(r.h.Reads), len(r.h.LayeredReads), len(r.h.Exports), len(r.h.Audit), gaveUp, r.h.RefusalsGivenUp)
 	for what, n := range map[string]int{
 		"successful imports": outcomes["SUCCESS"], "cancelled imports": outcomes["CANCELLED"], "edits": outcomes["edit"],
+		"rollouts":  outcomes["rollout"],
 		"callbacks": len(r.h.Callbacks), "reads": len(r.h.Reads), "exports": len(r.h.Exports),
 		"reads of layers": len(r.h.LayeredReads), "watchers of layers": len(r.h.LayeredCaches), "approved changes": len(r.h.Revisions[protected]),
 	} {

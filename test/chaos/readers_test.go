@@ -108,7 +108,9 @@ func (r *rig) followLayers(reader *client.Client) {
 }
 
 func cachedLayers(snapshot *client.Snapshot) history.LayeredRead {
-	return history.LayeredRead{By: "a watcher of layers", Layers: snapshot.Layers(), Since: map[string]int64{}, Digest: digestOf(snapshot)}
+	return history.LayeredRead{
+		By: "a watcher of layers", Layers: snapshot.Layers(), Rollouts: snapshot.Rollouts(), Since: map[string]int64{}, Digest: digestOf(snapshot),
+	}
 }
 
 // export asks for every item: as a file, as a file that is cut short, as a task, or by event.

@@ -89,7 +89,9 @@ func newRig(t *testing.T, c *cluster.Cluster) *rig {
 	r := &rig{
 		t: t, cluster: c, processes: map[string][]*cluster.Process{}, caches: map[string]*client.Cache{},
 		published: map[string]int64{}, announced: map[string]int64{}, completed: map[string]bool{}, taskSince: map[string]map[string]int64{},
-		h: history.History{Requests: map[string]*history.Request{}, BatchRows: batchRows, Protected: protected},
+		h: history.History{
+			Requests: map[string]*history.Request{}, Watched: map[string][]history.LayeredRead{}, BatchRows: batchRows, Protected: protected,
+		},
 	}
 	r.callbacks = httptest.NewServer(http.HandlerFunc(r.receiveCallback))
 	t.Cleanup(r.callbacks.Close)

@@ -88,7 +88,7 @@ func action(row history.Row) string {
 }
 
 func (a *actor) options(request *history.Request) events.ImportOptions {
-	options := events.ImportOptions{Partial: request.Partial, Prune: request.Prune, DryRun: request.Preview}
+	options := events.ImportOptions{Partial: request.Partial, Prune: request.Prune, DryRun: request.Preview, Release: request.Release}
 	if request.Callback {
 		options.CallbackURL = a.callbacks.URL
 	}
@@ -113,7 +113,7 @@ func (a *actor) uploadFile(request *history.Request, file string, options events
 		if err == nil {
 			id, request.Answer = imp.ID, history.Accepted
 		}
-		return err == nil
+		return err == nil || (options.At != "" && client.Code(err) == events.CodeInvalid) // its time has passed meanwhile
 	})
 	return id, ok
 }
@@ -241,22 +241,26 @@ func (a *actor) completion(eventID string) bool {
 	})
 }
 
-// edit sets one key to the request's own name. The checker knows it by that, in a release that keeps no reason.
-// An edit is never repeated.
 func (a *actor) edit() bool {
-	name, all := a.next(), shared()
-	row := history.Row{Namespace: quiet, Key: fmt.Sprint("k", a.IntN(keys)), Value: name}
-	if a.IntN(2) == 0 {
-		row.Namespace = all[a.IntN(len(all))]
+	ns, key := quiet, fmt.Sprint("k", a.IntN(keys))
+	if all := shared(); a.IntN(2) == 0 {
+		ns = all[a.IntN(len(all))]
 	}
-	request := &history.Request{Rows: []history.Row{row}}
+	return a.set(ns, key)
+}
+
+// set sets one key to the request's own name. The checker knows it by that, in a release that keeps no reason.
+// An edit is never repeated.
+func (a *actor) set(ns, key string) bool {
+	name := a.next()
+	request := &history.Request{Rows: []history.Row{{Namespace: ns, Key: key, Value: name}}}
 	a.ask(name, request)
 	request.Sender = name // like a rollback, it has no place in an order
 	return a.attempt(func(ctx context.Context) bool {
-		app, env := split(row.Namespace)
-		item, err := a.admin.WithReason(name).Set(ctx, app, env, row.Key, events.Edit{Value: name}, client.AnyVersion)
+		app, env := split(ns)
+		item, err := a.admin.WithReason(name).Set(ctx, app, env, key, events.Edit{Value: name}, client.AnyVersion)
 		if request.Answer = answer(err); err == nil {
-			a.learn(row.Namespace, item.Version)
+			a.learn(ns, item.Version)
 		}
 		return request.Answer != history.Unknown
 	})

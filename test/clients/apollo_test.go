@@ -13,17 +13,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/settings"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/internal/nodetest"
 	"github.com/sluice/sluice/test/stacktest"
 )
 
 func TestApollosClientsLoadHearChangesAndOutlastARestart(t *testing.T) {
-	const secret = "0123456789abcdef0123456789abcdef"
+	const secret = apolloSecret
 	t.Setenv("BILLING_APOLLO_SECRET", secret)
 	example, err := settings.Load(filepath.Join(cluster.Root(), "examples", "apollo", "sluice.yaml"), nil)
 	require.NoError(t, err)
@@ -77,7 +77,7 @@ func TestApollosClientsLoadHearChangesAndOutlastARestart(t *testing.T) {
 	java.await("it is listed as current", func() bool {
 		listed, err := node.Admin.Instances(t.Context(), "billing", "pro.blue", client.InstanceQuery{})
 		require.NoError(t, err)
-		return listed.Current == 1 && listed.Items[0].Client == reader.Apollo
+		return listed.Current == 1 && listed.Items[0].Client == model.ClientApollo
 	})
 	publish("billing", "pro", "after")
 	agollo.prints("has [after]")

@@ -30,11 +30,11 @@ func Recent(ctx context.Context, s *store.Store, of store.Work, ids []string, ag
 }
 
 // InputsInUse returns the inputs of the imports that may yet read another's: a retry's input is an earlier import's,
-// and it is read again when a proposal is approved.
+// and it is read again when a proposal is approved, or a schedule's time comes.
 func InputsInUse(ctx context.Context, s *store.Store) ([]model.Input, error) {
 	specs, err := db.List(ctx, s.DB.Conn, func(spec *model.Spec) []any { return []any{db.JSON(spec)} },
 		"SELECT spec FROM imports WHERE "+store.Unsettled+
-			" UNION ALL SELECT spec FROM imports WHERE "+store.Undecided+" AND kind = ?", events.KindRetry)
+			" UNION ALL SELECT spec FROM imports WHERE ("+store.Undecided+" OR status = ?) AND kind = ?", events.Scheduled, events.KindRetry)
 	inputs := make([]model.Input, len(specs))
 	for i := range specs {
 		inputs[i] = specs[i].Input

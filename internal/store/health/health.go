@@ -24,6 +24,10 @@ type Backlog struct {
 	Phases map[events.Phase]Queue
 	// Locks are the imports that hold namespaces, aged from when they took them.
 	Locks, Outbox, Tasks Queue
+	// Rollouts are at a step, and aged from their first. Paused are those of them that cannot go on.
+	Rollouts, Paused Queue
+	// Schedules wait for their time, and are aged from it.
+	Schedules Queue
 	// Callbacks have not been delivered yet, and FailingCallbacks are those that have been tried more than once.
 	Callbacks, FailingCallbacks int
 }
@@ -44,6 +48,12 @@ func ReadBacklog(ctx context.Context, s *store.Store) (Backlog, error) {
 			b.Outbox = q
 		case "tasks":
 			b.Tasks = q
+		case "rollouts":
+			b.Rollouts = q
+		case "paused":
+			b.Paused = q
+		case "schedules":
+			b.Schedules = q
 		case "callbacks":
 			b.Callbacks = depth
 		case "failing":
@@ -56,6 +66,10 @@ func ReadBacklog(ctx context.Context, s *store.Store) (Backlog, error) {
 		UNION ALL SELECT 'locks', COUNT(*), {now} - MIN(held_at) FROM imports WHERE phase IN ('planning', 'staging', 'sweeping')
 		UNION ALL SELECT 'outbox', COUNT(*), {now} - (SELECT created_at FROM outbox ORDER BY id LIMIT 1) FROM outbox
 		UNION ALL SELECT 'tasks', COUNT(*), {now} - MIN(created_at) FROM tasks WHERE due_at >= 0
+		UNION ALL SELECT 'rollouts', COUNT(*), {now} - MIN(phase_at) FROM imports WHERE status = 'ROLLING'
+		UNION ALL SELECT 'paused', COUNT(*), NULL FROM imports WHERE status = 'ROLLING'
+			AND COALESCE(JSON_EXTRACT(spec, '$.rollout.stuck'), JSON_EXTRACT(spec, '$.rollout.blind')) IS NOT NULL
+		UNION ALL SELECT 'schedules', COUNT(*), CAST(MAX(`+store.Overdue+`) AS SIGNED) FROM imports WHERE status = 'SCHEDULED'
 		UNION ALL SELECT 'callbacks', COUNT(*), NULL FROM callbacks
 		UNION ALL SELECT 'failing', COUNT(*), NULL FROM callbacks WHERE attempts > 1`)
 	return b, err

@@ -3,6 +3,7 @@ package instances
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 	"time"
 
@@ -31,6 +32,8 @@ func (i Instance) id() string { return db.Digest(i.Name, i.Principal, i.Client, 
 type Running struct {
 	Instance
 	Layers []model.Namespace
+	// Rollouts has the ids of those that it runs, with commas between them. It is not Valid if it takes no part in any.
+	Rollouts sql.NullString
 }
 
 // AddTracker records a process that tracks instances.
@@ -77,14 +80,15 @@ func saveInstances(ctx context.Context, t *db.Tx, tracker string, instances []Ru
 		ids = append(ids, id)
 		rows += len(i.Layers)
 		for _, layer := range i.Layers {
-			values = append(values, tracker, id, layer.App, layer.Env, layer.Revision, i.Name, i.Principal, i.Client, i.App, i.Envs)
+			values = append(values, tracker, id, layer.App, layer.Env, layer.Revision, i.Name, i.Principal, i.Client, i.App, i.Envs,
+				i.Rollouts)
 		}
 	}
 	if err := deleteInstances(ctx, t.Conn, tracker, ids); err != nil || rows == 0 {
 		return err
 	}
-	return t.Exec(ctx, "INSERT INTO instances (tracker, id, app, env, revision, name, principal, client, reads_app, reads_envs) VALUES "+
-		db.Marks("(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows), values...)
+	const columns = "(tracker, id, app, env, revision, name, principal, client, reads_app, reads_envs, rollouts)"
+	return t.Exec(ctx, "INSERT INTO instances "+columns+" VALUES "+db.Marks("(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows), values...)
 }
 
 func deleteInstances(ctx context.Context, c db.Conn, tracker string, ids []any) error {

@@ -25,6 +25,7 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 	ImportPath
 	Partial string `query:"partial" enum:"true,false" doc:"Replaces the preview's own option"`
 	ReasonQuery
+	events.Release
 }) (*importReply, error) {
 	imp, err := r.importFor(ctx, call, auth.Propose, in.ID)
 	if err != nil {
@@ -40,11 +41,14 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 		return nil, err
 	}
 	if imp.Status == events.Previewed {
+		if err := checkRelease(imp.Options.With(in.Release)); err != nil {
+			return nil, err
+		}
 		if err := r.CheckFresh(ctx, imp); err != nil {
 			return nil, planGone(err)
 		}
 	}
-	amend := store.Amendments{Reason: in.Reason}
+	amend := store.Amendments{Reason: in.Reason, Release: in.Release}
 	if in.Partial != "" {
 		amend.Partial = new(in.Partial == "true")
 	}
@@ -53,19 +57,26 @@ func (r routes) apply(ctx context.Context, call *httpapi.Call, in *struct {
 }
 
 func (r routes) cancel(ctx context.Context, call *httpapi.Call, in *ImportPath) (*importReply, error) {
-	imp, err := r.importFor(ctx, call, auth.Propose, in.ID)
+	if reply, err := r.abort(ctx, call, in.ID); reply != nil || err != nil {
+		return reply, err
+	}
+	imp, err := r.importToSteer(ctx, call, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	// Whoever may only propose may withdraw only their own work.
-	if !imp.IsOwn(call.Name) {
-		if err := r.needAll(ctx, call, auth.Write, imp); err != nil {
-			return nil, err
-		}
-	}
 	err = r.Store.Cancel(ctx, imp.Seq, call.Actor())
-	return r.afterAction(ctx, call, imp, err, action{"cancel",
-		"too_late_to_cancel", "it is too late to cancel it, but what it published can be rolled back"})
+	return r.afterAction(ctx, call, imp, err, cancelling)
+}
+
+var cancelling = action{"cancel", "too_late_to_cancel", "it is too late to cancel it, but what it published can be rolled back"}
+
+// importToSteer returns an import that the caller may cancel or advance. Whoever may only propose may steer only their own work.
+func (r routes) importToSteer(ctx context.Context, call *httpapi.Call, id string) (*model.Import, error) {
+	imp, err := r.importFor(ctx, call, auth.Propose, id)
+	if err != nil || imp.IsOwn(call.Name) {
+		return imp, err
+	}
+	return imp, r.needAll(ctx, call, auth.Write, imp)
 }
 
 // action is something done to an import, with what to say if its status does not allow it.
@@ -94,6 +105,7 @@ type FollowUp struct {
 	DryRun  bool `query:"dryRun" doc:"Preview only"`
 	Force   bool `query:"force" doc:"Overwrite items that have changed since, empty secrets, or cut applications off"`
 	ReasonQuery
+	events.Release
 }
 
 func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*importReply, error) {
@@ -112,6 +124,11 @@ func (r routes) retry(ctx context.Context, call *httpapi.Call, in *FollowUp) (*i
 	options.DryRun = options.DryRun || in.DryRun
 	options.Partial, options.Force, options.CallbackURL = in.Partial, in.Force, ""
 	options.Reason = cmp.Or(in.Reason, options.Reason)
+	// It keeps its steps, and its time unless that has passed.
+	if !parent.Release().At.After(parent.Now) {
+		options.At = ""
+	}
+	options.Release = options.With(in.Release)
 	// What a plan would have pruned is among its rows, and the rest must stay.
 	options.Prune = options.Prune && parent.Plan == ""
 	rows := source.ForRetry(parent)
@@ -135,11 +152,14 @@ func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) 
 	if err != nil {
 		return nil, err
 	}
+	if parent.Status.Unfinished() {
+		return nil, conflict(parent, "not_published_yet", "it has published nothing yet; to undo it, use `sluice cancel`")
+	}
 	changes := parent.Counts.Changed() + parent.Counts.Pruned
 	if !parent.Published() || changes == 0 {
 		return nil, conflict(parent, "nothing_to_roll_back", "it has published no change, so there is nothing to roll back")
 	}
-	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force, Reason: in.Reason}
+	options := events.ImportOptions{Partial: in.Partial, DryRun: in.DryRun, Force: in.Force, Reason: in.Reason, Release: in.Release}
 	imp := ingest.NewImport(events.KindRollback, call.Actor(), call.TraceParent, options)
 	imp.ParentID, imp.Large = parent.ID, changes > ingest.LargeRows
 	return r.start(ctx, call, imp, source.Rollback(parent.ID))
@@ -147,7 +167,7 @@ func (r routes) rollback(ctx context.Context, call *httpapi.Call, in *FollowUp) 
 
 // start accepts an import whose rows come from the store.
 func (r routes) start(ctx context.Context, call *httpapi.Call, imp *model.Import, rows source.Source) (*importReply, error) {
-	if err := r.CheckRoom(ctx, call.Principal); err != nil {
+	if err := errors.Join(checkRelease(imp.Options.Release), r.CheckRoom(ctx, call.Principal)); err != nil {
 		return nil, err
 	}
 	imp.Input = source.Input(rows)

@@ -24,9 +24,10 @@ type EditPath struct {
 	IfMatch string `header:"If-Match" doc:"The version that the item must have; 0 if it must not exist"`
 	ReasonQuery
 	ForceQuery
+	events.Release
 }
 
-// editReply has the item, or else with 202 the import that proposes the edit.
+// editReply has the item, or else with 202 the import that is to publish it later.
 type editReply struct {
 	Status int
 	ETag   string `header:"ETag"`
@@ -36,7 +37,7 @@ type editReply struct {
 func describeEdit(api *httpapi.API, op huma.Operation) huma.Operation {
 	op.Responses = map[string]*huma.Response{
 		"200":     {Description: "OK", Content: api.JSON(events.Item{})},
-		"202":     {Description: "The namespace is protected, so the edit is proposed", Content: api.JSON(events.Import{})},
+		"202":     {Description: "The edit needs approval, or has steps or a time, and so is an import", Content: api.JSON(events.Import{})},
 		"default": {Description: "Error", Content: api.JSON(events.Error{})},
 	}
 	return op
@@ -77,14 +78,18 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 	if err := cmp.Or(needPropose(call, change.Name), err); err != nil {
 		return nil, err
 	}
-	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, events.ImportOptions{Reason: in.Reason, Force: in.Force})
+	options := events.ImportOptions{Reason: in.Reason, Force: in.Force, Release: in.Release}
+	if err := checkRelease(options.Release); err != nil {
+		return nil, err
+	}
+	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, options)
 	change.Origin.Line = 1
 	edited, err := r.editInTurn(ctx, call, ingest.Edit{Import: imp, Operator: call.Principal, Change: *change, Check: precondition.check})
 	if err != nil {
 		return nil, err
 	}
 	if edited.Item == nil {
-		return r.proposed(ctx, call, imp.Seq)
+		return r.held(ctx, call, imp.Seq)
 	}
 	shown := view.Masked(edited.Item)
 	if shown.Version == 1 && shown.ImportID == imp.ID {
@@ -112,7 +117,7 @@ func (r routes) editInTurn(ctx context.Context, call *httpapi.Call, edit ingest.
 	return edited, err
 }
 
-func (r routes) proposed(ctx context.Context, call *httpapi.Call, seq int64) (*editReply, error) {
+func (r routes) held(ctx context.Context, call *httpapi.Call, seq int64) (*editReply, error) {
 	imp, err := r.Store.ImportBySeq(ctx, seq)
 	if err != nil {
 		return nil, err

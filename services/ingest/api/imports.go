@@ -69,7 +69,7 @@ func (r routes) getImport(ctx context.Context, call *httpapi.Call, in *struct {
 func (r routes) describeWhole(ctx context.Context, call *httpapi.Call, imp *model.Import) (events.Import, error) {
 	shown, err := r.describe(ctx, call, imp)
 	shown.Asked = asked(call, imp)
-	if err == nil && imp.Undecided() {
+	if err == nil && imp.SetAside() {
 		shown.Effects, err = r.Judge.Show(ctx, call.Principal, call.Language(), imp.Effects)
 	}
 	return shown, err
@@ -93,7 +93,7 @@ func asked(call *httpapi.Call, imp *model.Import) *events.Asked {
 type importsInput struct {
 	httpapi.Paging
 	Period
-	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,PROPOSED,SUCCESS,PARTIAL,FAILED,CANCELLED"`
+	Status   string `query:"status" enum:"PENDING,RUNNING,PREVIEWED,PROPOSED,SCHEDULED,ROLLING,SUCCESS,PARTIAL,FAILED,CANCELLED"`
 	Kind     string `query:"kind" enum:"file,event,edit,retry,rollback,promotion,restoration,replacement,retirement"`
 	Operator string `query:"operator"`
 	Author   string `query:"author"`

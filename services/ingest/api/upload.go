@@ -28,18 +28,22 @@ type uploadInput struct {
 }
 
 func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput) (*importReply, error) {
-	if err := errors.Join(ingest.NeedSomeWrite(call.Principal), model.InvalidRequest(r.CheckOptions(in.ImportOptions)...)); err != nil {
-		return nil, err
-	}
-	if call.Request.ContentLength > maxUpload {
-		return nil, ingest.ErrTooLarge
-	}
 	var onceKey []string
 	repeat := false
 	if in.IdempotencyKey != "" {
 		onceKey = []string{"http", call.Name, in.IdempotencyKey}
 		_, err := r.Store.ImportByKey(ctx, onceKey...)
 		repeat = err == nil
+	}
+	options := in.ImportOptions
+	if repeat {
+		options.At = "" // it may have passed since the first
+	}
+	if err := errors.Join(ingest.NeedSomeWrite(call.Principal), model.InvalidRequest(r.CheckOptions(options)...)); err != nil {
+		return nil, err
+	}
+	if call.Request.ContentLength > maxUpload {
+		return nil, ingest.ErrTooLarge
 	}
 	if !repeat {
 		if err := r.CheckRoom(ctx, call.Principal); err != nil {

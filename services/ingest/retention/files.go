@@ -63,7 +63,7 @@ func (f folder) remove(ctx context.Context, old []*blob.ListObject, count func(i
 	}
 	for _, in := range inputs {
 		switch s := source.Of(in).(type) {
-		case source.File, source.Items, source.ProposedEdit:
+		case source.File, source.Items, source.HeldEdit:
 			needed = append(needed, owner(fmt.Sprint(s)))
 		case source.Unapplied:
 			needed = append(needed, string(s))

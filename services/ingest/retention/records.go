@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/auditlog"
@@ -85,4 +86,19 @@ func (s *Service) trimAudit(ctx context.Context, count func(int64)) error {
 		more = n > 0
 	}
 	return nil
+}
+
+// overlaysStay is how long an ended rollout's changes are kept for the readers that were just about to load them.
+const overlaysStay = 5 * time.Minute
+
+func (s *Service) removeRollouts(ctx context.Context, count func(int64)) error {
+	ended, err := cleanup.EndedRollouts(ctx, s.Store, overlaysStay)
+	for _, id := range ended {
+		if err == nil {
+			var n int64
+			n, err = throttled(ctx, func() (int64, error) { return cleanup.RemoveRollout(ctx, s.Store, id) })
+			count(n)
+		}
+	}
+	return err
 }

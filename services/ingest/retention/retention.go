@@ -87,6 +87,7 @@ func (s *Service) chores() []chore {
 	return []chore{
 		{"audit_records", s.trimAudit},
 		{"previews", s.expirePreviews},
+		{"rollout_rows", s.removeRollouts},
 		{"ledger_rows", s.trimLedgers}, // before the plans: see trimLedgers
 		{"uploads", folder{s, blobs.Uploads, store.ImportWork, s.Files}.clear},
 		{"plans", folder{s, blobs.Plans, store.ImportWork, s.Files}.clear},

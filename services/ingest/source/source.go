@@ -54,7 +54,7 @@ func Of(in model.Input) (found Source) {
 		}
 	}
 	if key, ok := found.(Unapplied); ok && strings.HasPrefix(string(key), blobs.Plans) {
-		return ProposedEdit(key)
+		return HeldEdit(key)
 	}
 	return found
 }

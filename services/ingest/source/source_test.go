@@ -17,7 +17,7 @@ func TestStoredInputsNameTheirSources(t *testing.T) {
 		`{"file": "uploads/a"}`:                                    File("uploads/a"),
 		`{"items": "uploads/a"}`:                                   Items("uploads/a"),
 		`{"unappliedOf": "a"}`:                                     Unapplied("a"),
-		`{"unappliedOf": "plans/a.0"}`:                             ProposedEdit("plans/a.0"),
+		`{"unappliedOf": "plans/a.0"}`:                             HeldEdit("plans/a.0"),
 		`{"rollbackOf": "a"}`:                                      Rollback("a"),
 		`{"replacement": "uploads/a"}`:                             Replacement("uploads/a"),
 		`{"promotion": {"app": "a", "from": "dev", "to": "prod"}}`: Promotion{Promotion: events.Promotion{App: "a", From: "dev", To: "prod"}},
@@ -60,7 +60,7 @@ func TestWhatARetryReads(t *testing.T) {
 		"a replacement that was not":  {Input(Replacement("uploads/p")), "", nil},
 		"a planned retirement":        {Input(retirement), "plans/p.1", retirement},
 		"a retirement that was not":   {Input(retirement), "", nil},
-		"an edit, once it's approved": {Input(ProposedEdit("plans/p.0")), "", ProposedEdit("plans/p.0")},
+		"an edit, once it's approved": {Input(HeldEdit("plans/p.0")), "", HeldEdit("plans/p.0")},
 	} {
 		parent := &model.Import{ID: "p", Spec: model.Spec{Input: c.input}, Result: model.Result{Plan: c.plan}}
 		assert.Equal(t, c.want, ForRetry(parent), name)

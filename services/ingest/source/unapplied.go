@@ -66,14 +66,14 @@ func (r Reader) noteLaterChanges(ctx context.Context, imp *model.Import, table *
 	return err
 }
 
-// ProposedEdit is the key of the plan that was made of an edit when it turned out to need approval.
-type ProposedEdit string
+// HeldEdit is the key of the plan that was made of an edit which needs approval, or has steps or a time.
+type HeldEdit string
 
 // A proposal may be approved during a rolling upgrade. Under this name an older process finds no such import, and leaves
 // the edit for another attempt. Under a name that it does not know, it would find no rows and report success.
-func (ProposedEdit) name() string { return Unapplied("").name() }
+func (HeldEdit) name() string { return Unapplied("").name() }
 
-func (key ProposedEdit) read(ctx context.Context, r *reading) error {
+func (key HeldEdit) read(ctx context.Context, r *reading) error {
 	file, err := r.Outcomes.Plans.Open(ctx, string(key))
 	if err != nil {
 		return err

@@ -10,10 +10,13 @@ import (
 )
 
 func TestWhatAnETagSaysOfLayers(t *testing.T) {
-	for header, want := range map[string]revisions{
-		`"3.0.12"`: {3, 0, 12}, ` W/"3.0.12" `: {3, 0, 12}, `"none"`: {0}, `"3.0"`: {3, 0},
+	const id = "0b9c2f6e-52c1-4a51-9a57-6f1f0e0c7d11"
+	of := func(revisions ...int64) *version { return &version{revisions: revisions} }
+	for header, want := range map[string]*version{
+		`"3.0.12"`: of(3, 0, 12), ` W/"3.0.12" `: of(3, 0, 12), `"none"`: of(0), `"3.0"`: of(3, 0),
 		``: nil, `*`: nil, `"3.x.12"`: nil, `"3.-1.12"`: nil, `"03.0.12"`: nil, `3.0.12`: nil,
 		`"0.0.0"`: nil, `"3.0.12", "3.0.13"`: nil, `"` + strings.Repeat("1.", 1000) + `1"`: nil,
+		`"0.0+` + id + `"`: {[]int64{0, 0}, []string{id}}, `"3+"`: nil, `"3+x"`: nil,
 	} {
 		assert.Equal(t, want, parseLayersTag(header), header)
 	}

@@ -143,6 +143,9 @@ func (l *listing) write(ctx context.Context, w io.Writer) error {
 	if l.since > 0 {
 		out.value(`,"since":`, l.since)
 	}
+	if rollouts := model.RolloutsIn(l.ns); rollouts != nil {
+		out.value(`,"rollouts":`, rollouts)
+	}
 	return out.end()
 }
 

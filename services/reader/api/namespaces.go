@@ -44,6 +44,12 @@ type namespaceInput struct {
 	Limit       int    `query:"limit" minimum:"1" doc:"Without it, every item comes in one answer"`
 	Cursor      string `query:"cursor" doc:"The nextCursor of the page before, which keeps to that page's revision"`
 	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 if this is the ETag"`
+	Rollouts    string `header:"Sluice-Rollouts" doc:"With after and Sluice-Instance, take part in rollouts: the ids of those in hand, or none"`
+}
+
+// takesPart reports whether the caller follows the whole namespace, and can be told of a change that has no revision.
+func (in *namespaceInput) takesPart() bool {
+	return in.Rollouts != "" && in.After != "" && in.Revision == 0 && in.Query == "" && in.Limit == 0 && in.Cursor == ""
 }
 
 func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*httpapi.Written, error) {
@@ -57,14 +63,19 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	if err := errors.Join(call.Need(in.Action(), name), httpapi.ReadCursor(in.Cursor, &at)); err != nil {
 		return nil, err
 	}
-	have := revisions{after}
-	if in.After == "" {
-		wait, have = 0, nil
+	q, have := reader.Read{Caller: callerOf(call), Stack: layers.Of(name.App, name.Env)}, &version{revisions: []int64{after}}
+	if in.takesPart() {
+		q.Caller, have.rollouts = httpreply.CallerOf(call, model.ClientAPI), parseRollouts(in.Rollouts, ",")
 	}
-	q := reader.Read{Caller: callerOf(call), Stack: layers.Of(name.App, name.Env)}
-	a.track(q, []model.Name{name}, have)
-	later := func(found []model.Namespace) bool { return found[0].Revision > after }
-	v, lost, err := a.Reader.LookAfter(ctx, q.Caller, name, after, wait)
+	later := func(found []model.Namespace) bool {
+		return found[0].Revision > after || (found[0].Revision == after && !have.sameRollouts(found))
+	}
+	stated := have
+	if in.After == "" {
+		wait, stated = 0, nil
+	}
+	a.track(q, []model.Name{name}, stated)
+	v, lost, err := a.Reader.LookAfter(ctx, q.Caller, name, after, wait, later)
 	if err != nil {
 		return nil, httpreply.RetryLater(call, err)
 	}
@@ -76,17 +87,19 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 		return nil, model.NoSuchNamespace(name)
 	}
 	var source *reader.Snapshot
-	if later(v.Namespaces) {
+	if later(v.Namespaces) && v.Exists() {
 		source, err = v.At(ctx, at.Revision)
 		if err != nil {
 			return nil, err
 		}
 	}
 	// Loading may have fallen back on an earlier revision.
-	if !later(v.Namespaces) {
+	switch {
+	case !later(v.Namespaces), v.Stale && in.takesPart() && have.ahead(v.Namespaces):
 		return httpreply.NotModified(call, v, "")
-	}
-	if isStarting(call, have) {
+	case !v.Exists(): // only a rollout had given it anything
+		return sendEmpty(call, v, v.Namespaces[0])
+	case isStarting(call, stated):
 		a.Reader.Runs(q, []model.Namespace{source.Namespace})
 	}
 	list := &listing{
@@ -96,11 +109,11 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	if !list.whole() {
 		return list.sendPart(ctx, call, source)
 	}
-	etag := namespaceTag(source.Revision, in.Reveal)
+	etag := namespaceTag(source.Namespace, in.Reveal)
 	if listsTag(in.IfNoneMatch, etag) {
 		return httpreply.NotModified(call, v, etag)
 	}
-	if in.Changes {
+	if in.Changes && have.sameRollouts(v.Namespaces) {
 		if err := list.narrowToChanges(ctx, after); err != nil {
 			return nil, err
 		}

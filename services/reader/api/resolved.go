@@ -66,8 +66,8 @@ func (a Adapter) answerStack(
 	if err != nil {
 		return nil, err
 	}
-	q := reader.Read{Caller: callerOf(call), Stack: layers.Of(app, envs...), Wait: wait, Strict: true}
-	// have is what the caller runs: a revision for each layer, or nil if it does not say.
+	q := reader.Read{Caller: httpreply.CallerOf(call, model.ClientAPI), Stack: layers.Of(app, envs...), Wait: wait, Strict: true}
+	// have is what the caller runs, or nil if it does not say.
 	have := parseLayersTag(in.IfNoneMatch)
 	q.Looking = func(names []model.Name) { a.track(q, names, have) }
 	if have != nil && have.none() {
@@ -91,7 +91,7 @@ func (a Adapter) answerStack(
 	if err != nil {
 		return nil, err
 	}
-	return httpreply.Send(call, v, reply, revisionsOf(v.Namespaces).tag())
+	return httpreply.Send(call, v, reply, versionOf(v.Namespaces).tag())
 }
 
 func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolvedInput) (*httpapi.Written, error) {
@@ -100,10 +100,12 @@ func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolv
 			return v.AsFile(render.Format(in.Format)), nil
 		}
 		app := q.Name().App
-		reply.Variant = fmt.Sprintf("resolved %q %q %t", app, q.Envs, in.Files)
 		answer := resolved{Resolved: events.Resolved{App: app, Envs: q.Envs, Includes: v.Includes(app)}, view: v, withFiles: in.Files}
-		if have := parseLayersTag(in.IfNoneMatch); in.Changes && len(have) == len(v.Namespaces) {
-			answer.changes, err = v.ChangesSince(ctx, have)
+		have := cmp.Or(parseLayersTag(in.IfNoneMatch), &version{})
+		answer.rollouts = events.RolloutLayers(v.Rollouts(), have.rollouts)
+		reply.Variant = fmt.Sprintf("resolved %q %q %t %v", app, q.Envs, in.Files, answer.rollouts)
+		if in.Changes && len(have.revisions) == len(v.Namespaces) && have.sameRollouts(v.Namespaces) {
+			answer.changes, err = v.ChangesSince(ctx, have.revisions)
 		}
 		if answer.changes != nil {
 			answer.Since, reply.Since = in.IfNoneMatch, in.IfNoneMatch
@@ -131,6 +133,7 @@ type resolved struct {
 	events.Resolved
 	view      *reader.View
 	changes   *reader.Changes
+	rollouts  []events.NamespaceRef
 	withFiles bool
 }
 
@@ -148,7 +151,7 @@ func (answer resolved) write(ctx context.Context, w io.Writer) (err error) {
 	if answer.Includes != nil {
 		out.value(`,"includes":`, answer.Includes)
 	}
-	out.value(`,"layers":`, answer.Layers)
+	out.value(`,"layers":`, append(answer.Layers, answer.rollouts...))
 	out.text(`,"items":[`)
 	add := func(layer *reader.Snapshot, item *model.PublishedItem) bool {
 		return answer.leavesOut(item) || out.element(reader.ResolvedItem(layer, item))

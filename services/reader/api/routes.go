@@ -2,6 +2,8 @@
 package api
 
 import (
+	"strings"
+
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/sluice/sluice/internal/httpapi"
@@ -37,26 +39,31 @@ func (a Adapter) Routes(api *httpapi.API) {
 	httpapi.Route(api, getFile, a.getFile)
 }
 
-func callerOf(call *httpapi.Call) reader.Caller { return httpreply.CallerOf(call, reader.API) }
+// callerOf returns who reads published values, whatever is being rolled out.
+func callerOf(call *httpapi.Call) reader.Caller {
+	c := httpreply.CallerOf(call, model.ClientAPI)
+	c.Identified = false
+	return c
+}
 
-// track lists a caller in `sluice instances` with the revisions of some layers that it says it runs, if they can be of
+// track lists a caller in `sluice instances` with what it says that it runs of some layers, if that can be of
 // those. Call it only once a grant has been checked.
-func (a Adapter) track(q reader.Read, names []model.Name, have revisions) {
-	if have == nil || (len(have) != len(names) && !have.none()) {
+func (a Adapter) track(q reader.Read, names []model.Name, have *version) {
+	if have == nil || (len(have.revisions) != len(names) && !have.none()) {
 		return
 	}
 	running := make([]model.Namespace, len(names))
 	for i, name := range names {
-		running[i].Name = name
+		running[i].Name, running[i].Overlay.Held = name, strings.Join(have.rollouts, ",")
 		if !have.none() {
-			running[i].Revision = have[i]
+			running[i].Revision = have.revisions[i]
 		}
 	}
 	a.Reader.Runs(q, running)
 }
 
 // isStarting is true of an instance that runs nothing yet. It is to be listed with what it is now given, since it may not ask again.
-func isStarting(call *httpapi.Call, have revisions) bool {
+func isStarting(call *httpapi.Call, have *version) bool {
 	if have == nil {
 		return httpreply.Named(call)
 	}

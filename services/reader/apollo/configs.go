@@ -67,7 +67,7 @@ func (a Adapter) config(as form) func(context.Context, *httpapi.Call, *configInp
 func releaseKey(found []model.Namespace) string {
 	hash := sha256.New()
 	for _, layer := range found {
-		fmt.Fprintf(hash, "%q %q %d\n", layer.App, layer.Env, layer.Revision)
+		fmt.Fprintf(hash, "%q %q %d%s\n", layer.App, layer.Env, layer.Revision, layer.Overlay.Held)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }

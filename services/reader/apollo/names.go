@@ -1,7 +1,6 @@
 package apollo
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -42,9 +41,16 @@ func (c *Caller) stackOf(appID, cluster, namespace string) layers.Stack {
 	return s
 }
 
+// caller returns who a request is from. A client's ip names it, unless a header does.
+func (c *Caller) caller(call *httpapi.Call) reader.Caller {
+	caller := httpreply.CallerOf(call, model.ClientApollo)
+	if c.IP != "" && !httpreply.Named(call) {
+		caller.Instance, caller.Identified = c.IP, true
+	}
+	return caller
+}
+
 // read returns what a request for a stack asks of the reader.
 func (c *Caller) read(call *httpapi.Call, stack layers.Stack) reader.Read {
-	q := reader.Read{Caller: httpreply.CallerOf(call, reader.Apollo), Stack: stack}
-	q.Instance = cmp.Or(c.IP, q.Instance)
-	return q
+	return reader.Read{Caller: c.caller(call), Stack: stack}
 }

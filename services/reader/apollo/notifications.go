@@ -46,11 +46,12 @@ type poll struct {
 }
 
 // idOf is the sum of the revisions that the principal may read, which grows whichever of them changes. Other includes
-// could give the same sum, so the time when they were set is added.
+// could give the same sum, so the time when they were set is added. So are the steps of rollouts, whomever they include,
+// since some clients name themselves only when they fetch.
 func (p poll) idOf(sight reader.Sight) (id int64) {
 	for _, layer := range sight.Namespaces {
 		if p.principal.Can(auth.Read, layer.App, layer.Env) {
-			id += layer.Revision
+			id += layer.Revision + layer.Overlay.Moves
 		}
 	}
 	return id + max(sight.IncludedAt.UnixMilli(), 0)
@@ -100,7 +101,7 @@ func (a Adapter) notifications(ctx context.Context, call *httpapi.Call, in *noti
 	if err != nil {
 		return nil, err
 	}
-	v, err := a.Reader.Watch(ctx, httpreply.CallerOf(call, reader.Apollo), p.stacks, pollFor, p.anyMoved)
+	v, err := a.Reader.Watch(ctx, in.caller(call), p.stacks, pollFor, p.anyMoved)
 	if err != nil {
 		return nil, err
 	}

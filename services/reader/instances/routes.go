@@ -3,6 +3,7 @@ package instances
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
@@ -66,9 +67,14 @@ func (t *Tracker) ofNamespace(ctx context.Context, call *httpapi.Call, in *struc
 	if err != nil {
 		return nil, err
 	}
+	underWay, err := t.Store.RolloutsIn(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	found, err := stored.OfNamespace(ctx, t.Store, ns, filter)
 	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Listed) events.NamespaceInstance {
-		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate}
+		runs := slices.DeleteFunc(slices.Clone(underWay), func(id string) bool { return !strings.Contains(f.Rollouts.String, id) })
+		return events.NamespaceInstance{Instance: i, Revision: f.Revision, Current: f.UpToDate, Rollouts: runs}
 	})
 	return httpapi.Reply(events.NamespaceInstances{
 		NamespaceRef: view.Namespace(ns), Current: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page,
@@ -89,9 +95,16 @@ func (t *Tracker) ofImport(ctx context.Context, call *httpapi.Call, in *struct {
 	if err != nil {
 		return nil, err
 	}
+	var cohort *model.Cohort
+	if imp.Rolling() {
+		if cohort, err = t.Store.Cohort(ctx, store.StepID{ImportID: imp.ID, Step: imp.Rollout.Step}); err != nil {
+			return nil, err
+		}
+	}
 	found, err := stored.OfImport(ctx, t.Store, imp, filter)
 	page := pageOf(found.Page, in.Limit, func(i events.Instance, f stored.Listed) events.ImportInstance {
-		return events.ImportInstance{Instance: i, PickedUp: f.UpToDate}
+		waits := cohort != nil && !f.UpToDate && (!f.Rollouts.Valid || !cohort.Includes(f.Name))
+		return events.ImportInstance{Instance: i, PickedUp: f.UpToDate, Waits: waits}
 	})
 	return httpapi.Reply(events.ImportInstances{PickedUp: found.UpToDate, Behind: found.Total - found.UpToDate, Page: page}, err)
 }

@@ -34,7 +34,8 @@ func (t *Tracker) pass(ctx context.Context, now time.Time) error {
 	if err := t.renew(ctx, now); err != nil {
 		return err
 	}
-	// Nothing expires while saves fail, or its room would be given away before it had been forgotten.
+	t.expireLeavers(now)
+	// Nothing else expires while saves fail, or its room would be given away before it had been forgotten.
 	if err := t.save(ctx); err != nil || now.Sub(t.tidiedAt) < tidyEvery {
 		return err
 	}

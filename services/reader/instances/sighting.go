@@ -2,9 +2,9 @@ package instances
 
 import (
 	"cmp"
+	"database/sql"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/sluice/sluice/internal/model"
 	stored "github.com/sluice/sluice/internal/store/instances"
@@ -13,7 +13,6 @@ import (
 
 // The most bytes of each text, as the table has room for, and the most layers of one instance.
 const (
-	maxName      = 128
 	maxPrincipal = 256
 	maxClient    = 32
 	maxApp       = 256
@@ -22,10 +21,19 @@ const (
 	maxLayers    = 64
 )
 
+func nameOf(c reader.Caller) string { return cmp.Or(model.InstanceName(c.Instance), "?") }
+
+// rolloutsOf returns what stored.Running says of them.
+func rolloutsOf(c reader.Caller, layers []model.Namespace) sql.NullString {
+	takesPart := c.Identified && model.InstanceName(c.Instance) != ""
+	return sql.NullString{String: strings.Clone(strings.Join(model.RolloutsIn(layers...), ",")), Valid: takesPart}
+}
+
 func instanceOf(q reader.Read) stored.Instance {
 	return stored.Instance{
-		Name: cmp.Or(clean(q.Instance, maxName), "?"), Principal: clean(q.Principal.Name, maxPrincipal), Client: clean(q.Client, maxClient),
-		App: clean(q.Name().App, maxApp), Envs: clean(strings.Join(slices.Concat(q.Envs, q.Clusters), ","), maxEnvs),
+		Name: nameOf(q.Caller), Principal: model.Printable(q.Principal.Name, maxPrincipal), Client: model.Printable(q.Client, maxClient),
+		App:  model.Printable(q.Name().App, maxApp),
+		Envs: model.Printable(strings.Join(slices.Concat(q.Envs, q.Clusters), ","), maxEnvs),
 	}
 }
 
@@ -34,24 +42,13 @@ func storable(given []model.Namespace) []model.Namespace {
 	given = given[:min(len(given), maxLayers)]
 	layers := make([]model.Namespace, 0, len(given))
 	for _, layer := range given {
-		fits := clean(layer.App, maxApp) == layer.App && clean(layer.Env, maxEnv) == layer.Env
+		fits := model.Printable(layer.App, maxApp) == layer.App && model.Printable(layer.Env, maxEnv) == layer.Env
 		repeated := slices.ContainsFunc(layers, func(earlier model.Namespace) bool { return earlier.Name == layer.Name })
 		if fits && !repeated {
 			layers = append(layers, model.Namespace{Name: layer.Name, Revision: layer.Revision})
 		}
 	}
 	return layers
-}
-
-// clean cuts a caller's text to a length, and drops what is not UTF-8 or does not print.
-func clean(text string, bytes int) string {
-	printable := func(r rune) rune {
-		if unicode.IsGraphic(r) {
-			return r
-		}
-		return -1
-	}
-	return strings.Map(printable, strings.ToValidUTF8(text[:min(len(text), bytes)], ""))
 }
 
 // detach copies the texts that are to be kept, since each may be a slice of a whole request.

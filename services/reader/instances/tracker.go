@@ -39,6 +39,9 @@ type Tracker struct {
 	entries map[stored.Instance]*entry
 	// unsaved are the entries that differ from the database.
 	unsaved map[*entry]struct{}
+	// inRollouts are those that run one, and left says when each caller has lately hung up while there were any.
+	inRollouts map[*entry]struct{}
+	left       map[caller]time.Time
 	// total and byPrincipal count layers.
 	total       int
 	byPrincipal map[string]int
@@ -60,24 +63,28 @@ type entry struct {
 func New(cfg Config) *Tracker {
 	return &Tracker{
 		Config: cfg, bounds: defaultBounds, entries: map[stored.Instance]*entry{}, unsaved: map[*entry]struct{}{},
-		byPrincipal: map[string]int{}, turnedAway: map[string]int{},
+		inRollouts: map[*entry]struct{}{}, left: map[caller]time.Time{}, byPrincipal: map[string]int{}, turnedAway: map[string]int{},
 	}
 }
 
 // Runs notes that the caller of a read runs some layers. One that it has nothing of, or that does not exist
 // yet, is at revision 0. Runs does no I/O, and keeps nothing of what it is given.
 func (t *Tracker) Runs(q reader.Read, layers []model.Namespace) {
-	t.see(instanceOf(q), storable(layers), time.Now())
+	t.see(stored.Running{Instance: instanceOf(q), Layers: storable(layers), Rollouts: rolloutsOf(q.Caller, layers)}, time.Now())
 }
 
-func (t *Tracker) see(instance stored.Instance, layers []model.Namespace, now time.Time) {
+func (t *Tracker) see(seen stored.Running, now time.Time) {
+	instance, layers := seen.Instance, seen.Layers
 	if len(layers) == 0 {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	e := t.entries[instance]
-	if e != nil && slices.Equal(e.Layers, layers) {
+	if e != nil && !seen.Rollouts.Valid {
+		seen.Rollouts = e.Rollouts // some clients give their name when they fetch, but not when they poll
+	}
+	if e != nil && slices.Equal(e.Layers, layers) && e.Rollouts == seen.Rollouts {
 		e.seenAt = now
 		return
 	}
@@ -93,7 +100,7 @@ func (t *Tracker) see(instance stored.Instance, layers []model.Namespace, now ti
 		e = &entry{Running: stored.Running{Instance: detach(instance)}}
 		t.entries[e.Instance] = e
 	}
-	e.seenAt = now
+	e.seenAt, e.Rollouts = now, seen.Rollouts
 	t.setLayers(e, detachLayers(layers))
 }
 
@@ -111,6 +118,9 @@ func (t *Tracker) setLayers(e *entry, layers []model.Namespace) {
 	}
 	e.Layers = layers
 	t.unsaved[e] = struct{}{}
+	if delete(t.inRollouts, e); layers != nil && e.Rollouts.String != "" {
+		t.inRollouts[e] = struct{}{}
+	}
 }
 
 // expire empties the entries of instances that have gone. They are forgotten once that has been saved.

@@ -47,8 +47,9 @@ func (r *rig) tracker() *Tracker {
 
 func (r *rig) see(t *Tracker, principal, name string, revision int64) {
 	running := []model.Namespace{{Name: shop, Revision: revision}}
-	caller := reader.Caller{Principal: &auth.Principal{Name: principal}, Instance: name, Client: reader.API}
-	t.see(instanceOf(reader.Read{Caller: caller, Stack: layers.Of(shop.App, shop.Env)}), storable(running), r.now)
+	caller := reader.Caller{Principal: &auth.Principal{Name: principal}, Instance: name, Client: model.ClientAPI}
+	instance := instanceOf(reader.Read{Caller: caller, Stack: layers.Of(shop.App, shop.Env)})
+	t.see(stored.Running{Instance: instance, Layers: storable(running)}, r.now)
 }
 
 func (r *rig) pass(t *Tracker, after time.Duration) {
@@ -159,6 +160,6 @@ func TestNoTextFailsABatch(t *testing.T) {
 		tracker.Runs(reader.Read{Caller: caller, Stack: layers.Of(long, long, long)}, running)
 	}
 	r.pass(tracker, 0)
-	require.Equal(t, map[string]int64{strings.Repeat("名", maxName/3): 0, "a[2Jb": 0, "?": 0}, r.listed())
+	require.Equal(t, map[string]int64{strings.Repeat("名", 128/3): 0, "a[2Jb": 0, "?": 0}, r.listed())
 	require.Equal(t, 3, r.count("instances"))
 }

@@ -39,7 +39,7 @@ func (a *Adapter) get(ctx context.Context, c reader.Caller, asked config, withTe
 }
 
 func (a *Adapter) runs(c reader.Caller, ns model.Namespace) {
-	if ns.Revision > 0 {
+	if ns.Exists() {
 		a.reader.Runs(reader.Read{Caller: c, Stack: layers.Of(ns.App, ns.Env)}, []model.Namespace{ns})
 	}
 }

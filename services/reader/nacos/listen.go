@@ -33,8 +33,6 @@ var errTooManyListened = model.Refuse(events.CodeTooLarge, "too_many_data_ids",
 type listened struct {
 	config
 	MD5 string `json:"md5"`
-	// from is the namespace that gave the hash, if it is a new one.
-	from model.Namespace
 }
 
 // verdictKey is a principal's read of one revision. A principal whose access changes is another.
@@ -42,6 +40,7 @@ type verdictKey struct {
 	principal *auth.Principal
 	from      model.Namespace
 	kind      string
+	era       uint64
 }
 
 // verdict is the hash that such a read gives, unless it is refused.
@@ -58,14 +57,20 @@ type listening struct {
 	have   []listened
 	ids    []layers.DataID
 	stacks []layers.Stack
-	// isCurrent is told of each namespace that gives what the caller has.
-	isCurrent func(model.Namespace)
+	// saw is told of each sight that has been compared, and whether it gives what the caller has.
+	saw func(sight reader.Sight, isCurrent bool)
+	// stirs, unless it is nil, says of a sight that saw must be told of it, although no hash has changed.
+	stirs func(reader.Sight) bool
 }
 
 // listen leaves out the data ids that the caller may not ask for. Getting one is refused, but refusing to listen
 // would leave a client's others unwatched.
 func (a *Adapter) listen(c reader.Caller, all []listened) (l listening, refusal error) {
-	l = listening{Adapter: a, Caller: c, isCurrent: func(ns model.Namespace) { a.runs(c, ns) }}
+	l = listening{Adapter: a, Caller: c, saw: func(sight reader.Sight, isCurrent bool) {
+		if isCurrent {
+			a.runs(c, sight.FromChosen()[0])
+		}
+	}}
 	for _, have := range all {
 		id := have.id()
 		q := reader.Read{Caller: c, Stack: id.Stack()}
@@ -104,14 +109,18 @@ func (l listening) await(ctx context.Context, wait time.Duration) ([]listened, e
 	}
 }
 
+func (l listening) keyOf(at int, from model.Namespace) verdictKey {
+	return verdictKey{l.Principal, from, l.ids[at].Type, l.reader.Era()}
+}
+
 func (l listening) recall(at int, sight reader.Sight) (_ verdict, known bool) {
-	v, _ := l.verdicts.Get(verdictKey{l.Principal, sight.FromChosen()[0], l.ids[at].Type})
+	v, _ := l.verdicts.Get(l.keyOf(at, sight.FromChosen()[0]))
 	return v, time.Now().Before(v.until)
 }
 
 func (l listening) mayHaveChanged(sights []reader.Sight) bool {
 	for at, sight := range sights {
-		if v, known := l.recall(at, sight); !known || (!v.refused && v.md5 != l.have[at].MD5) {
+		if v, known := l.recall(at, sight); !known || (!v.refused && v.md5 != l.have[at].MD5) || (l.stirs != nil && l.stirs(sight)) {
 			return true
 		}
 	}
@@ -126,13 +135,11 @@ func (l listening) compare(ctx context.Context, sights []reader.Sight) (changed 
 				return nil, err
 			}
 		}
-		switch have := l.have[at]; {
-		case v.refused:
-		case v.md5 != have.MD5:
-			changed = append(changed, listened{config: have.config, MD5: v.md5, from: sight.FromChosen()[0]})
-		default:
-			l.isCurrent(sight.FromChosen()[0])
+		have := l.have[at]
+		if !v.refused && v.md5 != have.MD5 {
+			changed = append(changed, listened{config: have.config, MD5: v.md5})
 		}
+		l.saw(sight, !v.refused && v.md5 == have.MD5)
 	}
 	return changed, nil
 }
@@ -150,6 +157,6 @@ func (l listening) judge(ctx context.Context, at int, sight reader.Sight) (verdi
 	case d.stale:
 		return v, model.ErrUnavailable
 	}
-	l.verdicts.Add(verdictKey{l.Principal, d.from, l.ids[at].Type}, v)
+	l.verdicts.Add(l.keyOf(at, d.from), v)
 	return v, nil
 }

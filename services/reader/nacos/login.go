@@ -49,9 +49,12 @@ func (a *Adapter) tokenOf(ticket string) string {
 	return token
 }
 
-// callerOf returns an instance as its token's principal is now.
+// callerOf returns an instance as its token's principal is now. With no name, it stands for all that have no rollout.
 func (a *Adapter) callerOf(token, instance string) (reader.Caller, error) {
-	c := reader.Caller{Principal: a.api.Principals.ByToken(token), Instance: instance, Client: reader.Nacos, Stopping: a.api.Stopping}
+	c := reader.Caller{
+		Principal: a.api.Principals.ByToken(token), Instance: instance, Identified: instance != "",
+		Client: model.ClientNacos, Stopping: a.api.Stopping,
+	}
 	if c.Principal == nil {
 		return c, errNotLoggedIn
 	}

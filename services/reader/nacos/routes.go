@@ -75,8 +75,9 @@ func (a *Adapter) login(_ context.Context, call *httpapi.Call) error {
 
 func (a *Adapter) authenticate(call *httpapi.Call) (reader.Caller, error) {
 	ticket := cmp.Or(call.Request.Form.Get("accessToken"), call.Request.Header.Get("accessToken"))
-	c, err := a.callerOf(a.tokenOf(ticket), httpreply.CallerOf(call, reader.Nacos).Instance)
-	call.Principal = c.Principal
+	c, err := a.callerOf(a.tokenOf(ticket), httpreply.CallerOf(call, model.ClientNacos).Instance)
+	// These clients have no way to give a name, so their address has to do, unless it is a proxy's.
+	call.Principal, c.Identified = c.Principal, httpreply.Named(call) || !httpreply.Proxied(call)
 	return c, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -22,8 +23,9 @@ import (
 type session struct {
 	stream        grpc.ServerStream
 	subscriptions map[config]*subscription
-	// leave gives back its place, which it takes when it first listens.
-	leave func()
+	// caller is known, and a place is taken that leave gives back, when it first listens.
+	caller reader.Caller
+	leave  func()
 	// unsent are the changes that a goroutine is sending, while it is not nil.
 	unsent map[config]bool
 }
@@ -63,6 +65,7 @@ func (a *Adapter) end(conn connection, s *session) {
 	}
 	if s.leave != nil {
 		s.leave()
+		a.reader.Left(s.caller)
 	}
 }
 
@@ -88,44 +91,81 @@ func (a *Adapter) subscribe(
 	for began := time.Now(); !a.isOpen(conn) && time.Since(began) < streamDelay; {
 		time.Sleep(20 * time.Millisecond)
 	}
-	if doubtful := a.doubtful(token, have); doubtful != nil {
-		defer a.takeTurn(ctx)()
-		l, err := a.listen(c, doubtful)
-		if err == nil {
-			changed, err = l.await(ctx, 0)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if changed, err = a.changedNow(ctx, c, a.doubtful(c, token, have)); err != nil {
+		return nil, err
 	}
-	return changed, a.record(conn, c, token, have, changed)
+	inRollouts, err := a.record(conn, c, token, have, changed)
+	if err != nil || inRollouts == nil {
+		return changed, err
+	}
+	// These are read once they have joined their topics, so that no step can fall in between.
+	var own []listened
+	for _, sub := range inRollouts {
+		own = append(own, sub.listened)
+	}
+	more, err := a.changedNow(ctx, c, own)
+	if err == nil {
+		a.confirm(inRollouts, more)
+	}
+	return append(changed, more...), err
 }
 
-func (a *Adapter) record(conn connection, c reader.Caller, token string, have, changed []listened) (err error) {
+func (a *Adapter) changedNow(ctx context.Context, c reader.Caller, have []listened) ([]listened, error) {
+	if have == nil {
+		return nil, nil
+	}
+	defer a.takeTurn(ctx)()
+	l, err := a.listen(c, have)
+	if err != nil {
+		return nil, err
+	}
+	return l.await(ctx, 0)
+}
+
+// confirm notes that the clients of some subscriptions have what they should, apart from the changed ones.
+func (a *Adapter) confirm(subs []*subscription, changed []listened) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, sub := range subs {
+		sub.told = indexOf(changed, sub.config) >= 0
+	}
+}
+
+func indexOf(all []listened, c config) int {
+	return slices.IndexFunc(all, func(l listened) bool { return l.config == c })
+}
+
+// record joins a session to the topics of some data ids. It returns the subscriptions that have a rollout and have not just changed.
+func (a *Adapter) record(conn connection, c reader.Caller, token string, have, changed []listened) (inRollouts []*subscription, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := a.sessions[conn]
 	if s == nil {
-		return errNoStream
+		return nil, errNoStream
 	}
 	if s.leave == nil {
 		if s.leave, err = a.reader.HoldPlace(c.Principal); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	s.caller = c
+	s.caller.Instance = strings.Clone(model.InstanceName(c.Instance))
 	for _, l := range have {
-		sub := &subscription{session: s, listened: l, instance: model.Cut(c.Instance, 128)}
-		if at := slices.IndexFunc(changed, func(other listened) bool { return other.config == l.config }); at >= 0 {
+		sub, at := &subscription{session: s, listened: l}, indexOf(changed, l.config)
+		if at >= 0 {
 			sub.MD5, sub.told = changed[at].MD5, true
 		}
 		if s.subscriptions[l.config] == nil && len(s.subscriptions) == maxListened {
-			return errTooManyListened
+			return nil, errTooManyListened
 		}
 		if err := a.join(sub, c, token); err != nil {
-			return err
+			return nil, err
+		}
+		if sub.rollouts != "" && at < 0 {
+			inRollouts = append(inRollouts, sub)
 		}
 	}
-	return nil
+	return inRollouts, nil
 }
 
 func (a *Adapter) unsubscribe(conn connection, have []listened) {

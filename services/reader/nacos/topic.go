@@ -3,6 +3,8 @@ package nacos
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/layers"
@@ -12,6 +14,7 @@ import (
 )
 
 // All connections that listen to a data id with one token share one wait, so a change is read once for a whole fleet.
+// That wait is for the published content. A connection that has a rollout is told whenever anything moves, and then asks for itself.
 
 type topicKey struct {
 	token string
@@ -25,9 +28,9 @@ const unknown = "?"
 type topic struct {
 	topicKey
 	subscriptions map[*subscription]struct{}
-	// md5 is the hash that it last read, and from is the namespace that gave it.
-	md5  string
-	from model.Namespace
+	// md5 is the hash that it last read, and sight is what gave it.
+	md5   string
+	sight reader.Sight
 	// doubted asks it to read again, since a client has come with another hash, which may be the later one.
 	doubted bool
 	// interrupt ends the wait that is under way, and stop all of them.
@@ -37,20 +40,26 @@ type topic struct {
 // subscription is one session's part in a topic.
 type subscription struct {
 	listened
-	session  *session
-	topic    *topic
-	instance string
+	session *session
+	topic   *topic
+	// rollouts are those that its instance has, by the topic's sight.
+	rollouts string
 	// told is true if the hash is only that of what the client has been told to fetch.
 	told bool
 }
 
+// rolloutsOf returns the rollouts that a caller has in the topic's data id, as far as the topic knows.
+func (t *topic) rolloutsOf(c reader.Caller) string {
+	return strings.Join(model.RolloutsIn(t.sight.For(c).Namespaces...), ",")
+}
+
 // doubtful returns the data ids that must be read to know whether they have changed. Clients repeat all of theirs every
 // few minutes, and this makes that cost the database nothing.
-func (a *Adapter) doubtful(token string, have []listened) (doubtful []listened) {
+func (a *Adapter) doubtful(c reader.Caller, token string, have []listened) (doubtful []listened) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, l := range have {
-		if t := a.topics[topicKey{token, l.id()}]; t == nil || t.md5 == unknown || t.md5 != l.MD5 {
+		if t := a.topics[topicKey{token, l.id()}]; t == nil || t.md5 == unknown || (t.md5 != l.MD5 && t.rolloutsOf(c) == "") {
 			doubtful = append(doubtful, l)
 		}
 	}
@@ -76,13 +85,16 @@ func (a *Adapter) join(sub *subscription, c reader.Caller, token string) error {
 		a.drop(earlier)
 	}
 	sub.session.subscriptions[sub.config] = sub
+	sub.rollouts = t.rolloutsOf(c)
 	switch {
+	case sub.rollouts != "": // it is read for itself
+		sub.told = true
 	case t.md5 == unknown: // it is reading, and tells whoever differs then
 	case t.md5 != sub.MD5:
 		t.doubted = true
 		t.interrupt()
 	case !sub.told:
-		a.runs(c, t.from)
+		a.runs(c, t.sight.FromChosen()[0])
 	}
 	return nil
 }
@@ -125,33 +137,45 @@ func (a *Adapter) followOnce(ctx context.Context, t *topic, have listened) error
 	if err != nil {
 		return err
 	}
-	l.isCurrent = func(ns model.Namespace) { a.noteCurrent(t, c, ns) }
+	moves := int64(-1)
+	l.stirs = func(sight reader.Sight) bool { return sight.Moves() != moves }
+	l.saw = func(sight reader.Sight, isCurrent bool) {
+		moves = sight.Moves()
+		a.noteSight(t, c, sight, isCurrent)
+	}
 	changed, err := l.await(ctx, longestPoll)
 	if changed != nil {
-		a.noteChanged(t, changed[0])
+		a.noteChanged(t, changed[0].MD5)
 	}
 	return err
 }
 
-// noteCurrent keeps a topic's instances listed.
-func (a *Adapter) noteCurrent(t *topic, c reader.Caller, ns model.Namespace) {
+// noteSight tells the instances that have gained or lost a rollout, and keeps the others listed.
+func (a *Adapter) noteSight(t *topic, c reader.Caller, sight reader.Sight, isCurrent bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	t.from = ns
+	hasMoved := !slices.Equal(t.sight.Namespaces, sight.Namespaces)
+	t.sight, c.Identified = sight, true
 	for sub := range t.subscriptions {
-		if c.Instance = sub.instance; !sub.told && sub.MD5 == t.md5 {
-			a.runs(c, ns)
+		c.Instance = sub.session.caller.Instance
+		before := sub.rollouts
+		switch sub.rollouts = t.rolloutsOf(c); {
+		case hasMoved && before+sub.rollouts != "":
+			sub.told = true
+			a.tell(sub.session, sub.config)
+		case isCurrent && !sub.told && (sub.MD5 == t.md5 || sub.rollouts != ""):
+			a.runs(c, sight.For(c).FromChosen()[0])
 		}
 	}
 }
 
-func (a *Adapter) noteChanged(t *topic, now listened) {
+func (a *Adapter) noteChanged(t *topic, md5 string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	t.md5, t.from = now.MD5, now.from
+	t.md5 = md5
 	for sub := range t.subscriptions {
-		if sub.MD5 != now.MD5 {
-			sub.MD5, sub.told = now.MD5, true
+		if sub.MD5 != md5 && sub.rollouts == "" {
+			sub.MD5, sub.told = md5, true
 			a.tell(sub.session, sub.config)
 		}
 	}

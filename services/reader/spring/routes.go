@@ -51,7 +51,7 @@ func (a Adapter) config(ctx context.Context, call *httpapi.Call, in *configInput
 	if in.ResolvePlaceholders == "true" && request.Form != PlainFile {
 		return nil, model.RefuseField("resolvePlaceholders", "no_placeholders", "cannot be true; values are served as they are stored")
 	}
-	caller := httpreply.CallerOf(call, reader.Spring)
+	caller := httpreply.CallerOf(call, model.ClientSpring)
 	q := reader.Read{Caller: caller, Stack: request.Stack(), AnyEnv: request.Preliminary(), Spellings: request.Spellings()}
 	v, err := a.Reader.Resolve(ctx, q)
 	if err != nil {

@@ -23,6 +23,7 @@ func Check(h *History) []Violation {
 	}
 	c.checkReads()
 	c.checkLayeredReads()
+	c.checkRollouts()
 	c.checkExports()
 	c.checkTasks()
 	c.checkCallbacks()

@@ -34,6 +34,7 @@ const (
 	Sealed      Guarantee = "Sealed"
 	Recorded    Guarantee = "Recorded"
 	Approved    Guarantee = "Approved"
+	Gradual     Guarantee = "Gradual"
 )
 
 // Violation is one way in which a history breaks a guarantee.
@@ -64,6 +65,8 @@ type History struct {
 	Caches []Read
 	// LayeredReads and LayeredCaches are the same for an app's layers.
 	LayeredReads, LayeredCaches []LayeredRead
+	// Watched has, in order, all that each instance which takes part in rollouts has run.
+	Watched map[string][]LayeredRead
 
 	// HasBus is false when the events could not be seen from outside.
 	HasBus bool
@@ -103,6 +106,9 @@ type Request struct {
 	Restores map[string]int64
 
 	Partial, Prune, Preview, Callback bool
+	Release                           events.Release
+	// Hotfix names an edit of one of a rollout's keys, which was sent once the rollout had begun.
+	Hotfix string
 	// Hostile is true of a file that no import could take.
 	Hostile bool
 
@@ -173,6 +179,8 @@ type LayeredRead struct {
 	By string
 	// Layers are in the order in which they are merged.
 	Layers []events.NamespaceRef
+	// Rollouts are the imports whose changes it says that it has. Ended were known to be over before it began.
+	Rollouts, Ended []string
 	// Since holds revisions that were known to be published before the read began.
 	Since  map[string]int64
 	Digest uint64

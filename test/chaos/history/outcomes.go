@@ -48,7 +48,7 @@ func (c *checker) checkOutcome(m *modelled) {
 	cancelled := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown)
 	gaveUp := m.Status == events.Failed && GaveUp(m.ErrorMessage)
 	stale := m.Status == events.Failed && m.ErrorCode == "stale_preview" && m.request.Apply != NotAsked
-	stopped := cancelled || gaveUp || stale
+	stopped := cancelled || gaveUp || stale || m.wasStopped()
 	switch {
 	case cancel == Accepted && m.Status != events.Cancelled:
 		c.fail(Honest, "the cancel of %s was accepted", m)

@@ -51,11 +51,16 @@ func (c *checker) checkLayers(r LayeredRead) {
 			c.fail(Fresh, "%s saw the layer %s@%d after @%d was published", r.By, ns, layer.Revision, r.Since[ns])
 		}
 		at[ns] = layer.Revision
-		maps.Copy(merged, c.states[ns][layer.Revision])
+		maps.Copy(merged, c.overlaid(ns, layer.Revision, r.Rollouts))
 	}
-	if merged.Digest() != r.Digest {
+	switch {
+	case merged.Digest() == r.Digest:
+	case r.Rollouts != nil:
+		c.fail(Gradual, "%s saw the layers %v and the rollouts %v with other items than the model's", r.By, at, r.Rollouts)
+	default:
 		c.fail(Whole, "%s saw the layers %v with other items than the model's", r.By, at)
 	}
+	c.checkHeld(r, at)
 	c.checkHalves(Fresh, r.By, at, at)
 }
 

@@ -41,6 +41,9 @@ type Answer struct {
 
 // Conn is one connection of gRPC, with its stream. It closes when the test ends.
 type Conn struct {
+	// IP is the address that it says it has, if any.
+	IP string
+
 	conn   *grpc.ClientConn
 	stream grpc.ClientStream
 	ticket string
@@ -56,13 +59,13 @@ func Dial(t testing.TB, address, ticket string, options ...grpc.DialOption) *Con
 	t.Cleanup(func() { _ = conn.Close() })
 	stream, err := conn.NewStream(t.Context(), &grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, payload.Stream)
 	require.NoError(t, err)
-	return &Conn{conn, stream, ticket}
+	return &Conn{conn: conn, stream: stream, ticket: ticket}
 }
 
 // Ask sends one request.
 func (c *Conn) Ask(typeName string, body any) (answer Answer, err error) {
 	request, reply := payload.Of(typeName, body), new(payload.Payload)
-	request.Headers = map[string]string{"accessToken": c.ticket}
+	request.ClientIP, request.Headers = c.IP, map[string]string{"accessToken": c.ticket}
 	if err := c.conn.Invoke(c.stream.Context(), payload.Request, request.Encode(), reply); err != nil {
 		return answer, err
 	}

@@ -9,7 +9,7 @@ import { errorText, notice } from "../ui/feedback.js";
  * Acts on an import, and shows the import that does the work. If the import has moved on, or nobody
  * can tell whether the request arrived, the screen is drawn again from what the server says.
  * @param {string} id
- * @param {"apply" | "cancel" | "retry" | "rollback" | "approve" | "reject"} action
+ * @param {"apply" | "advance" | "cancel" | "retry" | "rollback" | "approve" | "reject"} action
  * @param {import("../lib/api.js").Options} [options]
  */
 export async function act(id, action, options) {

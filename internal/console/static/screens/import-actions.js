@@ -12,6 +12,7 @@ import { changeCount, published, settled } from "../ui/status.js";
 import { act } from "./act.js";
 import { promote, replace, replacements, restoreRevision, retire } from "./previews.js";
 import { decisionButtons } from "./proposal.js";
+import { rolloutButtons } from "./rollout.js";
 import { redoLink } from "./upload.js";
 
 const preview = { dryRun: true, partial: true };
@@ -131,8 +132,9 @@ export function importActions(imp, signal) {
   const workbook = settled(status) && counts.failed > 0 && button(t("Download the fix-it workbook"), fixIt);
   const mayChange = can("propose") && imp.namespaces.every((name) => can("propose", name));
   if (status === "PROPOSED") return [workbook, mayChange && cancelButton(imp), decisionButtons(imp, signal)];
+  if (status === "ROLLING" && imp.rollout) return rolloutButtons(imp, imp.rollout);
   if (!mayChange) return [workbook];
-  if (!settled(status)) return [imp.phase !== "sweeping" && cancelButton(imp)];
+  if (!settled(status) || status === "SCHEDULED") return [imp.phase !== "sweeping" && cancelButton(imp)];
 
   const redo = !published(status) && status !== "PREVIEWED" && formOf(imp);
   const conflicts = imp.kind === "rollback" && !imp.options.force && imp.errors.some(({ code }) => code === "version_conflict");

@@ -1,6 +1,6 @@
 // One import, from its first moment to its last: progress, preview and result are the same screen.
 import { call, passing, path } from "../lib/api.js";
-import { fill, h, sleep } from "../lib/dom.js";
+import { fill, h, sleep, update } from "../lib/dom.js";
 import { dateTime, number, sentences, t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
 import { effectText, serverText } from "../lib/messages.js";
@@ -8,11 +8,12 @@ import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
 import { bullets, callout, failure, progressBar } from "../ui/feedback.js";
-import { changeCount, importTitle, nameOf, published, settled, importBadge, tone, undecided } from "../ui/status.js";
+import { changeCount, importTitle, nameOf, planned, published, settled, importBadge, tone } from "../ui/status.js";
 import { importActions } from "./import-actions.js";
 import { changesCard, errorsCard } from "./import-rows.js";
 import { pickUpCard } from "./instances.js";
 import { credits } from "./proposal.js";
+import { releaseTerms, rolloutCard } from "./rollout.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -43,6 +44,13 @@ function verdict(imp) {
           t("Nothing is published yet."),
           t("Approvals: {given} of {needed}.", { given: imp.proposal?.approvals.length ?? 0, needed: imp.proposal?.needed ?? 1 }),
         ),
+      ];
+    case "SCHEDULED":
+      return [t("{n} change is waiting for its time|{n} changes are waiting for their time", { n }), t("Nothing is published yet.")];
+    case "ROLLING":
+      return [
+        t("{n} change is being rolled out|{n} changes are being rolled out", { n }),
+        t("Only the instances in the step have it. All others have the published values."),
       ];
     case "SUCCESS":
       return n
@@ -110,12 +118,12 @@ function namespaceLinks({ namespaces, status, namespaceCount = 0, newNamespaces 
   // A misspelt env is the usual way to make a namespace, so the new ones come first.
   const created = newNamespaces.map((name) => {
     const label = [nameOf(name), h("em", {}, t("new"))];
-    return undecided(status) ? h("span", "chip new", label) : h("a", { class: "chip new", href: links.namespace(name) }, label);
+    return planned(status) ? h("span", "chip new", label) : h("a", { class: "chip new", href: links.namespace(name) }, label);
   });
   const listed = new Set(newNamespaces.map(nameOf));
   const others = namespaces.flatMap((name) => {
     if (listed.has(nameOf(name))) return [];
-    if (name.revision === 0) return undecided(status) ? [] : h("span", "chip", nameOf(name));
+    if (name.revision === 0) return planned(status) ? [] : h("span", "chip", nameOf(name));
     const revision = published(status) && h("small", {}, `r${name.revision}`);
     return h("a", { class: "chip", href: links.namespace(name) }, nameOf(name), revision);
   });
@@ -163,6 +171,7 @@ function top(imp) {
     words: [
       h("h2", {}, headline),
       h("p", {}, detail, " ", imp.blockedBy && h("a", { href: links.import(imp.blockedBy) }, t("See what it waits for"))),
+      planned(imp.status) && imp.status !== "ROLLING" && releaseTerms(imp).map((term) => h("p", {}, term)),
     ],
   };
 }
@@ -179,7 +188,7 @@ export async function importScreen({ params: [id], signal }) {
   const route = path`/imports/${id}`;
   /** @type {Api.Import} */
   let imp = await call("GET", route, { query: { wait: "300ms" }, signal });
-  const [header, trouble, meter, below] = [h("div"), h("div"), h("div"), h("div")];
+  const [header, trouble, meter, steps, below] = [h("div"), h("div"), h("div"), h("div"), h("div")];
   const [words, actions] = [h("div", { role: "status" }), h("div", "actions")];
   const summary = h("section", {}, h("div", "verdict", words, actions), meter);
   let drawn = "";
@@ -188,7 +197,10 @@ export async function importScreen({ params: [id], signal }) {
     const done = settled(imp.status);
     if (done || imp.operator === me?.name) seen("import", id, imp.status);
     if (!done) fill(meter, progressBar(imp.progress, t("Progress")));
-    const state = [imp.status, imp.phase, imp.blockedBy, imp.proposal?.round, imp.proposal?.approvals.length].join();
+    update(steps, rolloutCard(imp));
+    const { status, phase, blockedBy, proposal, rollout } = imp;
+    const step = [rollout?.step, rollout?.paused, rollout?.bakeSecondsLeft === 0];
+    const state = [status, phase, blockedBy, proposal?.round, proposal?.approvals.length, step].join();
     if (state === drawn) return;
     drawn = state;
     const parts = top(imp);
@@ -203,7 +215,7 @@ export async function importScreen({ params: [id], signal }) {
       imp.status === "PROPOSED" && imp.errorMessage && callout("warn", serverText(imp.errorMessage)),
       imp.warnings.length > 0 && callout("warn", bullets(imp.warnings.map(serverText))),
       effectsCard(imp),
-      published(imp.status) && changeCount(imp) > 0 && pickUpCard(imp, signal),
+      (published(status) || status === "ROLLING") && changeCount(imp) > 0 && pickUpCard(imp, signal),
       (imp.counts.failed > 0 || imp.errors.length > 0) && errorsCard(imp, signal),
       changeCount(imp) + imp.counts.notApplied > 0 && changesCard(imp, signal),
     );
@@ -211,9 +223,9 @@ export async function importScreen({ params: [id], signal }) {
 
   // Someone else may apply or decide it, and a request whose answer was lost may yet arrive.
   async function follow() {
-    while (!signal.aborted && (!settled(imp.status) || undecided(imp.status))) {
+    while (!signal.aborted && (!settled(imp.status) || planned(imp.status))) {
       try {
-        if (undecided(imp.status)) await sleep(2000);
+        if (planned(imp.status)) await sleep(imp.status === "ROLLING" ? 1000 : 2000);
         [imp] = await Promise.all([call("GET", route, { query: { wait: "500ms" }, signal }), sleep(100)]);
         if (signal.aborted) return;
         fill(trouble);
@@ -233,5 +245,5 @@ export async function importScreen({ params: [id], signal }) {
 
   draw();
   follow();
-  return [header, trouble, summary, below];
+  return [header, trouble, summary, steps, below];
 }

@@ -6,7 +6,8 @@ import { seen } from "../lib/watch.js";
 import { heading, linkButton, picker, searchBox, select, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
 import { keyedRow, narrowing, pagedList, table } from "../ui/list.js";
-import { allStatuses, importTitle, nameOf, settled, importBadge, statusName, undecided } from "../ui/status.js";
+import { allStatuses, importTitle, nameOf, planned, settled, importBadge, statusName, unfinished } from "../ui/status.js";
+import { zonedTime } from "./rollout.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -14,12 +15,12 @@ import { allStatuses, importTitle, nameOf, settled, importBadge, statusName, und
 export function tally({ counts, status, progress, errors }) {
   if (!settled(status)) return progressBar(progress, t("Progress"));
   const [added, changed, deleted] = [{ n: counts.added }, { n: counts.updated }, { n: counts.deleted + counts.pruned }];
-  const planned = undecided(status);
+  const ahead = planned(status);
   /** @type {[n: number, label: string, style: string][]} */
   const parts = [
-    [added.n, planned ? t("{n} to add", added) : t("{n} added", added), planned ? "plain" : "good"],
-    [changed.n, planned ? t("{n} to change", changed) : t("{n} changed", changed), planned ? "plain" : "info"],
-    [deleted.n, planned ? t("{n} to delete", deleted) : t("{n} deleted", deleted), planned ? "plain" : "warn"],
+    [added.n, ahead ? t("{n} to add", added) : t("{n} added", added), ahead ? "plain" : "good"],
+    [changed.n, ahead ? t("{n} to change", changed) : t("{n} changed", changed), ahead ? "plain" : "info"],
+    [deleted.n, ahead ? t("{n} to delete", deleted) : t("{n} deleted", deleted), ahead ? "plain" : "warn"],
     [counts.skipped, t("{n} skipped", { n: counts.skipped }), "plain"],
     [counts.failed, t("{n} failed", { n: counts.failed }), "bad"],
     [counts.notApplied, t("{n} not applied", { n: counts.notApplied }), "plain"],
@@ -43,7 +44,7 @@ function importRow(imp) {
   return keyedRow(
     imp.id,
     [h("a", { href: links.import(imp.id) }, importTitle(imp)), namespaceNames(imp)],
-    importBadge(imp),
+    [importBadge(imp), imp.status === "SCHEDULED" && imp.scheduledAt && h("small", {}, zonedTime(imp.scheduledAt))],
     imp.rolledBackBy ? h("span", "absent", t("Published, and then undone")) : tally(imp),
     imp.operator,
     time(imp.createdAt),
@@ -59,7 +60,7 @@ export function importsScreen({ query, signal }) {
     query: () => filter,
     limit: 25,
     signal,
-    live: (/** @type {Api.Import} */ imp) => !settled(imp.status),
+    live: (/** @type {Api.Import} */ imp) => !settled(imp.status) || unfinished(imp.status),
     draw: (imports) =>
       table("imports", [t("Import"), t("Status"), t("Result"), t("Operator"), t("Started")], imports.map(importRow)),
     none: () =>

@@ -2,6 +2,7 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { links } from "../lib/links.js";
 import { choice } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { keyedRow, pagedList, table } from "../ui/list.js";
@@ -12,14 +13,20 @@ import { namespaceFrame } from "./namespace-frame.js";
 /** @import {Visit} from "../lib/links.js" */
 
 /** @param {Api.Instance} instance */
-function instanceRow({ name, principal, client, app, envs, revision, current, pickedUp }) {
+function stateOf({ current, pickedUp, waits }) {
+  if (waits) return badge("plain", t("Not in this step"));
+  return current || pickedUp ? badge("good", pickedUp ? t("Has the change") : t("Up to date")) : badge("warn", t("Behind"));
+}
+
+/** @param {Api.Instance} instance */
+function instanceRow(instance) {
+  const { name, principal, client, app, envs, revision, rollouts = [] } = instance;
   const reads = `${app}/${envs.join(",")}`;
-  return keyedRow(
-    [name, principal, client, reads].join(" "),
-    [h("strong", {}, name), h("small", {}, `${principal} · ${client}`)],
-    reads,
-    [current || pickedUp ? badge("good", t("Up to date")) : badge("warn", t("Behind")), revision ? ` r${revision}` : ""],
-  );
+  return keyedRow([name, principal, client, reads].join(" "), [h("strong", {}, name), h("small", {}, `${principal} · ${client}`)], reads, [
+    stateOf(instance),
+    revision ? ` r${revision}` : "",
+    rollouts.map((id) => h("small", {}, h("a", { href: links.import(id) }, t("Has a change that is being rolled out")))),
+  ]);
 }
 
 /**

@@ -8,6 +8,7 @@ import { remarkField, text } from "../ui/forms.js";
 import { changeCount } from "../ui/status.js";
 import { act } from "./act.js";
 import { changesInBrief } from "./import-rows.js";
+import { releaseTerms } from "./rollout.js";
 
 /**
  * @param {Api.Import} imp
@@ -15,20 +16,16 @@ import { changesInBrief } from "./import-rows.js";
  * @param {AbortSignal} signal
  */
 function approve(imp, { round, needed, approvals }, signal) {
-  const last = approvals.length + 1 >= needed;
+  const [last, terms] = [approvals.length + 1 >= needed, releaseTerms(imp)];
   dialog({
     title: t("Approve {n} change?|Approve {n} changes?", { n: changeCount(imp) }),
     draft: "approve",
     content: [
       // The focus starts on the changes, so that they are in view, and a stray Enter approves nothing.
       h("div", { tabindex: -1, autofocus: true }, changesInBrief(imp, signal)),
-      h(
-        "p",
-        {},
-        last
-          ? t("Yours is the last approval that it needs, so it is published at once.")
-          : t("It then waits for the other approvals."),
-      ),
+      terms.map((term) => h("p", {}, term)),
+      !last && h("p", {}, t("It then waits for the other approvals.")),
+      last && terms.length === 0 && h("p", {}, t("Yours is the last approval that it needs, so it is published at once.")),
       remarkField("comment", t("Comment")),
     ],
     confirm: t("Approve"),

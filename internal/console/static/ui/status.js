@@ -11,6 +11,8 @@ function statuses() {
     RUNNING: [t("Running"), "info"],
     PREVIEWED: [t("Preview ready"), "info"],
     PROPOSED: [t("Awaiting approval"), "warn"],
+    SCHEDULED: [t("Scheduled"), "info"],
+    ROLLING: [t("Rolling out"), "info"],
     SUCCESS: [t("Published"), "good"],
     PARTIAL: [t("Partly published"), "warn"],
     FAILED: [t("Failed"), "bad"],
@@ -31,6 +33,22 @@ export function settled(status) {
  */
 export function undecided(status) {
   return status === "PREVIEWED" || status === "PROPOSED";
+}
+
+/**
+ * Whether an import's changes are on their way, with no more need of approval.
+ * @param {Api.Status} status
+ */
+export function unfinished(status) {
+  return status === "SCHEDULED" || status === "ROLLING";
+}
+
+/**
+ * Whether an import is a plan that may yet be published.
+ * @param {Api.Status} status
+ */
+export function planned(status) {
+  return undecided(status) || unfinished(status);
 }
 
 /** @param {Api.Status} status */
@@ -68,7 +86,9 @@ export function badge(colour, label) {
 }
 
 /** @param {Api.Import} imp */
-export function importBadge({ status, rolledBackBy, errorCode, proposal, emergency }) {
+export function importBadge({ status, rolledBackBy, errorCode, proposal, emergency, rollout }) {
+  if (rollout?.paused) return badge("warn", t("Rollout paused"));
+  if (rollout?.step && (status === "FAILED" || status === "CANCELLED")) return badge(tone(status), t("Rollout aborted"));
   if (errorCode === "rejected") return badge("bad", t("Rejected"));
   if (errorCode === "cancelled" && proposal) return badge("plain", t("Proposal withdrawn"));
   const outcome = rolledBackBy ? badge("plain", t("Rolled back")) : badge(tone(status), statusName(status));

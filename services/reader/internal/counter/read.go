@@ -73,6 +73,13 @@ func (t *Tracker) Down() bool {
 	return t.down
 }
 
+// Era returns that of the next Reading.
+func (t *Tracker) Era() uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.era
+}
+
 // Read returns the published revisions of some namespaces.
 func (t *Tracker) Read(ctx context.Context, names []model.Name) (Reading, error) {
 	t.mu.Lock()

@@ -22,11 +22,20 @@ func CallerOf(call *httpapi.Call, client string) reader.Caller {
 	r := call.Request
 	host, _, _ := net.SplitHostPort(r.RemoteAddr) // empty if there is no port
 	name := cmp.Or(strings.TrimSpace(r.Header.Get(events.HeaderInstance)), host, r.RemoteAddr)
-	return reader.Caller{Principal: call.Principal, Instance: name, Client: client, Stopping: call.Stopping}
+	identified := Named(call) && r.Header.Get(events.HeaderRollouts) != events.SkipRollouts
+	return reader.Caller{Principal: call.Principal, Instance: name, Identified: identified, Client: client, Stopping: call.Stopping}
 }
 
 // Named reports whether a request gives its instance's name.
-func Named(call *httpapi.Call) bool { return call.Request.Header.Get(events.HeaderInstance) != "" }
+func Named(call *httpapi.Call) bool {
+	return strings.TrimSpace(call.Request.Header.Get(events.HeaderInstance)) != ""
+}
+
+// Proxied reports whether a request's address is known to be that of a proxy.
+func Proxied(call *httpapi.Call) bool {
+	header := call.Request.Header
+	return header.Get("Forwarded") != "" || header.Get("X-Forwarded-For") != "" || header.Get("X-Real-Ip") != ""
+}
 
 // RetryLater tells a caller that has found no place when to come back.
 func RetryLater(call *httpapi.Call, err error) error {

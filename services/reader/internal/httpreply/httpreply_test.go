@@ -7,16 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
-	"github.com/sluice/sluice/services/reader"
 )
 
 func TestACallerWithoutANameIsItsAddress(t *testing.T) {
 	call := &httpapi.Call{Request: httptest.NewRequest("GET", "/", nil)}
 	call.Request.RemoteAddr = "[2001:db8::1]:40312"
-	assert.Equal(t, "2001:db8::1", CallerOf(call, reader.API).Instance)
+	assert.Equal(t, "2001:db8::1", CallerOf(call, model.ClientAPI).Instance)
 	call.Request.Header.Set(events.HeaderInstance, "pod-1")
-	assert.Equal(t, "pod-1", CallerOf(call, reader.API).Instance)
+	assert.Equal(t, "pod-1", CallerOf(call, model.ClientAPI).Instance)
 }
 
 func TestWhoAcceptsGzip(t *testing.T) {

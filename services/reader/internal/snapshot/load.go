@@ -72,6 +72,7 @@ func (l *Lease) Held(ns model.Namespace) *Snapshot {
 
 // Load returns the snapshot of a published revision.
 func (l *Lease) Load(ctx context.Context, ns model.Namespace) (*Snapshot, error) {
+	ns.Overlay = model.Overlay{} // all callers share the snapshot
 	if held := l.Held(ns); held != nil {
 		return held, nil
 	}
@@ -127,11 +128,7 @@ func (l *Loader) build(ctx context.Context, meter *memo.Meter, ns model.Namespac
 	if delta != nil {
 		// Shared items are charged to each snapshot, since either may be evicted first.
 		kind, items = "incremental", apply(before.items, delta.Items)
-		size := 0
-		for _, item := range items {
-			size += sizeOf(item)
-		}
-		err = meter.Add(size)
+		err = meter.Add(sizeOfAll(items))
 	} else {
 		all := collector{meter: meter}
 		err = l.Store.Items(ctx, ns, "", all.add)

@@ -23,6 +23,13 @@ func sizeOf(item *Item) int {
 		len(item.ImportID) + len(item.Operator)
 }
 
+func sizeOfAll(items []*Item) (size int) {
+	for _, item := range items {
+		size += sizeOf(item)
+	}
+	return size
+}
+
 // Snapshot is the live items of one revision.
 type Snapshot struct {
 	model.Namespace
@@ -30,6 +37,8 @@ type Snapshot struct {
 	// items are in key order. If store is set, they are there instead.
 	items []*Item
 	store *store.Store
+	// beneath, unless it is nil, is the snapshot that items are changes to. They are then in memory, and include tombstones.
+	beneath *Snapshot
 	// tooLargeAt is when this revision, or an earlier one, was found not to fit.
 	tooLargeAt time.Time
 
@@ -54,14 +63,13 @@ func (s *Snapshot) InMemory() bool { return s.store == nil }
 // Items visits the items after a key, in key order, until visit returns false.
 // If it returns an error, what was visited may be incomplete.
 func (s *Snapshot) Items(ctx context.Context, after string, visit func(*Item) bool) error {
-	if !s.InMemory() {
+	switch {
+	case s.beneath != nil:
+		return s.overlaidItems(ctx, after, visit)
+	case !s.InMemory():
 		return s.store.Items(ctx, s.Namespace, after, visit)
 	}
-	at, found := search(s.items, after)
-	if found {
-		at++
-	}
-	for _, item := range s.items[at:] {
+	for _, item := range itemsAfter(s.items, after) {
 		if !visit(item) {
 			break
 		}
@@ -70,20 +78,22 @@ func (s *Snapshot) Items(ctx context.Context, after string, visit func(*Item) bo
 }
 
 // Lookup returns a live item, or nil.
-func (s *Snapshot) Lookup(ctx context.Context, key string) (*Item, error) {
-	if !s.InMemory() {
-		item, err := s.store.Lookup(ctx, s.Namespace, key)
-		if item == nil || item.Deleted {
-			return nil, err
-		}
-		return item, err
+func (s *Snapshot) Lookup(ctx context.Context, key string) (item *Item, err error) {
+	switch at, found := search(s.items, key); {
+	case found:
+		item = s.items[at]
+	case s.beneath != nil:
+		return s.beneath.Lookup(ctx, key)
+	case !s.InMemory():
+		item, err = s.store.Lookup(ctx, s.Namespace, key)
 	}
-	at, found := search(s.items, key)
-	if !found {
-		return nil, nil
+	if item == nil || item.Deleted {
+		return nil, err
 	}
-	return s.items[at], nil
+	return item, err
 }
+
+func isSecret(item *Item) bool { return !item.Deleted && secret.Facts{Flagged: item.Secret}.Secret() }
 
 // HasSecret reports whether any item is a secret.
 func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
@@ -91,8 +101,10 @@ func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
 	defer s.mu.Unlock()
 	switch {
 	case s.holdsSecret != nil:
-	case s.InMemory():
-		s.holdsSecret = new(slices.ContainsFunc(s.items, func(item *Item) bool { return secret.Facts{Flagged: item.Secret}.Secret() }))
+	case s.beneath != nil && !slices.ContainsFunc(s.items, isSecret):
+		return s.beneath.HasSecret(ctx)
+	case s.beneath != nil || s.InMemory():
+		s.holdsSecret = new(slices.ContainsFunc(s.items, isSecret))
 	default:
 		holds, err := s.store.HasSecret(ctx, s.Namespace)
 		if err != nil {
@@ -105,19 +117,32 @@ func (s *Snapshot) HasSecret(ctx context.Context) (bool, error) {
 
 // HasPositions reports whether any item may have a position.
 func (s *Snapshot) HasPositions(ctx context.Context) (bool, error) {
-	if s.InMemory() {
-		return slices.ContainsFunc(s.items, func(item *Item) bool { return item.Position != "" }), nil
+	switch {
+	case slices.ContainsFunc(s.items, func(item *Item) bool { return item.Position != "" }):
+		return true, nil
+	case s.beneath != nil:
+		return s.beneath.HasPositions(ctx)
+	case s.InMemory():
+		return false, nil
 	}
 	return s.store.HasPositions(ctx, s.Namespace)
 }
 
 // Lists returns the names of the lists of which the snapshot has an element. The map must not be changed.
-func (s *Snapshot) Lists(ctx context.Context) (map[string]bool, error) {
+func (s *Snapshot) Lists(ctx context.Context) (_ map[string]bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.lists != nil {
-		return s.lists, nil
+	switch {
+	case s.lists != nil:
+	case s.beneath != nil:
+		s.lists, err = s.overlaidLists(ctx)
+	default:
+		s.lists, err = s.findLists(ctx)
 	}
+	return s.lists, err
+}
+
+func (s *Snapshot) findLists(ctx context.Context) (map[string]bool, error) {
 	lists := map[string]bool{}
 	note := func(item *model.Item) {
 		if list := model.ListOf(item.Key); list != item.Key && !item.Deleted {
@@ -132,8 +157,15 @@ func (s *Snapshot) Lists(ctx context.Context) (map[string]bool, error) {
 			return nil, err
 		}
 	}
-	s.lists = lists
 	return lists, nil
+}
+
+func itemsAfter(items []*Item, key string) []*Item {
+	at, found := search(items, key)
+	if found {
+		at++
+	}
+	return items[at:]
 }
 
 func search(items []*Item, key string) (at int, found bool) {
