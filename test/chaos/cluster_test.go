@@ -63,6 +63,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 
 // suffer runs the rounds, letting work resume after each, and judges the history.
 func (p *production) suffer(rounds [][]fault) []history.Violation {
+	p.startReleases()
 	for _, round := range rounds {
 		start := time.Now()
 		names := p.strike(round)

@@ -39,6 +39,6 @@ func TestEachBreakOfARolloutIsNamed(t *testing.T) {
 	} {
 		h := withRollouts()
 		spoil(h, h.Watched["pod"])
-		assert.Regexp(t, "Gradual: [^:]*"+says, fmt.Sprint(Check(h)))
+		assert.Regexp(t, `^\[.*Gradual: .*`+says, fmt.Sprint(Check(h)))
 	}
 }
