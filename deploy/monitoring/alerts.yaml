@@ -177,6 +177,28 @@ groups:
           summary: An admin published to a protected namespace without approval
           runbook: docs/runbook.md#sluiceemergencyapproval
 
+      - alert: SluiceRolloutStuck
+        expr: max by (namespace) (sluice_rollouts_paused) > 0 or max by (namespace) (sluice_rollout_oldest_seconds) > 86400
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A rollout is paused, or has been under way for over a day
+          runbook: docs/runbook.md#sluicerolloutstuck
+
+      - alert: SluiceRolloutAborted
+        expr: sum by (namespace) (increase(sluice_rollouts_total{outcome="aborted"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A rollout was aborted
+          runbook: docs/runbook.md#sluicerolloutaborted
+
+      - alert: SluiceScheduleFailed
+        expr: sum by (namespace) (increase(sluice_schedules_failed_total[1h])) > 0 or max by (namespace) (sluice_schedule_overdue_seconds) > 300
+        labels: {severity: critical}
+        annotations:
+          summary: A scheduled change did not go ahead at its time
+          runbook: docs/runbook.md#sluiceschedulefailed
+
       - alert: SluiceSettingsRefused
         expr: max by (namespace) (sluice_settings_refused) > 0
         for: 5m

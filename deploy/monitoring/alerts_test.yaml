@@ -328,6 +328,39 @@ tests:
               summary: An admin published to a protected namespace without approval
               runbook: docs/runbook.md#sluiceemergencyapproval
 
+  - name: a rollout pauses and is then aborted, and a schedule fails
+    interval: 1m
+    input_series:
+      - {series: 'sluice_rollouts_paused', values: 0x2 1x9 0x5}
+      - {series: 'sluice_rollouts_total{outcome="aborted"}', values: 0x12 1x5}
+      - {series: 'sluice_rollouts_total{outcome="finished"}', values: 0+1x18}
+      - {series: 'sluice_schedules_failed_total', values: 0x5 1x10}
+    alert_rule_test:
+      - {alertname: SluiceRolloutStuck, eval_time: 6m}
+      - alertname: SluiceRolloutStuck
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A rollout is paused, or has been under way for over a day
+              runbook: docs/runbook.md#sluicerolloutstuck
+      - {alertname: SluiceRolloutAborted, eval_time: 11m}
+      - alertname: SluiceRolloutAborted
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A rollout was aborted
+              runbook: docs/runbook.md#sluicerolloutaborted
+      - {alertname: SluiceScheduleFailed, eval_time: 4m}
+      - alertname: SluiceScheduleFailed
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A scheduled change did not go ahead at its time
+              runbook: docs/runbook.md#sluiceschedulefailed
+
   - name: a slip in the settings is corrected, and another is not
     interval: 1m
     input_series:

@@ -76,6 +76,7 @@ func TestAnyWriterAbortsARolloutAndItsInstancesGetThePublishedValuesBack(t *test
 	r.awaitValue(all, "size", "2", 4)
 	r.awaitValue(all, "db.password", "hunter2", 2)
 	assert.Nil(t, r.values("shop", "prod"))
+	assert.NotContains(t, must(db.Value[string](r.ctx, r.Store.DB.Conn, "SELECT value FROM rollout_versions WHERE secret"))(t), "hunter2")
 	status, _ := r.raw("writer", "GET /resolved/shop/prod", "", events.HeaderInstance, "shop-0")
 	assert.Equal(t, 403, status, "a secret that is being rolled out needs the reveal grant")
 

@@ -59,8 +59,8 @@ func TestTutorial(t *testing.T) {
 			if imports := importLine.FindAllStringSubmatch(term.text(), -1); imports != nil {
 				commands = idWord.ReplaceAllString(commands, imports[len(imports)-1][1])
 			}
-			// A proposal exits with 4, so that a script does not take it for published.
-			require.Contains(t, []string{"0", "4"}, term.enter(commands), commands)
+			// A proposal exits with 4 and a rollout with 6, so that a script does not take them for published.
+			require.Contains(t, []string{"0", "4", "6"}, term.enter(commands), commands)
 			continue
 		}
 		want := shown(block[2])
