@@ -1,16 +1,7 @@
 /** The API's objects, as pkg/events and /openapi.json define them. Only the type checker reads this file. */
 declare namespace Api {
   type Status =
-    | "PENDING"
-    | "RUNNING"
-    | "PREVIEWED"
-    | "PROPOSED"
-    | "SCHEDULED"
-    | "ROLLING"
-    | "SUCCESS"
-    | "PARTIAL"
-    | "FAILED"
-    | "CANCELLED";
+    "PENDING" | "RUNNING" | "PREVIEWED" | "PROPOSED" | "SCHEDULED" | "ROLLING" | "SUCCESS" | "PARTIAL" | "FAILED" | "CANCELLED";
   type Action = "read" | "propose" | "write" | "approve" | "reveal" | "audit";
 
   interface Page<T> {

@@ -46,7 +46,10 @@ function verdict(imp) {
         ),
       ];
     case "SCHEDULED":
-      return [t("{n} change is waiting for its time|{n} changes are waiting for their time", { n }), t("Nothing is published yet.")];
+      return [
+        t("{n} change is waiting for its time|{n} changes are waiting for their time", { n }),
+        t("Nothing is published yet."),
+      ];
     case "ROLLING":
       return [
         t("{n} change is being rolled out|{n} changes are being rolled out", { n }),

@@ -22,11 +22,16 @@ function stateOf({ current, pickedUp, waits }) {
 function instanceRow(instance) {
   const { name, principal, client, app, envs, revision, rollouts = [] } = instance;
   const reads = `${app}/${envs.join(",")}`;
-  return keyedRow([name, principal, client, reads].join(" "), [h("strong", {}, name), h("small", {}, `${principal} · ${client}`)], reads, [
-    stateOf(instance),
-    revision ? ` r${revision}` : "",
-    rollouts.map((id) => h("small", {}, h("a", { href: links.import(id) }, t("Has a change that is being rolled out")))),
-  ]);
+  return keyedRow(
+    [name, principal, client, reads].join(" "),
+    [h("strong", {}, name), h("small", {}, `${principal} · ${client}`)],
+    reads,
+    [
+      stateOf(instance),
+      revision ? ` r${revision}` : "",
+      rollouts.map((id) => h("small", {}, h("a", { href: links.import(id) }, t("Has a change that is being rolled out")))),
+    ],
+  );
 }
 
 /**

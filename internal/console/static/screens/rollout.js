@@ -53,7 +53,11 @@ function stepList({ status }, { steps, step }) {
 
 /** @param {Api.Rollout["checks"][number]} check */
 function checkLine({ name, state, time }) {
-  const states = { passing: badge("good", t("Passing")), failed: badge("bad", t("Failed")), unknown: badge("warn", t("No result")) };
+  const states = {
+    passing: badge("good", t("Passing")),
+    failed: badge("bad", t("Failed")),
+    unknown: badge("warn", t("No result")),
+  };
   return [h("dt", {}, t("Check {name}", { name })), h("dd", {}, states[state], " ", h("small", {}, dateTime(time, true)))];
 }
 
@@ -94,7 +98,11 @@ function advance({ id }, { steps, step, paused, bakeSecondsLeft }, all) {
     content: [
       paused && callout("warn", serverText(paused)),
       Boolean(bakeSecondsLeft) && h("p", {}, t("This step has not had its bake time yet.")),
-      h("p", {}, last ? t("After that no check watches it, and undoing it is a rollback.") : t("You can still abort it afterwards.")),
+      h(
+        "p",
+        {},
+        last ? t("After that no check watches it, and undoing it is a rollback.") : t("You can still abort it afterwards."),
+      ),
     ],
     confirm: last ? t("Publish") : t("Advance"),
     // The step makes this an advance from what the screen shows, and from nothing later.
