@@ -27,12 +27,10 @@ func (a *app) auditCommand() *cobra.Command {
 		}),
 	}
 	flags := cmd.Flags()
-	flags.Var(timeFlag{&query.Since}, "since", "list only records from this time on: RFC 3339, or an age such as 2h or 7d")
-	flags.Var(timeFlag{&query.Until}, "until", "list only records before this time")
+	periodFlags(cmd, "records", &query.Since, &query.Until)
 	flags.StringVar(&query.Principal, "principal", "", "list only this principal's records")
 	flags.StringVar(&query.Action, "action", "", "list only one of "+model.AuditActionNames())
-	flags.StringVar(&query.App, "app", "", "list only this app's records")
-	flags.StringVar(&query.Env, "env", "", "list only this env's records")
+	patternFlags(cmd, &query.App, &query.Env)
 	flags.StringVar(&query.Key, "key", "", "list only the records that name this key: its edits, and reveals of it alone")
 	flags.IntVar(&query.Limit, "limit", 100, "how many records to list, at most 1000")
 	flags.StringVar(&query.Cursor, "cursor", "", "list the page after the one that printed this")

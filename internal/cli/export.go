@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -28,10 +27,11 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export REPORT", Short: "Export a report to an xlsx, CSV or PDF file", Args: takes(1),
 		Example: `  sluice export CONFIG_ITEMS -o billing.xlsx --filter app=billing --filter env=prod,staging
-  sluice export CONFIG_CHANGES -o january.pdf --filter dateRange=2025-01-01..2025-01-31 --sort key`,
+  sluice export CONFIG_CHANGES -o january.pdf --filter dateRange=2025-01-01..2025-01-31 --sort key
+  sluice export CONFIG_CHANGES -o incident.csv --filter timeRange=14:05..14:20 --filter 'app=svc*'`,
 		PreRunE: func(cmd *cobra.Command, args []string) error { return f.parse(cmd, args[0]) },
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-			if err := f.addFilters(ctx, c); err != nil {
+			if err := a.addFilters(ctx, c, &f); err != nil {
 				return err
 			}
 			return a.saveTask(ctx, c, f.output, func() (*events.Task, error) { return a.runTask(ctx, c, f.request) })
@@ -76,51 +76,6 @@ func (f *exportFlags) parse(cmd *cobra.Command, code string) error {
 			return usagef("--filter %s needs a value; write NAME=VALUE", shellWord(filter))
 		}
 	}
-	return nil
-}
-
-// addFilters reads each --filter as its type asks. The server judges the values.
-func (f *exportFlags) addFilters(ctx context.Context, c *client.Client) error {
-	if len(f.filters) == 0 {
-		return nil
-	}
-	reports, err := c.Reports(ctx)
-	if err != nil {
-		return err
-	}
-	types := map[string]string{}
-	if i := slices.IndexFunc(reports, func(r events.Report) bool { return r.Code == f.request.ReportCode }); i >= 0 {
-		for _, filter := range reports[i].Filters {
-			types[filter.Name] = filter.Type
-		}
-	}
-	filters := map[string]any{}
-	for _, filter := range f.filters {
-		name, value, _ := strings.Cut(filter, "=")
-		values, _ := filters[name].([]string)
-		switch types[name] {
-		case events.FilterDateRange, events.FilterTimeRange, events.FilterNumberRange:
-			start, end, isRange := strings.Cut(value, "..")
-			if filters[name] != nil {
-				return usagef("--filter %s is given twice; write %s=START..END", name, name)
-			} else if !isRange && types[name] == events.FilterTimeRange {
-				return usagef("--filter %s needs two dots; write %s=START..END, of which either may be left out", name, name)
-			} else if !isRange {
-				end = start
-			}
-			filters[name] = events.Range{Start: start, End: end}
-		case events.FilterList, events.FilterEnum:
-			// CSV's quotes let a value hold a comma.
-			records, err := csv.NewReader(strings.NewReader(value)).ReadAll()
-			if err != nil || len(records) != 1 {
-				records = [][]string{{value}}
-			}
-			filters[name] = append(values, records[0]...)
-		default:
-			filters[name] = append(values, value)
-		}
-	}
-	f.request.Filters = filters
 	return nil
 }
 
@@ -176,6 +131,9 @@ func (a *app) saveTask(ctx context.Context, c *client.Client, path string, settl
 	case task.Truncated:
 		fmt.Fprintf(a.err, "The file was cut at %s, and more match. Raise --max-rows or narrow the filters.\n", plural(task.Rows, "row"))
 		err = exit(exitPartial)
+	}
+	if task.Warning != "" {
+		fmt.Fprintln(a.err, printable(a.language.Sayf("outcome.warning", "Warning: {warning}", "warning", task.Warning), "\n"))
 	}
 	return cmp.Or(a.show(task, func() { a.say("Wrote %s to %s.", plural(task.Rows, "row"), path) }), err)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -33,8 +34,16 @@ func (patternFlag) Type() string { return "PATTERN" }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
+const timeHelp = `14:05 or "2027-01-05 14:05" in this machine's zone, RFC 3339, or an age such as 2h`
+
+// periodFlags adds the flags that narrow a list to some time.
+func periodFlags(cmd *cobra.Command, listed string, since, until *time.Time) {
+	cmd.Flags().Var(timeFlag{at: since, past: true}, "since", "list only "+listed+" from this time on: "+timeHelp)
+	cmd.Flags().Var(timeFlag{at: until}, "until", "list only "+listed+" before this time")
+}
+
 // localLayouts are the forms of a time in this machine's zone. One with no date is today's.
-var localLayouts = []string{"2006-01-02 15:04", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02T15:04:05"}
+var localLayouts = []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02T15:04:05"}
 
 // parseTime reads a TIME: RFC 3339, a local time, or an age such as 2h or 7d.
 func parseTime(text string, now time.Time) (at time.Time, isAge bool, err error) {
@@ -59,11 +68,27 @@ func parseTime(text string, now time.Time) (at time.Time, isAge bool, err error)
 	return at, true, err
 }
 
+// parsePastTime is parseTime for the start of something that has happened. Today's 14:05 may not have come, and would match nothing.
+func parsePastTime(text string, now time.Time) (time.Time, error) {
+	at, _, err := parseTime(text, now)
+	if isDated := strings.Contains(text, "-"); err == nil && !isDated && at.After(now) {
+		err = fmt.Errorf("has not come yet today; for yesterday's, write %q", at.AddDate(0, 0, -1).Format("2006-01-02 15:04"))
+	}
+	return at, err
+}
+
 // timeFlag is a flag that takes a TIME.
-type timeFlag struct{ at *time.Time }
+type timeFlag struct {
+	at   *time.Time
+	past bool
+}
 
 func (f timeFlag) Set(text string) (err error) {
-	*f.at, _, err = parseTime(text, time.Now())
+	if f.past {
+		*f.at, err = parsePastTime(text, time.Now())
+	} else {
+		*f.at, _, err = parseTime(text, time.Now())
+	}
 	return err
 }
 

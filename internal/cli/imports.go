@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -22,7 +24,7 @@ type importsFlags struct {
 func (a *app) importsCommand() *cobra.Command {
 	var f importsFlags
 	cmd := &cobra.Command{
-		Use: "imports [ID]", Short: "List imports, or show one: its outcome, changes, errors or fix-it workbook", Args: takes(0, 1),
+		Use: "imports [ID]", Short: "List changes of every kind, or show one: its outcome, changes, errors or fix-it workbook", Args: takes(0, 1),
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 && (f.changes || f.errors || f.wait || f.instances || f.fixIt != "") {
 				return usagef("ID is missing")
@@ -43,8 +45,7 @@ func (a *app) importsCommand() *cobra.Command {
 	flags.StringVar(&f.query.Operator, "operator", "", "list only this principal's imports")
 	flags.StringVar(&f.query.Author, "author", "", "list only imports whose rows this principal wrote")
 	flags.StringVar(&f.kind, "kind", "", "list only imports of this kind, such as file, edit or rollback")
-	flags.Var(timeFlag{&f.query.Since}, "since", "list only imports that ended from this time on: RFC 3339, or an age such as 2h")
-	flags.Var(timeFlag{&f.query.Until}, "until", "list only imports that ended before this time")
+	periodFlags(cmd, "imports that ended", &f.query.Since, &f.query.Until)
 	patternFlags(cmd, &f.query.App, &f.query.Env)
 	flags.BoolVar(&f.changes, "changes", false, "print every change, with old and new values")
 	flags.BoolVar(&f.errors, "errors", false, "print every row error")
@@ -63,14 +64,17 @@ func (a *app) listImports(ctx context.Context, c *client.Client, f importsFlags)
 		return err
 	}
 	return a.show(page, func() {
-		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "FILE"}}
+		rows := [][]string{{"ID", "STATUS", "KIND", "OPERATOR", "CREATED", "ROWS", "WHAT", "WHY"}}
 		for _, imp := range page.Items {
 			counts := a.language.Text(countsOf(imp.Counts))
-			if imp.RolledBackBy != "" {
+			if imp.RolledBackInPart {
+				counts += " (partly rolled back)"
+			} else if imp.RolledBackBy != "" {
 				counts += " (rolled back)"
 			}
 			rows = append(rows, []string{
-				imp.ID, statusText(&imp), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, imp.FileName,
+				imp.ID, statusText(&imp), string(imp.Kind), imp.Operator, timeText(imp.CreatedAt), counts, subjectOf(&imp),
+				model.Cut(imp.Reason, 60),
 			})
 		}
 		a.table("", rows)
@@ -113,6 +117,21 @@ func (a *app) showImport(ctx context.Context, c *client.Client, id string, f imp
 func (a *app) printEveryChange(ctx context.Context, c *client.Client, id string, reveal bool) error {
 	printPage := func(page []events.Diff) { a.printChanges(page, true) }
 	return everyPage(a, printPage, func(p client.Paging) (*events.Page[events.Diff], error) { return c.Changes(ctx, id, reveal, p) })
+}
+
+// subjectOf says where an import is, and of which key or from which file.
+func subjectOf(imp *events.Import) string {
+	var words []string
+	if len(imp.Namespaces) > 0 {
+		words = append(words, imp.Namespaces[0].App+"/"+imp.Namespaces[0].Env)
+	}
+	if imp.NamespaceCount > 1 {
+		words = append(words, fmt.Sprintf("+%d", imp.NamespaceCount-1))
+	}
+	if what := cmp.Or(imp.Key, imp.FileName); what != "" {
+		words = append(words, model.Cut(what, 60))
+	}
+	return cmp.Or(strings.Join(words, " "), "-")
 }
 
 // statusText adds to an import's status what an auditor would otherwise miss.

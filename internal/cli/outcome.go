@@ -117,7 +117,10 @@ func (a *app) printSummary(imp *events.Import) {
 	if !imp.Status.Settled() {
 		a.say("%d%%, %s", imp.Progress, phaseText(imp))
 	}
-	if imp.RolledBackBy != "" {
+	if imp.RolledBackInPart {
+		a.tell("outcome.rolled_back_in_part", "Partly rolled back by import {import}; the keys that it left out stay as they were",
+			"import", imp.RolledBackBy)
+	} else if imp.RolledBackBy != "" {
 		a.tell("outcome.rolled_back", "Rolled back by import {import}", "import", imp.RolledBackBy)
 	}
 	a.printCredits(imp)

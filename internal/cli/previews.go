@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,15 +32,19 @@ func (a *app) promoteCommand() *cobra.Command {
 
 func (a *app) restoreCommand() *cobra.Command {
 	var r events.Restoration
+	var to time.Time
 	cmd := &cobra.Command{
 		Use: "restore", Short: "Preview putting configuration back as it was at a moment, or at a revision", Args: takes(0),
-		Example: "  sluice restore --to 2h\n  sluice restore --to 2025-01-31T09:00:00+08:00 --app 'billing*' --env prod\n" +
+		Example: "  sluice restore --to 2h\n  sluice restore --to 14:05 --app 'billing*' --env prod\n" +
 			"  sluice restore --app billing --env prod --revision 7",
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
+			if !to.IsZero() {
+				r.To = to.Format(time.RFC3339Nano)
+			}
 			return a.follow(ctx, c)(c.Restore(ctx, r))
 		}),
 	}
-	cmd.Flags().StringVar(&r.To, "to", "", "the `TIME`: RFC 3339, or an age such as 2h or 7d")
+	cmd.Flags().Var(timeFlag{at: &to, past: true}, "to", "the moment: "+timeHelp)
 	cmd.Flags().Int64Var(&r.Revision, "revision", 0, "a revision of the one namespace that --app and --env name")
 	patternFlags(cmd, &r.App, &r.Env)
 	cmd.Flags().BoolVar(&r.Partial, "partial", false, "leave out namespaces whose history is gone, and rows that fail")

@@ -50,6 +50,26 @@ declare namespace Api {
   }
   interface NamespaceRef extends Name {
     revision: number;
+    retired?: boolean;
+  }
+  interface Reach {
+    approvals: number;
+    everyApp: boolean;
+    includedBy: number;
+    everyEnv: boolean;
+  }
+  interface Access {
+    approvals: number;
+    principals: Holder[];
+  }
+  interface Holder {
+    name: string;
+    admin?: boolean;
+    allow: Action[];
+    writesBeneath?: string[];
+    waysIn?: string[];
+    person?: string;
+    expires?: string;
   }
   interface Namespace extends NamespaceRef, Page<Item> {}
   interface Effect {
@@ -149,13 +169,17 @@ declare namespace Api {
     phase: "validating" | "waiting" | "planning" | "staging" | "sweeping" | "done";
     operator: string;
     fileName?: string;
-    options: { partial?: boolean; dryRun?: boolean; prune?: boolean; force?: boolean; onExisting?: string } & Release;
+    key?: string;
+    options: Partial<Record<"partial" | "dryRun" | "prune" | "force", boolean>> &
+      Partial<Record<"onExisting" | "app" | "env" | "sheet" | "encoding" | "format" | "profiles", string>> &
+      Release;
     scheduledAt?: string;
     rollout?: Rollout;
     progress: number;
     blockedBy?: string;
     parentId?: string;
     rolledBackBy?: string;
+    rolledBackInPart?: boolean;
     asked?: {
       promotion?: { app: string; from: string; to: string; onExisting?: string; keys?: string[] };
       restoration?: { to?: string; revision?: number; app?: string; env?: string; partial?: boolean };
@@ -190,6 +214,7 @@ declare namespace Api {
     rows: number;
     truncated: boolean;
     unmasked?: boolean;
+    warning?: string;
     filters?: Record<string, string | string[] | { start?: string; end?: string }>;
     fileName?: string;
     bytes?: number;

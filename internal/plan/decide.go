@@ -100,7 +100,7 @@ func (t *Table) chooseOutcome(in target, r *Row, newest model.Item) {
 	switch {
 	case r.Marks.Has(founds) && !in.exists:
 		r.Outcome = Deleted
-	case t.SkipSecrets && r.Hide:
+	case t.Promotion && r.Hide:
 		r.Outcome = Skipped
 	case r.Delete && !live, same && !isGuess:
 		r.Outcome = Unchanged

@@ -23,8 +23,8 @@ type Table struct {
 	Policy   policy.Policy
 	Options  events.ImportOptions
 	Operator *auth.Principal
-	// SkipSecrets skips rows whose key is stored as a secret.
-	SkipSecrets bool
+	// Promotion says that the rows are another env's. Those whose key is stored as a secret are skipped.
+	Promotion bool
 	// ConfigFiles says that the rows come from config files. Those are kept in Git without their secrets, so pruning
 	// spares secrets. They are also what render writes, so ****** is an ordinary value for a key that is no secret.
 	ConfigFiles bool

@@ -48,13 +48,39 @@ func (t *Table) warnOfUnseen() {
 		if r.Outcome == Updated && r.Marks.Has(onlyLineEnds) {
 			lineEnds.add(g, r.Key)
 		}
-		if r.Outcome == Updated && r.Marks.Has(clearsDescription) && !t.fromStore {
+		if r.Outcome == Updated && r.Marks.Has(clearsDescription) && (!t.fromStore || t.Promotion) {
 			descriptions.add(g, r.Key)
 		}
 	})
 	t.warnOf(lineEnds, "only_line_ends", "values change only in their line ends, which spreadsheets rewrite; "+
 		"unless that is meant, remove those rows ({count}, the first being {first})")
+	if t.Promotion {
+		t.warnOf(descriptions, "descriptions_cleared.promotion",
+			"keys that have no description in the env that is copied lose the stored one ({count}, the first being {first}); "+
+				"to keep those, describe them there first, or leave them out")
+		t.warnOfSkipped()
+		return
+	}
 	t.warnOf(descriptions, "descriptions_cleared",
 		"rows with an empty description clear the stored one ({count}, the first being {first}); "+
 			"to keep those, fill them in or delete the description column")
+}
+
+// warnOfSkipped names the keys that a promotion passes over, since it has no file whose rows could be looked up.
+func (t *Table) warnOfSkipped() {
+	var secrets, existing model.Sample
+	t.each(func(_ *Group, r *Row) {
+		if r.Outcome == Skipped && r.Hide {
+			secrets.Add("%s", r.Key)
+		} else if r.Outcome == Skipped {
+			existing.Add("%s", r.Key)
+		}
+	})
+	if secrets.Count > 0 {
+		t.Warn("skipped_secrets", "these keys are skipped, because they are or would be secrets in the target: {keys}; set them there yourself",
+			"keys", secrets)
+	}
+	if existing.Count > 0 {
+		t.Warn("skipped_existing", "these keys are skipped, because they exist and the stored values are to be kept: {keys}", "keys", existing)
+	}
 }

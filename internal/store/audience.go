@@ -2,7 +2,6 @@ package store
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/store/db"
@@ -22,15 +21,13 @@ type Audience struct {
 // Everyone is the audience that may read every namespace.
 var Everyone = Audience{Readable: []model.Name{{App: "*", Env: "*"}}}
 
-var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
-
 // fits tests that the namespace n fits one of the patterns. Halving the list keeps the expression shallow.
 func fits(patterns []model.Name) *db.Statement {
 	switch half := len(patterns) / 2; len(patterns) {
 	case 0:
 		return db.SQL("(1 = 0)")
 	case 1:
-		app, env := likePattern.Replace(patterns[0].App), likePattern.Replace(patterns[0].Env)
+		app, env := db.LikePattern(patterns[0].App), db.LikePattern(patterns[0].Env)
 		return db.SQL("(n.app LIKE ? ESCAPE '!' AND n.env LIKE ? ESCAPE '!')", app, env)
 	default:
 		return db.SQL("(").Then(fits(patterns[:half])).Add(" OR ").Then(fits(patterns[half:])).Add(")")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/sluice/sluice/internal/model"
@@ -82,24 +83,29 @@ func (t *tx) recordRollback(ctx context.Context, imp *model.Import) error {
 // maxRedoings bounds how far RolledBackBy follows rollbacks of rollbacks.
 const maxRedoings = 100
 
-// RolledBackBy returns the id of an import's rollback, or "" if it has none, or that has itself been undone.
-func (s *Store) RolledBackBy(ctx context.Context, imp *model.Import) (string, error) {
+// RolledBackBy returns the id of an import's rollback, or "" if it has none, or that has itself been wholly undone.
+// inPart is true if some of the import's changes still stand.
+func (s *Store) RolledBackBy(ctx context.Context, imp *model.Import) (id string, inPart bool, err error) {
 	if !imp.Published() {
-		return "", nil
+		return "", false, nil
+	}
+	type rollback struct {
+		id     string
+		status events.Status
 	}
 	var chain []string
-	for id := imp.ID; len(chain) < maxRedoings; {
-		next, err := db.Value[string](ctx, s.DB.Conn,
-			"SELECT i.id FROM rollbacks b {then} imports i ON i.seq = b.rollback_seq WHERE b.import_id = ?", id)
-		if err != nil {
-			return "", err
-		} else if next == "" {
+	for undone := imp.ID; len(chain) < maxRedoings; {
+		next, err := db.One(ctx, s.DB.Conn, func(r *rollback) []any { return []any{&r.id, &r.status} },
+			"SELECT i.id, i.status FROM rollbacks b {then} imports i ON i.seq = b.rollback_seq WHERE b.import_id = ?", undone)
+		if errors.Is(err, ErrNotFound) {
 			break
+		} else if err != nil {
+			return "", false, err
 		}
-		id, chain = next, append(chain, next)
+		undone, chain, inPart = next.id, append(chain, next.id), inPart || next.status == events.Partial
 	}
-	if len(chain)%2 == 0 {
-		return "", nil
+	if len(chain)%2 == 0 && !inPart {
+		return "", false, nil
 	}
-	return chain[0], nil
+	return chain[0], inPart, nil
 }

@@ -58,7 +58,7 @@ func TestRollbacksFromBeforeTheirTableAreFound(t *testing.T) {
 
 	require.NoError(t, s.Migrate(t.Context()))
 	for parent, want := range map[string]string{"parent-of-published": "published", "parent-of-failed": ""} {
-		got, err := s.RolledBackBy(t.Context(), &model.Import{ID: parent, Status: events.Success})
+		got, _, err := s.RolledBackBy(t.Context(), &model.Import{ID: parent, Status: events.Success})
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}

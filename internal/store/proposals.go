@@ -35,10 +35,10 @@ func (s *Store) Propose(ctx context.Context, l Lease, p Proposed) error {
 	return s.write(ctx, "propose", func(t *tx) error { return t.propose(ctx, l, p) })
 }
 
-// AcceptProposal records a new import that has been planned already, as a proposal.
-func (s *Store) AcceptProposal(ctx context.Context, imp *model.Import, p Proposed) error {
+// AcceptProposal records a new import that has been planned already, as a proposal. It fails if onceKey has been used.
+func (s *Store) AcceptProposal(ctx context.Context, imp *model.Import, p Proposed, onceKey ...string) error {
 	return s.write(ctx, "propose", func(t *tx) error {
-		if err := insertImport(ctx, t.Conn, imp, nil); err != nil {
+		if err := insertImport(ctx, t.Conn, imp, onceKey); err != nil {
 			return err
 		}
 		return t.propose(ctx, Lease{Work: ImportWork, Seq: imp.Seq}, p)

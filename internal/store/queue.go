@@ -116,7 +116,7 @@ func (s *Store) Apply(ctx context.Context, seq int64, by model.Actor, amend Amen
 			imp.Options.Partial = *amend.Partial
 		}
 		imp.Options.Reason = cmp.Or(amend.Reason, imp.Options.Reason)
-		imp.Options.Release = imp.Options.Release.With(amend.Release)
+		imp.Options.Release = imp.Options.With(amend.Release)
 		// Whoever applies a preview is the one who changes the configuration.
 		if !by.Equal(imp.Actor) {
 			imp.Authors = imp.Contributors()

@@ -16,7 +16,7 @@ import (
 func Import(imp *model.Import, standing model.Standing, language catalog.Language) events.Import {
 	shown := events.Import{
 		ID: imp.ID, Kind: imp.Kind, Status: imp.Status, Phase: imp.Phase, Operator: imp.Actor.Name,
-		FileName: imp.FileName, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
+		FileName: imp.FileName, Key: imp.Key, Options: imp.Options, ParentID: imp.ParentID, Counts: imp.Counts,
 		Progress: Progress(imp, standing), BlockedBy: standing.BlockedBy,
 		Namespaces: Members(standing.Named), Errors: ShownErrors(imp.Errors, language),
 		Request: imp.Request, CreatedAt: imp.CreatedAt,

@@ -99,7 +99,7 @@ func boundedTask(task events.Task) events.Task {
 	for _, name := range []*string{&task.ReportCode, &task.Format, &task.FileName} {
 		*name = c.text(*name, maxName)
 	}
-	task.ErrorMessage = c.text(task.ErrorMessage, maxLongText)
+	task.ErrorMessage, task.Warning = c.text(task.ErrorMessage, maxLongText), c.text(task.Warning, maxLongText)
 	if filters, _ := json.Marshal(task.Filters); len(filters) > maxFiltersBytes {
 		task.Filters = nil
 	}

@@ -42,6 +42,7 @@ func Task(t *tasks.Task, language catalog.Language) events.Task {
 		Bytes: t.Bytes, Request: t.Request, CreatedAt: t.CreatedAt, Unmasked: t.Unmasked,
 	}
 	shown.ErrorMessage, shown.ErrorCode = language.Text(t.Failure()), t.Failure().Gist()
+	shown.Warning = language.Text(model.Join("; ", t.Warnings()...))
 	if len(t.Filters) > 0 {
 		shown.Filters = &t.Filters
 	}

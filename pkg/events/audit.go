@@ -33,3 +33,11 @@ type Holder struct {
 	Person        string    `json:"person,omitempty"`
 	Expires       time.Time `json:"expires,omitzero" required:"false"`
 }
+
+// Reach says what a change to a namespace needs, and who gets it beside its own app and env.
+type Reach struct {
+	Approvals  int  `json:"approvals" doc:"How many a change needs; 0 if the namespace is not protected"`
+	EveryApp   bool `json:"everyApp" doc:"It lies beneath every app that states no includes"`
+	IncludedBy int  `json:"includedBy" doc:"How many other apps include it by name"`
+	EveryEnv   bool `json:"everyEnv"`
+}

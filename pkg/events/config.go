@@ -16,6 +16,7 @@ type NamespaceRef struct {
 	App      string `json:"app"`
 	Env      string `json:"env"`
 	Revision int64  `json:"revision"`
+	Retired  bool   `json:"retired,omitempty" doc:"Only in the list of namespaces"`
 }
 
 // Namespace holds the items of one revision, in key order.

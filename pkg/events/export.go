@@ -90,6 +90,7 @@ type Task struct {
 
 	Filters  *Filters `json:"filters,omitempty" doc:"By filter name. A long list is cut, and a filter on a masked field is ******"`
 	Unmasked bool     `json:"unmasked,omitempty" doc:"The request had reveal"`
+	Warning  string   `json:"warning,omitempty" doc:"Names the values of lists that matched no row"`
 
 	ErrorCode string `json:"errorCode,omitempty" doc:"The code of errorMessage, whatever its language"`
 }

@@ -127,6 +127,7 @@ type Import struct {
 	Phase        Phase          `json:"phase"`
 	Operator     string         `json:"operator"`
 	FileName     string         `json:"fileName,omitempty"`
+	Key          string         `json:"key,omitempty" doc:"The key or the list that an edit is of"`
 	Options      ImportOptions  `json:"options"`
 	Progress     int            `json:"progress"`
 	BlockedBy    string         `json:"blockedBy,omitempty" doc:"The import that this one waits for"`
@@ -146,8 +147,10 @@ type Import struct {
 	Approvers      []string  `json:"approvers,omitempty"`
 	Emergency      string    `json:"emergency,omitempty" doc:"The reason for which an admin passed it without its approvals"`
 	Proposal       *Proposal `json:"proposal,omitempty" doc:"Set once the import has needed approval"`
-	RolledBackBy   string    `json:"rolledBackBy,omitempty" doc:"The import that has undone this one, or some of it if that is PARTIAL"`
 	Asked          *Asked    `json:"asked,omitempty" doc:"Only on an import that is read by itself"`
+
+	RolledBackBy     string `json:"rolledBackBy,omitempty" doc:"The import that has undone this one"`
+	RolledBackInPart bool   `json:"rolledBackInPart,omitempty" doc:"That import left some of this one's keys as they were"`
 
 	ScheduledAt *time.Time `json:"scheduledAt,omitempty" doc:"When it is to go ahead, in the zone that was given"`
 	Rollout     *Rollout   `json:"rollout,omitempty" doc:"Set if it goes out in steps"`
@@ -244,6 +247,21 @@ type Replacement struct {
 type Retirement struct {
 	App string `json:"app"`
 	Env string `json:"env,omitempty" doc:"Only this env"`
+}
+
+// ListEdit asks for a preview of giving a list other elements. Each keeps its descriptions, forms and secrets wherever it moves.
+type ListEdit struct {
+	App      string        `json:"app"`
+	Env      string        `json:"env"`
+	Key      string        `json:"key" minLength:"1" maxLength:"255" doc:"The list's name: hosts, for hosts[0]"`
+	Revision int64         `json:"revision" minimum:"1" doc:"The revision at which the list was read. It must not have changed since"`
+	Elements []ListElement `json:"elements" maxItems:"1000" doc:"The whole list, in its new order"`
+}
+
+// ListElement is one element of a ListEdit.
+type ListElement struct {
+	From   *int              `json:"from,omitempty" minimum:"0" doc:"The index that it had; absent if it is new"`
+	Values map[string]string `json:"values,omitempty" doc:"Its new values, by what follows the index in their keys: nothing, or such as .name"`
 }
 
 // Asked is the request that an import was made from. One field is set. A replacement's texts may be secrets, so it has none.

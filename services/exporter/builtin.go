@@ -74,6 +74,15 @@ func lists(names ...string) (all filters) {
 	return all
 }
 
+// namespaceAnd returns the filters on app and env, and lists for some other fields.
+func namespaceAnd(others ...string) filters {
+	both := lists("app", "env")
+	for _, f := range both {
+		f.Patterns = true
+	}
+	return append(both, lists(others...)...)
+}
+
 func timeRange(field string) *report.Filter {
 	return &report.Filter{Name: "timeRange", Field: field, Title: "time", TitleZh: "时间段", Type: events.FilterTimeRange}
 }
@@ -100,7 +109,7 @@ func configItems() *report.Report {
 			evidence("valueSealedIn", "value_sealed_in", "integer"),
 		}...),
 		Evidence: []string{"app", "env", "key", "secret", "valueSealedIn"},
-		Filters: append(lists("app", "env"), filters{
+		Filters: append(namespaceAnd(), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "keyContains", Field: "key", Title: "key contains", TitleZh: "配置键包含", Type: events.FilterContains},
 		}...),
@@ -131,7 +140,7 @@ func configChanges() *report.Report {
 			"app", "env", "key", "outcome", "oldValue", "newValue", "oldValueSealedIn", "newValueSealedIn",
 			"oldSecret", "secret", "secretNow",
 		},
-		Filters: append(lists("app", "env", "operator", "author", "importId"), filters{
+		Filters: append(namespaceAnd("operator", "author", "importId"), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "outcome", Type: events.FilterEnum, Values: []string{"added", "updated", "deleted"}},
 			{Name: "dateRange", Field: "changedAt", Type: events.FilterDateRange},
@@ -193,10 +202,11 @@ func auditLog() *report.Report {
 			{Name: "detail", TitleZh: "详情"},
 		},
 		Evidence: []string{"app", "env"},
-		Filters: append(lists("principal", "app", "env", "ref"), filters{
+		Filters: append(namespaceAnd("principal", "ref"), filters{
 			{Name: "key", Type: events.FilterEquals},
 			{Name: "action", Type: events.FilterEnum, Values: model.Words(model.AuditActions...)},
 			{Name: "dateRange", Field: "time", Type: events.FilterDateRange},
+			timeRange("time"),
 		}...),
 	}
 }

@@ -31,12 +31,14 @@ type job struct {
 	viewer  *secret.Viewer
 	// covered has the namespaces of the rows so far, in the task of a built-in report.
 	covered map[model.Name]bool
+	unseen  *report.Unseen
 }
 
 // newJob takes a plan that c has made.
 func (c *Catalog) newJob(p *report.Plan, id string) *job {
 	j := &job{Plan: p, sources: c.sources, id: id, viewer: secret.ViewerFor(p.Caller, p.Reveal), covered: map[model.Name]bool{}}
 	j.limit, j.tooMany = p.Limit()
+	j.unseen = p.Unseen()
 	return j
 }
 
@@ -111,6 +113,7 @@ func (s *Service) fill(ctx context.Context, j *job, f *file) error {
 			}
 			hasTurn = true
 		}
+		j.unseen.Note(page)
 		if err := s.cover(ctx, j, page); err != nil {
 			return err
 		}

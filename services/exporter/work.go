@@ -117,9 +117,11 @@ func (s *Service) attempt(ctx context.Context, lease store.Lease, task *tasks.Ta
 	if err := s.tasks.SaveNeeds(ctx, key, j.needs()); err != nil {
 		return err
 	}
-	err = s.tasks.Finish(ctx, lease, events.Success, tasks.Result{
-		Progress: 100, Rows: f.Rows, Truncated: f.Truncated, Blob: key, FileName: f.FileName, Bytes: f.Bytes,
-	})
+	result := tasks.Result{Progress: 100, Rows: f.Rows, Truncated: f.Truncated, Blob: key, FileName: f.FileName, Bytes: f.Bytes}
+	if f.Rows > 0 {
+		result.Warn(j.unmatched(ctx)...)
+	}
+	err = s.tasks.Finish(ctx, lease, events.Success, result)
 	if err == nil {
 		s.metrics.succeeded(modeAsync, f.Truncated)
 	} else if errors.Is(err, store.ErrMovedOn) {

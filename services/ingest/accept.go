@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -27,6 +28,7 @@ var ErrTooLarge = model.Refuse(events.CodeTooLarge, "upload_too_large", "the fil
 
 // NewImport starts the record of an import.
 func NewImport(kind events.Kind, actor model.Actor, traceParent string, options events.ImportOptions) *model.Import {
+	options.Reason = strings.TrimSpace(options.Reason)
 	return &model.Import{ID: uuid.NewString(), Kind: kind, Actor: actor, Spec: model.Spec{Options: options, TraceParent: traceParent}}
 }
 

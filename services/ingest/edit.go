@@ -22,6 +22,8 @@ type Edit struct {
 	Import   *model.Import
 	Operator *auth.Principal
 	Change   model.Change
+	// OnceKey may be empty. If another edit has used it, this one does nothing, and returns an error.
+	OnceKey []string
 	// Check may refuse what is stored.
 	Check func(stored model.Item) error
 }
@@ -39,6 +41,7 @@ var (
 	errUnchanged     = errors.New("the edit changes nothing")
 	errNeedsApproval = errors.New("the edit needs approval")
 	errNotNow        = errors.New("the edit has steps or a time")
+	errRepeat        = errors.New("the edit has been made already")
 	errNothingThere  = errors.New("the edit deletes a key that does not exist")
 )
 
@@ -114,7 +117,7 @@ func (s *Service) leaveUnchanged(ctx context.Context, e *editing) (*model.Publis
 }
 
 func (s *Service) publishEdit(ctx context.Context, e *editing) error {
-	small := store.Small{Import: e.Import, Keys: e.table.Keys()}
+	small := store.Small{Import: e.Import, OnceKey: e.OnceKey, Keys: e.table.Keys()}
 	small.Plan = func(namespaces map[model.Name]model.Namespace, stored *store.Loaded) ([]model.Staged, error) {
 		return e.plan(ctx, namespaces, stored)
 	}
@@ -123,6 +126,9 @@ func (s *Service) publishEdit(ctx context.Context, e *editing) error {
 	if first, ok := errors.AsType[*model.QueueError](err); ok && !first.Held && s.Bus.Ping(ctx) != nil {
 		small.Overtakes = true
 		_, err = s.Store.PublishSmall(ctx, []store.Small{small})
+	}
+	if err == nil && e.Import.Seq == 0 {
+		return errRepeat
 	}
 	return err
 }
@@ -214,7 +220,10 @@ func (s *Service) holdEdit(ctx context.Context, e *editing) error {
 	e.Import.Input = source.Input(source.HeldEdit(key))
 	if e.gate.Clear() {
 		e.Import.Result, e.Import.Held = model.Result{}, &model.Held{Plan: key, Counts: e.table.Counts()}
-		_, err := s.Accept(ctx, e.Import)
+		recorded, err := s.Accept(ctx, e.Import, e.OnceKey...)
+		if err == nil && recorded.ID != e.Import.ID {
+			return errRepeat
+		}
 		return err
 	}
 	proposed := store.Proposed{
@@ -225,7 +234,7 @@ func (s *Service) holdEdit(ctx context.Context, e *editing) error {
 		return err
 	}
 	proposed.Plan = key
-	if err := s.Store.AcceptProposal(ctx, e.Import, proposed); err != nil {
+	if err := s.Store.AcceptProposal(ctx, e.Import, proposed, e.OnceKey...); err != nil {
 		return err
 	}
 	s.logAccepted(e.Import)

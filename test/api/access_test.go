@@ -52,6 +52,8 @@ var rulesByRoute = map[string]rule{
 	"PUT /configs/{app}/{env}/items/{key}":    {status: 403, body: `{"value":"2"}`},
 	"DELETE /configs/{app}/{env}/items/{key}": {status: 403},
 	"GET /access/{app}/{env}":                 {status: 403},
+	"GET /reach/{app}/{env}":                  {status: 403},
+	"POST /lists":                             {status: 403, body: `{"app":"shop","env":"prod","key":"a","revision":1,"elements":[]}`},
 	"GET /audit":                              {status: 403},
 	"GET /resolved/{app}/{envs}":              {status: 403, query: "?wait=1s"},
 	"GET /resolved/{app}/{envs}/files/{name}": {status: 403},

@@ -57,6 +57,9 @@ var waysToWrite = map[string]way{
 	"POST /replacements": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
 		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Replace(r.ctx, events.Replacement{Old: "1", New: "2", App: app})).ID)
 	},
+	"POST /lists": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
+		return r.Admin.Apply(r.ctx, r.editList(nodetest.AdminToken, events.ListEdit{App: app, Env: "prod", Key: "a", Revision: 1}).ID)
+	},
 	"POST /retirements": func(r *rig, app string, _ *events.Import) (*events.Import, error) {
 		return r.Admin.Apply(r.ctx, r.settle(r.Admin.Retire(r.ctx, events.Retirement{App: app})).ID)
 	},

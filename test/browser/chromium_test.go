@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
@@ -54,6 +55,11 @@ func (p *page) newTab() *page {
 	p.t.Cleanup(func() { closeTab(); <-ended })
 	require.NoError(p.t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)), "install chromium, or set CHROMIUM to its path")
 	return &tab
+}
+
+func (p *page) inZone(name string) {
+	_, err := chromedp.Call(p.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: name})
+	require.NoError(p.t, err)
 }
 
 // expectRefusal excuses the line that Chromium logs for an API answer with this status.

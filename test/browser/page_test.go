@@ -149,10 +149,10 @@ func (p *page) idle() {
 	p.until(`document.querySelector("main > *") && !document.querySelector(".loading, [aria-busy]")`)
 }
 
-// aim waits for a field, and calls it target.
+// aim waits for a field that has a name or a label, and calls it target.
 func (p *page) aim(name string) {
 	p.t.Helper()
-	p.until(`(window.target = `+reachable+`.querySelector(%s))`, fmt.Sprintf("[name=%q]", name))
+	p.until(`(window.target = `+reachable+`.querySelector(%s))`, fmt.Sprintf("[name=%[1]q], [aria-label=%[1]q]", name))
 }
 
 func (p *page) focus(name string) {

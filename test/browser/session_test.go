@@ -101,7 +101,7 @@ func TestAnEditAndItsRollbackNeedNoMouse(t *testing.T) {
 	assert.Equal(t, "Edit", eval[string](p, "document.activeElement.innerText"), "the focus survives the list's refresh")
 	assert.Contains(t, stored(t, n, "billing", "staging")["db.url"], "x")
 
-	enter("Imports", "Edit in billing/staging")
+	enter("Changes", "Edit in billing/staging")
 	enter("Edit in billing/staging", "1 change is published")
 	enter("Preview a rollback", "ready to apply")
 	enter("Roll back 1 change", "Publish 1 change?")

@@ -135,3 +135,28 @@ func item(t *testing.T, n *nodetest.Node, key string) *events.Item {
 	require.GreaterOrEqual(t, at, 0, key)
 	return &namespace.Items[at]
 }
+
+// importFile publishes a config file in an app's prod.
+func importFile(t *testing.T, n *nodetest.Node, app, name, text string) *events.Import {
+	upload := client.Upload{Name: name, Content: strings.NewReader(text), Options: events.ImportOptions{App: app, Env: "prod"}}
+	imp := nodetest.Settle(t, n.Admin)(n.Admin.Import(t.Context(), upload))
+	require.Equal(t, events.Success, imp.Status, imp.Errors)
+	return imp
+}
+
+// inBothLanguages runs a test in each, signed in as the admin. say chooses the words of its language.
+func inBothLanguages(t *testing.T, test func(t *testing.T, n *nodetest.Node, p *page, say func(english, chinese string) string)) {
+	t.Parallel()
+	for _, language := range []string{"en", "zh"} {
+		t.Run(language, func(t *testing.T) {
+			t.Parallel()
+			n := site(t)
+			p := signIn(t, n, admin)
+			if language == "zh" {
+				p.click("中文")
+				p.sees("退出")
+			}
+			test(t, n, p, func(english, chinese string) string { return map[string]string{"en": english, "zh": chinese}[language] })
+		})
+	}
+}

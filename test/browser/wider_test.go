@@ -135,6 +135,6 @@ func TestARetirementAndItsAuditRecord(t *testing.T) {
 	p.fill("env", "staging")
 	p.choose("action", "change")
 	p.stopsSeeing("billing/prod")
-	p.clickIn("checkout/staging r2", "See the import")
+	p.clickIn("checkout/staging r2", "See the change")
 	p.sees("Retirement of checkout", "Unused")
 }

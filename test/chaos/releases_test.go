@@ -3,6 +3,7 @@ package chaos
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/sluice/sluice/pkg/client"
@@ -77,9 +78,9 @@ func (a *actor) release() bool {
 
 // steer does one thing to a rollout. Only the first thing is ever a hotfix.
 func (a *actor) steer(id string, request *history.Request, tries int) {
+	row := request.Rows[a.IntN(len(request.Rows))]
 	switch choice := a.IntN(5); {
-	case choice < 2 && tries == 0:
-		row := request.Rows[a.IntN(len(request.Rows))]
+	case choice < 2 && tries == 0 && a.isChange(row):
 		request.Hotfix = a.next()
 		a.set(row.Namespace, row.Key)
 	case choice == 2:
@@ -88,6 +89,15 @@ func (a *actor) steer(id string, request *history.Request, tries int) {
 		a.set(podNamespaces[0], fmt.Sprint("k", 30+a.IntN(5)))
 		a.attempt(func(ctx context.Context) bool { _, err := a.admin.Advance(ctx, id, false); return err == nil })
 	}
+}
+
+// isChange is false of a row that may delete a key which is not there. Such a key is not one of the rollout's.
+func (a *actor) isChange(row history.Row) bool {
+	app, env, _ := strings.Cut(row.Namespace, "/")
+	return row.Value != "" || a.attempt(func(ctx context.Context) bool {
+		item, err := a.admin.Item(ctx, app, env, row.Key, client.Read{})
+		return err == nil && item != nil
+	})
 }
 
 func (r *rig) abort(id string, request *history.Request) {

@@ -3,11 +3,13 @@ import { call, Code, hasCode } from "./lib/api.js";
 import { byId, fill, h } from "./lib/dom.js";
 import { ownDrafts } from "./lib/drafts.js";
 import { language, switchLanguage, t } from "./lib/i18n.js";
+import { followInbox, waitingCount } from "./lib/inbox.js";
 import { go, here, links } from "./lib/links.js";
 import { borrowToken, can, canExport, forget, me, setPrincipal, setToken } from "./lib/session.js";
 import { signIn, signOut, token, tokenSendable } from "./lib/session.js";
 import { finishSignIn, returning } from "./lib/sign-in.js";
 import { watch } from "./lib/watch.js";
+import { accessScreen } from "./screens/access.js";
 import { approvalsScreen } from "./screens/approvals.js";
 import { auditScreen } from "./screens/audit.js";
 import { compareScreen } from "./screens/compare.js";
@@ -22,6 +24,7 @@ import { namespaceScreen } from "./screens/namespace.js";
 import { namespacesScreen } from "./screens/namespaces.js";
 import { restoreScreen } from "./screens/restore.js";
 import { searchScreen } from "./screens/search.js";
+import { setsScreen } from "./screens/sets.js";
 import { signInScreen } from "./screens/sign-in.js";
 import { uploadScreen } from "./screens/upload.js";
 import { button } from "./ui/controls.js";
@@ -41,6 +44,8 @@ const screens = [
   [/^#\/configs\/([^/]+)\/([^/]+)\/compare$/, compareScreen],
   [/^#\/configs\/([^/]+)\/([^/]+)\/layers$/, layersScreen],
   [/^#\/configs\/([^/]+)\/([^/]+)\/instances$/, instancesScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/sets$/, setsScreen],
+  [/^#\/configs\/([^/]+)\/([^/]+)\/access$/, accessScreen],
   [/^#\/search$/, searchScreen],
   [/^#\/restore$/, restoreScreen],
   [/^#\/approvals$/, approvalsScreen],
@@ -62,8 +67,8 @@ function refuse() {
 
 function sections() {
   return [
-    { href: links.imports, name: t("Imports"), allowed: can("read"), routes: /^#\/import/ },
-    { href: links.approvals, name: t("Approvals"), allowed: can("approve"), routes: /^#\/approvals/ },
+    { href: links.imports, name: t("Changes"), allowed: can("read"), routes: /^#\/import/ },
+    { href: links.approvals, name: [t("Approvals"), waitingCount], allowed: can("approve"), routes: /^#\/approvals/ },
     { href: links.namespaces, name: t("Configuration"), allowed: can("read"), routes: /^#\/(configs|search|restore)/ },
     { href: links.exports, name: t("Exports"), allowed: canExport(), routes: /^#\/exports/ },
     { href: links.audit, name: t("Audit"), allowed: can("audit"), routes: /^#\/audit/ },
@@ -113,6 +118,7 @@ async function content(signal) {
   if (me && here().route.length <= 2) history.replaceState(null, "", home());
   if (me) ownDrafts(me.name);
   drawBar();
+  followInbox();
   if (!me) return signInScreen(refusal, signal);
   if (sections().length === 0) return empty(t("This token has no grants"), t("Ask an administrator for access."));
   const { route, query } = here();

@@ -24,6 +24,8 @@ type Position struct{ UnixMilli, ID int64 }
 type Filter struct {
 	// Audience has the namespaces whose records the caller may see as its Readable.
 	Audience store.Audience
+	// Namespace is a pattern.
+	Namespace model.Name
 	// Since is included, and Until is not.
 	Since, Until   time.Time
 	Principal, Key string
@@ -41,6 +43,9 @@ func Visible(a store.Audience) *db.Statement {
 // Entries lists the records that a filter picks, newest first.
 func Entries(ctx context.Context, s *store.Store, f Filter, limit int) ([]model.AuditEntry, error) {
 	q := Visible(f.Audience)
+	if f.Namespace != (model.Name{}) {
+		q.Add(" AND ").Then(store.Audience{Readable: []model.Name{f.Namespace}}.Namespaces())
+	}
 	q.AddIf(!f.Since.IsZero(), " AND n.created_at >= ?", f.Since.UnixMilli())
 	q.AddIf(!f.Until.IsZero(), " AND n.created_at < ?", f.Until.UnixMilli())
 	q.AddIf(f.Principal != "", " AND n.principal = ?", f.Principal)

@@ -47,3 +47,8 @@ func (d *DB) Contains(column, text string) *Statement {
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
+
+var likePattern = strings.NewReplacer("*", "%", "%", "!%", "_", "!_", "!", "!!")
+
+// LikePattern turns a pattern, in which * stands for any text, into the argument of LIKE ? ESCAPE '!'.
+func LikePattern(pattern string) string { return likePattern.Replace(pattern) }

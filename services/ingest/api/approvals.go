@@ -62,7 +62,7 @@ func approvalOf(call *httpapi.Call, c *events.Consent) (model.Approval, error) {
 		err = model.Refuse(events.CodeForbidden, "not_admin",
 			"only an admin can pass a proposal in an emergency; ask one, or wait for the approvals")
 	}
-	return model.Approval{Actor: call.Actor(), Comment: cmp.Or(c.Emergency, c.Comment), Emergency: emergency}, err
+	return model.Approval{Actor: call.Actor(), Comment: strings.TrimSpace(cmp.Or(c.Emergency, c.Comment)), Emergency: emergency}, err
 }
 
 func (r routes) reject(ctx context.Context, call *httpapi.Call, in *struct {
@@ -70,7 +70,7 @@ func (r routes) reject(ctx context.Context, call *httpapi.Call, in *struct {
 	ReasonQuery
 	Body *events.Rejection
 }) (*importReply, error) {
-	reason := cmp.Or(cmp.Or(in.Body, &events.Rejection{}).Reason, in.Reason)
+	reason := cmp.Or(strings.TrimSpace(cmp.Or(in.Body, &events.Rejection{}).Reason), in.Reason)
 	if err := model.InvalidRequest(ingest.RemarkFaults("reason", reason)...); err != nil {
 		return nil, err
 	}

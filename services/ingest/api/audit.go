@@ -18,8 +18,8 @@ type auditInput struct {
 	Period
 	Principal string `query:"principal"`
 	Action    string `query:"action"`
-	App       string `query:"app"`
-	Env       string `query:"env"`
+	App       string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
+	Env       string `query:"env" maxLength:"256" doc:"The same, for envs"`
 	Key       string `query:"key"`
 }
 
@@ -51,7 +51,7 @@ func (in *auditInput) permit(call *httpapi.Call) error {
 		return model.Refuse(events.CodeForbidden, "no_grant.audit", "{who} has no audit grant; ask an administrator for one",
 			"who", call.Name)
 	}
-	if in.App == "" || in.Env == "" {
+	if in.App == "" || in.Env == "" || strings.Contains(in.App+in.Env, "*") {
 		return nil
 	}
 	return need(call, auth.Audit, httpapi.NamespacePath{App: in.App, Env: in.Env}.Name())
@@ -64,11 +64,8 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 		Since:    since, Until: until,
 		Principal: in.Principal, Key: strings.TrimSpace(in.Key), Action: model.AuditAction(in.Action),
 	}
-	if in.App != "" {
-		filter.Audience.Apps = []string{model.Canonical(in.App)}
-	}
-	if in.Env != "" {
-		filter.Audience.Envs = []string{model.Canonical(in.Env)}
+	if in.App != "" || in.Env != "" {
+		filter.Namespace = model.Choice(in.App, in.Env)
 	}
 	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
 		faults = append(faults, model.Say("one_of", "must be one of {choices}", "choices", model.AuditActionNames()).In("action"))
@@ -78,35 +75,4 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 	}
 	err := httpapi.ReadCursor(in.Cursor, &filter.Before)
 	return filter, err
-}
-
-func (r routes) getAccess(ctx context.Context, call *httpapi.Call, in *httpapi.NamespacePath) (*httpapi.Body[events.Access], error) {
-	name := in.Name()
-	if err := call.Need(auth.Audit, name); err != nil {
-		return nil, err
-	}
-	includes, err := r.Store.Includes(ctx)
-	access := events.Access{App: name.App, Env: name.Env, Approvals: r.Policy().Protect.Needs(name, includes)}
-	for _, p := range slices.Concat([]*auth.Principal{r.Principals.ByName(auth.AdminName)}, r.Principals.All()) {
-		holder := holderOf(p, name, includes.Beneath(name))
-		if !p.Outdated() && len(holder.Allow)+len(holder.WritesBeneath) > 0 {
-			access.Principals = append(access.Principals, holder)
-		}
-	}
-	return httpapi.Reply(access, err)
-}
-
-func holderOf(p *auth.Principal, name model.Name, beneath []model.Name) events.Holder {
-	holder := events.Holder{Name: p.Name, Admin: p.Admin, Allow: []string{}, WaysIn: p.WaysIn(), Person: p.Person, Expires: p.Expires}
-	for _, action := range auth.Actions {
-		if p.Can(action, name.App, name.Env) {
-			holder.Allow = append(holder.Allow, string(action))
-		}
-	}
-	for _, layer := range beneath {
-		if p.Can(auth.Write, layer.App, layer.Env) {
-			holder.WritesBeneath = append(holder.WritesBeneath, layer.String())
-		}
-	}
-	return holder
 }

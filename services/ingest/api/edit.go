@@ -3,7 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -22,6 +25,7 @@ import (
 type EditPath struct {
 	httpapi.ItemPath
 	IfMatch string `header:"If-Match" doc:"The version that the item must have; 0 if it must not exist"`
+	OnceHeader
 	ReasonQuery
 	ForceQuery
 	events.Release
@@ -49,6 +53,7 @@ type Edit struct {
 	Description *string `json:"description,omitempty"`
 	HotReload   *bool   `json:"hotReload,omitempty"`
 	Secret      *bool   `json:"secret,omitempty"`
+	File        bool    `json:"file,omitempty" doc:"Make the item a whole file, whose name is its key"`
 }
 
 func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
@@ -61,6 +66,9 @@ func (r routes) setItem(ctx context.Context, call *httpapi.Call, in *struct {
 	}
 	if in.Body.Value != nil {
 		change.Value = model.ParseValue(*in.Body.Value)
+	}
+	if in.Body.File {
+		change.Form = model.Some(model.FormFile)
 	}
 	return r.edit(ctx, call, in.EditPath, change)
 }
@@ -78,28 +86,79 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 	if err := cmp.Or(needPropose(call, change.Name), err); err != nil {
 		return nil, err
 	}
-	options := events.ImportOptions{Reason: in.Reason, Force: in.Force, Release: in.Release}
-	if err := checkRelease(options.Release); err != nil {
+	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent,
+		events.ImportOptions{Reason: in.Reason, Force: in.Force, Release: in.Release})
+	change.Origin.Line = 1
+	edit := ingest.Edit{Import: imp, Operator: call.Principal, Change: *change, OnceKey: in.onceKey(call), Check: precondition.check}
+	var fingerprint string
+	if edit.OnceKey != nil {
+		fingerprint = fingerprintOf(in, change)
+		if first, err := r.Store.ImportByKey(ctx, edit.OnceKey...); err == nil {
+			return r.repeatEdit(ctx, call, first, fingerprint)
+		}
+		if err := r.keepFingerprint(imp, fingerprint); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkRelease(in.Release); err != nil {
 		return nil, err
 	}
-	imp := ingest.NewImport(events.KindEdit, call.Actor(), call.TraceParent, options)
-	change.Origin.Line = 1
-	edited, err := r.editInTurn(ctx, call, ingest.Edit{Import: imp, Operator: call.Principal, Change: *change, Check: precondition.check})
+	edited, err := r.editInTurn(ctx, call, edit)
+	if err != nil && edit.OnceKey != nil {
+		// The first may have been under way until now.
+		if first, err := r.Store.ImportByKey(ctx, edit.OnceKey...); err == nil {
+			return r.repeatEdit(ctx, call, first, fingerprint)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
+	return r.replyEdited(ctx, call, edit, edited)
+}
+
+func (r routes) replyEdited(ctx context.Context, call *httpapi.Call, edit ingest.Edit, edited ingest.Edited) (*editReply, error) {
+	imp := edit.Import
 	if edited.Item == nil {
 		return r.held(ctx, call, imp.Seq)
 	}
 	shown := view.Masked(edited.Item)
 	if shown.Version == 1 && shown.ImportID == imp.ID {
-		edited.Warnings = append(edited.Warnings, r.newNamespaceWarning(ctx, call.Principal, change.Name))
+		edited.Warnings = append(edited.Warnings, r.newNamespaceWarning(ctx, call.Principal, edit.Change.Name))
 	}
 	shown.Warning = call.Language().Text(model.Join("; ", edited.Warnings...))
 	// The edit has been published, so a failure costs only its effects.
 	if effects, _ := r.Judge.Show(ctx, call.Principal, call.Language(), edited.Effects); effects != nil {
 		shown.Effects = &effects
 	}
+	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
+}
+
+func fingerprintOf(in EditPath, c *model.Change) string {
+	request, _ := json.Marshal([]any{in, c.Delete, c.KeepsValue, c.Value, c.Description, c.HotReload, c.Secret, c.Form}) // plain data
+	return fmt.Sprintf("%x", sha256.Sum256(request))
+}
+
+// repeatEdit answers an edit that has been sent before with the import that the first made, or else with the item as it is.
+func (r routes) repeatEdit(ctx context.Context, call *httpapi.Call, first *model.Import, fingerprint string) (*editReply, error) {
+	if err := r.checkRepeat(first, fingerprint); err != nil {
+		return nil, err
+	}
+	if first.Input != nil {
+		return r.held(ctx, call, first.Seq)
+	}
+	members, err := r.Store.Members(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	ns, err := r.Store.Latest(ctx, members[0].Name)
+	if err != nil {
+		return nil, err
+	}
+	item, err := r.Store.Lookup(ctx, ns, first.Key)
+	if err != nil {
+		return nil, err
+	}
+	shown := view.Masked(cmp.Or(item, &model.PublishedItem{Item: model.Item{Key: first.Key, Deleted: true}}))
 	return &editReply{http.StatusOK, httpapi.ReplyItem(shown).ETag, shown}, nil
 }
 

@@ -35,7 +35,7 @@ func (r routes) describe(ctx context.Context, call *httpapi.Call, imp *model.Imp
 		return events.Import{}, err
 	}
 	shown := view.Import(imp, standing, call.Language())
-	if shown.RolledBackBy, err = r.Store.RolledBackBy(ctx, imp); err != nil {
+	if shown.RolledBackBy, shown.RolledBackInPart, err = r.Store.RolledBackBy(ctx, imp); err != nil {
 		return shown, err
 	}
 	created, count, err := r.Store.NewNamespaces(ctx, imp)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -78,7 +79,7 @@ func (r routes) restoreTo(ctx context.Context, call *httpapi.Call, in *previewIn
 	case asked.To != "":
 		asked.To, err = pastMoment(asked.To)
 	default:
-		err = r.checkRevision(ctx, call, asked)
+		err = r.checkRevision(ctx, call, model.Name{App: asked.App, Env: asked.Env}, asked.Revision)
 	}
 	if err != nil {
 		return nil, err
@@ -100,8 +101,7 @@ func pastMoment(text string) (string, error) {
 	return at.UTC().Format(time.RFC3339Nano), nil
 }
 
-func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked events.Restoration) error {
-	name := model.Name{App: asked.App, Env: asked.Env}
+func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, name model.Name, revision int64) error {
 	if name.App == "" || name.Env == "" {
 		return model.RefuseField("revision", "revision_needs_namespace", "belongs to one namespace; give its app and env")
 	}
@@ -109,8 +109,8 @@ func (r routes) checkRevision(ctx context.Context, call *httpapi.Call, asked eve
 		return err
 	}
 	ns, err := r.existing(ctx, name)
-	if err == nil && asked.Revision > ns.Revision {
-		return model.NoSuchRevision(ns, asked.Revision)
+	if err == nil && revision > ns.Revision {
+		return model.NoSuchRevision(ns, revision)
 	}
 	return err
 }
@@ -125,18 +125,58 @@ func (r routes) replace(ctx context.Context, call *httpapi.Call, in *previewInpu
 	if err != nil {
 		return nil, err
 	}
+	imp := in.newPreview(call, events.KindReplacement, events.ImportOptions{Partial: asked.Partial})
+	return r.startSealed(ctx, call, imp, asked, func(blob string) source.Source { return source.Replacement(blob) })
+}
+
+// startSealed is start for a request that may hold secrets, and so is kept in a blob.
+func (r routes) startSealed(
+	ctx context.Context, call *httpapi.Call, imp *model.Import, asked any, rowsOf func(blob string) source.Source,
+) (*importReply, error) {
 	if err := r.CheckRoom(ctx, call.Principal); err != nil {
 		return nil, err
 	}
-	imp := in.newPreview(call, events.KindReplacement, events.ImportOptions{Partial: asked.Partial})
-	request, _ := json.Marshal(asked) // strings and booleans
+	request, _ := json.Marshal(asked) // it was decoded from JSON
 	key, _, err := r.StoreInput(ctx, imp, bytes.NewReader(request))
 	if err != nil {
 		return nil, err
 	}
-	imp.Input = source.Input(source.Replacement(key))
+	imp.Input = source.Input(rowsOf(key))
 	imp, err = r.Accept(ctx, imp)
 	return r.reply(ctx, call, imp, err)
+}
+
+func (r routes) editList(ctx context.Context, call *httpapi.Call, in *previewInput[events.ListEdit]) (*importReply, error) {
+	asked := in.Body
+	asked.App, asked.Env, asked.Key = model.Canonical(asked.App), model.Canonical(asked.Env), strings.TrimSpace(asked.Key)
+	faults := slices.Concat(ingest.NameFaults("app", model.FieldApp, asked.App), ingest.NameFaults("env", model.FieldEnv, asked.Env))
+	if asked.Key == "" || model.ListOf(asked.Key) != asked.Key {
+		faults = append(faults, model.Say("not_a_list_name", "must be the name of a list, with no index: hosts, for hosts[0]").In("key"))
+	}
+	for i, element := range asked.Elements {
+		if !isElement(element) {
+			faults = append(faults, model.Say("bad_element", "needs from, or values whose names are empty or start with . or [, "+
+				"and are not ******; leave a value out to keep it").In(fmt.Sprintf("elements[%d]", i)))
+		}
+	}
+	if err := model.InvalidRequest(faults...); err != nil {
+		return nil, err
+	}
+	if err := r.checkRevision(ctx, call, model.Name{App: asked.App, Env: asked.Env}, asked.Revision); err != nil {
+		return nil, err
+	}
+	imp := in.newPreview(call, events.KindEdit, events.ImportOptions{})
+	imp.Key = asked.Key
+	return r.startSealed(ctx, call, imp, asked, func(blob string) source.Source { return source.ListEdit(blob) })
+}
+
+func isElement(e events.ListElement) bool {
+	for part, value := range e.Values {
+		if (part != "" && !model.IsSeparator(part[0])) || value == model.Mask {
+			return false
+		}
+	}
+	return e.From != nil || len(e.Values) > 0
 }
 
 func (r routes) retire(ctx context.Context, call *httpapi.Call, in *previewInput[events.Retirement]) (*importReply, error) {

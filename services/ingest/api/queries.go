@@ -1,6 +1,7 @@
 package api
 
 import (
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -16,6 +17,7 @@ type ReasonQuery struct {
 
 // Resolve implements huma.Resolver, so that no route can forget the check.
 func (q *ReasonQuery) Resolve(huma.Context) []error {
+	q.Reason = strings.TrimSpace(q.Reason)
 	if err := model.InvalidRequest(ingest.RemarkFaults("reason", q.Reason)...); err != nil {
 		return []error{err}
 	}

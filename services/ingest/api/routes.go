@@ -41,6 +41,7 @@ func Routes(api *httpapi.API, s *ingest.Service) {
 	httpapi.Route(api, accepted(op("createPromotion", "POST /promotions", "Preview copying an app to another env")), r.promote)
 	httpapi.Route(api, accepted(op("createRestoration", "POST /restorations", "Preview going back to a moment or a revision")), r.restoreTo)
 	httpapi.Route(api, accepted(op("createReplacement", "POST /replacements", "Preview changing a text in every value")), r.replace)
+	httpapi.Route(api, accepted(op("createListEdit", "POST /lists", "Preview changing the elements of a list")), r.editList)
 	httpapi.Route(api, accepted(op("createRetirement", "POST /retirements", "Preview deleting an app or a namespace")), r.retire)
 
 	httpapi.Route(api, describeEdit(api, op("setItem", "PUT "+httpapi.ItemRoute, "Set an item")), r.setItem)
@@ -48,6 +49,7 @@ func Routes(api *httpapi.API, s *ingest.Service) {
 
 	httpapi.Route(api, op("listAudit", "GET /audit", "List audit records, newest first"), r.listAudit)
 	httpapi.Route(api, op("getAccess", "GET /access/{app}/{env}", "Say who may do what in a namespace"), r.getAccess)
+	httpapi.Route(api, op("getReach", "GET /reach/{app}/{env}", "Say what a change to a namespace needs, and whom it reaches"), r.getReach)
 	httpapi.Route(api, op("getMe", "GET /me", "Say who the token is, and what it may do"), me)
 	httpapi.Route(api, op("getTemplate", "GET /template", "Download an empty import workbook"), r.template)
 }

@@ -24,14 +24,12 @@ var errUploadForm = model.RefuseField("file", "bad_upload",
 
 type uploadInput struct {
 	events.ImportOptions
-	IdempotencyKey string `header:"Idempotency-Key" maxLength:"255" doc:"A repeat with the same key returns the first import"`
+	OnceHeader
 }
 
 func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput) (*importReply, error) {
-	var onceKey []string
-	repeat := false
-	if in.IdempotencyKey != "" {
-		onceKey = []string{"http", call.Name, in.IdempotencyKey}
+	onceKey, repeat := in.onceKey(call), false
+	if onceKey != nil {
 		_, err := r.Store.ImportByKey(ctx, onceKey...)
 		repeat = err == nil
 	}
@@ -56,8 +54,7 @@ func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput)
 		return nil, err
 	}
 	if onceKey != nil {
-		// Whoever has a dump could otherwise test guesses at a small file against it.
-		if imp.Fingerprint, err = r.Store.Keys().SealText(fingerprintPurpose, fingerprint); err != nil {
+		if err := r.keepFingerprint(imp, fingerprint); err != nil {
 			return nil, err
 		}
 	}
@@ -66,18 +63,6 @@ func (r routes) upload(ctx context.Context, call *httpapi.Call, in *uploadInput)
 		err = r.checkRepeat(recorded, fingerprint)
 	}
 	return r.reply(ctx, call, recorded, err)
-}
-
-const fingerprintPurpose = "fingerprint"
-
-// checkRepeat refuses an upload that has the Idempotency-Key of first, but is not the same.
-func (r routes) checkRepeat(first *model.Import, fingerprint string) error {
-	original, err := r.Store.Keys().OpenText(fingerprintPurpose, first.Fingerprint)
-	if err == nil && original != fingerprint {
-		return model.Refuse(events.CodeKeyReused, "key_reused",
-			"this Idempotency-Key was used for another file or other options; use a new key")
-	}
-	return err
 }
 
 // receive streams the request's file into the blob store.

@@ -98,22 +98,43 @@ func (r Reader) explainConflicts(
 		return err
 	}
 	keys := slices.Sorted(maps.Keys(byKey))
-	return r.Store.LookupEach(ctx, ns, keys, func(at int, newest *model.PublishedItem) bool {
-		if e := byKey[keys[at]]; newest != nil && strconv.FormatInt(newest.Version, 10) == e.Params["stored"] {
-			explainConflict(e, newest, language)
+	later := map[string]model.PublishedItem{}
+	err = r.Store.LookupEach(ctx, ns, keys, func(at int, newest *model.PublishedItem) bool {
+		if newest != nil && strconv.FormatInt(newest.Version, 10) == byKey[keys[at]].Params["stored"] {
+			later[keys[at]] = *newest
 		}
 		return true
 	})
+	for key, newest := range later {
+		explainConflict(byKey[key], &newest, r.hadValue(ctx, ns, byKey[key].Params["version"], &newest), language)
+	}
+	return err
 }
 
-func explainConflict(e *events.RowError, newest *model.PublishedItem, language catalog.Language) {
+// hadValue reports whether a public item is known to have had its value at an earlier version too.
+func (r Reader) hadValue(ctx context.Context, ns model.Namespace, version string, item *model.PublishedItem) bool {
+	revision, _ := strconv.ParseInt(version, 10, 64) // the plan wrote it
+	if revision <= 0 || item.Deleted || item.Secret {
+		return false
+	}
+	earlier, err := r.Store.Lookup(ctx, ns.At(revision), item.Key)
+	return err == nil && earlier != nil && earlier.Live() && !earlier.Secret && earlier.Value == item.Value
+}
+
+func explainConflict(e *events.RowError, newest *model.PublishedItem, sameValue bool, language catalog.Language) {
 	who, when := newest.Operator, newest.CreatedAt.UTC().Format(time.RFC3339)
 	e.Params["operator"], e.Params["time"], e.Params["importId"] = who, when, newest.ImportID
 	switch {
+	case sameValue:
+		e.Params["change"] = "attributes"
+		e.Message = language.Sayf("version_conflict.attributes",
+			"{who} changed its description or flags at {time}, and not its value; to overwrite that, use --force", "who", who, "time", when)
 	case newest.Deleted:
+		e.Params["change"] = "deleted"
 		e.Message = language.Sayf("version_conflict.deleted", "{who} deleted it at {time}; to overwrite that, use --force",
 			"who", who, "time", when)
 	case newest.Secret:
+		e.Params["change"] = "secret"
 		e.Message = language.Sayf("version_conflict.secret", "{who} changed this secret at {time}; to overwrite that, use --force",
 			"who", who, "time", when)
 	default:
@@ -121,7 +142,7 @@ func explainConflict(e *events.RowError, newest *model.PublishedItem, language c
 		if value != newest.Value {
 			value += "…"
 		}
-		e.Params["value"] = value
+		e.Params["change"], e.Params["value"] = "value", value
 		e.Message = language.Sayf("version_conflict.set", "{who} set it to {value} at {time}; to overwrite that, use --force",
 			"who", who, "value", strconv.Quote(value), "time", when)
 	}

@@ -20,7 +20,7 @@ func (p Promotion) read(ctx context.Context, r *reading) error {
 	if err != nil {
 		return err
 	}
-	r.table.SkipSecrets = true
+	r.table.Promotion = true
 	rows, secrets := 0, 0
 	var failure error
 	promote := func(item *model.PublishedItem) bool {

@@ -1,9 +1,7 @@
 package source
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -22,12 +20,8 @@ type Replacement string
 func (Replacement) name() string { return "replacement" }
 
 func (blob Replacement) read(ctx context.Context, r *reading) error {
-	var request bytes.Buffer
 	var asked events.Replacement
-	if err := r.copyInput(ctx, string(blob), &request); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(request.Bytes(), &asked); err != nil {
+	if err := r.decodeRequest(ctx, string(blob), &asked); err != nil {
 		return err
 	}
 	viewer := secret.ViewerFor(r.table.Operator, asked.Reveal)

@@ -5,6 +5,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,7 +30,7 @@ type Source interface {
 
 var decoders = []func(model.Input) Source{
 	decode[File], decode[Items], decode[Unapplied], decode[Rollback],
-	decode[Promotion], decode[Restoration], decode[Replacement], decode[Retirement],
+	decode[Promotion], decode[Restoration], decode[Replacement], decode[Retirement], decode[ListEdit],
 }
 
 func decode[S Source](in model.Input) Source {
@@ -116,4 +117,13 @@ func (r *reading) include(ctx context.Context, ns model.Namespace) error {
 		return err
 	}
 	return r.table.Pin(ns)
+}
+
+// decodeRequest reads a request that is kept in a blob, because it may hold secrets.
+func (r *reading) decodeRequest(ctx context.Context, blob string, into any) error {
+	var request bytes.Buffer
+	if err := r.copyInput(ctx, blob, &request); err != nil {
+		return err
+	}
+	return json.Unmarshal(request.Bytes(), into)
 }

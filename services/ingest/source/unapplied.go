@@ -32,7 +32,7 @@ func (r *reading) addUnapplied(ctx context.Context, from *model.Import, amend fu
 	if err != nil {
 		return err
 	}
-	r.table.SkipSecrets = from.PromotedFrom() != nil
+	r.table.Promotion = from.PromotedFrom() != nil
 	return o.Unapplied(ctx, func(g *plan.Group) error {
 		secretAtSource, err := r.Outcomes.SecretAtSource(ctx, from, outcome.KeysOf(g.Rows))
 		if err != nil {

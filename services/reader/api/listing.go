@@ -36,8 +36,10 @@ type listing struct {
 	viewer *secret.Viewer
 	// query is in lower case.
 	query, after string
-	limit        int
-	since        int64
+	// key, unless it is empty, is the only one to list.
+	key   string
+	limit int
+	since int64
 	// recorded is true once the audit log has all that the listing can reveal.
 	recorded bool
 }
@@ -45,7 +47,7 @@ type listing struct {
 func (l *listing) past() bool { return l.ns.Revision < l.view.Namespaces[0].Revision }
 
 // whole reports whether the listing is all of the published revision.
-func (l *listing) whole() bool { return !l.past() && l.query == "" && l.after == "" && l.limit == 0 }
+func (l *listing) whole() bool { return !l.past() && l.query+l.key+l.after == "" && l.limit == 0 }
 
 // narrowToChanges leaves the listing whole if the changes cannot be told.
 func (l *listing) narrowToChanges(ctx context.Context, since int64) error {
@@ -115,7 +117,7 @@ func (l *listing) write(ctx context.Context, w io.Writer) error {
 	var groupErr error
 	listed, bytes := 0, 0
 	err := l.each(ctx, l.after, func(item *model.PublishedItem) bool {
-		if !l.matches(item) {
+		if !l.matches(item) || (l.key != "" && item.Key != l.key) {
 			return true
 		}
 		if l.limit > 0 && listed == l.limit {

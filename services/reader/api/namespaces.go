@@ -41,6 +41,7 @@ type namespaceInput struct {
 	Wait        string `query:"wait" doc:"How long to wait for that revision, such as 30s; at most a minute"`
 	Changes     bool   `query:"changes" doc:"Answer with only what has changed since the revision in after, if that can be told"`
 	Query       string `query:"q" doc:"Only items whose key, description or visible value holds this text"`
+	Key         string `query:"key" doc:"Only the item that has exactly this key"`
 	Limit       int    `query:"limit" minimum:"1" doc:"Without it, every item comes in one answer"`
 	Cursor      string `query:"cursor" doc:"The nextCursor of the page before, which keeps to that page's revision"`
 	IfNoneMatch string `header:"If-None-Match" doc:"Answer 304 if this is the ETag"`
@@ -49,7 +50,7 @@ type namespaceInput struct {
 
 // takesPart reports whether the caller follows the whole namespace, and can be told of a change that has no revision.
 func (in *namespaceInput) takesPart() bool {
-	return in.Rollouts != "" && in.After != "" && in.Revision == 0 && in.Query == "" && in.Limit == 0 && in.Cursor == ""
+	return in.Rollouts != "" && in.After != "" && in.Revision == 0 && in.Query+in.Key == "" && in.Limit == 0 && in.Cursor == ""
 }
 
 func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*httpapi.Written, error) {
@@ -104,7 +105,7 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	}
 	list := &listing{
 		store: a.Reader.Store, view: v, ns: source.Namespace, each: source.Items, viewer: in.Viewer(call),
-		query: strings.ToLower(in.Query), after: at.Key, limit: in.Limit,
+		query: strings.ToLower(in.Query), key: in.Key, after: at.Key, limit: in.Limit,
 	}
 	if !list.whole() {
 		return list.sendPart(ctx, call, source)
@@ -154,7 +155,9 @@ func (a Adapter) listNamespaces(ctx context.Context, call *httpapi.Call, in *str
 				page.NextCursor = httpapi.Cursor(model.Name{App: last.App, Env: last.Env})
 				return httpapi.Reply(page, nil)
 			}
-			page.Items = append(page.Items, view.Namespace(ns))
+			shown := view.Namespace(ns)
+			shown.Retired = retired[ns.ID]
+			page.Items = append(page.Items, shown)
 		}
 	}
 }

@@ -88,11 +88,6 @@ function commonHeaders() {
   return { Authorization: `Bearer ${token()}`, "Accept-Language": language };
 }
 
-/** Returns the headers that make a request safe to send again: the server answers a repeat with what the first one made. */
-export function once() {
-  return { "Idempotency-Key": crypto.getRandomValues(new Uint32Array(4)).join("-") };
-}
-
 const RENEW_BEFORE_MS = 30_000;
 
 /** @type {Promise<void> | undefined} */
@@ -141,6 +136,28 @@ async function send(method, route, { query, body, headers, signal }, read) {
  */
 export function call(method, route, options = {}) {
   return send(method, route, options, (response) => response.json());
+}
+
+/** @type {Map<string, string>} the Idempotency-Key of each request that may have arrived, and has had no answer */
+const inDoubt = new Map();
+
+/**
+ * Is call for a write that a person may send again: the server answers a repeat with what the first one made.
+ * @param {string} method
+ * @param {string} route
+ * @param {Options} options
+ */
+export async function callOnce(method, route, options) {
+  const request = JSON.stringify([method, route, options]);
+  const key = inDoubt.get(request) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  inDoubt.delete(request);
+  try {
+    return await call(method, route, { ...options, headers: { ...options.headers, "Idempotency-Key": key } });
+  } catch (error) {
+    if (!unanswered(error)) throw error;
+    inDoubt.set(request, key);
+    throw new ApiError(0, t("No answer came, so this may or may not have happened. Send it again: it will not be done twice."));
+  }
 }
 
 /**

@@ -56,6 +56,29 @@ export function draftOf(name) {
   return kept.drafts[name];
 }
 
+/** @type {Map<string, string>} */
+const tags = new Map();
+
+/**
+ * Stands in a draft's name for what its form was opened with, which may be long or secret.
+ * @param {unknown} subject
+ */
+export function tagOf(subject) {
+  const text = JSON.stringify(subject);
+  if (!tags.has(text)) tags.set(text, crypto.getRandomValues(new Uint32Array(2)).join("-"));
+  return tags.get(text);
+}
+
+/**
+ * The version that a form's draft was typed over. If it has no draft, that is the given one from now on.
+ * @param {string} name
+ * @param {number} version
+ */
+export function baseOf(name, version) {
+  if (!draftOf(name)) setDraft(`base of ${name}`, { version: String(version) });
+  return Number(draftOf(`base of ${name}`)?.version ?? version);
+}
+
 /**
  * Fills a form in from its draft, and keeps the draft up to date from then on. It returns whether there was one.
  * @param {HTMLFormElement} form

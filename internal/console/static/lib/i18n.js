@@ -43,7 +43,7 @@ export function t(english, values = {}) {
 
 /** @param {string[]} each */
 export function sentences(...each) {
-  return each.join(language === "zh" ? "" : " ");
+  return each.filter(Boolean).join(language === "zh" ? "" : " ");
 }
 
 /** @param {number} n */
@@ -64,3 +64,13 @@ export function size(bytes) {
   if (bytes < 1024) return `${bytes} B`;
   return bytes < 2 ** 20 ? `${number(Math.round(bytes / 1024))} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
+
+/**
+ * A moment as a datetime-local control holds it: in the browser's time zone, to the second.
+ * @param {Date} date
+ */
+export function localTime(date) {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -16,8 +16,8 @@ export const links = {
   audit: "#/audit",
   exports: "#/exports",
   newExport: "#/exports/new",
-  /** @type {(report: string, redo?: string) => string} */
-  report: (report, redo) => `#/exports/new${queryString({ report, redo })}`,
+  /** @type {(report: string, query?: Query) => string} */
+  report: (report, query) => `#/exports/new${queryString({ report, ...query })}`,
   /** @param {Query} [query] */
   search: (query) => `#/search${queryString(query)}`,
   /** @param {Query} [query] */
@@ -28,7 +28,7 @@ export const links = {
   namespace: ({ app, env }, query) => path`#/configs/${app}/${env}` + queryString(query),
   /** @type {(name: Api.Name, key: string) => string} */
   history: ({ app, env }, key) => path`#/configs/${app}/${env}/history` + queryString({ key }),
-  /** @type {(name: Api.Name, tab: "layers" | "instances") => string} */
+  /** @type {(name: Api.Name, tab: "layers" | "sets" | "instances" | "access") => string} */
   tab: ({ app, env }, tab) => path`#/configs/${app}/${env}/${tab}`,
   /** @type {(name: Api.Name, other?: string, query?: Query) => string} */
   compare: ({ app, env }, other, query) => path`#/configs/${app}/${env}/compare` + queryString({ with: other, ...query }),

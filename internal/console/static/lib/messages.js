@@ -1,5 +1,5 @@
 // The server words its messages in the person's language. This only puts their advice in the console's own terms.
-import { t } from "./i18n.js";
+import { dateTime, t } from "./i18n.js";
 
 /** @param {string} flag */
 function optionName(flag) {
@@ -26,12 +26,15 @@ const COMMAND = /[;,；，][^;,；，"]*(`sluice \w+`|[:：] ?sluice \w+)[^;；"
 /** A flag, perhaps after the API's name for the same option. A quoted text is the person's own, and matches first. */
 const FLAG = /"(?:[^"\\]|\\.)*"(?!: true)|(?:"reveal": true|maxRows) \(--([a-z-]+)\)|(?<![\w-])--([a-z-]+)/g;
 
+/** A time as the server writes it, unless it is within a quoted text. */
+const TIME = /"(?:[^"\\]|\\.)*"|(?<!such as )(?<!例如 )(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d))/g;
+
 /** A message may start with a name, whose case matters, so only these words are given a capital. */
 const FIRST_WORD =
   /^(the|this|these|import|task|a|an|it|no|none|nothing|there|must|may|more|is|only|to|rows|unknown|hidden|sheet|secrets|cancelled|rejected)\b/;
 
 /**
- * A message of the server's, with each flag of the command line named as the console's option.
+ * A message of the server's, with each flag of the command line named as the console's option, and each time as a local one.
  * @param {string} message
  */
 export function serverText(message) {
@@ -41,6 +44,7 @@ export function serverText(message) {
       const name = optionName(bracketed ?? bare);
       return name ? t("the “{name}” option", { name }) : match;
     })
+    .replace(TIME, (match, time) => (time ? dateTime(time, true) : match))
     .replace(FIRST_WORD, (word) => word[0].toUpperCase() + word.slice(1));
 }
 
@@ -68,4 +72,18 @@ export function columnName(field) {
  */
 export function effectText({ message }) {
   return message.charAt(0).toUpperCase() + message.slice(1);
+}
+
+/** @param {string} action */
+export function grantName(action) {
+  /** @type {Record<string, string>} */
+  const names = {
+    read: t("Read"),
+    propose: t("Propose"),
+    write: t("Write"),
+    approve: t("Approve"),
+    reveal: t("Reveal secrets"),
+    audit: t("Audit"),
+  };
+  return names[action] ?? action;
 }

@@ -5,9 +5,8 @@ import { links } from "../lib/links.js";
 import { heading, time } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { keyedRow, pagedList, table } from "../ui/list.js";
-import { badge, importTitle } from "../ui/status.js";
+import { badge, importTitle, partIn } from "../ui/status.js";
 import { namespaceNames, tally } from "./imports.js";
-import { partIn } from "./proposal.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
@@ -40,6 +39,7 @@ export function approvalsScreen({ signal }) {
     query: () => ({ status: "PROPOSED" }),
     limit: 25,
     signal,
+    live: () => false,
     draw: (/** @type {Api.Import[]} */ imports) =>
       table("inbox", [t("Proposal"), t("Changes"), t("Author"), t("Status")], imports.map(proposalRow)),
     none: () =>

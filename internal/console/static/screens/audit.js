@@ -1,12 +1,13 @@
 // Who did what, newest first.
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
-import { links } from "../lib/links.js";
+import { localTime, t } from "../lib/i18n.js";
+import { go, links } from "../lib/links.js";
 import { can } from "../lib/session.js";
-import { heading, linkButton, picker, searchBox, select, time } from "../ui/controls.js";
+import { button, heading, picker, searchBox, select, time } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { narrowing, pagedList, row, table } from "../ui/list.js";
 import { badge, nameOf } from "../ui/status.js";
+import { detailsOf } from "./audit-details.js";
 
 /** @import {Visit} from "../lib/links.js" */
 /** @import {Tone} from "../ui/feedback.js" */
@@ -33,7 +34,7 @@ function actions() {
 }
 
 /** The actions whose ref is always an import's id. */
-const ON_IMPORTS = ["change", "apply", "propose", "approve", "reject", "emergency"];
+const ON_IMPORTS = ["change", "apply", "propose", "approve", "reject", "emergency", "schedule", "rollout", "abort"];
 
 /** @param {Api.AuditRecord} record */
 function recordRow(record) {
@@ -49,10 +50,19 @@ function recordRow(record) {
       record.key && h("div", {}, h("code", {}, record.key)),
     ],
     [
-      record.detail && h("small", {}, record.detail),
-      record.ref && (linked ? h("a", { href: links.import(record.ref) }, t("See the import")) : h("small", {}, record.ref)),
+      detailsOf(record),
+      record.ref && (linked ? h("a", { href: links.import(record.ref) }, t("See the change")) : h("small", {}, record.ref)),
     ],
   );
+}
+
+/** @param {string} [since] an age, or a time */
+function startOf(since) {
+  if (!since) return undefined;
+  const [, count, unit] = /^(\d+)([mhd])$/.exec(since) ?? [];
+  const minutes = Number(count) * ({ m: 1, h: 60, d: 24 * 60 }[unit] ?? NaN);
+  const start = unit ? Date.now() - minutes * 60_000 : Date.parse(since);
+  return start ? localTime(new Date(start)).slice(0, 16) : undefined;
 }
 
 /** @param {Visit} visit */
@@ -71,7 +81,7 @@ export function auditScreen({ query, signal }) {
     signal,
     draw: (/** @type {Api.AuditRecord[]} */ records) =>
       table("audit", [t("Time"), t("Who"), t("Action"), t("Where"), t("Details")], records.map(recordRow)),
-    none: () => empty(t("Nothing matches"), t("A name must be given whole.")),
+    none: () => empty(t("Nothing matches"), t("A name must be given whole. In an app or an env, * stands for any text.")),
   });
   const narrow = narrowing(filter, list);
   const named = Object.entries(actions()).map(([value, [name]]) => /** @type {[string, string]} */ ([value, name]));
@@ -93,8 +103,9 @@ export function auditScreen({ query, signal }) {
     picker(t("Action"), select("action", [["", t("Any action")], ...named], filter.action), (action) => narrow({ action })),
     picker(t("Time"), select("since", periods, filter.since), (since) => narrow({ since })),
   );
+  const exportShown = () => go(links.report("AUDIT", { ...filter, since: undefined, "timeRange.start": startOf(filter.since) }));
   return [
-    heading(t("Audit log"), { actions: linkButton(t("Export the log"), links.report("AUDIT")) }),
+    heading(t("Audit log"), { actions: button(t("Export the log"), exportShown) }),
     h("section", "card", toolbar, list.element),
   ];
 }

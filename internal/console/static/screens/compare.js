@@ -1,6 +1,6 @@
 // Two envs of an app side by side, and promotion from the left one to the right.
 import { call, path } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { usualPair } from "../lib/envs.js";
 import { t } from "../lib/i18n.js";
 import { go, links, remember } from "../lib/links.js";
@@ -22,7 +22,7 @@ import { promote } from "./previews.js";
  */
 function verdict({ left, right, same }, from, to) {
   if (!left || !right) return badge(left ? "good" : "warn", t("Only in {env}", { env: left ? from : to }));
-  if (left.masked || right.masked) return badge("plain", t("Not compared"));
+  if (left.masked || right.masked) return [badge("plain", t("Not compared")), h("small", {}, t("Secrets are not promoted"))];
   return same ? badge("plain", t("Same")) : badge("info", t("Differs"));
 }
 
@@ -73,7 +73,33 @@ export async function compareScreen({ params: [app, env], query, signal }) {
     if (chosen.size === 0) return t("Promote {from} to {to}", { from, to });
     return t("Promote {n} key to {to}|Promote {n} keys to {to}", { n: chosen.size, to });
   };
-  start.textContent = label();
+  const chips = h("div", "chips toolbar");
+  /** @type {(key: string, ticked: boolean) => void} */
+  const tick = (key, ticked) => {
+    if (ticked) chosen.add(key);
+    else chosen.delete(key);
+    remember({ keys: [...chosen].join("\n") });
+    showChosen();
+  };
+  // A ticked key may be on another page, outside the search, or the same in both envs by now.
+  const chip = (/** @type {string} */ key) => {
+    const onclick = () => {
+      tick(key, false);
+      list.refresh();
+    };
+    return h(
+      "button",
+      { type: "button", class: "chip", "aria-label": t("Untick {key}", { key }), onclick },
+      h("code", {}, key),
+      "×",
+    );
+  };
+  function showChosen() {
+    start.textContent = label();
+    chips.hidden = chosen.size === 0;
+    fill(chips, h("span", "absent", t("Ticked:")), [...chosen].map(chip));
+  }
+  showChosen();
   const top = heading(t("Compare envs of {app}", { app }), {
     trail: trailTo({ app, env }),
     about: to && promotable && t("Tick keys to promote only those. The search changes only what is listed."),
@@ -82,14 +108,9 @@ export async function compareScreen({ params: [app, env], query, signal }) {
   if (!to) return [top, h("section", "card", nothingToCompare(app))];
 
   /** @param {Api.Comparison} comparison */
-  const keyCell = ({ key, left, same }) => {
-    if (!promotable || !left || left.masked || same) return h("code", {}, key);
-    const toggle = (/** @type {{target: HTMLInputElement}} */ { target }) => {
-      if (target.checked) chosen.add(key);
-      else chosen.delete(key);
-      remember({ keys: [...chosen].join("\n") });
-      start.textContent = label();
-    };
+  const keyCell = ({ key, left, right, same }) => {
+    if (!promotable || !left || left.masked || right?.masked || same) return h("code", {}, key);
+    const toggle = (/** @type {{target: HTMLInputElement}} */ { target }) => tick(key, target.checked);
     return choice("checkbox", { name: "keys", value: key, checked: chosen.has(key), onchange: toggle }, h("code", {}, key));
   };
   const filter = { q: query.q, all: Boolean(query.all) };
@@ -117,5 +138,5 @@ export async function compareScreen({ params: [app, env], query, signal }) {
     ),
     searchBox(t("Search keys"), filter.q, (q) => narrow({ q })),
   );
-  return [top, h("section", "card", toolbar, list.element)];
+  return [top, h("section", "card", toolbar, list.element, chips)];
 }

@@ -1,101 +1,16 @@
-// Editing one item. Every write names the version that it started from, so nobody's change is lost unseen.
-import { call, Code, hasCode, path } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
-import { dateTime, t } from "../lib/i18n.js";
+// The dialogs that set and delete one item.
+import { call } from "../lib/api.js";
+import { baseOf, tagOf } from "../lib/drafts.js";
+import { t } from "../lib/i18n.js";
 import { go, links, stillHere } from "../lib/links.js";
 import { effectText, serverText } from "../lib/messages.js";
 import { seen } from "../lib/watch.js";
-import { button } from "../ui/controls.js";
-import { dialog } from "../ui/dialog.js";
-import { callout, notice } from "../ui/feedback.js";
+import { dialog, draftName } from "../ui/dialog.js";
+import { notice } from "../ui/feedback.js";
 import { remarkField, text, textField } from "../ui/forms.js";
-import { row, table } from "../ui/list.js";
-import { nameOf } from "../ui/status.js";
-import { sideOf } from "../ui/values.js";
+import { guardedWriter, itemRoute, sideBySide } from "./conflict.js";
 import { itemFields } from "./item-fields.js";
-
-/** @import {Child} from "../lib/dom.js" */
-
-/**
- * @param {Api.Name} name
- * @param {string} key
- */
-export function itemRoute({ app, env }, key) {
-  return path`/configs/${app}/${env}/items/${key}`;
-}
-
-/**
- * What a conflict shows, and the words of the one button that goes on in spite of it.
- * @typedef {(theirs: Api.Item | undefined) => {differences: Child, proceed: string}} Explain
- */
-
-/**
- * Writes an item if it is still at the version that the person has seen. If it is not, this shows who changed it
- * and how. From then on the dialog's own button and Enter do nothing: only the conflict's button writes.
- * @param {Api.Name} name
- * @param {Api.Item | undefined} item
- * @param {Explain} explain
- */
-function guardedWriter(name, item, explain) {
-  const conflict = h("div", { class: "conflict", tabindex: -1 });
-  let known = { key: item?.key, version: item?.version ?? 0 };
-  let undecided = false;
-
-  /** @param {string} key */
-  async function showConflict(key) {
-    /** @type {Api.Page<Api.Version>} */
-    const { items } = await call("GET", path`/configs/${name.app}/${name.env}/history`, { query: { key, limit: 1 } });
-    const [theirs] = items;
-    known = { key, version: theirs.deleted ? 0 : theirs.version };
-    undecided = true;
-    const by = { name: theirs.operator, time: dateTime(theirs.createdAt) };
-    const { differences, proceed } = explain(theirs.deleted ? undefined : theirs);
-    const goOn = () => {
-      undecided = false;
-      fill(conflict);
-      conflict.closest("form")?.requestSubmit();
-    };
-    fill(
-      conflict,
-      callout(
-        "bad",
-        h("strong", {}, item ? t("Not saved: this key changed while you had it open") : t("Not saved: this key already exists")),
-        h("p", {}, theirs.deleted ? t("{name} deleted it on {time}.", by) : t("{name} set it on {time}.", by)),
-        differences,
-        button(proceed, goOn, "danger"),
-      ),
-    );
-  }
-
-  /** @type {(method: string, key: string, reason: string, body?: object) => Promise<Api.Import | Api.Item | undefined>} */
-  const write = async (method, key, reason, body) => {
-    if (!undecided || key !== known.key) {
-      try {
-        const headers = { "If-Match": `"${known.key === key ? known.version : 0}"` };
-        return await call(method, itemRoute(name, key), { body, headers, query: { reason } });
-      } catch (error) {
-        if (!hasCode(error, Code.versionMismatch)) throw error;
-      }
-      await showConflict(key);
-    }
-    conflict.focus();
-    return undefined;
-  };
-  return { conflict, write };
-}
-
-/**
- * Some versions of an item, each marked where it differs from theirs.
- * @param {([title: string, item: Api.Item] | undefined)[]} versions
- * @param {Api.Item} theirs
- */
-function sideBySide(versions, theirs) {
-  const sides = versions.filter((side) => side !== undefined);
-  const other = sides.find(([, item]) => item !== theirs)?.[1];
-  const cells = sides.map(([, item]) => sideOf(item, item === theirs ? other : theirs));
-  const titles = sides.map(([title]) => title);
-  return h("div", "list", table("differences", titles, row(...cells)));
-}
+import { termsOf } from "./terms.js";
 
 /**
  * Returns what to do with a write's answer: show the proposal that it has become, or say that it is done.
@@ -115,32 +30,51 @@ function concluding(done) {
 }
 
 /**
+ * The item as it was when the person began to type a draft, so that what has happened since is a conflict.
  * @param {Api.Name} name
- * @param {Api.Item | undefined} item what is stored, if anything
- * @param {(key: string) => unknown} done
- * @param {Api.Item} [start] what the form begins with
+ * @param {string} key
+ * @param {Api.Item | undefined} item
+ * @param {string} draft
+ * @returns {Promise<Api.Item | undefined>}
  */
-export function editItem(name, item, done, start = item) {
+async function typedOver(name, key, item, draft) {
+  const revision = baseOf(draftName(draft), item?.version ?? 0);
+  if (revision === (item?.version ?? 0)) return item;
+  return revision > 0 ? call("GET", itemRoute(name, key), { query: { revision } }) : undefined;
+}
+
+/**
+ * @param {Api.Name} name
+ * @param {Api.Item | undefined} stored
+ * @param {(key: string) => unknown} done
+ * @param {{from?: Api.Item, title?: string, reason?: string}} [options] from is what the form begins with, if not what is stored
+ */
+export async function editItem(name, stored, done, { from, title, reason } = {}) {
+  let key = (from ?? stored)?.key ?? "";
+  const [draft, waiting] = [`edit ${key} ${from ? tagOf(from) : ""}`, stillHere()];
+  const [item, terms] = await Promise.all([typedOver(name, key, stored, draft), termsOf(name)]);
+  if (!waiting()) return;
+  const start = from ?? item;
   const fields = itemFields(item, start);
   const { conflict, write } = guardedWriter(name, item, (theirs) => {
     const overwrites = fields.takeIn(theirs);
     if (!theirs) return { differences: null, proceed: t("Add it again") };
+    const both = terms.proposes ? t("Propose both changes") : t("Publish both changes");
     return {
       differences: sideBySide(
-        [item && [t("What you saw"), item], [t("Theirs"), theirs], [t("Yours, as below"), fields.read()]],
+        [item && [t("What you saw"), item], [t("Theirs"), theirs], [t("Yours, as below"), { ...theirs, ...fields.read() }]],
         theirs,
       ),
-      proceed: overwrites ? t("Overwrite their change") : t("Publish both changes"),
+      proceed: overwrites ? t("Overwrite their change") : both,
     };
   });
-  let key = start?.key ?? "";
   const conclude = concluding(() => done(key));
 
   /** @param {FormData} values */
   async function submit(values) {
     key = start?.key ?? text(values, "key").trim();
     const body = fields.body();
-    const answer = await write("PUT", key, text(values, "reason"), body);
+    const answer = await write("PUT", key, { reason: text(values, "reason"), ...terms.release() }, body);
     if (!answer) return false;
     const keptSecret = "secret" in answer && answer.secret && !body.secret;
     conclude(answer, keptSecret ? t("{key} is published, as a secret.", { key }) : t("{key} is published.", { key }));
@@ -148,16 +82,18 @@ export function editItem(name, item, done, start = item) {
   }
 
   dialog({
-    title: start ? t("Edit {key}", { key }) : t("Add a key"),
-    draft: start === item ? `edit ${key}` : `restore ${key} ${start?.version}`,
+    title: title ?? (start ? t("Edit {key}", { key }) : t("Add a key")),
+    draft,
+    wide: start?.form === "file",
     content: [
-      h("p", "about", t("This goes live in {name} at once, unless it needs approval.", { name: nameOf(name) })),
+      terms.notes,
       conflict,
       !start && textField("key", t("Key"), { class: "value", required: true, pattern: ".*\\S.*", spellcheck: "false" }),
       fields.elements,
-      remarkField("reason", t("Reason")),
+      remarkField("reason", t("Reason"), { value: reason }),
+      terms.fields,
     ],
-    confirm: t("Publish"),
+    confirm: terms.verb,
     submit,
   });
 }
@@ -166,8 +102,12 @@ export function editItem(name, item, done, start = item) {
  * @param {Api.Name} name
  * @param {Api.Item} item
  * @param {(key: string) => unknown} done
+ * @param {string} [reason]
  */
-export function deleteItem(name, item, done) {
+export async function deleteItem(name, item, done, reason) {
+  const waiting = stillHere();
+  const terms = await termsOf(name, t("Delete"));
+  if (!waiting()) return;
   const { conflict, write } = guardedWriter(name, item, (theirs) => ({
     differences:
       theirs &&
@@ -185,19 +125,11 @@ export function deleteItem(name, item, done) {
   dialog({
     title: t("Delete {key}?", { key }),
     draft: `delete ${key}`,
-    content: [
-      h(
-        "p",
-        {},
-        t("It leaves {name} at once, unless it needs approval. You can roll this back from Imports.", { name: nameOf(name) }),
-      ),
-      conflict,
-      remarkField("reason", t("Reason")),
-    ],
-    confirm: t("Delete"),
+    content: [terms.notes, conflict, remarkField("reason", t("Reason"), { value: reason }), terms.fields],
+    confirm: terms.verb,
     danger: true,
     submit: async (values) => {
-      const answer = await write("DELETE", key, text(values, "reason"));
+      const answer = await write("DELETE", key, { reason: text(values, "reason"), ...terms.release() });
       if (answer) conclude(answer, t("{key} is deleted.", { key }));
       return Boolean(answer);
     },

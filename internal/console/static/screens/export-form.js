@@ -1,8 +1,8 @@
 // The form for an export, made from the fields and filters that the server says a report has.
-import { call, once } from "../lib/api.js";
+import { callOnce } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { draftOf, setDraft } from "../lib/drafts.js";
-import { language, t } from "../lib/i18n.js";
+import { draftOf, setDraft, tagOf } from "../lib/drafts.js";
+import { language, t, timeZone } from "../lib/i18n.js";
 import { go, links, stillHere } from "../lib/links.js";
 import { reports, titleOf } from "../lib/reports.js";
 import { seen } from "../lib/watch.js";
@@ -24,7 +24,10 @@ function range(name, attributes, startLabel, endLabel) {
   const input = (/** @type {string} */ end, /** @type {string} */ label) =>
     h("input", { ...attributes, name: `${name}.${end}`, "aria-label": label });
   const read = (/** @type {FormData} */ values) => {
-    const [start, end] = [text(values, `${name}.start`) || undefined, text(values, `${name}.end`) || undefined];
+    const [start, end] = [text(values, `${name}.start`), text(values, `${name}.end`)].map((typed) => {
+      // The server would read a time with no zone in the report's.
+      return typed && attributes.type === "datetime-local" ? new Date(typed).toISOString() : typed || undefined;
+    });
     return start || end ? { start, end } : undefined;
   };
   return { control: h("div", "range", input("start", startLabel), "–", input("end", endLabel)), read };
@@ -55,7 +58,12 @@ function filterField(filter, zone) {
     case "timeRange": {
       const { control, read } = range(name, { type: "datetime-local" }, t("From"), t("Until"));
       return {
-        element: field(name, label, control, t("The end is not included. Times are in the {zone} time zone.", { zone })),
+        element: field(
+          name,
+          label,
+          control,
+          t("The end is not included. Times are in the {zone} time zone.", { zone: timeZone }),
+        ),
         read,
       };
     }
@@ -106,14 +114,26 @@ function outputFields(report) {
 }
 
 /**
+ * Filters as a draft has them.
  * @param {Api.Report} report
- * @param {string | undefined} redo the task whose entries the form starts with
+ * @param {Record<string, string>} given
  */
-function reportForm(report, redo) {
-  const draft = `export ${report.code} ${redo ?? ""}`;
-  if (redo && !draftOf(draft)) setDraft(draft, draftOf(`task ${redo}`));
-  // The same request has the same key, so sending it again after a lost answer makes no second task.
-  let attempt = { request: "", headers: once() };
+function entriesOf(report, given) {
+  const entries = Object.entries(given).flatMap(([name, value]) => {
+    const filter = report.filters.find((f) => f.name === name.split(".")[0]);
+    if (!filter) return [];
+    return [filter.type === "enum" ? [`filters.${name}=${value}`, true] : [`filters.${name}`, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/**
+ * @param {Api.Report} report
+ * @param {Record<string, string>} query has the filters that the form starts with or, as redo, the task whose entries it does
+ */
+function reportForm(report, { redo, ...given }) {
+  const draft = `export ${report.code} ${redo ?? tagOf({ ...given, report: "" })}`;
+  if (!draftOf(draft)) setDraft(draft, redo ? draftOf(`task ${redo}`) : entriesOf(report, given));
   const filters = report.filters
     .filter((f) => !f.masked || report.canReveal)
     .map((f) => ({ name: f.name, ...filterField(f, report.timeZone) }));
@@ -138,10 +158,9 @@ function reportForm(report, redo) {
       reveal: values.has("reveal"),
       language,
     };
-    if (attempt.request !== JSON.stringify(body)) attempt = { request: JSON.stringify(body), headers: once() };
     const [waiting, entries] = [stillHere(), draftOf(draft)];
     /** @type {Api.Task} */
-    const task = await call("POST", "/reports/export/async", { body, query: { count: true }, headers: attempt.headers });
+    const task = await callOnce("POST", "/reports/export/async", { body, query: { count: true } });
     setDraft(`task ${task.taskId}`, entries);
     seen("export", task.taskId, "PENDING");
     if (waiting()) go(links.exports);
@@ -186,7 +205,7 @@ export async function exportFormScreen({ query, signal }) {
       "div",
       "split",
       h("nav", { class: "reports", "aria-label": t("Report") }, tabs),
-      h("section", "card padded", about, reportForm(report, query.redo)),
+      h("section", "card padded", about, reportForm(report, query)),
     ),
   ];
 }

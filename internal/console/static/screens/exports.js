@@ -33,12 +33,16 @@ async function fetchFile(task) {
 }
 
 /** @param {Api.Task} task */
-function result({ status, progress, rows, bytes, truncated, errorMessage }) {
+function result({ status, progress, rows, bytes, truncated, errorMessage, warning }) {
   const count = t("{n} row|{n} rows", { n: rows });
   if (!settled(status)) return [progressBar(progress, t("Progress")), h("small", {}, count)];
   if (status !== "SUCCESS" || errorMessage) return serverText(errorMessage.replace(/\n\s*\w+: /g, ": "));
   if (rows === 0) return t("No row matches. Check the spelling in the filters.");
-  return [`${count} · ${size(bytes ?? 0)}`, truncated && h("small", "warn", t("Cut at the row limit: more rows matched."))];
+  return [
+    `${count} · ${size(bytes ?? 0)}`,
+    truncated && h("small", "warn", t("Cut at the row limit: more rows matched.")),
+    warning && h("small", "warn", serverText(warning)),
+  ];
 }
 
 /**
@@ -50,7 +54,7 @@ function filtersOf({ filters = {} }, report) {
     const filter = report?.filters.find((f) => f.name === name);
     const label = (/** @type {string} */ one) => filter?.values?.find((choice) => choice.value === one)?.label ?? one;
     const isRange = typeof value === "object" && !Array.isArray(value);
-    const status = isRange ? `${value.start ?? ""} – ${value.end ?? ""}` : [value].flat().map(label).join(", ");
+    const status = isRange ? serverText(`${value.start ?? ""} – ${value.end ?? ""}`) : [value].flat().map(label).join(", ");
     return t("{name}: {status}", { name: filter ? titleOf(filter) : name, status });
   });
   return h("small", "reason", chosen.join(" · ") || t("No filters"));
@@ -80,7 +84,10 @@ export async function exportsScreen({ signal }) {
       h(
         "div",
         "row-actions",
-        settled(task.status) && tone !== "good" && report && linkButton(t("Edit"), links.report(report.code, task.taskId)),
+        settled(task.status) &&
+          tone !== "good" &&
+          report &&
+          linkButton(t("Edit"), links.report(report.code, { redo: task.taskId })),
         Boolean(task.downloadUrl) && button(t("Download"), () => fetchFile(task)),
         !settled(task.status) && button(t("Cancel"), () => call("DELETE", taskRoute(task)).finally(list.refresh)),
       ),

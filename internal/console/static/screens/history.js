@@ -33,7 +33,7 @@ export async function historyScreen({ params: [app, env], query: { key }, signal
   const versionRow = (version, before) => {
     // A version from before the key became a secret is restored as a secret.
     const start = { ...version, secret: version.secret || latest.secret };
-    const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, start);
+    const restore = () => editItem(name, latest.deleted ? undefined : latest, list.restart, { from: start });
     const restorable = version.version < latest.version && version.value !== undefined && can("propose", name);
     return row(
       [
@@ -54,7 +54,7 @@ export async function historyScreen({ params: [app, env], query: { key }, signal
         "div",
         "row-actions",
         restorable && button(t("Restore"), restore, "link"),
-        h("a", { href: links.import(version.importId) }, t("See the import")),
+        h("a", { href: links.import(version.importId) }, t("See the change")),
       ),
     );
   };

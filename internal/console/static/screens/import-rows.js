@@ -1,32 +1,47 @@
 // An import's errors by row, and its old and new values by namespace.
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
+import { dateTime, t } from "../lib/i18n.js";
 import { here, links } from "../lib/links.js";
 import { columnName, serverText } from "../lib/messages.js";
 import { can } from "../lib/session.js";
 import { choice, picker, searchBox, select } from "../ui/controls.js";
 import { callout, empty } from "../ui/feedback.js";
+import { lineDiff } from "../ui/lines.js";
 import { byNamespace, narrowing, pagedList, row, table } from "../ui/list.js";
-import { badge, changeCount, nameOf, published, secretChangeNote, undecided } from "../ui/status.js";
-import { flagsOf, sideOf } from "../ui/values.js";
+import { badge, changeCount, keptCount, nameOf, planned, published, secretChangeNote, undecided } from "../ui/status.js";
+import { attributesOf, flagsOf, sideOf } from "../ui/values.js";
+
+/**
+ * Why a rollback leaves a key alone, which is no fault of anyone's.
+ * @param {Api.RowError} conflict
+ */
+function laterChange({ params: { change, operator, time, value } = {} }) {
+  if (!change) return t("It has been changed since.");
+  const by = { name: operator, time: dateTime(time), value };
+  if (change === "deleted") return t("{name} deleted it on {time}.", by);
+  if (change === "secret") return t("{name} changed this secret on {time}.", by);
+  if (change === "attributes") return t("{name} changed its description or flags on {time}, and not its value.", by);
+  return t("{name} set it to “{value}” on {time}.", by);
+}
 
 /**
  * Rows that were made from what is stored have no number or column that anyone would know.
  * @param {Api.Import} imp
  * @param {Api.RowError[]} errors
  */
-function errorsTable({ kind }, errors) {
+function errorsTable(imp, errors) {
+  const { kind } = imp;
   const typed = ["file", "event", "retry"].includes(kind);
   const errorRow = (/** @type {Api.RowError} */ error) => {
     const key = [error.key && h("code", {}, error.key), (error.app || error.env) && h("small", {}, nameOf(error))];
-    const problem = serverText(error.message);
+    const problem = kind === "rollback" && error.code === "version_conflict" ? laterChange(error) : serverText(error.message);
     const place = [error.row > 0 ? String(error.row) : "—", error.sheet && h("small", {}, error.sheet)];
     return typed ? row(place, key, columnName(error.field), problem) : row(key, problem);
   };
   return typed
     ? table("errors", [t("Row"), t("Key"), t("Column"), t("Problem")], errors.map(errorRow))
-    : table("conflicts", [t("Key"), t("Problem")], errors.map(errorRow));
+    : table("conflicts", [t("Key"), keptCount(imp) ? t("Later change") : t("Problem")], errors.map(errorRow));
 }
 
 // For a config file, an error's sheet is the file's name.
@@ -64,15 +79,41 @@ export function errorsCard(imp, signal) {
     none: () => empty(filter.errors ? t("Nothing matches") : t("No errors")),
   });
   const narrow = narrowing(filter, list);
-  const search = searchBox(t("Search errors"), filter.errors, (errors) => narrow({ errors }), "errors");
-  return card(t("Rows with errors"), list.element, search);
+  const search = searchBox(
+    keptCount(imp) ? t("Search keys") : t("Search errors"),
+    filter.errors,
+    (errors) => narrow({ errors }),
+    "errors",
+  );
+  return card(keptCount(imp) ? t("Kept, because they were changed later") : t("Rows with errors"), list.element, search);
+}
+
+/**
+ * @param {Api.Diff} diff
+ * @param {boolean} whole whether to show all of a long value that is added
+ */
+function valueCells({ old, new: fresh, secretChange }, whole) {
+  if (old?.value !== undefined && fresh?.value !== undefined && old.value !== fresh.value && fresh.form === "file") {
+    return h("td", { class: "whole", colspan: 2 }, lineDiff(old.value, fresh.value), attributesOf(fresh, old));
+  }
+  return [
+    h("td", old ? "old" : {}, sideOf(old, fresh)),
+    h(
+      "td",
+      fresh ? "new" : {},
+      sideOf(fresh, old, whole && !old),
+      secretChangeNote(secretChange),
+      !old && fresh && h("div", "flags", flagsOf(fresh)),
+    ),
+  ];
 }
 
 /**
  * @param {Api.Diff} diff
  * @param {boolean} linked whether the key has a history to link to
+ * @param {boolean} whole
  */
-function diffRow(diff, linked) {
+function diffRow(diff, linked, whole) {
   const key = h("code", {}, diff.key);
   const outcome = {
     added: () => badge("good", t("Added")),
@@ -90,14 +131,7 @@ function diffRow(diff, linked) {
       linked ? h("a", { href: links.history(diff, diff.key) }, key) : key,
       !diff.old && diff.new?.description && h("small", {}, diff.new.description),
     ),
-    h("td", diff.old ? "old" : {}, sideOf(diff.old, diff.new)),
-    h(
-      "td",
-      diff.new ? "new" : {},
-      sideOf(diff.new, diff.old),
-      secretChangeNote(diff.secretChange),
-      !diff.old && diff.new && h("div", "flags", flagsOf(diff.new)),
-    ),
+    valueCells(diff, whole),
   );
 }
 
@@ -105,8 +139,8 @@ function diffRow(diff, linked) {
  * @param {Api.Diff[]} diffs
  * @param {(diff: Api.Diff) => boolean} linked
  */
-function diffTable(diffs, linked) {
-  const rows = byNamespace(diffs, 4, (diff) => diffRow(diff, linked(diff)));
+function diffTable(diffs, linked, whole = false) {
+  const rows = byNamespace(diffs, 4, (diff) => diffRow(diff, linked(diff), whole));
   return table("changes", [t("Change"), t("Key"), t("Old value"), t("New value")], rows);
 }
 
@@ -116,7 +150,7 @@ function diffTable(diffs, linked) {
  * @param {AbortSignal} signal
  */
 export function changesInBrief({ id }, signal) {
-  const draw = (/** @type {Api.Diff[]} */ diffs) => diffTable(diffs, () => false);
+  const draw = (/** @type {Api.Diff[]} */ diffs) => diffTable(diffs, () => false, true);
   return pagedList({ route: path`/imports/${id}/changes`, limit: 5, signal, draw, none: () => empty(t("No changes")) }).element;
 }
 
@@ -165,7 +199,7 @@ export function changesCard(imp, signal) {
     ["updated", t("Changed")],
     ["deleted", t("Deleted")],
   ];
-  const title = undecided(imp.status) ? t("What will change") : n > 0 ? t("What changed") : t("What was not applied");
+  const title = planned(imp.status) ? t("What will change") : n > 0 ? t("What changed") : t("What was not applied");
   const toolbar = h(
     "div",
     "toolbar",

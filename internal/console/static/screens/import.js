@@ -1,102 +1,27 @@
 // One import, from its first moment to its last: progress, preview and result are the same screen.
 import { call, passing, path } from "../lib/api.js";
 import { fill, h, sleep, update } from "../lib/dom.js";
-import { dateTime, number, sentences, t } from "../lib/i18n.js";
+import { dateTime, number, t } from "../lib/i18n.js";
+import { acknowledge } from "../lib/inbox.js";
 import { go, links } from "../lib/links.js";
 import { effectText, serverText } from "../lib/messages.js";
 import { me } from "../lib/session.js";
 import { seen } from "../lib/watch.js";
 import { heading, time } from "../ui/controls.js";
 import { bullets, callout, failure, progressBar } from "../ui/feedback.js";
-import { changeCount, importTitle, nameOf, planned, published, settled, importBadge, tone } from "../ui/status.js";
+import { changeCount, importTitle, keptCount, nameOf, planned, published, settled, importBadge, tone } from "../ui/status.js";
 import { importActions } from "./import-actions.js";
 import { changesCard, errorsCard } from "./import-rows.js";
 import { pickUpCard } from "./instances.js";
 import { credits } from "./proposal.js";
 import { releaseTerms, rolloutCard } from "./rollout.js";
+import { verdict } from "./verdict.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
-/**
- * What state the import is in, and what that means for the configuration.
- * @param {Api.Import} imp
- * @returns {[headline: string, detail: string]}
- */
-function verdict(imp) {
-  const [n, failed] = [changeCount(imp), imp.counts.failed];
-  const leftOut = t("{n} row has errors and is left out.|{n} rows have errors and are left out.", { n: failed });
-  const live = t("{n} change is published|{n} changes are published", { n });
-  const skipped = imp.counts.skipped > 0 && t("{n} row was skipped.|{n} rows were skipped.", { n: imp.counts.skipped });
-  if (imp.rolledBackBy) {
-    return [t("{n} change was published, and then rolled back|{n} changes were published, and then rolled back", { n }), ""];
-  }
-  switch (imp.status) {
-    case "PREVIEWED":
-      if (n === 0) return [t("There is nothing to change"), failed ? leftOut : t("The stored configuration stays as it is.")];
-      return [
-        t("{n} change is ready to apply|{n} changes are ready to apply", { n }),
-        sentences(t("Nothing is published yet."), failed ? leftOut : t("All of it goes live at once when you apply.")),
-      ];
-    case "PROPOSED":
-      return [
-        t("{n} change is waiting for approval|{n} changes are waiting for approval", { n }),
-        sentences(
-          t("Nothing is published yet."),
-          t("Approvals: {given} of {needed}.", { given: imp.proposal?.approvals.length ?? 0, needed: imp.proposal?.needed ?? 1 }),
-        ),
-      ];
-    case "SCHEDULED":
-      return [
-        t("{n} change is waiting for its time|{n} changes are waiting for their time", { n }),
-        t("Nothing is published yet."),
-      ];
-    case "ROLLING":
-      return [
-        t("{n} change is being rolled out|{n} changes are being rolled out", { n }),
-        t("Only the instances in the step have it. All others have the published values."),
-      ];
-    case "SUCCESS":
-      return n
-        ? [live, skipped || t("Every row went through.")]
-        : [
-            skipped ? t("Nothing was changed") : t("Nothing needed changing"),
-            skipped || t("The stored configuration stays as it is."),
-          ];
-    case "PARTIAL":
-      return [live, sentences(leftOut, t("Correct the fix-it workbook and upload it as it is."))];
-    case "FAILED":
-      return [
-        t("Nothing was published"),
-        refused(imp) ? t("The input was refused as a whole.") : serverText(imp.errorMessage ?? ""),
-      ];
-    case "CANCELLED":
-      return [t("Nothing was published"), serverText(imp.errorMessage ?? "")];
-    default:
-      return [phaseName(imp), t("You can leave this page. A notice tells you when it is done.")];
-  }
-}
-
 /** @param {Api.Import} imp */
-function refused(imp) {
-  return imp.counts.total === 0 && imp.errors.length > 0;
-}
-
-/** @param {Api.Import} imp */
-function phaseName({ phase, blockedBy }) {
-  return {
-    validating: t("Reading and checking the rows…"),
-    waiting: blockedBy
-      ? t("Waiting for another import that uses the same namespaces…")
-      : t("Waiting for its turn, or for Kafka…"),
-    planning: t("Comparing with the stored configuration…"),
-    staging: t("Writing the changes. They become visible together at the end…"),
-    sweeping: t("Removing what was written. None of it was visible…"),
-    done: "",
-  }[phase];
-}
-
-/** @param {Api.Import} imp */
-function tiles({ counts }) {
+function tiles(imp) {
+  const { counts } = imp;
   /** @type {[label: string, n: number, style: string, always: boolean][]} */
   const all = [
     [t("Added"), counts.added, "good", true],
@@ -106,7 +31,7 @@ function tiles({ counts }) {
     [t("Not compared"), counts.notCompared ?? 0, "info", false],
     [t("Skipped"), counts.skipped, "plain", false],
     [t("Not applied"), counts.notApplied, "plain", false],
-    [t("With errors"), counts.failed, "bad", true],
+    keptCount(imp) ? [t("Kept"), counts.failed, "plain", true] : [t("With errors"), counts.failed, "bad", true],
   ];
   const shown = all.filter(([, n, , always]) => n > 0 || always);
   return h(
@@ -150,6 +75,12 @@ function request({ asked: { promotion, restoration } = {} }) {
 }
 
 /** @param {Api.Import} imp */
+function toneOf(imp) {
+  if (imp.rolledBackInPart) return "warn";
+  return imp.rolledBackBy || (imp.status === "FAILED" && keptCount(imp)) ? "plain" : tone(imp.status);
+}
+
+/** @param {Api.Import} imp */
 function top(imp) {
   const [headline, detail] = verdict(imp);
   const { prune, force, onExisting } = imp.options;
@@ -161,13 +92,13 @@ function top(imp) {
     prune && t("Delete keys that the file lacks"),
     force && (imp.warningCodes?.includes("forced") ? t("Forced") : t("Overwrite later changes")),
     onExisting === "skip" && t("Keep the stored value"),
-    imp.parentId && h("a", { href: links.import(imp.parentId) }, t("The original import")),
+    imp.parentId && h("a", { href: links.import(imp.parentId) }, t("The original change")),
     imp.rolledBackBy && h("a", { href: links.import(imp.rolledBackBy) }, t("Its rollback")),
     h("code", {}, imp.id),
   ];
   return {
     header: heading(importTitle(imp), {
-      trail: [[t("Imports"), links.imports]],
+      trail: [[t("Changes"), links.imports]],
       badge: importBadge(imp),
       about: about.map((part) => part && h("span", "part", part)),
     }),
@@ -199,6 +130,7 @@ export async function importScreen({ params: [id], signal }) {
   function draw() {
     const done = settled(imp.status);
     if (done || imp.operator === me?.name) seen("import", id, imp.status);
+    if (imp.errorCode === "rejected") acknowledge(id);
     if (!done) fill(meter, progressBar(imp.progress, t("Progress")));
     update(steps, rolloutCard(imp));
     const { status, phase, blockedBy, proposal, rollout } = imp;
@@ -207,7 +139,7 @@ export async function importScreen({ params: [id], signal }) {
     if (state === drawn) return;
     drawn = state;
     const parts = top(imp);
-    summary.className = `card outcome ${imp.rolledBackBy ? "plain" : tone(imp.status)}`;
+    summary.className = `card outcome ${toneOf(imp)}`;
     fill(header, parts.header);
     fill(words, parts.words);
     fill(actions, importActions(imp, signal));

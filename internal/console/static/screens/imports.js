@@ -6,13 +6,25 @@ import { seen } from "../lib/watch.js";
 import { heading, linkButton, picker, searchBox, select, time } from "../ui/controls.js";
 import { empty, progressBar } from "../ui/feedback.js";
 import { keyedRow, narrowing, pagedList, table } from "../ui/list.js";
-import { allStatuses, importTitle, nameOf, planned, settled, importBadge, statusName, unfinished } from "../ui/status.js";
+import {
+  allStatuses,
+  importTitle,
+  keptCount,
+  nameOf,
+  planned,
+  settled,
+  importBadge,
+  statusName,
+  unfinished,
+} from "../ui/status.js";
+import { restoreBefore } from "./restore.js";
 import { zonedTime } from "./rollout.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
 /** @param {Api.Import} imp */
-export function tally({ counts, status, progress, errors }) {
+export function tally(imp) {
+  const { counts, status, progress, errors } = imp;
   if (!settled(status)) return progressBar(progress, t("Progress"));
   const [added, changed, deleted] = [{ n: counts.added }, { n: counts.updated }, { n: counts.deleted + counts.pruned }];
   const ahead = planned(status);
@@ -22,7 +34,9 @@ export function tally({ counts, status, progress, errors }) {
     [changed.n, ahead ? t("{n} to change", changed) : t("{n} changed", changed), ahead ? "plain" : "info"],
     [deleted.n, ahead ? t("{n} to delete", deleted) : t("{n} deleted", deleted), ahead ? "plain" : "warn"],
     [counts.skipped, t("{n} skipped", { n: counts.skipped }), "plain"],
-    [counts.failed, t("{n} failed", { n: counts.failed }), "bad"],
+    keptCount(imp)
+      ? [counts.failed, t("{n} kept", { n: counts.failed }), "plain"]
+      : [counts.failed, t("{n} failed", { n: counts.failed }), "bad"],
     [counts.notApplied, t("{n} not applied", { n: counts.notApplied }), "plain"],
   ];
   const shown = parts.filter(([n]) => n > 0).map(([, label, style]) => h("span", style, label));
@@ -43,11 +57,15 @@ function importRow(imp) {
   if (imp.operator === me?.name && !settled(imp.status)) seen("import", imp.id, imp.status);
   return keyedRow(
     imp.id,
-    [h("a", { href: links.import(imp.id) }, importTitle(imp)), namespaceNames(imp)],
+    [
+      h("a", { href: links.import(imp.id) }, importTitle(imp)),
+      namespaceNames(imp),
+      imp.reason && h("small", "reason", imp.reason),
+    ],
     [importBadge(imp), imp.status === "SCHEDULED" && imp.scheduledAt && h("small", {}, zonedTime(imp.scheduledAt))],
-    imp.rolledBackBy ? h("span", "absent", t("Published, and then undone")) : tally(imp),
+    imp.rolledBackBy && !imp.rolledBackInPart ? h("span", "absent", t("Published, and then undone")) : tally(imp),
     imp.operator,
-    time(imp.createdAt),
+    [time(imp.createdAt), h("small", {}, restoreBefore(imp))],
   );
 }
 
@@ -62,16 +80,16 @@ export function importsScreen({ query, signal }) {
     signal,
     live: (/** @type {Api.Import} */ imp) => !settled(imp.status) || unfinished(imp.status),
     draw: (imports) =>
-      table("imports", [t("Import"), t("Status"), t("Result"), t("Operator"), t("Started")], imports.map(importRow)),
+      table("imports", [t("Change"), t("Status"), t("Result"), t("Operator"), t("Started")], imports.map(importRow)),
     none: () =>
       filter.status || filter.operator
         ? empty(t("Nothing matches"), t("Try another status, or the operator’s whole name."))
-        : empty(t("No imports yet"), t("Every upload, edit and rollback is listed here."), start()),
+        : empty(t("No changes yet"), t("Every upload, edit and rollback is listed here."), start()),
   });
   const narrow = narrowing(filter, list);
   const statuses = allStatuses.map((value) => /** @type {[string, string]} */ ([value, statusName(value)]));
   const options = select("status", [["", t("Any status")], ...statuses], filter.status);
   const status = picker(t("Status"), options, (value) => narrow({ status: value }));
   const operator = searchBox(t("Operator"), filter.operator, (name) => narrow({ operator: name }));
-  return [heading(t("Imports"), { actions: start() }), h("section", "card", h("div", "toolbar", operator, status), list.element)];
+  return [heading(t("Changes"), { actions: start() }), h("section", "card", h("div", "toolbar", operator, status), list.element)];
 }

@@ -49,7 +49,8 @@ function instancesCard(route, query, signal, optional) {
     const done = counts.current ?? counts.pickedUp ?? 0;
     const n = done + counts.behind;
     card.hidden = Boolean(optional) && n === 0;
-    if (n > 0) title.textContent = t("Picked up by {done} of {n} instance|Picked up by {done} of {n} instances", { done, n });
+    title.textContent =
+      n > 0 ? t("Picked up by {done} of {n} instance|Picked up by {done} of {n} instances", { done, n }) : t("Instances");
   };
   const list = pagedList({
     route,

@@ -1,9 +1,12 @@
 // The fields of one item. What they show is exactly what is sent.
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { INCLUDE_KEY } from "../lib/namespaces.js";
 import { choice } from "../ui/controls.js";
 import { callout } from "../ui/feedback.js";
 import { fault, field } from "../ui/forms.js";
+import { lineDiff, numbered } from "../ui/lines.js";
+import { orderedRows } from "../ui/ordered.js";
 
 /** The value that tells the server to keep a stored secret. */
 const KEEP = "******";
@@ -30,6 +33,39 @@ function flag(name, label, hint) {
 }
 
 /**
+ * The apps that a value of INCLUDE_KEY names, as rows.
+ * @param {HTMLTextAreaElement} control
+ */
+function setRows(control) {
+  return orderedRows({
+    control,
+    parse: (text) => text.split(",").flatMap((app) => (app.trim() ? [{ app: app.trim() }] : [])),
+    print: (sets) => sets.flatMap(({ app }) => app.trim() || []).join(", "),
+    draw: (set, n) =>
+      h("input", {
+        value: set.app,
+        "aria-label": t("Set {n}", { n }),
+        autocomplete: "off",
+        oninput: ({ target }) => (set.app = target.value),
+      }),
+    blank: () => ({ app: "" }),
+    add: t("Add a set"),
+  });
+}
+
+/**
+ * The field for a value, as suits its kind.
+ * @param {HTMLTextAreaElement} control
+ * @param {Api.Item | undefined} item
+ */
+function fieldFor(control, item) {
+  if (item?.key === INCLUDE_KEY) return field("value", t("Shared sets"), setRows(control), t("A later set wins."));
+  if (item?.form !== "file") return field("value", t("Value"), control);
+  control.ariaLabel = t("Content");
+  return field("value", t("Content"), numbered(control));
+}
+
+/**
  * @param {Api.Item | undefined} stored
  * @param {Api.Item | undefined} start what the fields begin with
  */
@@ -43,17 +79,19 @@ export function itemFields(stored, start) {
   // The items that the two texts came from. A control may have changed their line ends.
   const source = { value: start, description: start };
 
+  const diff = h("div", "field");
+
   function explain() {
+    const [before, after] = [stored?.value, read().value];
+    const differs = start?.form === "file" && before !== undefined && after !== undefined && before !== after;
+    fill(diff, differs && lineDiff(before, after));
     keepHint.hidden = !(source.value?.masked && stored?.masked);
     exposure.hidden = !stored?.secret || secret.input.checked;
   }
-  /** @returns {Api.Item} with no value if the stored secret is to stay */
+  /** @returns {Pick<Api.Item, "value" | "description" | "hotReload" | "secret">} with no value if the stored secret is to stay */
   function read() {
     const original = source.description?.description ?? "";
     return {
-      key: "",
-      version: 0,
-      importId: "",
       value: source.value?.masked && value.value === "" ? undefined : withEndings(value.value, source.value?.value ?? ""),
       description: description.value === original.replace(/[\r\n]/g, "") ? original : description.value,
       hotReload: hotReload.input.checked,
@@ -72,6 +110,7 @@ export function itemFields(stored, start) {
     if (theirs && before && mine.value === before.value) {
       source.value = theirs;
       value.value = theirs.value ?? "";
+      value.dispatchEvent(new Event("change"));
     }
     if (theirs && mine.description === (before?.description ?? "")) {
       source.description = theirs;
@@ -96,7 +135,7 @@ export function itemFields(stored, start) {
     if (item.value === undefined && !stored?.masked) throw fault("value", t("The stored secret is gone. Type the value."));
     // An empty box is no decision to make public a deleted key that was a secret.
     const isSecret = item.secret || (stored?.secret ? false : undefined);
-    return { value: item.value ?? KEEP, description: item.description, hotReload: item.hotReload, secret: isSecret };
+    return { ...item, value: item.value ?? KEEP, secret: isSecret, file: start?.form === "file" };
   }
 
   value.value = start?.value ?? "";
@@ -104,10 +143,11 @@ export function itemFields(stored, start) {
   value.autofocus = Boolean(start);
   hotReload.input.checked = Boolean(start?.hotReload);
   secret.input.checked = Boolean(start?.secret);
-  secret.input.onchange = explain;
+  secret.input.onchange = value.oninput = value.onchange = explain;
   explain();
-  const valueField = field("value", t("Value"), value);
+  const valueField = fieldFor(value, start);
   valueField.append(keepHint);
-  const elements = [valueField, field("description", t("Description"), description), hotReload.element, secret.element, exposure];
+  const attributes = [field("description", t("Description"), description), hotReload.element, secret.element, exposure];
+  const elements = [valueField, diff, start?.key !== INCLUDE_KEY && attributes];
   return { elements, read, body, takeIn };
 }

@@ -1,24 +1,28 @@
 // What the views of one namespace have in common.
 import { t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
+import { SHARED_APP } from "../lib/namespaces.js";
+import { can } from "../lib/session.js";
 import { heading, tabs } from "../ui/controls.js";
-import { nameOf } from "../ui/status.js";
+import { badge, nameOf } from "../ui/status.js";
 
 /** @import {Child} from "../lib/dom.js" */
 
 /**
- * @param {Api.Name} name
+ * @param {Api.Name & {retired?: boolean}} name
  * @param {Child} [actions]
  */
 export function namespaceFrame(name, actions) {
-  return [
-    heading(nameOf(name), { trail: [[t("Configuration"), links.namespaces]], actions }),
-    tabs([
-      [t("Keys"), links.namespace(name)],
-      [t("With its layers"), links.tab(name, "layers")],
-      [t("Instances"), links.tab(name, "instances")],
-    ]),
+  /** @type {[string, string][]} */
+  const views = [
+    [t("Keys"), links.namespace(name)],
+    [t("With its layers"), links.tab(name, "layers")],
   ];
+  if (name.app !== SHARED_APP && can("read", { ...name, env: "base" })) views.push([t("Shared sets"), links.tab(name, "sets")]);
+  views.push([t("Instances"), links.tab(name, "instances")]);
+  if (can("audit", name)) views.push([t("Access"), links.tab(name, "access")]);
+  const retired = name.retired && badge("plain", t("Retired"));
+  return [heading(nameOf(name), { trail: [[t("Configuration"), links.namespaces]], badge: retired, actions }), tabs(views)];
 }
 
 /**

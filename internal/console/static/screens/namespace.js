@@ -3,15 +3,21 @@ import { call, path } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { go, links, remember } from "../lib/links.js";
+import { listOf, namespacesOf } from "../lib/namespaces.js";
 import { can } from "../lib/session.js";
 import { button, linkButton, searchBox } from "../ui/controls.js";
 import { callout, empty } from "../ui/feedback.js";
 import { keyedRow, pagedList, table } from "../ui/list.js";
+import { nameOf } from "../ui/status.js";
 import { flagsOf, valueOf } from "../ui/values.js";
-import { deleteItem, editItem, itemRoute } from "./edit.js";
+import { itemRoute } from "./conflict.js";
+import { editList } from "./edit-list.js";
+import { deleteItem, editItem } from "./edit.js";
 import { namespaceFrame } from "./namespace-frame.js";
 import { restoreRevision, retire } from "./previews.js";
+import { waitingIn } from "./waiting.js";
 
+/** @import {Child} from "../lib/dom.js" */
 /** @import {Visit} from "../lib/links.js" */
 
 /**
@@ -49,14 +55,32 @@ function revisionPicker(name, shown, latest, q) {
   ];
 }
 
+/**
+ * @param {Api.Name} name
+ * @param {Child} waiting
+ */
+function keylessScreen(name, waiting) {
+  const add = button(t("Add a key"), () => editItem(name, undefined, (key) => go(links.namespace(name, { key }))), "primary");
+  const advice = t("Check the spelling. If it is right, the first key creates it.");
+  return [
+    namespaceFrame(name, add),
+    waiting,
+    h("section", "card", empty(t("{name} has no keys of its own", { name: nameOf(name) }), advice)),
+  ];
+}
+
 /** @param {Visit} visit */
 export async function namespaceScreen({ params: [app, env], query, signal }) {
   const route = path`/configs/${app}/${env}`;
-  /** @type {Api.Namespace} */
-  const name = await call("GET", route, { query: { limit: 1 }, signal });
+  const [namespaces, waiting] = await Promise.all([namespacesOf(app, signal), waitingIn({ app, env }, signal)]);
+  const listed = namespaces.find((namespace) => namespace.env === env.toLowerCase());
+  if (!listed && can("propose", { app, env })) return keylessScreen({ app, env }, waiting.summary);
+  /** @type {Api.NamespaceRef} */
+  const name = listed ?? (await call("GET", route, { query: { limit: 1 }, signal }));
   const past = query.revision && Number(query.revision) !== name.revision ? query.revision : undefined;
   const writable = !past && can("propose", name);
-  let q = query.q;
+  // With only, the list has just that key, which a search might leave for a later page.
+  let [q, only] = [query.key ?? query.q, query.key];
   const picker = h("div", "revisions");
   const showRevision = (/** @type {number} */ shown) => {
     name.revision = past ? name.revision : Math.max(name.revision, shown);
@@ -66,9 +90,15 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
     );
   };
   // A later page keeps to the revision of the first, so after a change the list starts again, at the key.
-  const changed = (/** @type {string} */ key) => {
-    if (list.onFirstPage()) return list.restart();
-    return find((search.value = key));
+  const changed = (/** @type {string} */ key) => (list.onFirstPage() ? list.restart() : find((search.value = key), key));
+  /** @param {Api.Item} item */
+  const editButtons = (item) => {
+    const whole = listOf(item);
+    return [
+      button(t("Edit"), () => editItem(name, item, changed), "link"),
+      whole && button(t("Edit the list"), () => editList(name, whole), "link"),
+      button(t("Delete"), () => deleteItem(name, item, changed), "link"),
+    ];
   };
 
   /** @type {(at: Api.NamespaceRef, item: Api.Item) => HTMLElement} */
@@ -77,30 +107,32 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
       item.key,
       [h("code", {}, item.key), item.description && h("small", {}, item.description)],
       revealable(at, item),
-      h("div", "flags", flagsOf(item)),
+      h("div", "flags", flagsOf(item), !past && waiting.marksOf(item.key)),
       h(
         "div",
         { class: "row-actions", role: "group", "aria-label": item.key },
         h("a", { href: links.history(name, item.key) }, t("History")),
-        writable && button(t("Edit"), () => editItem(name, item, changed), "link"),
-        writable && button(t("Delete"), () => deleteItem(name, item, changed), "link"),
+        writable && editButtons(item),
       ),
     );
   const deletedKeys = () => h("a", { href: links.search({ q, app, env, deleted: true }) }, t("Look among deleted keys"));
+  const allKeys = () => button(t("Show all keys"), () => find((search.value = "")), "link");
   const list = pagedList({
     route,
-    query: () => ({ q, revision: past }),
+    query: () => ({ q, key: only, revision: past }),
     signal,
     draw: (/** @type {Api.Item[]} */ items, page) => {
       const at = /** @type {Api.Namespace} */ (page);
       showRevision(at.revision);
       const rows = items.map((item) => itemRow(at, item));
-      return [table("items", [t("Key"), t("Value"), "", ""], rows), q && h("div", "pager", deletedKeys())];
+      return [table("items", [t("Key"), t("Value"), "", ""], rows), q && h("div", "pager", only ? allKeys() : deletedKeys())];
     },
     none: () => (q ? empty(t("Nothing matches"), undefined, deletedKeys()) : empty(t("This revision has no keys"))),
   });
-  const find = (/** @type {string} */ text) => {
-    remember({ q: (q = text) });
+  /** @type {(text: string, key?: string) => Promise<void>} */
+  const find = (text, key = "") => {
+    [q, only] = [text, key];
+    remember({ q, key });
     return list.restart();
   };
   const search = searchBox(t("Search keys, values and descriptions"), q, find);
@@ -108,11 +140,12 @@ export async function namespaceScreen({ params: [app, env], query, signal }) {
 
   return [
     namespaceFrame(name, [
-      writable && button(t("Retire…"), () => retire({ app, env }), "quiet"),
+      writable && !name.retired && button(t("Retire…"), () => retire({ app, env }), "quiet"),
       linkButton(t("Compare envs"), links.compare(name)),
-      writable && button(t("Add a key"), () => editItem(name, undefined, (key) => find((search.value = key))), "primary"),
+      writable && button(t("Add a key"), () => editItem(name, undefined, (key) => find((search.value = key), key)), "primary"),
       past && can("propose", name) && button(t("Restore this revision…"), () => restoreRevision(name, Number(past)), "primary"),
     ]),
+    !past && waiting.summary,
     past &&
       callout(
         "warn",

@@ -2,7 +2,7 @@ import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
 import { can } from "../lib/session.js";
-import { heading, linkButton, searchBox } from "../ui/controls.js";
+import { choice, heading, linkButton, searchBox } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
 import { narrowing, pagedList, row, table } from "../ui/list.js";
 
@@ -17,7 +17,7 @@ function byApp(namespaces) {
         "a",
         { class: "chip", href: links.namespace(name), title: t("Revision {n}", { n: name.revision }) },
         name.env,
-        h("small", {}, `r${name.revision}`),
+        name.retired ? h("em", {}, t("Retired")) : h("small", {}, `r${name.revision}`),
       ),
     );
     const compare =
@@ -30,7 +30,7 @@ function byApp(namespaces) {
 
 /** @param {Visit} visit */
 export function namespacesScreen({ query, signal }) {
-  const filter = { q: query.q };
+  const filter = { q: query.q, retired: Boolean(query.retired) };
   const list = pagedList({
     route: "/configs",
     query: () => filter,
@@ -48,9 +48,14 @@ export function namespacesScreen({ query, signal }) {
   });
   const narrow = narrowing(filter, list);
   const search = searchBox(t("Search apps and envs"), filter.q, (q) => narrow({ q }));
+  const retired = choice(
+    "checkbox",
+    { name: "retired", checked: filter.retired, onchange: ({ target }) => narrow({ retired: target.checked }) },
+    t("Show retired ones too"),
+  );
   const actions = [
     can("propose") && linkButton(t("Restore to a time"), links.restore()),
-    linkButton(t("Search and replace"), links.search()),
+    linkButton(can("propose") ? t("Search and replace") : t("Search"), links.search()),
   ];
-  return [heading(t("Configuration"), { actions }), h("section", "card", h("div", "toolbar", search), list.element)];
+  return [heading(t("Configuration"), { actions }), h("section", "card", h("div", "toolbar", search, retired), list.element)];
 }

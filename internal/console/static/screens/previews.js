@@ -1,6 +1,7 @@
 // Asking for the previews whose rows come from what is stored. None of these publishes anything.
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { tagOf } from "../lib/drafts.js";
 import { backwards } from "../lib/envs.js";
 import { t } from "../lib/i18n.js";
 import { can } from "../lib/session.js";
@@ -58,7 +59,7 @@ export function promote({ app, from, to, onExisting, keys = [] }, reason) {
       : t("Every key is copied, whatever the list shows. To copy only some, go back and tick them.");
   dialog({
     title: t("Promote {name}", { name: nameOf({ app, env: from }) }),
-    draft: "promote",
+    draft: `promote ${tagOf([app, from, to, onExisting, keys])}`,
     content: [
       h("p", {}, scope),
       h("p", "about", t("Secrets are not copied, and nothing is deleted. You see a preview first.")),
@@ -108,7 +109,7 @@ export function retire({ app, env = "" }, reason) {
 export function restoreRevision({ app, env }, revision, reason) {
   dialog({
     title: t("Put {name} back to revision {n}?", { name: nameOf({ app, env }), n: revision }),
-    draft: "restore",
+    draft: `restore ${revision}`,
     content: [
       h("p", {}, t("Every later change is undone. You see a preview first.")),
       remarkField("reason", t("Reason"), { value: reason }),
@@ -134,7 +135,7 @@ export function replace(asked, reason) {
   const exact = { class: "value", spellcheck: "false", "data-secret": true };
   dialog({
     title: t("Replace in values"),
-    draft: "replace",
+    draft: `replace ${tagOf(asked)}`,
     content: [
       h("p", "about", t("Unlike the search, this looks only in values, and only for the same case. You see a preview first.")),
       textField("old", t("Text to replace"), { ...exact, value: asked.old, required: true }),

@@ -1,11 +1,11 @@
 // Who stands behind an import, and deciding one that waits for approval.
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { can, me } from "../lib/session.js";
+import { me } from "../lib/session.js";
 import { button, time } from "../ui/controls.js";
 import { dialog } from "../ui/dialog.js";
 import { remarkField, text } from "../ui/forms.js";
-import { changeCount } from "../ui/status.js";
+import { changeCount, partIn } from "../ui/status.js";
 import { act } from "./act.js";
 import { changesInBrief } from "./import-rows.js";
 import { releaseTerms } from "./rollout.js";
@@ -65,16 +65,6 @@ function pass(imp, { round }) {
     danger: true,
     submit: (values) => act(imp.id, "approve", { body: { round, emergency: text(values, "emergency") } }),
   });
-}
-
-/**
- * The person's part in a proposal. The server knows their other names, and which namespaces are protected, so it may still refuse.
- * @param {Api.Import} imp
- */
-export function partIn({ author, operator, proposal, namespaces }) {
-  if ([author, operator].includes(me?.name)) return "author";
-  if (proposal?.approvals.some(({ approver }) => approver === me?.name)) return "approved";
-  return namespaces.some((name) => can("approve", name)) ? "approver" : "none";
 }
 
 /**

@@ -1,23 +1,37 @@
 // Putting namespaces back as they were at a moment.
 import { h } from "../lib/dom.js";
-import { t } from "../lib/i18n.js";
+import { localTime, t, timeZone } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
+import { can } from "../lib/session.js";
 import { button, choice, heading } from "../ui/controls.js";
+import { empty } from "../ui/feedback.js";
 import { field, form, remarkField, text } from "../ui/forms.js";
+import { changeCount, published } from "../ui/status.js";
 import { patternFields, preview } from "./previews.js";
 
 /** @import {Visit} from "../lib/links.js" */
 
 /**
- * A moment as a datetime-local control holds it: in the browser's time zone, to the second.
- * @param {Date} date
+ * The link that undoes a published change and all that came later. It chooses the app and the env if the change has only one.
+ * @param {Api.Import} imp
+ * @param {string} [style]
  */
-function localTime(date) {
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+export function restoreBefore(imp, style) {
+  const { status, finishedAt = "", namespaces, namespaceCount } = imp;
+  if (!published(status) || changeCount(imp) === 0 || !namespaces.every((name) => can("propose", name))) return undefined;
+  const only = (/** @type {"app" | "env"} */ part) =>
+    namespaces.length === namespaceCount && namespaces.every((name) => name[part] === namespaces[0][part]) && namespaces[0][part];
+  const to = new Date(Date.parse(finishedAt) - 1).toISOString();
+  return h(
+    "a",
+    { class: style, href: links.restore({ to, app: only("app"), env: only("env") }) },
+    t("Restore to just before this"),
+  );
 }
 
 /** @param {Visit} visit */
 export function restoreScreen({ query }) {
+  if (!can("propose")) return empty(t("This token may not restore"), t("Ask an administrator for access."));
   const given = Date.parse(query.to) ? localTime(new Date(query.to)) : undefined;
   const moment = h("input", { type: "datetime-local", name: "to", step: 1, value: given, required: true });
   const shown = moment.value;
@@ -29,13 +43,12 @@ export function restoreScreen({ query }) {
     };
     return button(label, choose, "link");
   };
-  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const content = [
     field(
       "to",
       t("As it was at"),
       moment,
-      t("In your time zone, {zone}. An import is wholly before this or wholly after.", { zone }),
+      t("In your time zone, {zone}. A change is wholly before this or wholly after.", { zone: timeZone }),
     ),
     h("div", "field choices", ago(t("15 minutes ago"), 15), ago(t("An hour ago"), 60), ago(t("A day ago"), 24 * 60)),
     patternFields(query),

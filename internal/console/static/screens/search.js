@@ -21,7 +21,7 @@ function matchRow(match) {
       "div",
       "row-actions",
       h("a", { href: links.history(match, match.key) }, t("History")),
-      !match.deleted && h("a", { href: links.namespace(match, { q: match.key }) }, t("Open")),
+      !match.deleted && h("a", { href: links.namespace(match, { key: match.key }) }, t("Open")),
     ),
   );
 }
@@ -63,7 +63,7 @@ export function searchScreen({ query, signal }) {
   text.dataset.focus = "";
   show();
   return [
-    heading(t("Search and replace"), {
+    heading(can("propose") ? t("Search and replace") : t("Search"), {
       trail: [[t("Configuration"), links.namespaces]],
       actions: can("propose") && button(t("Replace…"), () => replace({ ...filter, old: filter.q }), "primary"),
     }),

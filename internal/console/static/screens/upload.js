@@ -1,12 +1,12 @@
 // Choosing a file. Nothing here publishes: every upload is a preview.
-import { download, upload } from "../lib/api.js";
+import { call, download, path, queryString, upload } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { size, t } from "../lib/i18n.js";
 import { links } from "../lib/links.js";
 import { can, me } from "../lib/session.js";
 import { showImport } from "../lib/watch.js";
 import { button, choice, heading, select } from "../ui/controls.js";
-import { empty, notice, progressBar } from "../ui/feedback.js";
+import { callout, empty, notice, progressBar } from "../ui/feedback.js";
 import { fault, field, form, remarkField, text } from "../ui/forms.js";
 
 /** @import {Visit} from "../lib/links.js" */
@@ -15,10 +15,10 @@ const MAX_BYTES = 256 << 20;
 const EXTENSIONS = ".xlsx,.csv,.tsv,.txt,.yml,.yaml,.properties,.json,.env,.toml,.xml,.conf,.ini,.cfg,.zip";
 
 /**
- * The last upload, so that it can be previewed again with other options.
- * @type {{id: string, file: File, options: Record<string, string>} | undefined}
+ * This tab's files, by import, so that one can be previewed again with other options.
+ * @type {Map<string, File>}
  */
-let last;
+const sent = new Map();
 
 /**
  * The file that is chosen and not yet sent, and by whom. A draft holds only text.
@@ -27,11 +27,20 @@ let last;
 let pending = {};
 
 /**
- * The link that brings back an import's file and options, if this tab still has them.
+ * The link that brings back an import's options and, if this tab sent it, its file.
  * @param {string} id
+ * @param {boolean} [prune]
  */
-export function redoLink(id) {
-  return last?.id === id ? `${links.upload}?redo=${id}` : undefined;
+export function redoLink(id, prune) {
+  return links.upload + queryString({ redo: id, prune });
+}
+
+/**
+ * @param {Api.Import} imp
+ * @returns {Record<string, string>}
+ */
+function optionsOf({ options, reason = "" }) {
+  return { ...Object.fromEntries(Object.entries(options).map(([name, value]) => [name, String(value)])), reason };
 }
 
 /** @param {Record<string, string>} options */
@@ -167,11 +176,18 @@ function guard(sending, file, leaving) {
   return sending.finally(() => ended.abort());
 }
 
+/** @param {string} id */
+async function discardIfPreview(id) {
+  if ((await call("GET", path`/imports/${id}`)).status === "PREVIEWED") await call("POST", path`/imports/${id}/cancel`);
+}
+
 /** @param {Visit} visit */
-export function uploadScreen({ query, signal }) {
+export async function uploadScreen({ query, signal }) {
   if (!can("propose")) return empty(t("This token may not import"), t("Ask an administrator for access."));
-  const redo = last?.id === query.redo ? last : undefined;
-  const zone = dropZone(redo?.file ?? (pending.by === me?.name ? pending.file : undefined));
+  /** @type {Api.Import | undefined} */
+  const redo = query.redo ? await call("GET", path`/imports/${query.redo}`, { signal }) : undefined;
+  const own = pending.by === me?.name ? pending.file : undefined;
+  const zone = dropZone(redo ? sent.get(redo.id) : own);
   const status = h("div", "grow");
 
   /** @param {FormData} values */
@@ -184,7 +200,9 @@ export function uploadScreen({ query, signal }) {
     // A partial preview shows the valid rows' changes beside the errors. Applying it says again which is meant.
     const sending = upload(file, { ...options, dryRun: true, partial: true }, (percent) => (bar.value = percent));
     const accepted = guard(sending, file, signal).then((imp) => {
-      last = { id: imp.id, file, options };
+      sent.set(imp.id, file);
+      // The preview that this one replaces would otherwise wait until it expired.
+      if (redo?.status === "PREVIEWED" && redo.operator === me?.name) discardIfPreview(redo.id).catch(() => undefined);
       if (pending.file === file) pending = {};
       return imp;
     });
@@ -192,15 +210,18 @@ export function uploadScreen({ query, signal }) {
   }
 
   const content = [
+    redo &&
+      !zone.file() &&
+      callout("info", t("These are the options that {name} had. Choose the file again.", { name: redo.fileName ?? "" })),
     h("div", { class: "field", "data-field": "file" }, zone.element, h("div", { class: "fault", role: "alert" })),
-    optionFields(redo?.options ?? {}),
+    optionFields(redo ? { ...optionsOf(redo), ...(query.prune && { prune: "true" }) } : {}),
   ];
   const actions = [status, h("button", "primary", t("Preview changes"))];
   return h(
     "div",
     "narrow",
     heading(t("Import a spreadsheet or config files"), {
-      trail: [[t("Imports"), links.imports]],
+      trail: [[t("Changes"), links.imports]],
       about: t("You see every change first. Nothing is published until you apply it."),
       actions: button(t("Download the template"), () => download("/template", "sluice-template.xlsx")),
     }),

@@ -11,20 +11,29 @@ import { form } from "./forms.js";
  * @typedef {object} DialogParts
  * @property {string} title
  * @property {Child} content
- * @property {string} confirm
+ * @property {Child} confirm
+ * @property {boolean} [wide]
  * @property {boolean} [danger]
  * @property {(values: FormData) => unknown} submit the dialog closes when it succeeds, unless it returns false
  * @property {string} [draft] tells this dialog from the screen's others, so that what is typed into it can be kept
  */
 
 /**
+ * The name under which a dialog of this screen keeps its draft.
+ * @param {string} draft
+ */
+export function draftName(draft) {
+  return `${here().route} ${draft}`;
+}
+
+/**
  * Opens a modal form. Only "Go back" discards what has been typed. If the dialog is closed while it waits for
  * an answer, and the answer is not success, it opens again to show that.
  * @param {DialogParts} parts
  */
-export function dialog({ title, content, confirm, danger, submit, draft }) {
-  const name = draft && `${here().route} ${draft}`;
-  const box = h("dialog", { "aria-label": title }, h("h2", {}, title));
+export function dialog({ title, content, confirm, danger, wide, submit, draft }) {
+  const name = draft && draftName(draft);
+  const box = h("dialog", { "aria-label": title, class: wide && "wide" }, h("h2", {}, title));
   const open = () => {
     if (box.open) return;
     document.body.append(box);

@@ -56,11 +56,14 @@ export function callout(tone, ...children) {
 /**
  * Shows a message below the page, where it covers nothing. One that has a link or tells of a failure stays until it is dismissed.
  * @param {string} text
- * @param {{tone?: Tone, href?: string}} [options]
+ * @param {{tone?: Tone, href?: string, dismissed?: () => void}} [options]
  */
-export function notice(text, { tone = "good", href } = {}) {
+export function notice(text, { tone = "good", href, dismissed } = {}) {
   /** @type {() => void} */
-  const onclick = () => box.remove();
+  const onclick = () => {
+    box.remove();
+    dismissed?.();
+  };
   const box = h(
     "div",
     `notice ${tone}`,

@@ -41,6 +41,8 @@ export function field(name, label, control, hint) {
  */
 export function remarkField(name, label, { required, value } = {}) {
   const input = h("input", { name, required, value, maxlength: 1000, autocomplete: "off" });
+  input.oninput = input.onchange = () =>
+    input.setCustomValidity(required && !input.value.trim() ? t("Give a reason. Spaces alone are none.") : "");
   return field(name, label, input, required ? undefined : t("Optional. It is kept with the change."));
 }
 
@@ -59,7 +61,9 @@ function showFaults(element, summary, error) {
       .sort((a, b) => String(b.name).length - String(a.name).length);
     home?.box.querySelector(":scope > .fault")?.append(h("p", {}, serverText(detail.message)));
     const exact = home?.box.querySelector(`[name="${CSS.escape(detail.field)}"]`);
-    (exact ?? home?.box.querySelector("input, select, textarea"))?.setAttribute("aria-invalid", "true");
+    const control = exact ?? home?.box.querySelector("input, select, textarea");
+    control?.setAttribute("aria-invalid", "true");
+    control?.dispatchEvent(new CustomEvent("fault", { detail }));
     return !home;
   });
   if (homeless.length > 0 || error.details.length === 0) {

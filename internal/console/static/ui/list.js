@@ -83,7 +83,7 @@ export function narrowing(filter, list) {
  * @property {number} [limit]
  * @property {(items: T[], page: Api.Page<T>) => Child} draw
  * @property {(page: Api.Page<T>) => Child} none what to show when there are no items
- * @property {(item: T) => boolean} [live] the page refreshes itself while this is true of an item
+ * @property {(item: T) => boolean} [live] the page refreshes itself, and does so more often while this is true of an item
  * @property {AbortSignal} signal
  */
 
@@ -111,8 +111,9 @@ export function pagedList({ route, query, edition, limit = 50, draw, none, live,
     clearTimeout(timer);
     request.abort();
     if (signal.aborted) return;
+    if (quietly && document.hidden) return void (timer = setTimeout(() => load(cursors, true), 1000));
     const mine = (request = new AbortController());
-    const later = () => void (timer = setTimeout(() => load(cursors, true), 1000));
+    const later = (milliseconds = 1000) => void (timer = setTimeout(() => load(cursors, true), milliseconds));
     element.ariaBusy = quietly ? null : "true";
     try {
       /** @type {Api.Page<T>} */
@@ -125,7 +126,7 @@ export function pagedList({ route, query, edition, limit = 50, draw, none, live,
       if (!quietly && (trail.length > 1 || history.state?.[name()]))
         history.replaceState({ ...history.state, [name()]: trail }, "");
       (quietly ? update : fill)(element, page.items.length > 0 ? draw(page.items, page) : none(page), pager());
-      if (live && page.items.some(live)) later();
+      if (live) later(page.items.some(live) ? 1000 : 3000);
     } catch (error) {
       if (mine.signal.aborted) return;
       fill(

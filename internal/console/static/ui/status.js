@@ -1,6 +1,7 @@
 // The words and colours for imports and tasks.
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
+import { can, me } from "../lib/session.js";
 
 /** @import {Tone} from "./feedback.js" */
 
@@ -71,9 +72,10 @@ export function tone(status) {
  * @param {Api.Task} task
  * @returns {[name: string, tone: Tone]}
  */
-export function taskStatus({ status, rows, errorMessage }) {
+export function taskStatus({ status, rows, errorMessage, warning }) {
   if (status !== "SUCCESS") return statuses()[status];
   if (errorMessage) return [t("Withdrawn"), "plain"];
+  if (warning) return [t("Check the filters"), "warn"];
   return rows === 0 ? [t("No rows"), "warn"] : [t("Ready"), "good"];
 }
 
@@ -86,12 +88,15 @@ export function badge(colour, label) {
 }
 
 /** @param {Api.Import} imp */
-export function importBadge({ status, rolledBackBy, errorCode, proposal, emergency, rollout }) {
+export function importBadge(imp) {
+  const { status, rolledBackBy, rolledBackInPart, errorCode, proposal, emergency, rollout } = imp;
+  if (status === "FAILED" && keptCount(imp)) return badge("plain", t("Nothing to roll back"));
   if (rollout?.paused) return badge("warn", t("Rollout paused"));
   if (rollout?.step && (status === "FAILED" || status === "CANCELLED")) return badge(tone(status), t("Rollout aborted"));
   if (errorCode === "rejected") return badge("bad", t("Rejected"));
   if (errorCode === "cancelled" && proposal) return badge("plain", t("Proposal withdrawn"));
-  const outcome = rolledBackBy ? badge("plain", t("Rolled back")) : badge(tone(status), statusName(status));
+  const undone = rolledBackInPart ? badge("warn", t("Partly rolled back")) : badge("plain", t("Rolled back"));
+  const outcome = rolledBackBy ? undone : badge(tone(status), statusName(status));
   return emergency ? h("span", { title: emergency }, outcome, " ", badge("bad", t("Emergency"))) : outcome;
 }
 
@@ -111,12 +116,12 @@ export function nameOf({ app, env }) {
 }
 
 /** @param {Api.Import} imp */
-export function importTitle({ kind, fileName, namespaces, request }) {
+export function importTitle({ kind, key, fileName, namespaces, request }) {
   const name = namespaces.length > 0 ? nameOf(namespaces[0]) : "";
   return {
     file: fileName || t("Uploaded file"),
     event: fileName || t("Request from {name}", { name: request?.source ?? "" }),
-    edit: t("Edit in {name}", { name }),
+    edit: key && name ? t("Edit of {key} in {name}", { key, name }) : t("Edit in {name}", { name }),
     retry: fileName ? t("Retry of {name}", { name: fileName }) : t("Retry"),
     rollback: t("Rollback"),
     promotion: name ? t("Promotion to {name}", { name }) : t("Promotion"),
@@ -132,4 +137,22 @@ export function importTitle({ kind, fileName, namespaces, request }) {
  */
 export function changeCount({ counts }) {
   return counts.added + counts.updated + counts.deleted + counts.pruned + (counts.notCompared ?? 0);
+}
+
+/**
+ * The person's part in a proposal. The server knows their other names, and which namespaces are protected, so it may still refuse.
+ * @param {Api.Import} imp
+ */
+export function partIn({ author, operator, proposal, namespaces }) {
+  if ([author, operator].includes(me?.name)) return "author";
+  if (proposal?.approvals.some(({ approver }) => approver === me?.name)) return "approved";
+  return namespaces.some((name) => can("approve", name)) ? "approver" : "none";
+}
+
+/**
+ * How many keys a rollback leaves as they are because they were changed later, if that is its only reason to leave any.
+ * @param {Api.Import} imp
+ */
+export function keptCount({ kind, counts, errors }) {
+  return kind === "rollback" && errors.every(({ code }) => code === "version_conflict") ? counts.failed : 0;
 }

@@ -1,10 +1,14 @@
 // Values are shown exactly: an empty one, a space at either end and an invisible character can all be seen.
+import { stretches } from "../lib/diff.js";
 import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { badge } from "./status.js";
 
-/** How much of a long value is shown at first, in characters. */
+/** @import {Child} from "../lib/dom.js" */
+
+/** How much of a long value is shown at first, and how much on each side of a difference, in characters. */
 const EXCERPT = 240;
+const CONTEXT = 40;
 const UNSEEN = /(^ +| +$|[\t\r\u00a0\u3000\p{Cf}]|[^\P{Cc}\n]|\n$)/u;
 
 /** @type {Record<string, string>} */
@@ -14,11 +18,12 @@ const signs = { " ": "·", "\t": "⇥", "\r": "␍", "\n": "↵" };
 const emptyForms = { null: "null", emptyList: "[]", emptyMap: "{}" };
 
 /**
+ * A part of a text, with what cannot be seen made visible.
  * @param {string} text
  * @param {number} from
  * @param {number} to
  */
-function exactly(text, from, to) {
+export function exactly(text, from, to) {
   let at = from;
   return text
     .slice(from, to)
@@ -33,52 +38,48 @@ function exactly(text, from, to) {
 }
 
 /**
- * The part of text that is not in other, widened to whole words.
+ * A text with each of some stretches marked. Unless it is to be whole, what lies far from them all is left out.
  * @param {string} text
- * @param {string} other
+ * @param {number[][]} marked
+ * @param {boolean} whole
  */
-function difference(text, other) {
-  const shortest = Math.min(text.length, other.length);
-  let head = 0;
-  let tail = 0;
-  while (head < shortest && text[head] === other[head]) head++;
-  while (tail < shortest - head && text.at(-1 - tail) === other.at(-1 - tail)) tail++;
-  const joined = (/** @type {string} */ c) => /[\w\ud800-\udfff]/.test(c);
-  for (let i = 0; i < 40 && head > 0 && joined(text[head - 1]); i++) head--;
-  for (let i = 0; i < 40 && tail > 0 && joined(text[text.length - tail]); i++) tail--;
-  return [head, text.length - tail];
+function withMarks(text, marked, whole) {
+  /** @type {Child[]} */
+  const parts = [];
+  let [at, cut] = [0, false];
+  /** @type {(to: number, afterMark: boolean, beforeMark: boolean) => void} */
+  const plain = (to, afterMark, beforeMark) => {
+    const [head, tail] = [marked.length === 0 ? EXCERPT : afterMark ? CONTEXT : 0, beforeMark ? CONTEXT : 0];
+    if (whole || to - at <= head + tail + CONTEXT) return void parts.push(exactly(text, at, to));
+    parts.push(exactly(text, at, at + head), h("span", "absent", "…"), exactly(text, to - tail, to));
+    cut = true;
+  };
+  for (const [i, [from, to]] of marked.entries()) {
+    plain(from, i > 0, true);
+    parts.push(to > from && h("mark", {}, exactly(text, from, to)));
+    at = to;
+  }
+  plain(text.length, true, false);
+  return { parts, cut };
 }
 
 /**
- * An item's value. Given the value that it is compared with, it marks the difference and starts near it.
+ * An item's value. Given the value that it is compared with, it marks every difference, and hides none.
  * @param {Api.Item} item
  * @param {Api.Item} [against]
+ * @param {boolean} [whole] whether to show all of a long value at once
  */
-export function valueOf({ value, form }, against) {
+export function valueOf({ value, form }, against, whole = false) {
   if (value === undefined) return h("span", { class: "value masked", role: "img", "aria-label": t("Hidden secret") }, "••••••");
   if (value === "") return h("span", "absent", emptyForms[form ?? ""] ?? t("(empty)"));
-  const differs = against?.value !== undefined && against.value !== value;
-  const [start, end] = differs ? difference(value, against.value ?? "") : [0, 0];
+  const marked = against?.value === undefined ? [] : stretches(value, against.value);
   const element = h("span", "value");
-
-  /** @param {boolean} whole */
-  const draw = (whole) => {
-    const from = whole || start < EXCERPT / 2 ? 0 : start - 40;
-    const to = whole ? value.length : Math.min(value.length, from + EXCERPT);
-    const stop = Math.min(end, to);
-    fill(
-      element,
-      from > 0 && "…",
-      exactly(value, from, start),
-      stop > start && h("mark", {}, exactly(value, start, stop)),
-      exactly(value, stop, to),
-      to < value.length && "…",
-      !whole &&
-        to - from < value.length &&
-        h("button", { type: "button", class: "link", onclick: () => draw(true) }, t("Show all")),
-    );
+  /** @param {boolean} all */
+  const draw = (all) => {
+    const { parts, cut } = withMarks(value, marked, all);
+    fill(element, parts, cut && h("button", { type: "button", class: "link", onclick: () => draw(true) }, t("Show all")));
   };
-  draw(value.length <= EXCERPT);
+  draw(whole || value.length <= EXCERPT);
   return element;
 }
 
@@ -102,14 +103,22 @@ function formName({ form }) {
  * One side of a comparison: the value, and the attributes in which it differs from the other side.
  * @param {Api.Item | undefined} item
  * @param {Api.Item | undefined} other
+ * @param {boolean} [whole] whether to show all of a long value at once
  */
-export function sideOf(item, other) {
-  if (!item) return [h("span", "absent none", "—")];
+export function sideOf(item, other, whole) {
+  return item ? [valueOf(item, other, whole), attributesOf(item, other)] : [h("span", "absent none", "—")];
+}
+
+/**
+ * Those in which an item differs from another.
+ * @param {Api.Item} item
+ * @param {Api.Item | undefined} other
+ */
+export function attributesOf(item, other) {
   const note = (/** @type {string} */ name, /** @type {string} */ status) =>
     h("small", {}, t("{name}: {status}", { name, status }));
   const yesNo = (/** @type {boolean} */ flag) => (flag ? t("yes") : t("no"));
   return [
-    valueOf(item, other),
     other &&
       item.description !== other.description &&
       (item.description ? note(t("Description"), item.description) : h("div", "flags", badge("warn", t("No description")))),

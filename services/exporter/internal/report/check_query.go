@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -118,6 +119,9 @@ var expected = map[string]model.Message{
 	"date":    aDay,
 }
 
+// maxPatterns keeps the test of a list that has patterns shallow.
+const maxPatterns = 100
+
 func (c *checker) match(path string, f *Filter, value any) {
 	list, isList := value.([]any)
 	switch {
@@ -147,7 +151,11 @@ func (c *checker) match(path string, f *Filter, value any) {
 		}
 		limit.values = append(limit.values, text)
 	}
-	limit.shown = abridged(limit.values)
+	limit.patterns = f.Patterns && slices.ContainsFunc(limit.values, func(value string) bool { return strings.Contains(value, "*") })
+	if limit.patterns && len(limit.values) > maxPatterns {
+		c.fail(path, "pattern_count", "may list at most {limit} values if one has a *; use a wider pattern", "limit", maxPatterns)
+	}
+	limit.shown, limit.typed = abridged(limit.values), f.Type == events.FilterList && f.field.Mask == ""
 	c.plan.where = append(c.plan.where, limit)
 }
 

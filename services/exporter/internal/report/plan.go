@@ -44,11 +44,13 @@ type Join struct {
 
 // condition asks for one of values, for a value within bounds, or for one that holds a text.
 type condition struct {
-	filter    string // its name, or empty for a scope
-	field     *Field
-	values    []string
-	bounds    []bound
-	contained string
+	filter string // its name, or empty for a scope
+	field  *Field
+	values []string
+	// patterns is true if * in a value stands for any text, and typed if a person may have misspelt one.
+	patterns, typed bool
+	bounds          []bound
+	contained       string
 	// shown is the filter as a task and the audit log have it.
 	shown any
 }
@@ -104,7 +106,7 @@ func FullPlan(r *Report) *Plan {
 // Values returns values that a field is limited to, or nil if it is not limited.
 func (p *Plan) Values(field string) []string {
 	for _, c := range p.where {
-		if c.field.Name == field && c.values != nil {
+		if c.field.Name == field && c.values != nil && !c.patterns {
 			return c.values
 		}
 	}

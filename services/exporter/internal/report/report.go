@@ -104,6 +104,8 @@ type Filter struct {
 	Field    string   `yaml:"field"`
 	Values   []string `yaml:"values"`
 	Required bool     `yaml:"required"`
+	// Patterns lets * in a value stand for any text. It is for names that cannot hold one.
+	Patterns bool `yaml:"-"`
 
 	field *Field
 }

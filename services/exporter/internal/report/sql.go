@@ -81,10 +81,8 @@ func (p *Plan) matching(sqlite bool) Statement {
 			name = "substr(" + name + ", 1, 10)"
 		}
 		if c.values != nil {
-			tests = append(tests, name+" IN ("+db.Marks("?", len(c.values))+")")
-		}
-		for _, value := range c.values {
-			args = append(args, c.field.bind(sqlite, value))
+			test, values := c.oneOf(sqlite, name)
+			tests, args = append(tests, test), append(args, values...)
 		}
 		for _, b := range c.bounds {
 			test, arg := b.test(sqlite, name)
@@ -99,6 +97,21 @@ func (p *Plan) matching(sqlite bool) Statement {
 		return Statement{from(query), args}
 	}
 	return Statement{from(query) + " WHERE " + strings.Join(tests, " AND "), args}
+}
+
+// oneOf tests that a column has one of the condition's values.
+func (c condition) oneOf(sqlite bool, column string) (test string, args []any) {
+	if !c.patterns {
+		for _, value := range c.values {
+			args = append(args, c.field.bind(sqlite, value))
+		}
+		return column + " IN (" + db.Marks("?", len(args)) + ")", args
+	}
+	var tests []string
+	for _, value := range c.values {
+		tests, args = append(tests, column+" LIKE ? ESCAPE '!'"), append(args, db.LikePattern(value))
+	}
+	return "(" + strings.Join(tests, " OR ") + ")", args
 }
 
 // startOf returns the first moment of a day in the report's time zone, as the database stores it.
