@@ -73,8 +73,8 @@ func TestAListIsEditedAsAList(t *testing.T) {
 		open()
 		p.look("list")
 		p.click(say("Preview changes", "预览变更"))
-		p.sees("users[0].name ann cyd")
-		p.click(say("Apply 5 changes", "发布 5 项变更"))
+		p.sees("users[0].password •••••• ••••••")
+		p.click(say("Apply 4 changes", "发布 4 项变更"))
 		p.sees(say("changes are published", "已发布"))
 		assert.Equal(t, map[string]string{
 			"users[0].name": "cyd", "users[0].password": "three", "users[1].name": "bo", "users[1].password": "two",

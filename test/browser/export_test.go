@@ -135,7 +135,7 @@ func TestAnExportThatWentWrongSaysSoAndCanBeMadeAgain(t *testing.T) {
 	p.click("Include secrets")
 	net.loseAnswer("POST /async")
 	p.click("Start the export")
-	p.sees("HTTP status 504")
+	p.sees("may or may not have happened")
 	p.click("Start the export")
 	p.sees("Unmasked", "app: biling No rows No row matches. Check the spelling")
 	assert.Equal(t, 1, eval[int](p, `document.querySelectorAll("tbody tr").length`), "the repeat made no second task")

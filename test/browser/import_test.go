@@ -79,7 +79,7 @@ func fromSpreadsheetAndBack(t *testing.T, n *nodetest.Node, p *page) {
 	// The edit came after the release, so undoing all of the release takes a further choice.
 	p.open(releaseLink)
 	p.click("Preview a rollback")
-	p.sees("3 changes are ready to apply", `admin set it to "50" at `)
+	p.sees("3 changes are ready to apply", "admin set it to “50” on ")
 	p.click("Overwrite later changes")
 	p.click("Roll back 4 changes")
 	assert.Equal(t, "50", stored(t, n, "billing", "prod")["pool.size"], "a rollback waits to be confirmed")
@@ -183,7 +183,7 @@ func TestARollbacksConflictsAreToldPlainlyAndItsImportIsMarked(t *testing.T) {
 	p := signIn(t, n, admin)
 	p.open("#/imports/" + imp.ID)
 	p.click("Preview a rollback")
-	p.sees(`admin set it to "42" at `)
+	p.sees("admin set it to “42” on ")
 	assert.NotContains(t, p.text("#errors"), "Version")
 	p.look("rollback-conflict")
 	p.click("Overwrite later changes")
@@ -196,9 +196,10 @@ func TestARollbacksConflictsAreToldPlainlyAndItsImportIsMarked(t *testing.T) {
 	p.sees("Rolled back Published, and then undone")
 
 	p.open("#/exports/new?report=CONFIG_CHANGES")
+	p.inZone("Asia/Shanghai")
 	p.choose("filters.timeRange.start", "2020-01-31T09:00")
 	p.look("time-range")
 	p.click("Start the export")
-	p.sees("time: 2020-01-31T09:00:00Z –")
+	p.sees("time: Jan 31, 2020, 9:00:00 AM –")
 	p.look("task-filters")
 }

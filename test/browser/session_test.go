@@ -28,7 +28,7 @@ func TestSigningInAndOut(t *testing.T) {
 
 	second := p.newTab()
 	second.open("#/imports")
-	second.sees("No imports yet")
+	second.sees("No changes yet")
 	second.click("Sign out")
 	for _, tab := range []*page{second, p} {
 		tab.sees("Use the token from your administrator")
@@ -101,8 +101,8 @@ func TestAnEditAndItsRollbackNeedNoMouse(t *testing.T) {
 	assert.Equal(t, "Edit", eval[string](p, "document.activeElement.innerText"), "the focus survives the list's refresh")
 	assert.Contains(t, stored(t, n, "billing", "staging")["db.url"], "x")
 
-	enter("Changes", "Edit in billing/staging")
-	enter("Edit in billing/staging", "1 change is published")
+	enter("Changes", "Edit of db.url in billing/staging")
+	enter("Edit of db.url in billing/staging", "1 change is published")
 	enter("Preview a rollback", "ready to apply")
 	enter("Roll back 1 change", "Publish 1 change?")
 	enter("Roll back", "1 change is published")

@@ -50,7 +50,7 @@ func TestPeopleSignInWithKeycloak(t *testing.T) {
 	p.look("sign-in-company")
 	p.click("Continue with your company account")
 	p.enterPassword("author")
-	p.sees("author@example.com", "No imports yet")
+	p.sees("author@example.com", "No changes yet")
 	require.Equal(t, n.URL+"/#/imports", eval[string](p, "location.href"))
 	p.preview("one.csv", "app,env,key,value\nshop,prod,a,1\n")
 	p.click("Propose 1 change")

@@ -59,7 +59,7 @@ function elementFields({ from, stored, values }, n) {
     const control = h(/[\r\n]/.test(was ?? "") ? "textarea" : "input", {
       class: "value",
       "aria-label": `${t("Element {n}", { n })} ${label}`.trim(),
-      placeholder: was === null && t("Secret: empty keeps it"),
+      placeholder: was === null && "••••••",
       autocomplete: "off",
       spellcheck: "false",
     });
