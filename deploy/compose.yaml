@@ -2,7 +2,8 @@
 name: sluice
 
 x-sluice: &sluice
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  image: sluice:dev # from `make image`
+  pull_policy: never
   environment:
     SLUICE_MYSQL_DSN: sluice:${MYSQL_PASSWORD:?set MYSQL_PASSWORD in deploy/.env}@tcp(mysql:3306)/sluice
     SLUICE_ADMIN_TOKEN: ${SLUICE_ADMIN_TOKEN:?set SLUICE_ADMIN_TOKEN in deploy/.env}

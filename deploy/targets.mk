@@ -1,4 +1,4 @@
-.PHONY: check-deploy rules dist
+.PHONY: check-deploy rules dist image
 
 check-deploy: ## Check the manifests on a real API server, the alert rules and the compose file
 	deploy/check.sh
@@ -10,3 +10,6 @@ rules: ## Copy the alert rules into the Kubernetes monitoring component
 
 dist: ## Build archives for Linux, macOS and Windows in dist/
 	deploy/dist.sh "$(VERSION)" $(PLATFORMS)
+
+image: ## Build the container image sluice:VERSION, which pulls no base
+	deploy/image.sh "$(VERSION)" $(IMAGE)

@@ -19,6 +19,7 @@ spec:
         - {port: 53, protocol: TCP}
         - {port: 3306} # MySQL, and report sources
         - {port: 9092, endPort: 9098} # Kafka
+        - {port: 8200} # Vault
         - {port: 443} # the blob store, and callbacks
 ---
 apiVersion: networking.k8s.io/v1

@@ -42,7 +42,7 @@ func (d *Directory) ByClaims(issuer string, claims Claims) *Principal {
 
 func verifiedEmail(claims Claims) string {
 	email := claims.first("email")
-	if claims.first("email_verified") != "true" || !strings.Contains(email, "@") || !isWord(email, maxName) {
+	if !slices.Contains([]string{"true", "1"}, claims.emailVerdict()) || !strings.Contains(email, "@") || !isWord(email, maxName) {
 		return ""
 	}
 	return email

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -48,6 +49,25 @@ func (c Claims) first(name string) string {
 		return ""
 	}
 	return c[name][0]
+}
+
+// emailVerdict is what says whether the address is verified. Entra has a claim of its own for that.
+func (c Claims) emailVerdict() string { return cmp.Or(c.first("email_verified"), c.first("xms_edov")) }
+
+// JudgeEmail reports whether the claims say, either way, if their address is verified.
+func (c Claims) JudgeEmail() bool { return c.emailVerdict() != "" }
+
+// AddVerifiedEmail adds what the provider has said apart from the token.
+func (c Claims) AddVerifiedEmail(email string) {
+	c["email"], c["email_verified"] = []string{email}, []string{"true"}
+}
+
+// HaveUnverifiedEmail reports whether there is an address that no selector may go by.
+func (c Claims) HaveUnverifiedEmail() bool { return c.first("email") != "" && verifiedEmail(c) == "" }
+
+// LackGroups reports whether the provider has left the groups out for being too many, as Entra does.
+func (c Claims) LackGroups() bool {
+	return c.first("_claim_names.groups") != "" || c.first("hasgroups") == "true"
 }
 
 // Selector picks the callers of one issuer who have, for every claim that it lists, a value that fits one of the patterns.

@@ -20,6 +20,8 @@ type Issuer struct {
 	Scopes []string `yaml:"scopes,omitempty"`
 	// CAFile holds the certificates that the issuer's own is checked against, in place of the system's.
 	CAFile string `yaml:"caFile,omitempty"`
+	// TokenFile holds a token for an issuer that shows its description and keys only to those who have one, as a cluster's does.
+	TokenFile string `yaml:"tokenFile,omitempty"`
 }
 
 const maxIssuerURL = 160

@@ -58,7 +58,7 @@ func TestBatchesKeepOrderAndFit(t *testing.T) {
 	for _, size := range []int{maxMessageBytes, 1, 500_000, 500_000, 50_000, 900_000, 900_000} {
 		records = append(records, kafka.Message{Value: make([]byte, size)})
 	}
-	batches := cutBatches(records)
+	batches := cutBatches(records, maxBatchBytes)
 	var lengths []int
 	for _, batch := range batches {
 		lengths = append(lengths, len(batch))

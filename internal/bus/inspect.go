@@ -89,7 +89,7 @@ func (k *Kafka) describeTopics(ctx context.Context, topics []string) (int, []Top
 		request.Resources = append(request.Resources, kafka.DescribeConfigRequestResource{
 			ResourceType: kafka.ResourceTypeTopic,
 			ResourceName: t.Name,
-			ConfigNames:  checkedSettings,
+			ConfigNames:  append([]string{uncleanElection}, checkedSettings...),
 		})
 	}
 	if len(existing) == 0 {

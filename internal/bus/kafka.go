@@ -32,6 +32,7 @@ type Kafka struct {
 	metrics    metrics
 	connector  connector
 	client     *kafka.Client
+	writes     writeLimits
 	transport  *kafka.Transport
 	scope      *scope
 	disconnect context.CancelFunc
@@ -61,7 +62,7 @@ func NewKafka(cfg KafkaConfig, log *slog.Logger, reg prometheus.Registerer) (*Ka
 
 	connected, disconnect := context.WithCancel(context.Background())
 	k := &Kafka{cfg: cfg, log: cmp.Or(log, slog.Default()), metrics: newMetrics(reg), scope: newScope(), disconnect: disconnect}
-	k.throttled.Interval = time.Minute
+	k.throttled.Interval, k.writes = time.Minute, cfg.writeLimits()
 	k.connector = connector{tls: tlsConfig, mechanism: mechanism}
 	k.transport = &kafka.Transport{
 		Context:        connected,

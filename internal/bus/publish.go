@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -37,9 +38,10 @@ func (k *Kafka) Publish(topic string, messages ...*message.Message) error {
 }
 
 func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Message) error {
+	limit := cmp.Or(k.writes.messageBytes, sizeLimit(topic))
 	for _, record := range records {
-		if size := contentSize(record); size > sizeLimit(topic) {
-			return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, size, sizeLimit(topic))
+		if size := contentSize(record); size > limit {
+			return fmt.Errorf("%w: %d bytes, and the limit is %d", ErrTooLarge, size, limit)
 		}
 	}
 	ctx, leave, err := k.scope.enter(ctx)
@@ -66,7 +68,7 @@ func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Messa
 	for partition, share := range shares {
 		writers.Go(func() error {
 			// A batch waits for the one before it, so that a failure leaves no hole in the partition.
-			for _, batch := range cutBatches(share) {
+			for _, batch := range cutBatches(share, k.writes.batchBytes) {
 				err := k.retryStep(ctx, topic, func(ctx context.Context) error { return k.produce(ctx, topic, partition, batch) })
 				if err != nil {
 					return err
@@ -78,12 +80,12 @@ func (k *Kafka) publish(ctx context.Context, topic string, records []kafka.Messa
 	return writers.Wait()
 }
 
-// retryStep retries one step of a publish for up to publishTimeout, making sure first that the topics exist.
+// retryStep retries one step of a publish until its time is up, making sure first that the topics exist.
 func (k *Kafka) retryStep(ctx context.Context, topic string, step func(context.Context) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	ctx, cancel := context.WithTimeout(ctx, k.writes.whole)
 	defer cancel()
 	return k.retry(ctx, untilDeadline, func() error {
 		if err := k.ensureTopicsIfNeeded(ctx, topic); err != nil {
@@ -95,7 +97,7 @@ func (k *Kafka) retryStep(ctx context.Context, topic string, step func(context.C
 
 // cutBatches keeps records in order, in batches that fit a topic's size limit, which Kafka applies to a
 // batch as a whole. A record that fills a batch goes alone.
-func cutBatches(records []kafka.Message) [][]kafka.Message {
+func cutBatches(records []kafka.Message, limit int) [][]kafka.Message {
 	// The most that Kafka's framing adds to a batch, a record and a header.
 	const perBatch, perRecord, perHeader = 61, 36, 10
 
@@ -103,7 +105,7 @@ func cutBatches(records []kafka.Message) [][]kafka.Message {
 	start, size := 0, perBatch
 	for i, record := range records {
 		more := contentSize(record) + perRecord + perHeader*len(record.Headers)
-		if i > start && size+more > maxBatchBytes {
+		if i > start && size+more > limit {
 			batches = append(batches, records[start:i])
 			start, size = i, perBatch
 		}

@@ -68,7 +68,9 @@ func (k *Kafka) produce(ctx context.Context, topic string, partition int, batch 
 	for i, m := range batch {
 		records[i] = kafka.Record{Key: kafka.NewBytes(m.Key), Value: kafka.NewBytes(m.Value), Headers: m.Headers}
 	}
-	response, err := k.client.Produce(ctx, &kafka.ProduceRequest{
+	producer := *k.client
+	producer.Timeout = k.writes.attempt
+	response, err := producer.Produce(ctx, &kafka.ProduceRequest{
 		Topic: k.name(topic), Partition: partition,
 		RequiredAcks: kafka.RequireAll,
 		Records:      kafka.NewRecordReader(records...),

@@ -12,6 +12,9 @@ import (
 // checkedSettings are the topic settings that Sluice asks a broker for.
 var checkedSettings = []string{"cleanup.policy", "max.message.bytes", "min.insync.replicas", "retention.ms"}
 
+// uncleanElection is asked for too. A broker that does not report it has no such elections.
+const uncleanElection = "unclean.leader.election.enable"
+
 // TopicReport is what Kafka says about one of Sluice's topics. A setting that the broker did not report is zero.
 type TopicReport struct {
 	Name              string `json:"name"`
@@ -88,6 +91,10 @@ func (t *TopicReport) readSetting(name, value string) bool {
 		t.MaxMessageBytes, err = strconv.Atoi(value)
 	case "min.insync.replicas":
 		t.MinInSyncReplicas, err = strconv.Atoi(value)
+	case uncleanElection:
+		if value == "true" {
+			t.Warnings = append(t.Warnings, name+" is true, so a broker's failure can lose acknowledged messages; set it to false")
+		}
 	case "retention.ms":
 		t.RetentionMillis, err = strconv.ParseInt(value, 10, 64)
 	}

@@ -139,6 +139,7 @@ func (k *Kafka) create(ctx context.Context, topics []string, brokers int) error 
 		settings := []kafka.ConfigEntry{
 			{ConfigName: "cleanup.policy", ConfigValue: "delete"},
 			{ConfigName: "max.message.bytes", ConfigValue: strconv.Itoa(sizeLimit(topic))},
+			{ConfigName: uncleanElection, ConfigValue: "false"}, // MSK's default is true
 			{ConfigName: "min.insync.replicas", ConfigValue: strconv.Itoa(minInSync(replicas))},
 		}
 		if k.retention > 0 {

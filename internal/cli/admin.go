@@ -47,26 +47,6 @@ func (a *app) tokenCommand() *cobra.Command {
 	}
 }
 
-func (a *app) migrateCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "migrate", Short: "Bring the database's schema up to date", Args: takes(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withNode(cmd.Context(), func(n *node.Node) error {
-				before, after, err := n.Store.SchemaVersion(cmd.Context())
-				if err == nil {
-					err = n.Migrate(cmd.Context())
-				}
-				if err != nil {
-					return fmt.Errorf("migrate: %w", err)
-				}
-				return a.show(map[string]int64{"from": before, "to": after}, func() {
-					a.say("The schema is at version %d; it was at %d.", after, before)
-				})
-			})
-		},
-	}
-}
-
 func (a *app) recoverCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "recover", Short: "After restoring a backup, make every cache fetch the restored configuration", Args: takes(0),

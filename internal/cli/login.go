@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,9 @@ import (
 // loginTime is how long a person has to sign in.
 const loginTime = 5 * time.Minute
 
+// usualPort is the same each time, because Dex, Okta and Auth0 take only the redirect URIs that they have been given.
+const usualPort = 8250
+
 // returnPage has an empty icon, because nothing will be listening when the browser asks for one.
 const returnPage = `<!doctype html><meta charset="utf-8"><title>Sluice</title><link rel="icon" href="data:,">
 <p lang="en">You can close this page and go back to the terminal.<p lang="zh">可以关闭此页面并返回终端。`
@@ -39,7 +43,7 @@ func (a *app) loginCommand() *cobra.Command {
 		Long: `Sign in to SLUICE_SERVER with your company account, in a browser.
 
 Later commands use the sign-in, and renew it, unless SLUICE_TOKEN or SLUICE_TOKEN_FILE is set.
-Over SSH, give --port and forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
+Over SSH, forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			server, kept, err := a.keptSignIn()
 			if err != nil {
@@ -59,7 +63,7 @@ Over SSH, give --port and forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
 		},
 	}
 	cmd.Flags().StringVar(&flags.issuer, "issuer", "", "the provider's `URL`, if the server has several")
-	cmd.Flags().Uint16Var(&flags.port, "port", 0, "the loopback `port` that the browser comes back to (default: any free one)")
+	cmd.Flags().Uint16Var(&flags.port, "port", 0, "the loopback `port` that the browser comes back to (default: 8250, if it is free)")
 	cmd.Flags().BoolVar(&flags.noBrowser, "no-browser", false, "only print the address to open")
 	return cmd
 }
@@ -95,7 +99,11 @@ func (a *app) login(ctx context.Context, c *client.Client, flags loginFlags) (*e
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", flags.port))
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", cmp.Or(flags.port, usualPort)))
+	if err != nil && flags.port == 0 {
+		fmt.Fprintf(a.err, "Port %d is in use, so another is taken. Some providers refuse that.\n", usualPort)
+		listener, err = net.Listen("tcp", "127.0.0.1:0")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --port", err)
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -36,6 +37,7 @@ type Config struct {
 	Principals *auth.Directory
 	// Providers returns the OpenID providers that are in effect.
 	Providers func() signin.Providers
+	Keys      *secret.Keys
 	// Refused is told of each refusal of a known principal. It may be nil.
 	Refused func(context.Context, model.AuditRecord)
 	// MaxWaiting bounds one principal's requests in progress, apart from those to SelfLimited routes.

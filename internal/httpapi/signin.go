@@ -2,7 +2,9 @@ package httpapi
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"golang.org/x/sync/semaphore"
@@ -10,6 +12,7 @@ import (
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
 	"github.com/sluice/sluice/internal/model"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
 )
 
@@ -67,6 +70,12 @@ func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.
 	if err != nil {
 		return nil, r.explainSignIn(err)
 	}
+	if grant.Email != "" {
+		grant.Claims.AddVerifiedEmail(grant.Email)
+		if grant.Token, err = r.withEmail(grant.Token, grant.Email); err != nil {
+			return nil, err
+		}
+	}
 	caller, refusal := r.callerOf(grant.Identity)
 	if refusal != nil {
 		return nil, Audited(refusal, model.AuditRecord{Actor: caller.Actor()})
@@ -80,11 +89,44 @@ func (r signInRoutes) exchange(ask func() (*signin.Grant, error)) (*Body[events.
 func (a *API) callerOf(identity *signin.Identity) (*auth.Principal, *model.Refusal) {
 	caller := a.Principals.ByClaims(identity.Issuer, identity.Claims)
 	caller.EndBy(identity.Expires)
-	if len(caller.Actor().Principals) == 0 {
-		return caller, model.Refuse(events.CodeForbidden, "no_principal",
-			"{who} has signed in, but no principal's claims select them; ask an administrator for access", "who", caller.Name)
+	switch {
+	case len(caller.Actor().Principals) > 0:
+		return caller, nil
+	case identity.Claims.LackGroups():
+		return caller, model.Refuse(events.CodeForbidden, "no_principal.overage",
+			"{who} has signed in, but is in too many groups for the provider to list them; "+
+				"ask an administrator to have it send only the groups that are assigned to Sluice, or to select by roles", "who", caller.Name)
+	case identity.Claims.HaveUnverifiedEmail():
+		return caller, model.Refuse(events.CodeForbidden, "no_principal.unverified",
+			"{who} has signed in, but no principal's claims select them, and their email does not count, since the provider "+
+				"does not say that it is verified; ask an administrator for access", "who", caller.Name)
 	}
-	return caller, nil
+	return caller, model.Refuse(events.CodeForbidden, "no_principal",
+		"{who} has signed in, but no principal's claims select them; ask an administrator for access", "who", caller.Name)
+}
+
+// Sluice keeps no session, so an address that is verified apart from a token travels after it, sealed for that token alone.
+const emailSeparator = "~"
+
+func (a *API) withEmail(token, email string) (string, error) {
+	sealed, err := a.Keys.Seal("email of "+token, []byte(email))
+	return token + emailSeparator + base64.RawURLEncoding.EncodeToString(sealed), err
+}
+
+// identify verifies a provider's token, which may have come from withEmail.
+func (a *API) identify(ctx context.Context, presented string) (*signin.Identity, error) {
+	token, encoded, hasEmail := strings.Cut(presented, emailSeparator)
+	identity, err := a.Providers().Verify(ctx, token)
+	if err != nil || !hasEmail {
+		return identity, err
+	}
+	sealed, _ := base64.RawURLEncoding.DecodeString(encoded) // anything else does not open
+	email, err := a.Keys.Open("email of "+token, sealed)
+	if err != nil || !secret.IsSealed(sealed) {
+		return nil, signin.ErrNotJWT
+	}
+	identity.Claims.AddVerifiedEmail(string(email))
+	return identity, nil
 }
 
 // explainSignIn keeps the cause of an outage for the log, as the caller is not known yet.

@@ -52,7 +52,7 @@ func (a *API) authenticate(op *huma.Operation, call *Call) *model.Refusal {
 	if call.Principal = a.Principals.ByToken(token); call.Principal != nil {
 		return nil
 	}
-	identity, err := a.Providers().Verify(call.Request.Context(), token)
+	identity, err := a.identify(call.Request.Context(), token)
 	if err != nil {
 		refusal := challenge(op, call.Response)
 		if !errors.Is(err, signin.ErrNotJWT) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/loop"
+	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/internal/store/db"
 	"github.com/sluice/sluice/internal/store/health"
@@ -30,6 +31,9 @@ func (s *Server) Run(ctx context.Context) error {
 
 // Prepare waits for the database, opens its data keys, brings its schema up to date, and opens the API.
 func (s *Server) Prepare(ctx context.Context) error {
+	if !secret.IsLocal(s.Settings.Secrets.Key) {
+		s.Log.Info("the start needs the key service of secrets.key")
+	}
 	for {
 		err := s.prepareStore(ctx)
 		if err == nil {
@@ -60,6 +64,9 @@ func (s *Server) prepareStore(ctx context.Context) error {
 	if _, err := s.unlock(ctx); err != nil {
 		return err
 	}
+	if err := s.needWhole(ctx); err != nil {
+		return err
+	}
 	return s.recordSettings(ctx, s.live.Load().audited)
 }
 
@@ -71,7 +78,7 @@ func (s *Server) Work() {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stopWorkers, s.workersDone = stop, make(chan struct{})
 	var running sync.WaitGroup
-	for _, worker := range append(s.workers, s.ensureTopics, s.ensureProposalTopic) {
+	for _, worker := range append(s.workers, s.ensureTopics, s.ensureProposalTopic, s.keepVaultToken) {
 		running.Go(func() {
 			if err := worker(ctx); err != nil && ctx.Err() == nil {
 				s.fail(err)
@@ -79,6 +86,10 @@ func (s *Server) Work() {
 		})
 	}
 	go func() { running.Wait(); close(s.workersDone) }()
+}
+
+func (s *Server) keepVaultToken(ctx context.Context) error {
+	return secret.KeepToken(ctx, s.Settings.Secrets.Key, s.Log)
 }
 
 func (s *Server) ensureTopics(ctx context.Context) error {

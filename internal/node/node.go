@@ -16,8 +16,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
-	_ "gocloud.dev/secrets/awskms"     // registers awskms://
-	_ "gocloud.dev/secrets/hashivault" // registers hashivault://
+	_ "gocloud.dev/secrets/awskms" // registers awskms://
 
 	"github.com/sluice/sluice/internal/blobs"
 	"github.com/sluice/sluice/internal/bus"
@@ -89,7 +88,13 @@ func (n *Node) openFolder(ctx context.Context, dir string) error {
 
 func (n *Node) openProduction(ctx context.Context) (err error) {
 	s := &n.Settings
-	err = n.keepStore(db.OpenMySQL(s.MySQLDSN, s.MySQLConnections, n.Log, n.Metrics))
+	dsn := s.MySQLDSN
+	if s.MySQLCAFile != "" {
+		dsn, err = db.Trusting(dsn, s.MySQLCAFile)
+	}
+	if err == nil {
+		err = n.keepStore(db.OpenMySQL(dsn, s.MySQLConnections, n.Log, n.Metrics))
+	}
 	if errors.Is(err, db.ErrBadDSN) {
 		return errors.New("SLUICE_MYSQL_DSN must look like user:password@tcp(host:3306)/database")
 	} else if err != nil {

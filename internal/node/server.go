@@ -113,8 +113,10 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case s.stopping.Err() != nil:
 		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-	case !s.prepared.Load() || (!s.outlastsDatabase && s.Store.DB.Ping(ctx) != nil):
+	case (!s.prepared.Load() || !s.outlastsDatabase) && s.Store.DB.Ping(ctx) != nil:
 		http.Error(w, "the database is not ready; the log has the cause", http.StatusServiceUnavailable)
+	case !s.prepared.Load():
+		http.Error(w, "starting: the database answers, and a migration or the key service has not finished", http.StatusServiceUnavailable)
 	default:
 		fmt.Fprintln(w, "ok")
 	}

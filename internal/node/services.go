@@ -97,6 +97,7 @@ func (n *Node) wire(stopping context.Context, services []string) (*wiring, error
 		w.LinkToken = w.principals.LendAdmin()
 	}
 	w.api = httpapi.New(w.mux, httpapi.Config{
+		Keys:    n.Store.Keys(),
 		Version: n.Version, Principals: w.principals, MaxWaiting: s.Limits.Waiting, Stopping: stopping, Log: n.Log, Metrics: n.Metrics,
 		Refused: w.audit.Refused, Providers: func() signin.Providers { return w.live.Load().providers },
 	})

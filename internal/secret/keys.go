@@ -70,6 +70,40 @@ func (w Wrapped) Rewrap(ctx context.Context, from, to *Master) (Wrapped, error) 
 	return wrap(ctx, to, values, streams)
 }
 
+// Adopt returns data keys that also open what another installation's have sealed. They still seal as before,
+// so the other's master key opens nothing that is written from now on.
+func (w Wrapped) Adopt(ctx context.Context, master *Master, other Wrapped, othersMaster *Master) (Wrapped, error) {
+	values, streams, err := w.unwrap(ctx, master)
+	if err != nil {
+		return Wrapped{}, err
+	}
+	otherValues, otherStreams, err := other.unwrap(ctx, othersMaster)
+	if err != nil {
+		return Wrapped{}, err
+	}
+	if values, err = withKeysOf(values, otherValues); err != nil {
+		return Wrapped{}, err
+	}
+	if streams, err = withKeysOf(streams, otherStreams); err != nil {
+		return Wrapped{}, err
+	}
+	return wrap(ctx, master, values, streams)
+}
+
+func withKeysOf(own, other *keyset.Handle) (*keyset.Handle, error) {
+	both := keyset.NewManagerFromHandle(own)
+	for i := range other.Len() {
+		entry, err := other.Entry(i)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := both.AddKey(entry.Key()); err != nil {
+			return nil, err
+		}
+	}
+	return both.Handle()
+}
+
 // Unwrap opens the data keys for use.
 func (k *Keys) Unwrap(ctx context.Context, w Wrapped, master *Master) error {
 	values, streams, err := w.unwrap(ctx, master)

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
+	"io"
 	"strings"
 	"time"
 
@@ -17,11 +18,31 @@ import (
 const (
 	localScheme = "base64key://"
 	// masterTimeout bounds one call to a key service.
-	masterTimeout = 20 * time.Second
+	masterTimeout = 10 * time.Second
 )
 
 // Master is the key that wraps the data keys. Close it when done.
-type Master struct{ keeper *secrets.Keeper }
+type Master struct{ keeper keeper }
+
+type keeper interface {
+	Encrypt(ctx context.Context, plain []byte) ([]byte, error)
+	Decrypt(ctx context.Context, sealed []byte) ([]byte, error)
+	io.Closer
+}
+
+// kms is a key of AWS KMS.
+type kms struct{ *secrets.Keeper }
+
+// Decrypt tries the key's name first, because KMS finds the key for decrypting by itself, whatever was named.
+func (k kms) Decrypt(ctx context.Context, sealed []byte) ([]byte, error) {
+	if _, err := k.Encrypt(ctx, []byte("sluice")); err != nil {
+		return nil, err
+	}
+	return k.Keeper.Decrypt(ctx, sealed)
+}
+
+// IsLocal reports whether a master key needs no key service.
+func IsLocal(url string) bool { return url == "" || strings.HasPrefix(url, localScheme) }
 
 // CheckMaster returns what is wrong with the form of a master key's URL. No error quotes the URL, which may be the key.
 func CheckMaster(url string) error {
@@ -29,7 +50,7 @@ func CheckMaster(url string) error {
 		_, err := localKey(url)
 		return err
 	}
-	if !strings.HasPrefix(url, "hashivault://") && !strings.HasPrefix(url, "awskms://") {
+	if !strings.HasPrefix(url, vaultScheme) && !strings.HasPrefix(url, "awskms://") {
 		return errors.New("must start with base64key://, hashivault:// or awskms://")
 	}
 	return nil
@@ -53,8 +74,12 @@ func OpenMaster(ctx context.Context, url string) (*Master, error) {
 		key, err := localKey(url)
 		return &Master{localsecrets.NewKeeper(key)}, err
 	}
-	keeper, err := secrets.OpenKeeper(ctx, url)
-	return &Master{keeper}, err
+	if strings.HasPrefix(url, vaultScheme) {
+		key, err := openTransit(url)
+		return &Master{key}, err
+	}
+	key, err := secrets.OpenKeeper(ctx, url)
+	return &Master{kms{key}}, err
 }
 
 // Close lets go of the key service.
@@ -71,7 +96,7 @@ func (m *Master) unwrap(ctx context.Context, wrapped []byte) (*keyset.Handle, er
 }
 
 // keeperAEAD lets Tink call a keeper, which takes no associated data.
-type keeperAEAD struct{ keeper *secrets.Keeper }
+type keeperAEAD struct{ keeper keeper }
 
 func (k keeperAEAD) EncryptWithContext(ctx context.Context, plain, _ []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, masterTimeout)

@@ -30,6 +30,7 @@ type Settings struct {
 	LogFormat     string        `yaml:"logFormat" env:"LOG_FORMAT"`
 
 	MySQLDSN         string          `yaml:"mysqlDsn" env:"MYSQL_DSN"`
+	MySQLCAFile      string          `yaml:"mysqlCaFile" env:"MYSQL_CA_FILE"`
 	MySQLConnections int             `yaml:"mysqlConnections" env:"MYSQL_CONNECTIONS"`
 	BlobURL          string          `yaml:"blobUrl" env:"BLOB_URL"`
 	Kafka            bus.KafkaConfig `yaml:"kafka"`

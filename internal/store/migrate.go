@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/pressly/goose/v3"
 
@@ -49,6 +50,18 @@ func (s *Store) SchemaVersion(ctx context.Context) (have, want int64, err error)
 	return have, want, err
 }
 
+// checkEngine refuses TiDB, which either refuses a shared lock or, if it is told to, pretends to take one.
+func (s *Store) checkEngine(ctx context.Context) error {
+	if s.DB.MySQL == nil {
+		return nil
+	}
+	version, err := db.Value[string](ctx, s.DB.Conn, "SELECT VERSION()")
+	if strings.Contains(version, "TiDB") {
+		return errors.New("the database is TiDB, which lacks the LOCK IN SHARE MODE that keeps an import whole; use MySQL or MariaDB")
+	}
+	return err
+}
+
 // checkSchema returns a SchemaError unless the schema is current.
 func (s *Store) checkSchema(ctx context.Context) error {
 	have, want, err := s.SchemaVersion(ctx)
@@ -61,6 +74,9 @@ func (s *Store) checkSchema(ctx context.Context) error {
 // Migrate brings the schema up to date. Several processes may call it at once.
 // On a current schema it only reads, so it needs no right to change tables.
 func (s *Store) Migrate(ctx context.Context) error {
+	if err := s.checkEngine(ctx); err != nil {
+		return err
+	}
 	if have, want, err := s.SchemaVersion(ctx); err != nil {
 		return err
 	} else if have >= want {

@@ -44,8 +44,8 @@ type CacheConfig struct {
 	OnError func(error)
 }
 
-// Cache follows one namespace, or an app's layers. It swaps whole revisions, never goes back to an
-// older one, and keeps its last while Sluice is away. Run Poll or FollowKafka to feed it.
+// Cache follows one namespace, or an app's layers. It swaps whole revisions, goes back to an older one only
+// if Sluice has never had its own, and keeps its last while Sluice is away. Run Poll or FollowKafka to feed it.
 type Cache struct {
 	config     CacheConfig
 	client     *Client
@@ -162,15 +162,18 @@ func (c *Cache) applyWithoutFetch(e events.ConfigChanged) bool {
 			return false
 		}
 	}
-	c.swap(&Snapshot{Revision: e.Revision, entries: entries, layers: []events.NamespaceRef{e.NamespaceRef}})
+	c.swap(nil, &Snapshot{Revision: e.Revision, entries: entries, layers: []events.NamespaceRef{e.NamespaceRef}})
 	return true
 }
 
-func (c *Cache) swap(after *Snapshot) {
+// swap takes a snapshot if it is later. fetchedOver is the one that the cache had when it asked Sluice for it, if it did.
+func (c *Cache) swap(fetchedOver, after *Snapshot) {
 	c.swapping.Lock()
 	defer c.swapping.Unlock()
 	before := c.Snapshot()
-	if !after.replaces(before, c.config.App) {
+	// A fresh answer is never older than what was published before it was asked for. If it seems so, Sluice never had that.
+	isOfOtherHistory := before == fetchedOver && !after.Stale && slices.ContainsFunc(before.Layers(), after.lacksPublished)
+	if !isOfOtherHistory && !after.replaces(before, c.config.App) {
 		return
 	}
 	c.current.Store(after)

@@ -58,7 +58,7 @@ func (c *Cache) startFromCopy() error {
 	if json.Unmarshal(text, &saved) != nil || saved.Of != c.subject() { // the decoder's error could quote a secret
 		return fmt.Errorf("%s is damaged, or is a copy of something other than %s, so it is not used", c.config.File, c.subject())
 	}
-	c.swap(&Snapshot{Revision: saved.Revision, FromDisk: true, layers: saved.Layers, entries: saved.Entries, details: saved.Details})
+	c.swap(nil, &Snapshot{Revision: saved.Revision, FromDisk: true, layers: saved.Layers, entries: saved.Entries, details: saved.Details})
 	c.markLoaded()
 	return nil
 }

@@ -41,7 +41,7 @@ func (c *Cache) fetch(ctx context.Context, wait time.Duration) error {
 	}
 	switch {
 	case err == nil:
-		c.swap(next)
+		c.swap(base, next)
 		c.markLoaded()
 	case mayUseCopy && isOutage(err) && ctx.Err() == nil:
 		c.triedCopy.Store(true)

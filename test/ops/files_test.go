@@ -74,22 +74,6 @@ func TestTheKubernetesRulesAreACopy(t *testing.T) {
 		decode[struct{ Spec any }](t, "deploy/k8s/monitoring/rules.yaml").Spec, "run: make rules")
 }
 
-func TestTheImageIsBuiltFromAllThatTheBinaryNeeds(t *testing.T) {
-	dockerfile, ignored := read(t, "deploy/Dockerfile"), read(t, "deploy/Dockerfile.dockerignore")
-	goVersion := regexp.MustCompile(`(?m)^go (\d+\.\d+)`).FindStringSubmatch(read(t, "go.mod"))[1]
-	require.Contains(t, dockerfile, " golang:"+goVersion+"-")
-	list := exec.Command("go", "list", "-deps", "./cmd/sluice")
-	list.Dir = cluster.Root()
-	packages, err := list.Output()
-	require.NoError(t, err)
-	own := regexp.MustCompile(`(?m)^github.com/sluice/sluice/(\w+)`).FindAllStringSubmatch(string(packages), -1)
-	require.NotEmpty(t, own)
-	for _, match := range own {
-		require.Contains(t, dockerfile, "\nCOPY "+match[1]+" "+match[1]+"\n")
-		require.Contains(t, ignored, "\n!"+match[1]+"\n")
-	}
-}
-
 // secretsKey stands for the one that an operator gives.
 const secretsKey = "base64key://MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
 
@@ -103,14 +87,14 @@ func fromDotEnv(reference string) string {
 func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
 	compose := decode[struct {
 		Services map[string]struct {
-			Build       any
+			Image       string
 			Command     []string
 			Environment map[string]string
 		}
 	}](t, "deploy/compose.yaml")
 	var running []string
 	for _, service := range compose.Services {
-		if service.Build == nil {
+		if service.Image != "sluice:dev" {
 			continue
 		}
 		var environ []string
@@ -126,4 +110,14 @@ func TestTheComposeFileRunsEveryServiceWithValidSettings(t *testing.T) {
 		running = append(running, strings.Split(service.Command[2], ",")...)
 	}
 	require.ElementsMatch(t, deployed, running)
+}
+
+func TestTheManualsSecretIsEnoughToStart(t *testing.T) {
+	script := regexp.MustCompile(`(?s)cat >sluice.env (<<END\n.*?\nEND\n)`).FindStringSubmatch(read(t, "docs/deploy.md"))[1]
+	secret, err := exec.Command("sh", "-c", "cat "+script).Output()
+	require.NoError(t, err)
+	s, err := settings.Load("", append(strings.Split(strings.TrimSpace(string(secret)), "\n"), "SLUICE_KAFKA_BROKERS=kafka:9092"))
+	require.NoError(t, err)
+	require.NoError(t, s.Validate())
+	require.NotEmpty(t, s.Secrets.Key)
 }

@@ -19,6 +19,8 @@ type Vault struct {
 	URL string
 	// Env is what a process needs to reach it.
 	Env []string
+	// Run runs one of its commands as root, and returns the output.
+	Run func(args ...string) string
 	// Stop ends it before the test does.
 	Stop func()
 }
@@ -47,5 +49,11 @@ func StartVault(t testing.TB) *Vault {
 	})
 	t.Cleanup(stop)
 	wait.Until(t, "Vault has started", func() bool { return vault("secrets", "enable", "transit").Run() == nil })
-	return &Vault{URL: "http://" + address, Env: []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}, Stop: stop}
+	run := func(args ...string) string {
+		out, err := vault(args...).CombinedOutput()
+		require.NoError(t, err, "%s", out)
+		return strings.TrimSpace(string(out))
+	}
+	env := []string{"VAULT_SERVER_URL=http://" + address, "VAULT_SERVER_TOKEN=" + token}
+	return &Vault{URL: "http://" + address, Env: env, Run: run, Stop: stop}
 }

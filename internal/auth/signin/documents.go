@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"strings"
 	"sync"
 	"time"
 )
@@ -21,6 +23,8 @@ const (
 // the provider fails, it answers with what the provider last sent.
 type documents struct {
 	client *http.Client
+	// tokenFile may be empty. It is read each time, since a pod's token is replaced every hour.
+	tokenFile string
 
 	mu    sync.Mutex
 	byURL map[string]*document
@@ -70,11 +74,21 @@ func (d *documents) fetch(ctx context.Context, url string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.tokenFile != "" {
+		token, err := os.ReadFile(d.tokenFile)
+		if err != nil {
+			return nil, fmt.Errorf("tokenFile cannot be read: %w", err)
+		}
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
+	}
 	response, err := d.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		return nil, fmt.Errorf("%s answered %s; give the issuer a tokenFile with a token that may read it", url, response.Status)
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answered %s", url, response.Status)
 	}

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
 )
@@ -19,6 +22,8 @@ import (
 type Grant struct {
 	*Identity
 	Token, RefreshToken string
+	// Email is set if the provider has verified the person's address, and says so only beside the token.
+	Email string
 }
 
 // Start begins a sign-in. The provider checks the redirect URI against those that it has for the client.
@@ -81,13 +86,17 @@ func (providers Providers) client(ctx context.Context, issuer string) (*provider
 	return p, config, nil
 }
 
-// scopes asks for groups only where the provider offers that scope, as others refuse it.
+// scopes asks for groups and for renewals only where the provider offers those scopes, as others refuse them.
 func (p *provider) scopes(offered []string) []string {
 	scopes := slices.Clone(p.Scopes)
 	if len(scopes) == 0 {
 		scopes = []string{"profile", "email"}
 		if slices.Contains(offered, "groups") {
 			scopes = append(scopes, "groups")
+		}
+		// Keycloak renews without it. With it, a sign-in would outlive the person's session there.
+		if isKeycloak := strings.Contains(p.URL, "/realms/"); !isKeycloak && slices.Contains(offered, oidc.ScopeOfflineAccess) {
+			scopes = append(scopes, oidc.ScopeOfflineAccess)
 		}
 	}
 	if !slices.Contains(scopes, oidc.ScopeOpenID) {
@@ -104,7 +113,22 @@ func (p *provider) grant(ctx context.Context, answer *oauth2.Token) (*Grant, err
 	} else if err != nil {
 		return nil, err
 	}
-	return &Grant{Identity: identity, Token: token, RefreshToken: answer.RefreshToken}, nil
+	return &Grant{Identity: identity, Token: token, RefreshToken: answer.RefreshToken, Email: p.emailBeside(ctx, identity, answer)}, nil
+}
+
+// emailBeside asks userinfo about an address of which the ID token does not say whether it is verified, as Okta's does not.
+// Without an answer the address stays unverified.
+func (p *provider) emailBeside(ctx context.Context, identity *Identity, answer *oauth2.Token) string {
+	address := p.found.Load().userInfo
+	if u, err := url.Parse(address); err != nil || !auth.Confidential(u) || identity.Claims.JudgeEmail() {
+		return ""
+	}
+	ctx = oidc.ClientContext(ctx, p.client)
+	info, err := (&oidc.ProviderConfig{UserInfoURL: address}).NewProvider(ctx).UserInfo(ctx, oauth2.StaticTokenSource(answer))
+	if err != nil || !info.EmailVerified || !slices.Equal(identity.Claims["sub"], []string{info.Subject}) {
+		return ""
+	}
+	return info.Email
 }
 
 // explain leaves out the provider's description, which may quote a code or a token.

@@ -47,6 +47,7 @@ type discovery struct {
 	at       time.Time
 	endpoint oauth2.Endpoint
 	scopes   []string
+	userInfo string
 	verifier *oidc.IDTokenVerifier
 }
 
@@ -74,7 +75,7 @@ func newProvider(issuer auth.Issuer) (*provider, error) {
 	// A redirect could lead from https to http.
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	p.client = &http.Client{Transport: transport, CheckRedirect: noRedirects, Timeout: 2 * askTime}
-	p.documents = &documents{client: p.client, byURL: map[string]*document{}}
+	p.documents = &documents{client: p.client, tokenFile: issuer.TokenFile, byURL: map[string]*document{}}
 	return p, nil
 }
 
@@ -118,5 +119,7 @@ func (p *provider) ask(ctx context.Context) (*discovery, error) {
 	}
 	// There may be two audiences, so verify checks that itself.
 	verifier := described.Verifier(&oidc.Config{SkipClientIDCheck: true})
-	return &discovery{at: time.Now(), endpoint: described.Endpoint(), scopes: more.Scopes, verifier: verifier}, nil
+	return &discovery{
+		at: time.Now(), endpoint: described.Endpoint(), scopes: more.Scopes, userInfo: described.UserInfoEndpoint(), verifier: verifier,
+	}, nil
 }

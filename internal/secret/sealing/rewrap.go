@@ -38,3 +38,19 @@ func Rewrap(ctx context.Context, db *store.Store, masters settings.Secrets, from
 	}
 	return errors.New("another `sluice rekey` has just changed the master key; let it finish, and run this again if need be")
 }
+
+// Adopt returns the data keys of one installation, with those of another added. Each is given with the master key that opens it.
+func Adopt(ctx context.Context, db *store.Store, master string, other *store.Store, othersMaster string) (both secret.Wrapped, err error) {
+	own, ownErr := keys.Wrapped(ctx, db)
+	others, othersErr := keys.Wrapped(ctx, other)
+	if err := errors.Join(ownErr, othersErr); err != nil {
+		return both, err
+	}
+	err = withMaster(ctx, master, func(master *secret.Master) error {
+		return withMaster(ctx, othersMaster, func(othersMaster *secret.Master) (err error) {
+			both, err = own.Adopt(ctx, master, *others, othersMaster)
+			return err
+		})
+	})
+	return both, err
+}

@@ -57,7 +57,7 @@ var (
 
 // OpenSQLite opens, or creates, the database file at path.
 func OpenSQLite(path string, reg prometheus.Registerer) (*DB, error) {
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=" + busyTimeout
+	dsn := fileURL(path) + "?_pragma=" + busyTimeout
 	// secure_delete keeps a value that has since been sealed from lingering in a free page.
 	writer, err := sql.Open("sqlite",
 		dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)&_pragma=secure_delete(1)")
@@ -73,6 +73,19 @@ func OpenSQLite(path string, reg prometheus.Registerer) (*DB, error) {
 	reader.SetMaxIdleConns(8)
 	register(reg, map[string]*sql.DB{"store": reader, "store_writer": writer})
 	return newDB(reader, writer, sqliteDialect, reg), nil
+}
+
+// ReadSQLite opens a database file that nothing else is using, and writes nothing to it or beside it.
+func ReadSQLite(path string) (*DB, error) {
+	reader, err := sql.Open("sqlite", fileURL(path)+"?mode=ro&immutable=1")
+	if err != nil {
+		return nil, err
+	}
+	return newDB(reader, reader, sqliteDialect, nil), nil
+}
+
+func fileURL(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
 }
 
 // ErrBadDSN means that a DSN cannot be read, or names no database.

@@ -45,7 +45,7 @@ func (s sessions) Connect(ctx context.Context) (driver.Conn, error) {
 	defer cancel()
 	c, err := s.Connector.Connect(ctx)
 	if err != nil {
-		return nil, err
+		return nil, explainTLS(err)
 	}
 	for _, statement := range s.setUp {
 		if _, err := c.(driver.ExecerContext).ExecContext(ctx, statement, nil); err != nil {

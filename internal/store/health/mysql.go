@@ -33,9 +33,9 @@ func ReadServer(ctx context.Context, s *store.Store) (*Server, error) {
 // Tables names Sluice's tables.
 var Tables = []string{
 	"audit", "callbacks", "data_keys", "duties", "export_needs", "followers", "heads", "import_credits", "import_namespaces",
-	"imports", "instances", "ledger", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recorded_settings", "recovery",
-	"retirements", "revisions", "rollbacks", "rollout_steps", "rollout_versions", "sealing_queue", "set_namespaces", "tasks", "trackers",
-	"trims", "versions", "watermarks",
+	"imports", "instances", "ledger", "moves", "namespace_queue", "namespaces", "outbox", "proposal_namespaces", "recorded_settings",
+	"recovery", "retirements", "revisions", "rollbacks", "rollout_steps", "rollout_versions", "sealing_queue", "set_namespaces", "tasks",
+	"trackers", "trims", "versions", "watermarks",
 }
 
 // Engines returns the storage engine of each table in the database that the account can see.

@@ -37,7 +37,7 @@ type namespaceInput struct {
 	httpapi.NamespacePath
 	RevisionQuery
 	httpapi.RevealQuery
-	After       string `query:"after" pattern:"^[0-9]{1,18}$" doc:"Answer 304 unless there is a later revision than this"`
+	After       string `query:"after" pattern:"^[0-9]{1,18}$" doc:"Answer 304 while this is the revision"`
 	Wait        string `query:"wait" doc:"How long to wait for that revision, such as 30s; at most a minute"`
 	Changes     bool   `query:"changes" doc:"Answer with only what has changed since the revision in after, if that can be told"`
 	Query       string `query:"q" doc:"Only items whose key, description or visible value holds this text"`
@@ -69,7 +69,9 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 		q.Caller, have.rollouts = httpreply.CallerOf(call, model.ClientAPI), parseRollouts(in.Rollouts, ",")
 	}
 	later := func(found []model.Namespace) bool {
-		return found[0].Revision > after || (found[0].Revision == after && !have.sameRollouts(found))
+		// A caller that is ahead has a revision of some other history. It keeps that while there is nothing to give it instead.
+		now := found[0].Revision
+		return now > after || (now == after && !have.sameRollouts(found)) || (now > 0 && now < after)
 	}
 	stated := have
 	if in.After == "" {
@@ -96,7 +98,7 @@ func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *names
 	}
 	// Loading may have fallen back on an earlier revision.
 	switch {
-	case !later(v.Namespaces), v.Stale && in.takesPart() && have.ahead(v.Namespaces):
+	case !later(v.Namespaces), v.Stale && (v.Namespaces[0].Revision < after || (in.takesPart() && have.ahead(v.Namespaces))):
 		return httpreply.NotModified(call, v, "")
 	case !v.Exists(): // only a rollout had given it anything
 		return sendEmpty(call, v, v.Namespaces[0])
