@@ -2,7 +2,7 @@
 name: sluice
 
 x-sluice: &sluice
-  image: sluice:dev # from `make image`
+  image: sluice:dev # from `make image VERSION=dev`
   pull_policy: never
   environment:
     SLUICE_MYSQL_DSN: sluice:${MYSQL_PASSWORD:?set MYSQL_PASSWORD in deploy/.env}@tcp(mysql:3306)/sluice

@@ -68,8 +68,8 @@ func TestTheExampleStartsFromSluiceAndIsRefreshedByTheBus(t *testing.T) {
 	wait.Until(t, "a refresh is sent", func() bool { return strings.Contains(notifier.Log(), "refresh sent") })
 
 	port := stacktest.FreePort(t)
-	app := startJava(t, classpath,
-		[]string{"SLUICE_SERVER=" + sluice.URL, "SLUICE_TOKEN=billing-token", "SLUICE_KAFKA_BROKERS=" + c.Brokers[0]},
+	env := []string{"SLUICE_SERVER=" + sluice.URL, "SLUICE_TOKEN=billing-token", "SLUICE_KAFKA_BROKERS=" + c.Brokers[0]}
+	app := startJava(t, classpath, env,
 		"example.Billing", fmt.Sprint("--server.port=", port), "--spring.cloud.bus.destination="+topic, "--spring.application.name=Billing")
 	awaitSize := func(size int) {
 		t.Helper()
@@ -106,6 +106,15 @@ func TestTheExampleStartsFromSluiceAndIsRefreshedByTheBus(t *testing.T) {
 	}
 	require.Equal(t, []string{"billing:**", "shop:**", "Billing:**", "billing:**", "**", "Billing:**", "billing:**"}, sent)
 	require.Equal(t, []string{"Billing:**", "**", "Billing:**"}, answered)
+
+	// The Bus also goes by spring.cloud.config.name, so an application of another name hears of what it reads.
+	port = stacktest.FreePort(t)
+	app = startJava(t, classpath, env, "example.Billing", fmt.Sprint("--server.port=", port),
+		"--spring.cloud.bus.destination="+topic, "--spring.application.name=invoices", "--spring.cloud.config.name=billing")
+	app.await("it listens to the Bus", func() bool { return strings.Contains(app.log(), "partitions assigned: ["+topic) })
+	awaitSize(30)
+	publish("billing,prod,pool.size,40\n")
+	awaitSize(40)
 }
 
 func TestABusTopicThatTakesNothingHoldsNoOtherEventBack(t *testing.T) {
