@@ -18,8 +18,8 @@ type auditInput struct {
 	Period
 	Principal string `query:"principal"`
 	Action    string `query:"action"`
-	App       string `query:"app" maxLength:"256" doc:"A pattern, in which * stands for any text"`
-	Env       string `query:"env" maxLength:"256" doc:"The same, for envs"`
+	App       string `query:"app" doc:"A pattern, in which * stands for any text"`
+	Env       string `query:"env" doc:"The same, for envs"`
 	Key       string `query:"key"`
 }
 
@@ -65,7 +65,8 @@ func (in *auditInput) filter(p *auth.Principal) (auditlog.Filter, error) {
 		Principal: in.Principal, Key: strings.TrimSpace(in.Key), Action: model.AuditAction(in.Action),
 	}
 	if in.App != "" || in.Env != "" {
-		filter.Namespace = model.Choice(in.App, in.Env)
+		const longest = 256 // no name is longer, and SQLite refuses a very long pattern
+		filter.Namespace = model.Choice(model.Cut(in.App, longest), model.Cut(in.Env, longest))
 	}
 	if filter.Action != "" && !slices.Contains(model.AuditActions, filter.Action) {
 		faults = append(faults, model.Say("one_of", "must be one of {choices}", "choices", model.AuditActionNames()).In("action"))
