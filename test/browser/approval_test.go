@@ -42,9 +42,9 @@ func TestAProposalIsDecidedInTheConsole(t *testing.T) {
 	first, second := author.propose("40"), author.propose("50")
 	require.NotRegexp(t, `Approve\b|Reject|Emergency`, author.text("main button"))
 
-	author.click("Approvals")
+	author.open("#/approvals")
 	author.sees("Your own")
-	lead.click("Approvals")
+	lead.open("#/approvals")
 	lead.sees("More traffic <b>today</b> 1 to add author", "Waiting for you")
 	lead.do(chromedp.EmulateViewport(390, 800))
 	lead.open(first)

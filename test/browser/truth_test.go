@@ -29,7 +29,7 @@ func TestListsThatAreEmptyKeepLooking(t *testing.T) {
 	set(t, n, "pool.size", "31")
 	p.sees("pod-1", "Behind r1")
 
-	p.click("Approvals")
+	p.open("#/approvals")
 	p.sees("Nothing is waiting for approval")
 	status, answer := request(t, n.URL, "PUT /configs/ledger/prod/items/a", `{"value":"1"}`)
 	require.Equal(t, http.StatusAccepted, status, answer)

@@ -110,7 +110,7 @@ func TestARejectedAuthorIsToldAndGetsTheirEditBack(t *testing.T) {
 	author, lead := signIn(t, n, "author"), signIn(t, n, "lead")
 	author.propose("10")
 	author.sees("You had a hand in it, so someone else must approve it.")
-	lead.click("Approvals")
+	lead.open("#/approvals")
 	lead.click("release.csv")
 	lead.click("Approve")
 	lead.click("Approve")

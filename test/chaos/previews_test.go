@@ -37,7 +37,21 @@ func (a *actor) preview(request *history.Request, ask func(context.Context, *cli
 		imp, err = ask(ctx, a.client(token(a.name)).WithReason(name))
 		request.Answer = answer(err)
 		return err == nil
-	}) && a.apply(imp.ID, request)
+	}) && (imp.Kind == events.KindRetry || a.noteSeen(imp.ID, request)) && a.apply(imp.ID, request)
+}
+
+// noteSeen records the revisions that a preview has been made over.
+func (a *actor) noteSeen(id string, request *history.Request) bool {
+	return a.settled(id) != "" && a.persist(func(ctx context.Context) bool {
+		imp, err := a.admin.GetImport(ctx, id, 0)
+		if err == nil {
+			request.Seen = map[string]int64{}
+			for _, ns := range imp.Namespaces {
+				request.Seen[ns.App+"/"+ns.Env] = ns.Revision
+			}
+		}
+		return err == nil
+	})
 }
 
 // apply publishes a preview, unless it has gone stale.

@@ -104,6 +104,8 @@ type Request struct {
 	Undoes string
 	// Restores has the revision that a namespace is to go back to.
 	Restores map[string]int64
+	// Seen has the revision that a restoration or a promotion was previewed over. It never writes more than that preview showed.
+	Seen map[string]int64
 
 	Partial, Prune, Preview, Callback bool
 	Release                           events.Release

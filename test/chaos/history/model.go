@@ -56,8 +56,22 @@ func (r Revision) filledFrom(model Items) Items {
 }
 
 // rows returns an import's valid rows in one namespace, on top of its revision base.
-// A rollback's restore what its parent changed, and a restoration's what has changed since.
-func (c *checker) rows(m *modelled, ns string, base int) (rows []Row) {
+func (c *checker) rows(m *modelled, ns string, base int) []Row {
+	seen := int(m.request.Seen[ns])
+	if seen == 0 || seen >= base {
+		return c.rowsOver(m, ns, base)
+	}
+	rows := c.rowsOver(m, ns, seen)
+	for i, row := range rows {
+		if row.Value == c.states[ns][seen][row.Key] {
+			rows[i].Value = c.states[ns][base][row.Key]
+		}
+	}
+	return rows
+}
+
+// rowsOver makes them afresh. A rollback's restore what its parent changed, and a restoration's what has changed since.
+func (c *checker) rowsOver(m *modelled, ns string, base int) (rows []Row) {
 	if then := int(m.request.Restores[ns]); then > 0 && then < base {
 		written := Items{}
 		for _, changes := range c.changes[ns][then+1 : base+1] {
