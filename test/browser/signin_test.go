@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -69,6 +70,7 @@ func TestPeopleSignInWithKeycloak(t *testing.T) {
 	for !strings.Contains(lines.Text(), issuer) {
 		require.True(t, lines.Scan(), "login printed no address")
 	}
+	require.Contains(t, lines.Text(), url.QueryEscape("http://127.0.0.1:8250/callback"), "some providers take only a port that is registered")
 	lead := launch(t, n)
 	lead.do(chromedp.Navigate(strings.TrimSpace(lines.Text())))
 	lead.enterPassword("lead")
