@@ -64,5 +64,7 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	}
 	p.Launch()
 	assert.True(t, r.resumed(), "work resumed")
+	// No run so far may have lasted long enough to list the pods.
+	r.awaitRow("imports WHERE JSON_EXTRACT(spec, '$.rollout.step') > 0")
 	r.report(r.judge())
 }
