@@ -43,7 +43,7 @@ func (a *app) loginCommand() *cobra.Command {
 		Long: `Sign in to SLUICE_SERVER with your company account, in a browser.
 
 Later commands use the sign-in, and renew it, unless SLUICE_TOKEN or SLUICE_TOKEN_FILE is set.
-Over SSH, forward that port: ssh -L 8250:127.0.0.1:8250 HOST`,
+Over SSH, forward the port that the browser comes back to: ssh -L 8250:127.0.0.1:8250 HOST`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			server, kept, err := a.keptSignIn()
 			if err != nil {

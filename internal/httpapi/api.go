@@ -37,7 +37,8 @@ type Config struct {
 	Principals *auth.Directory
 	// Providers returns the OpenID providers that are in effect.
 	Providers func() signin.Providers
-	Keys      *secret.Keys
+	// Keys seal an address that a provider has verified apart from its token.
+	Keys *secret.Keys
 	// Refused is told of each refusal of a known principal. It may be nil.
 	Refused func(context.Context, model.AuditRecord)
 	// MaxWaiting bounds one principal's requests in progress, apart from those to SelfLimited routes.

@@ -94,7 +94,7 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 	if edit.OnceKey != nil {
 		fingerprint = fingerprintOf(in, change)
 		if first, err := r.Store.ImportByKey(ctx, edit.OnceKey...); err == nil {
-			return r.repeatEdit(ctx, call, first, fingerprint)
+			return r.repeatEdit(ctx, call, change.Name, first, fingerprint)
 		}
 		if err := r.keepFingerprint(imp, fingerprint); err != nil {
 			return nil, err
@@ -107,7 +107,7 @@ func (r routes) edit(ctx context.Context, call *httpapi.Call, in EditPath, chang
 	if err != nil && edit.OnceKey != nil {
 		// The first may have been under way until now.
 		if first, err := r.Store.ImportByKey(ctx, edit.OnceKey...); err == nil {
-			return r.repeatEdit(ctx, call, first, fingerprint)
+			return r.repeatEdit(ctx, call, change.Name, first, fingerprint)
 		}
 	}
 	if err != nil {
@@ -139,18 +139,16 @@ func fingerprintOf(in EditPath, c *model.Change) string {
 }
 
 // repeatEdit answers an edit that has been sent before with the import that the first made, or else with the item as it is.
-func (r routes) repeatEdit(ctx context.Context, call *httpapi.Call, first *model.Import, fingerprint string) (*editReply, error) {
+func (r routes) repeatEdit(
+	ctx context.Context, call *httpapi.Call, name model.Name, first *model.Import, fingerprint string,
+) (*editReply, error) {
 	if err := r.checkRepeat(first, fingerprint); err != nil {
 		return nil, err
 	}
 	if first.Input != nil {
 		return r.held(ctx, call, first.Seq)
 	}
-	members, err := r.Store.Members(ctx, first)
-	if err != nil {
-		return nil, err
-	}
-	ns, err := r.Store.Latest(ctx, members[0].Name)
+	ns, err := r.Store.Latest(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,9 @@ type listing struct {
 func (l *listing) past() bool { return l.ns.Revision < l.view.Namespaces[0].Revision }
 
 // whole reports whether the listing is all of the published revision.
-func (l *listing) whole() bool { return !l.past() && l.query+l.key+l.after == "" && l.limit == 0 }
+func (l *listing) whole() bool {
+	return !l.past() && l.query == "" && l.key == "" && l.after == "" && l.limit == 0
+}
 
 // narrowToChanges leaves the listing whole if the changes cannot be told.
 func (l *listing) narrowToChanges(ctx context.Context, since int64) error {

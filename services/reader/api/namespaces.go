@@ -50,7 +50,7 @@ type namespaceInput struct {
 
 // takesPart reports whether the caller follows the whole namespace, and can be told of a change that has no revision.
 func (in *namespaceInput) takesPart() bool {
-	return in.Rollouts != "" && in.After != "" && in.Revision == 0 && in.Query+in.Key == "" && in.Limit == 0 && in.Cursor == ""
+	return in.Rollouts != "" && in.After != "" && in.Revision == 0 && in.Query == "" && in.Key == "" && in.Limit == 0 && in.Cursor == ""
 }
 
 func (a Adapter) getNamespace(ctx context.Context, call *httpapi.Call, in *namespaceInput) (*httpapi.Written, error) {

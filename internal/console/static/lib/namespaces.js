@@ -1,4 +1,4 @@
-import { call } from "./api.js";
+import { call, path } from "./api.js";
 
 /** In an app's base, it lists the apps whose layers lie beneath the app's own. */
 export const INCLUDE_KEY = "sluice.include";
@@ -14,6 +14,18 @@ export const SHARED_APP = "application";
  */
 export async function namespacesOf(app, signal) {
   return (await call("GET", "/configs", { query: { app, retired: true, limit: 1000 }, signal })).items;
+}
+
+/**
+ * A key's item, if it and its namespace exist.
+ * @param {Api.Name} name
+ * @param {string} key
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Api.Item | undefined>}
+ */
+export async function storedItem({ app, env }, key, signal) {
+  if (!(await namespacesOf(app, signal)).some((name) => name.env === env)) return undefined;
+  return (await call("GET", path`/configs/${app}/${env}`, { query: { key }, signal })).items[0];
 }
 
 /**

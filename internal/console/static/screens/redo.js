@@ -2,7 +2,7 @@
 import { call, path } from "../lib/api.js";
 import { t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
-import { namespacesOf } from "../lib/namespaces.js";
+import { storedItem } from "../lib/namespaces.js";
 import { editList } from "./edit-list.js";
 import { deleteItem, editItem } from "./edit.js";
 import { promote, replace, replacements, restoreRevision, retire } from "./previews.js";
@@ -17,9 +17,7 @@ async function editAgain({ id, namespaces: [name], reason }, key) {
   /** @type {Api.Diff[]} */
   const diffs = (await call("GET", path`/imports/${id}/changes`, { query: { limit: 2 } })).items;
   if (diffs.length !== 1 || diffs[0].key !== key) return editList(name, key, reason);
-  const exists = (await namespacesOf(name.app)).some(({ env }) => env === name.env);
-  /** @type {Api.Item[]} */
-  const [stored] = exists ? (await call("GET", path`/configs/${name.app}/${name.env}`, { query: { key } })).items : [];
+  const stored = await storedItem(name, key);
   const done = () => go(links.namespace(name, { key }));
   const [{ new: proposed, secretChange }] = diffs;
   if (!proposed) return stored ? deleteItem(name, stored, done, reason) : done();

@@ -1,9 +1,8 @@
 // The shared sets that lie beneath an app.
-import { call, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { go, links } from "../lib/links.js";
-import { INCLUDE_KEY, namespacesOf, SHARED_APP } from "../lib/namespaces.js";
+import { INCLUDE_KEY, namespacesOf, SHARED_APP, storedItem } from "../lib/namespaces.js";
 import { can } from "../lib/session.js";
 import { button } from "../ui/controls.js";
 import { empty } from "../ui/feedback.js";
@@ -30,9 +29,7 @@ async function setRow(app, signal) {
 /** @param {Visit} visit */
 export async function setsScreen({ params: [app, env], signal }) {
   const base = { app, env: "base" };
-  const hasBase = (await namespacesOf(app, signal)).some((name) => name.env === base.env);
-  /** @type {Api.Item[]} */
-  const [stated] = hasBase ? (await call("GET", path`/configs/${app}/base`, { query: { key: INCLUDE_KEY }, signal })).items : [];
+  const stated = await storedItem(base, INCLUDE_KEY, signal);
   const sets = (stated?.value ?? SHARED_APP).split(",").flatMap((set) => set.trim().toLowerCase() || []);
   const usual = {
     key: INCLUDE_KEY,
