@@ -16,10 +16,13 @@ import (
 // Batch is what the applier stages in one transaction.
 type Batch struct {
 	ID model.BatchID
-	// Following is how many batches follow this one.
+	// Following is how many batches follow this one, up to NearTheEnd.
 	Following int
 	Groups    []plan.Group
 }
+
+// NearTheEnd is how close to the last a batch must be for it to be worth checking whether its import is complete.
+const NearTheEnd = 64
 
 // ContentType marks an encoded batch.
 const ContentType = "application/vnd.sluice.batch.v1"

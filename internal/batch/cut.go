@@ -5,24 +5,28 @@ import "github.com/sluice/sluice/internal/plan"
 // maxBytes keeps a batch well under Kafka's default message limit.
 const maxBytes = 512 << 10
 
-// cut splits rows into runs of at most maxRows rows and, unless one row is larger, maxBytes.
-func cut(rows []plan.PlacedRow, maxRows int) (runs [][]plan.PlacedRow) {
-	start, bytes := 0, 0
-	for i, row := range rows {
-		size := rowBytes(row.Row)
-		if i == start || row.Namespace != rows[i-1].Namespace {
-			size += 32 + len(row.Namespace.App) + len(row.Namespace.Env)
-		}
-		if i > start && (i-start == maxRows || bytes+size > maxBytes) {
-			runs = append(runs, rows[start:i])
-			start, bytes = i, 0
-		}
-		bytes += size
+// cutter splits rows into runs of at most maxRows rows and, unless one row is larger, maxBytes.
+type cutter struct {
+	maxRows int
+	runs    [][]plan.PlacedRow
+	// bytes is the size of the last run.
+	bytes int
+}
+
+func (c *cutter) add(row plan.PlacedRow) {
+	var run []plan.PlacedRow
+	if len(c.runs) > 0 {
+		run = c.runs[len(c.runs)-1]
 	}
-	if start < len(rows) {
-		runs = append(runs, rows[start:])
+	size := rowBytes(row.Row)
+	if run == nil || row.Namespace != run[len(run)-1].Namespace {
+		size += 32 + len(row.Namespace.App) + len(row.Namespace.Env)
 	}
-	return runs
+	if run == nil || len(run) == c.maxRows || c.bytes+size > maxBytes {
+		c.runs, c.bytes = append(c.runs, nil), 0
+	}
+	last := len(c.runs) - 1
+	c.runs[last], c.bytes = append(c.runs[last], row), c.bytes+size
 }
 
 // rowBytes is about what a row takes before compression.

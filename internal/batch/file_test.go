@@ -40,18 +40,24 @@ func randomRows(random *rand.Rand, outcome plan.Outcome) (rows []plan.PlacedRow)
 func TestAPlanReadsBackInBoundedPieces(t *testing.T) {
 	random, folder := rand.New(rand.NewPCG(13, 2)), openFolder(t)
 	for i := range 40 {
-		contents := Contents{ImportID: "id", ImportSeq: 7, Writes: randomRows(random, plan.Updated), Failures: randomRows(random, plan.Failed)}
-		key, maxRows := fmt.Sprint("plans/", i), 1+random.IntN(40)
+		writes, maxRows := randomRows(random, plan.Updated), 1+random.IntN(40)
+		if i == 0 { // more batches than are held at once
+			for maxRows = 1; len(writes) < 2*NearTheEnd; {
+				writes = append(writes, randomRows(random, plan.Updated)...)
+			}
+		}
+		contents := Contents{ImportID: "id", ImportSeq: 7, Writes: Listed(writes), Failures: randomRows(random, plan.Failed)}
+		key := fmt.Sprint("plans/", i)
 		_, err := folder.Write(t.Context(), key, contents, maxRows)
 		require.NoError(t, err)
 		file, err := folder.Open(t.Context(), key)
 		require.NoError(t, err)
-		require.True(t, assert.ObjectsAreEqual(slices.Concat(contents.Writes, contents.Failures), allRows(t, file)), "plan %d", i)
+		require.True(t, assert.ObjectsAreEqual(slices.Concat(writes, contents.Failures), allRows(t, file)), "plan %d", i)
 		for piece := range file.Pieces() {
 			b, err := file.Piece(t.Context(), piece)
 			require.NoError(t, err)
 			require.Equal(t, model.BatchID{ImportID: "id", ImportSeq: 7, Number: piece}, b.ID)
-			require.Equal(t, file.Batches-piece-1, b.Following)
+			require.Equal(t, min(file.Batches-piece-1, NearTheEnd), b.Following)
 			rows, bytes := 0, 0
 			for _, g := range b.Groups {
 				for _, row := range g.Rows {
@@ -68,7 +74,7 @@ func TestAPlanReadsBackInBoundedPieces(t *testing.T) {
 
 func TestRowsAsWrittenSurviveEncoding(t *testing.T) {
 	rows := allRows(t, openGolden(t, "mixed.plan"))
-	file, err := openFolder(t).Write(t.Context(), "plan", Contents{Failures: rows}, 100)
+	file, err := openFolder(t).Write(t.Context(), "plan", Contents{Writes: Listed(nil), Failures: rows}, 100)
 	require.NoError(t, err)
 	assert.Equal(t, rows, allRows(t, file))
 }

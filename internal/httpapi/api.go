@@ -23,6 +23,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/auth/signin"
+	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
 	"github.com/sluice/sluice/pkg/events"
@@ -89,10 +90,13 @@ type callKey struct{}
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	call := &Call{TraceParent: events.TraceParent(ctx.Header("traceparent")), Request: r, Response: w, Stopping: a.Stopping}
+	call.Spot = park.SpotOf(w, r)
 	// The status stays at 500 if the handler breaks its answer off.
-	start, status := time.Now(), http.StatusInternalServerError
+	status := http.StatusInternalServerError
 	defer func() {
-		a.requests.WithLabelValues(ctx.Operation().OperationID, strconv.Itoa(status)).Observe(time.Since(start).Seconds())
+		if !call.Spot.Parked() {
+			a.requests.WithLabelValues(ctx.Operation().OperationID, strconv.Itoa(status)).Observe(time.Since(call.Spot.Began).Seconds())
+		}
 	}()
 	ctx.SetHeader("Cache-Control", "no-store")
 	ctx.SetHeader("X-Content-Type-Options", "nosniff")
@@ -157,6 +161,9 @@ func Open[I, O any](a *API, op huma.Operation, handle func(context.Context, *Cal
 				return nil, answer(refusal, call.Language())
 			}
 			out, err = handle(ctx, call, in)
+		}
+		if errors.Is(err, park.ErrParked) {
+			panic(http.ErrAbortHandler) // returning would write an answer
 		}
 		if err != nil {
 			a.recordRefusal(ctx, call.Principal, call.Request.PathValue, op.OperationID, err)

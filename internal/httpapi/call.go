@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice/sluice/internal/auth"
 	"github.com/sluice/sluice/internal/catalog"
+	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -24,6 +25,8 @@ type Call struct {
 
 	// Stopping ends once the request is to wait no longer.
 	Stopping context.Context
+	// Spot is for a handler that may wait long. It returns park.ErrParked if it has used it.
+	Spot *park.Spot
 
 	sent int
 }

@@ -142,6 +142,7 @@ func (s *Server) Shutdown() error {
 	ctx, cancel := context.WithTimeout(context.Background(), grace*6/10)
 	defer cancel()
 	s.stop()
+	s.lot.Drain(ctx)
 	if s.http.Shutdown(ctx) != nil {
 		s.Log.Warn("requests that were still in progress have been cut off")
 		_ = s.http.Close()

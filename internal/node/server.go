@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/sluice/sluice/internal/httpapi"
+	"github.com/sluice/sluice/internal/httpapi/park"
 )
 
 // Server is a node's services behind their HTTP listener.
@@ -25,6 +26,7 @@ type Server struct {
 
 	*wiring
 	http     *http.Server
+	lot      *park.Lot
 	prepared atomic.Bool
 	stopping context.Context
 	stop     context.CancelFunc
@@ -65,11 +67,14 @@ func (n *Node) Listen(services []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	go func() {
-		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.fail(err)
-		}
-	}()
+	s.lot = park.Open(s.http)
+	for _, from := range []net.Listener{listener, s.lot} {
+		go func() {
+			if err := s.http.Serve(from); !errors.Is(err, http.ErrServerClosed) {
+				s.fail(err)
+			}
+		}()
+	}
 	return s, nil
 }
 

@@ -12,24 +12,40 @@ import (
 	"github.com/sluice/sluice/internal/model"
 )
 
-// Close ends the input: it puts rows in key order, fails repeated keys, and notes
-// the namespaces that rows depend on.
+// Close ends the input: it puts rows in key order, fails repeated keys, and notes the namespaces that
+// rows depend on. Repeats among shelved rows fail only once they are compared.
 func (t *Table) Close() error {
 	t.needed = map[model.Name]model.Namespace{}
-	for name, g := range t.groups {
+	for _, g := range t.groups {
 		sortRows(g.Rows)
-		if err := t.failDuplicates(g.Rows); err != nil {
+		if g.Whole() {
+			if err := t.failDuplicates(g.Rows); err != nil {
+				return err
+			}
+		}
+		if err := t.noteNeeded(g); err != nil {
 			return err
 		}
-		for i := range g.Rows {
-			for _, on := range declared(name, &g.Rows[i]) {
-				if t.groups[on.Name] == nil && CheckName(model.FieldApp, on.App) == nil && t.Operator.Can(auth.Read, on.App, on.Env) {
-					t.needed[on.Name] = model.Namespace{Name: on.Name}
-				}
+	}
+	if t.Shelf == nil {
+		return nil
+	}
+	return t.Shelf.flush()
+}
+
+func (t *Table) noteNeeded(g *Group) error {
+	for i := range g.Rows {
+		for _, on := range declared(g.Namespace.Name, &g.Rows[i]) {
+			switch other := t.groups[on.Name]; {
+			case other == g:
+			case other != nil:
+				g.linked, other.linked = true, true
+			case CheckName(model.FieldApp, on.App) == nil && t.Operator.Can(auth.Read, on.App, on.Env):
+				t.needed[on.Name] = model.Namespace{Name: on.Name}
 			}
-			if len(t.groups)+len(t.needed) > MaxNamespaces {
-				return errTooManyNamespaces
-			}
+		}
+		if len(t.groups)+len(t.needed) > MaxNamespaces {
+			return errTooManyNamespaces
 		}
 	}
 	return nil
@@ -46,13 +62,14 @@ func sortRows(rows []Row) {
 
 // failDuplicates fails every row whose key another row has too. The rows are in key order.
 func (t *Table) failDuplicates(rows []Row) error {
+	var extras sharer
 	for len(rows) > 0 {
 		n := 1
 		for n < len(rows) && rows[n].Key == rows[0].Key {
 			n++
 		}
 		if n > 1 && rows[0].Key != "" {
-			if err := t.failTwins(rows[:n]); err != nil {
+			if err := t.failTwins(&extras, rows[:n]); err != nil {
 				return err
 			}
 		}
@@ -61,7 +78,7 @@ func (t *Table) failDuplicates(rows []Row) error {
 	return nil
 }
 
-func (t *Table) failTwins(twins []Row) error {
+func (t *Table) failTwins(extras *sharer, twins []Row) error {
 	hide := slices.ContainsFunc(twins, func(r Row) bool { return r.Hide })
 	for i := range twins {
 		other := &twins[0]
@@ -77,7 +94,7 @@ func (t *Table) failTwins(twins []Row) error {
 			message := fmt.Sprintf("the key is also on row %s of sheet %q; keep one of them", line, other.Sheet)
 			twins[i].Fail(key, "duplicate_key.other_sheet", message, "row", line, "sheet", other.Sheet)
 		}
-		if err := t.account(&t.extras, &twins[i], before); err != nil {
+		if err := t.account(extras, &twins[i], before); err != nil {
 			return err
 		}
 	}

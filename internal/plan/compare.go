@@ -21,13 +21,44 @@ type Stored interface {
 
 // Compare gives every row its outcome, against the revisions given to Bind.
 func (t *Table) Compare(ctx context.Context, stored Stored) error {
+	var lacking model.Sample
+	spared := sparing{namespaces: map[Protection][]string{}}
+	for _, part := range t.parts() {
+		if err := t.comparePart(ctx, stored, part, &lacking); err != nil {
+			return err
+		}
+		if err := t.prune(ctx, stored, part, &spared); err != nil {
+			return err
+		}
+		if err := t.shelve(part); err != nil {
+			return err
+		}
+	}
+	t.hideStrays()
+	t.warnOfSecrets()
+	if t.ConfigFiles && t.Options.DryRun {
+		t.countGuesses()
+	}
+	t.warnOfUnseen()
+	if t.Options.Prune {
+		t.warnOfSpared(spared)
+	} else {
+		t.warnOfLacking(lacking)
+	}
+	return nil
+}
+
+// comparePart decides the rows of some groups, and adds to lacking the stored keys that config files leave out.
+func (t *Table) comparePart(ctx context.Context, stored Stored, groups []*Group, lacking *model.Sample) error {
 	// Two at a time keeps the database reading while this process compares.
 	readers, readCtx := errgroup.WithContext(ctx)
 	readers.SetLimit(2)
-	groups := t.Groups()
 	surveys := make([]*survey, len(groups))
 	for i, g := range groups {
 		readers.Go(loop.Catching(func() (err error) {
+			if err := t.unshelve(g); err != nil {
+				return err
+			}
 			if surveys[i], err = t.survey(readCtx, stored, g); err != nil {
 				return err
 			}
@@ -38,27 +69,18 @@ func (t *Table) Compare(ctx context.Context, stored Stored) error {
 		return err
 	}
 	for i, g := range groups {
+		if surveys[i] == nil {
+			continue
+		}
+		surveys[i].addLacking(lacking)
 		if err := t.replaceLists(g, surveys[i]); err != nil {
 			return err
 		}
 	}
-	t.hideStrays()
-	if err := t.checkDependencies(ctx, stored); err != nil {
+	if err := t.checkDependencies(ctx, stored, groups); err != nil {
 		return err
 	}
-	if err := t.failBrokenLists(); err != nil {
-		return err
-	}
-	t.warnOfSecrets()
-	if t.ConfigFiles && t.Options.DryRun {
-		t.countGuesses()
-	}
-	t.warnOfUnseen()
-	if t.Options.Prune {
-		return t.prune(ctx, stored)
-	}
-	t.warnOfLacking(surveys)
-	return nil
+	return t.failBrokenLists(groups)
 }
 
 // compareGroup decides each row as its stored item goes by, so that it never holds them all.

@@ -25,23 +25,22 @@ const (
 	neededCost    = 3 * int(unsafe.Sizeof(ref{}))
 )
 
-// dependencies is the state of checking a table's dependencies.
+// dependencies is the state of checking the dependencies of a table's part.
 type dependencies struct {
 	*Table
 	// inside has the rows that need each row.
 	inside map[*Row][]dependent
 	// outside has the rows that need each stored key.
 	outside map[model.Namespace]map[string][]dependent
-	count   int
 }
 
 const missing = "which will not exist after this import; add it, or remove the dependency"
 
 // checkDependencies fails each row that needs an item which will not be there, and
 // then every row that needs a failed one. A cycle of valid rows stays valid.
-func (t *Table) checkDependencies(ctx context.Context, stored Stored) error {
+func (t *Table) checkDependencies(ctx context.Context, stored Stored, groups []*Group) error {
 	d := &dependencies{Table: t, inside: map[*Row][]dependent{}, outside: map[model.Namespace]map[string][]dependent{}}
-	for _, g := range t.Groups() {
+	for _, g := range groups {
 		for i := range g.Rows {
 			if err := d.addRow(g, &g.Rows[i]); err != nil {
 				return err
@@ -54,7 +53,7 @@ func (t *Table) checkDependencies(ctx context.Context, stored Stored) error {
 	if err := d.checkOutside(ctx, stored); err != nil {
 		return err
 	}
-	return d.spreadFailures()
+	return d.spreadFailures(groups)
 }
 
 func (d *dependencies) addRow(g *Group, r *Row) error {
@@ -62,8 +61,8 @@ func (d *dependencies) addRow(g *Group, r *Row) error {
 		return nil
 	}
 	for _, n := range needsOf(g, r) {
-		d.count++
-		if d.count > MaxDependencies {
+		d.dependencies++
+		if d.dependencies > MaxDependencies {
 			return errTooManyDependencies
 		}
 		if err := d.add(dependent{r, &g.Namespace.Name, n.field}, n.on); err != nil {
@@ -130,13 +129,13 @@ func (d *dependencies) checkOutside(ctx context.Context, stored Stored) error {
 	return nil
 }
 
-func (d *dependencies) spreadFailures() error {
+func (d *dependencies) spreadFailures(groups []*Group) error {
 	type failure struct {
 		row *Row
 		in  *model.Name
 	}
 	var queue []failure
-	d.each(func(g *Group, r *Row) {
+	eachOf(groups, func(g *Group, r *Row) {
 		if r.Outcome == Failed && d.inside[r] != nil {
 			queue = append(queue, failure{r, &g.Namespace.Name})
 		}

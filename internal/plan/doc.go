@@ -3,6 +3,6 @@
 //
 // Every way of writing goes through it, so the same checks hold for files, events,
 // edits, retries, rollbacks and promotions. No message quotes a value. It does no
-// I/O but through Stored, and takes no locks: the caller holds the namespaces, or
+// I/O but through Stored and its Shelf, and takes no locks: the caller holds the namespaces, or
 // only previews.
 package plan

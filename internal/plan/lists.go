@@ -22,9 +22,6 @@ func listsOf(g *Group) map[string][]*Row {
 
 // replaceLists adds a delete for each stored element that a compared group's lists no longer have.
 func (t *Table) replaceLists(g *Group, s *survey) error {
-	if s == nil {
-		return nil
-	}
 	var deletes []Row
 	for name, rows := range listsOf(g) {
 		stored := s.lists[name]
@@ -68,8 +65,8 @@ func (t *Table) keepsList(rows []*Row) bool {
 }
 
 // failBrokenLists keeps a partial import from publishing a part of a list.
-func (t *Table) failBrokenLists() error {
-	for _, g := range t.Groups() {
+func (t *Table) failBrokenLists(groups []*Group) error {
+	for _, g := range groups {
 		for name, rows := range listsOf(g) {
 			t.Linked = t.Linked || len(rows) > 1
 			if !t.Options.Partial || !slices.ContainsFunc(rows, func(r *Row) bool { return r.Outcome == Failed }) {

@@ -69,7 +69,8 @@ func TestARowKeepsABoundedNumberOfFaults(t *testing.T) {
 
 func TestTooManyDependenciesAreRefused(t *testing.T) {
 	table := decideAll(t, newTable(options{}), memory{}, set("a", "${b}${c}"), set("b", ""), set("c", ""))
-	d := &dependencies{Table: table, inside: map[*Row][]dependent{}, count: MaxDependencies - 1}
+	table.dependencies = MaxDependencies - 1
+	d := &dependencies{Table: table, inside: map[*Row][]dependent{}}
 	require.ErrorIs(t, d.addRow(table.groups[shop], &table.groups[shop].Rows[0]), errTooManyDependencies)
 }
 

@@ -25,13 +25,15 @@ func (o Outcome) String() string {
 func (o Outcome) Writes() bool { return o >= Added && o <= Pruned }
 
 // Count adds one row with this outcome to c.
-func (o Outcome) Count(c *events.Counts) {
+func (o Outcome) Count(c *events.Counts) { o.add(1, c) }
+
+func (o Outcome) add(rows int, c *events.Counts) {
 	counters := [...]*int{
 		Undecided: &c.NotApplied, Added: &c.Added, Updated: &c.Updated, Deleted: &c.Deleted,
 		Pruned: &c.Pruned, Unchanged: &c.Unchanged, Skipped: &c.Skipped, Failed: &c.Failed,
 	}
-	*counters[o]++
+	*counters[o] += rows
 	if o != Pruned {
-		c.Total++
+		c.Total += rows
 	}
 }

@@ -38,7 +38,7 @@ func TestEveryRowHasOneOutcomeAndEveryFailureAReason(t *testing.T) {
 		c := table.Counts()
 		require.Equal(t, len(changes), c.Total)
 		require.Equal(t, c.Total, c.Changed()+c.Unchanged+c.Skipped+c.Failed)
-		require.Len(t, table.Writes(), c.Changed()+c.Pruned)
+		require.Len(t, writesOf(table), c.Changed()+c.Pruned)
 		require.Len(t, table.Failures(), c.Failed)
 		table.each(func(_ *Group, r *Row) {
 			require.Equal(t, r.Outcome == Failed, len(r.Faults()) > 0, "%+v: %+v", r, r.Extra)
@@ -66,7 +66,7 @@ func TestAPublishedImportChangesNothingTheSecondTime(t *testing.T) {
 		}
 		clean++
 		stored.publish(table, 1)
-		require.Empty(t, decideAll(t, newTable(table.Options), stored, changes...).Writes())
+		require.Empty(t, writesOf(decideAll(t, newTable(table.Options), stored, changes...)))
 	})
 	require.Greater(t, clean, 100)
 }

@@ -26,25 +26,21 @@ type sparing struct {
 	namespaces     map[Protection][]string
 }
 
-// prune adds a delete for each stored key that the input lacks.
-func (t *Table) prune(ctx context.Context, stored Stored) error {
-	if len(t.strays) > 0 {
-		t.Warn("not_pruned.unreadable", "nothing is pruned, because a failed row's app or env cannot be read")
-		for _, g := range t.groups {
-			g.dropped = false
-		}
+// prune adds a delete for each stored key of some groups that the input lacks, if the options say so.
+func (t *Table) prune(ctx context.Context, stored Stored, groups []*Group, spared *sparing) error {
+	if !t.Options.Prune {
 		return nil
 	}
-	spared := sparing{namespaces: map[Protection][]string{}}
-	for _, g := range t.Groups() {
-		if why := t.protectionOf(g); why != Unprotected {
+	for _, g := range groups {
+		if len(t.strays) > 0 {
+			g.dropped = false
+		} else if why := t.protectionOf(g); why != Unprotected {
 			spared.namespaces[why] = append(spared.namespaces[why], g.Namespace.String())
 			g.dropped = g.dropped && why == ByAnotherSet
-		} else if err := t.pruneGroup(ctx, stored, g, &spared); err != nil {
+		} else if err := t.pruneGroup(ctx, stored, g, spared); err != nil {
 			return err
 		}
 	}
-	t.warnOfSpared(spared)
 	return nil
 }
 
@@ -59,6 +55,9 @@ func (t *Table) protectionOf(g *Group) Protection {
 }
 
 func (t *Table) warnOfSpared(spared sparing) {
+	if len(t.strays) > 0 {
+		t.Warn("not_pruned.unreadable", "nothing is pruned, because a failed row's app or env cannot be read")
+	}
 	of := func(why Protection) (namespaces tally) {
 		if names := spared.namespaces[why]; names != nil {
 			namespaces = tally{len(names), names[0]}

@@ -15,19 +15,23 @@ type PlacedRow struct {
 	*Row
 }
 
-// Writes returns the rows that write a version, in order of namespace and key.
-func (t *Table) Writes() []PlacedRow {
-	counts := t.Counts()
-	rows := make([]PlacedRow, 0, counts.Changed()+counts.Pruned)
-	t.each(func(g *Group, r *Row) {
-		if r.Outcome.Writes() {
-			rows = append(rows, PlacedRow{&g.Namespace, r})
+// Writes yields the rows that write a version, in order of namespace and key. An error ends it.
+func (t *Table) Writes(yield func(PlacedRow, error) bool) {
+	for _, g := range t.Groups() {
+		rows, err := t.Load(g)
+		if err != nil {
+			yield(PlacedRow{}, err)
+			return
 		}
-	})
-	return rows
+		for i := range rows {
+			if rows[i].Outcome.Writes() && !yield(PlacedRow{&g.Namespace, &rows[i]}, nil) {
+				return
+			}
+		}
+	}
 }
 
-// Versions returns what the table writes.
+// Versions returns what a table that has no shelf writes.
 func (t *Table) Versions() (versions []model.Staged) {
 	for _, g := range t.Groups() {
 		versions = g.AppendVersions(versions)
@@ -48,7 +52,7 @@ func (t *Table) Dropped() (dropped, emptied []int64) {
 	return dropped, emptied
 }
 
-// Keys returns the keys that rows name in each namespace.
+// Keys returns the keys that rows name in each namespace of a table that has no shelf.
 func (t *Table) Keys() map[model.Name][]string {
 	keys := map[model.Name][]string{}
 	t.each(func(g *Group, r *Row) { keys[g.Namespace.Name] = append(keys[g.Namespace.Name], r.Key) })
@@ -75,6 +79,14 @@ func (t *Table) Scoped() bool { return len(t.groups) > 0 && len(t.strays) == 0 }
 // Counts returns the outcomes so far. Undecided rows count as not applied.
 func (t *Table) Counts() (counts events.Counts) {
 	t.each(func(_ *Group, r *Row) { r.Outcome.Count(&counts) })
+	for _, g := range t.groups {
+		if g.Whole() {
+			continue
+		}
+		for outcome, count := range g.shelved.counts {
+			Outcome(outcome).add(count, &counts)
+		}
+	}
 	return counts
 }
 
@@ -85,16 +97,19 @@ func (t *Table) Groups() []*Group {
 
 // WritingGroups returns those of the Groups in which a row writes.
 func (t *Table) WritingGroups() []*Group {
-	writes := func(r Row) bool { return r.Outcome.Writes() }
-	return slices.DeleteFunc(t.Groups(), func(g *Group) bool { return !slices.ContainsFunc(g.Rows, writes) })
+	return slices.DeleteFunc(t.Groups(), func(g *Group) bool { return !g.Writes() })
 }
 
-// each visits the rows in order of namespace and key, and then the strays.
+// each visits the rows that are not on the shelf, in order of namespace and key, and then the strays.
 func (t *Table) each(visit func(*Group, *Row)) {
 	groups := t.Groups()
 	for i := range t.strays {
 		groups = append(groups, &t.strays[i])
 	}
+	eachOf(groups, visit)
+}
+
+func eachOf(groups []*Group, visit func(*Group, *Row)) {
 	for _, g := range groups {
 		for i := range g.Rows {
 			visit(g, &g.Rows[i])

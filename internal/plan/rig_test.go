@@ -38,7 +38,7 @@ func (m memory) Items(_ context.Context, ns model.Namespace, after string, visit
 
 // publish writes a table's rows at a revision.
 func (m memory) publish(table *Table, revision int64) {
-	for _, row := range table.Writes() {
+	for _, row := range writesOf(table) {
 		if m[row.Namespace.Name] == nil {
 			m[row.Namespace.Name] = map[string]model.Item{}
 		}
@@ -90,4 +90,14 @@ func outcomes(table *Table) (lines []string) {
 		lines = append(lines, line)
 	})
 	return lines
+}
+
+func writesOf(table *Table) (rows []PlacedRow) {
+	for row, err := range table.Writes {
+		if err != nil {
+			panic(err)
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }

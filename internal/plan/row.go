@@ -3,12 +3,11 @@ package plan
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"github.com/sluice/sluice/internal/model"
 )
 
-// Row is a change that has been checked, with what becomes of it. A million are
+// Row is a change that has been checked, with what becomes of it. A million may be
 // held at once, so the parts that few rows have are in Extra.
 type Row struct {
 	Key, Value, Description string
@@ -45,38 +44,6 @@ type AsWritten struct {
 	Spelling model.Spelling
 	// Faults are those that its input found.
 	Faults []model.Fault
-}
-
-// Group is rows of one namespace, at the revision that they are compared with.
-type Group struct {
-	Namespace model.Namespace
-	Rows      []Row
-	// dropped is true of a namespace that the import's set no longer holds, and emptied if nothing is left in it.
-	dropped, emptied bool
-}
-
-// AppendVersions appends what the group's rows write.
-func (g *Group) AppendVersions(versions []model.Staged) []model.Staged {
-	versions = slices.Grow(versions, len(g.Rows))
-	for i := range g.Rows {
-		if row := &g.Rows[i]; row.Outcome.Writes() && !row.Marks.Has(Same) {
-			versions = append(versions, model.Staged{
-				NamespaceID: g.Namespace.ID, Item: row.Item(g.Namespace.Revision + 1),
-				Replaces: row.Replaces, NewlySecret: row.Marks.Has(NewlySecret),
-			})
-		}
-	}
-	return versions
-}
-
-// RowsOf returns the rows of a key, of which all fail if there are several. The table must have been closed.
-func (g *Group) RowsOf(key string) []Row {
-	first := sort.Search(len(g.Rows), func(i int) bool { return g.Rows[i].Key >= key })
-	end := first
-	for end < len(g.Rows) && g.Rows[end].Key == key {
-		end++
-	}
-	return g.Rows[first:end]
 }
 
 // Fail fails the row. params are pairs of a name and a value.

@@ -71,9 +71,8 @@ var secrecyNotices = []secrecyNotice{
 // warnOfSecrets says where rows did something with a secret that their author may not expect.
 func (t *Table) warnOfSecrets() {
 	tallies := make([]tally, len(secrecyNotices))
-	writes := false
+	writes := len(t.WritingGroups()) > 0
 	t.each(func(g *Group, r *Row) {
-		writes = writes || r.Outcome.Writes()
 		if r.Marks == 0 || r.Outcome == Failed || r.Outcome == Skipped {
 			return
 		}

@@ -52,17 +52,15 @@ func (t *Table) survey(ctx context.Context, stored Stored, g *Group) (*survey, e
 
 func (t *Table) covers(item *model.Item) bool { return t.Covers == nil || t.Covers(item) }
 
-// warnOfLacking names the stored keys that config files leave out, since their author may expect those to go.
-func (t *Table) warnOfLacking(surveys []*survey) {
-	var all model.Sample
-	for _, s := range surveys {
-		if s != nil {
-			for _, name := range s.lacking.First {
-				all.Add("%s", name)
-			}
-			all.Count += s.lacking.Count - len(s.lacking.First)
-		}
+func (s *survey) addLacking(all *model.Sample) {
+	for _, name := range s.lacking.First {
+		all.Add("%s", name)
 	}
+	all.Count += s.lacking.Count - len(s.lacking.First)
+}
+
+// warnOfLacking names the stored keys that config files leave out, since their author may expect those to go.
+func (t *Table) warnOfLacking(all model.Sample) {
 	if all.Count > 0 {
 		t.Warn("keys_not_in_file", "stored keys that the import lacks stay as they are ({count}): {keys}; "+
 			"to delete them, import again with --prune, or use `sluice delete` for a secret", "count", all.Count, "keys", all)

@@ -36,8 +36,10 @@ type Table struct {
 	AsOf map[model.Name]int64
 	// IgnoreVersions is for a held plan whose rows' versions were right. A person must see what has changed since.
 	IgnoreVersions bool
-	// Memory is charged for what the table holds. Once it is spent, every step returns model.ErrNoMemory.
+	// Memory is charged for what the table holds, on its shelf too. Once it is spent, every step returns model.ErrNoMemory.
 	Memory *model.Allowance
+	// Shelf may be nil.
+	Shelf *Shelf
 
 	// Warnings, Denied, Linked and NotCompared are results.
 	Warnings []model.Message
@@ -60,8 +62,10 @@ type Table struct {
 	extras    sharer
 	rows      int32
 	textBytes int
-	fields    model.Fields
-	fromStore bool
+	// dependencies counts those that have been checked.
+	dependencies int
+	fields       model.Fields
+	fromStore    bool
 }
 
 // Add validates a change by itself and keeps it as a row. It fails only when a limit is passed.
@@ -94,6 +98,9 @@ func (t *Table) Add(c *model.Change) error {
 	}
 	if err := t.enter(name); err != nil {
 		return err
+	}
+	if t.mayShelve(&row) {
+		return t.Shelf.put(t.last, &row)
 	}
 	t.last.Rows = append(t.last.Rows, row)
 	return nil

@@ -23,9 +23,9 @@ type Notice struct {
 	CreatedAt    time.Time
 }
 
-// HasNotices reports whether the outbox holds anything.
-func (s *Store) HasNotices(ctx context.Context) (bool, error) {
-	return db.Value[bool](ctx, s.DB.Conn, "SELECT EXISTS (SELECT 1 FROM outbox)")
+// WaitingTopics lists the topics of which the outbox holds anything.
+func (s *Store) WaitingTopics(ctx context.Context) ([]string, error) {
+	return db.List(ctx, s.DB.Conn, db.Scalar[string], "SELECT DISTINCT topic FROM outbox")
 }
 
 const selectNotices = `SELECT o.ns, COALESCE(n.app, ''), COALESCE(n.env, ''), o.rev, o.id, o.topic, o.ref, o.message_key,

@@ -40,16 +40,16 @@ func TestNothingShowsOrIsAnnouncedUntilEveryBatchIsStaged(t *testing.T) {
 
 func TestTheOutboxHasNoticesOnlyOnceAnImportIsPublished(t *testing.T) {
 	r := newRig(t)
-	hasNotices := func() bool {
-		found, err := r.HasNotices(r.ctx)
+	waiting := func() []string {
+		topics, err := r.WaitingTopics(r.ctx)
 		require.NoError(t, err)
-		return found
+		return topics
 	}
 	j := r.staging(1, events.ImportOptions{}, shop)
 	require.NoError(t, j.stage(0, shop, kv("a", "1")))
-	require.False(t, hasNotices())
+	require.Empty(t, waiting())
 	require.True(t, j.advance())
-	require.True(t, hasNotices())
+	require.ElementsMatch(t, []string{events.TopicConfigChanged, events.TopicImportCompleted}, waiting())
 }
 
 func TestABatchIsStagedOnceHoweverOftenItComes(t *testing.T) {

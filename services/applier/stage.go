@@ -20,10 +20,6 @@ import (
 	"github.com/sluice/sluice/pkg/events"
 )
 
-// nearTheEnd is how close to the last a batch must be for it to be worth checking
-// whether the import is complete. The timer covers any other order of arrival.
-const nearTheEnd = 64
-
 // Handle stages one batch. A nil error acknowledges it.
 func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 	b, err := batch.Decode(s.Store.Keys(), m.Payload)
@@ -53,7 +49,8 @@ func (s *Service) Handle(ctx context.Context, m *message.Message) error {
 		crash.At(crash.AfterStage)
 		s.Log.Debug("batch accounted for", "import", b.ID.ImportID, "batch", b.ID.Number, "rows", len(rows))
 	}
-	if reason != "" || b.Following < nearTheEnd {
+	// The timer covers any other order of arrival.
+	if reason != "" || b.Following < batch.NearTheEnd {
 		if err := s.advance(ctx, b.ID.ImportSeq); err != nil || repeat {
 			return err
 		}

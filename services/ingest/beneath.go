@@ -21,34 +21,50 @@ func (s *Service) markOverrides(ctx context.Context, includes layers.Includes, t
 		groups = append(groups, table.Groups()...)
 	}
 	above := groupsAbove(groups, includes)
-	for _, g := range groups {
-		for i := range g.Rows {
-			if g.Rows[i].Secret {
-				mark(above[g.Namespace.Name], g.Rows[i].Key)
-			}
-		}
-	}
-	published, err := s.Store.Counters(ctx, slices.Collect(maps.Keys(above)))
+	secrets, err := s.storedSecrets(ctx, above)
 	if err != nil {
 		return err
 	}
+	for _, g := range groups {
+		for i := range g.Rows {
+			if name := g.Namespace.Name; g.Rows[i].Secret {
+				secrets[name] = append(secrets[name], g.Rows[i].Key)
+			}
+		}
+	}
+	for layer, keys := range secrets {
+		for _, g := range above[layer] {
+			g.MarkSecretBeneath(keys)
+		}
+	}
+	return nil
+}
+
+// storedSecrets returns those secrets of each layer that the groups above it may override.
+func (s *Service) storedSecrets(ctx context.Context, above map[model.Name][]*plan.Group) (map[model.Name][]string, error) {
+	published, err := s.Store.Counters(ctx, slices.Collect(maps.Keys(above)))
+	if err != nil {
+		return nil, err
+	}
 	var candidates []store.KeyID
-	aboveID := map[int64][]*plan.Group{}
+	names := map[int64]model.Name{}
 	for name, ns := range published {
 		keys, err := s.keysToLookUp(ctx, ns, above[name])
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, key := range keys {
 			candidates = append(candidates, store.KeyID{Namespace: ns.ID, Key: key})
 		}
-		aboveID[ns.ID] = above[name]
+		names[ns.ID] = name
 	}
-	secrets, err := s.Store.SecretsAmong(ctx, candidates)
-	for _, id := range secrets {
-		mark(aboveID[id.Namespace], id.Key)
+	found, err := s.Store.SecretsAmong(ctx, candidates)
+	secrets := map[model.Name][]string{}
+	for _, id := range found {
+		name := names[id.Namespace]
+		secrets[name] = append(secrets[name], id.Key)
 	}
-	return err
+	return secrets, err
 }
 
 // groupsAbove returns the groups that override each layer, by the includes as they are and as the groups leave them.
@@ -75,7 +91,7 @@ func groupsAbove(groups []*plan.Group, includes layers.Includes) map[model.Name]
 // keysToLookUp returns keys that may be both secrets in a layer and in the groups above it.
 func (s *Service) keysToLookUp(ctx context.Context, layer model.Namespace, above []*plan.Group) (keys []string, err error) {
 	for _, g := range above {
-		if len(keys)+len(g.Rows) > manyRows {
+		if !g.Whole() || len(keys)+len(g.Rows) > manyRows {
 			return s.Store.EverSecret(ctx, layer)
 		}
 		for i := range g.Rows {
@@ -85,13 +101,4 @@ func (s *Service) keysToLookUp(ctx context.Context, layer model.Namespace, above
 		}
 	}
 	return keys, nil
-}
-
-func mark(groups []*plan.Group, key string) {
-	for _, g := range groups {
-		rows := g.RowsOf(key)
-		for i := range rows {
-			rows[i].Marks |= plan.SecretBeneath
-		}
-	}
 }

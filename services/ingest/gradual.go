@@ -138,10 +138,11 @@ func (a *attempt) finishRollout(ctx context.Context, file *batch.File) (*batch.F
 		})
 		return rows, err
 	}
-	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Fields: file.Fields}
-	if contents.Writes, err = rowsOf(0, file.Batches); err != nil {
+	writes, err := rowsOf(0, file.Batches)
+	if err != nil {
 		return nil, err
 	}
+	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Writes: batch.Listed(writes), Fields: file.Fields}
 	if contents.Failures, err = rowsOf(file.Batches, file.Pieces()); err != nil {
 		return nil, err
 	}

@@ -23,8 +23,14 @@ import (
 func (a *attempt) prepare(ctx context.Context) (*batch.File, error) {
 	imp := a.imp
 	table := &plan.Table{Policy: a.policy, Options: imp.Options, Operator: a.operator, Memory: model.NewAllowance(a.lane.memory)}
-	err := a.sources.Read(ctx, imp, table)
-	if err != nil {
+	var err error
+	if a.lane == a.large {
+		if table.Shelf, err = plan.NewShelf(a.sources.SpoolDir); err != nil {
+			return nil, err
+		}
+		defer table.Shelf.Close()
+	}
+	if err := a.sources.Read(ctx, imp, table); err != nil {
 		return nil, err
 	}
 	imp.Result = model.Result{Counts: table.Counts(), Scoped: table.Scoped()}
@@ -105,7 +111,7 @@ func (s *Service) writePlan(ctx context.Context, imp *model.Import, epoch int64,
 	key string, file *batch.File, err error,
 ) {
 	key = planKey(imp, epoch)
-	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes(), Failures: failures, Fields: table.Fields()}
+	contents := batch.Contents{ImportID: imp.ID, ImportSeq: imp.Seq, Writes: table.Writes, Failures: failures, Fields: table.Fields()}
 	file, err = s.plans.Write(ctx, key, contents, s.Import.BatchRows)
 	return key, file, err
 }

@@ -3,6 +3,7 @@ package notifier
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,8 +38,6 @@ func (s *Service) holdOutbox(ctx context.Context) (time.Duration, error) {
 type duty struct {
 	*Service
 	giveUp context.CancelFunc
-	// waiting fires when a relay may have something to send.
-	waiting loop.Signal
 }
 
 // relayUntilCutOff relays each topic by itself, so that one that fails or hangs holds up no other, until ctx ends.
@@ -55,25 +54,31 @@ func (s *Service) relayUntilCutOff(ctx context.Context) error {
 		running.Go(func() { s.dropRefreshes(ctx) })
 	}
 	if s.Bell != nil {
-		running.Go(func() { s.Bell.Listen(ctx, d.waiting.Fire) })
+		running.Go(func() { s.Bell.Listen(ctx, func() { d.wake(events.TopicConfigChanged, events.TopicImportCompleted) }) })
 	}
 	loop.Run(ctx, s.Log, "watch the outbox", &s.Store.Noticed, d.watch)
 	running.Wait()
 	return nil
 }
 
-// watch polls for all the relays, so that an idle outbox costs one query.
+// watch polls for all the relays, so that an idle outbox costs one query, and a full one is not searched for what it lacks.
 func (d *duty) watch(ctx context.Context) (time.Duration, error) {
-	found, err := d.Store.HasNotices(ctx)
-	if found {
-		d.waiting.Fire()
-	}
+	waiting, err := d.Store.WaitingTopics(ctx)
+	d.wake(waiting...)
 	return idlePoll, err
+}
+
+func (d *duty) wake(topics ...string) {
+	for _, r := range d.relays {
+		if slices.Contains(topics, r.topic) {
+			r.waiting.Fire()
+		}
+	}
 }
 
 func (d *duty) run(ctx context.Context, r *relay) {
 	for failures := 0; ctx.Err() == nil; {
-		woken := d.waiting.Next()
+		woken := r.waiting.Next()
 		handled, err := r.pass(ctx)
 		if err != nil && ctx.Err() == nil {
 			failures++
@@ -84,7 +89,7 @@ func (d *duty) run(ctx context.Context, r *relay) {
 		if handled == 0 {
 			loop.Sleep(ctx, time.Hour, woken)
 		} else if r.topic == events.TopicConfigChanged {
-			d.waiting.Fire() // completions and refreshes wait for their revisions
+			d.wake(events.TopicImportCompleted, store.TopicRefresh) // those wait for their revisions
 		}
 	}
 }

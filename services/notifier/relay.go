@@ -10,12 +10,17 @@ import (
 
 	"github.com/sluice/sluice/internal/bus"
 	"github.com/sluice/sluice/internal/crash"
+	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/store"
 	"github.com/sluice/sluice/pkg/events"
 )
 
 const (
 	noticesPerPass = 200
+	// Revisions are small, and a pass looks at enough of them to find every namespace that a burst of events has changed.
+	revisionsPerPass = 1000
+	// maxWaves keeps a busy namespace from holding up the next pass.
+	maxWaves = 25
 	// holdFor is how long a notice of which no form could be sent is passed over.
 	holdFor = 30 * time.Second
 )
@@ -24,6 +29,8 @@ const (
 type relay struct {
 	*Service
 	topic string
+	// waiting fires when it may have something to send.
+	waiting loop.Signal
 	// held are passed over until heldUntil. A held revision holds the rest of its namespace too.
 	held      []store.Notice
 	heldUntil time.Time
@@ -35,33 +42,48 @@ func (r *relay) pass(ctx context.Context) (handled int, err error) {
 	if time.Now().After(r.heldUntil) {
 		r.held = nil
 	}
-	pending, err := r.Store.Sendable(ctx, r.topic, r.held, noticesPerPass)
+	limit := noticesPerPass
+	if r.topic == events.TopicConfigChanged {
+		limit = revisionsPerPass
+	}
+	pending, err := r.Store.Sendable(ctx, r.topic, r.held, limit)
 	if err != nil || len(pending) == 0 {
 		return 0, err
 	}
 	if r.topic == store.TopicRolloutMoved {
 		return len(pending), r.markSent(ctx, pending)
 	}
-	notices := firstOfEachNamespace(pending)
-	sent := notices
+	var sent []store.Notice
+	for _, wave := range inWaves(pending) {
+		var some []store.Notice
+		some, err = r.sendWave(ctx, wave)
+		handled, sent = handled+len(wave), append(sent, some...)
+		if err != nil || len(some) < len(wave) {
+			break
+		}
+	}
+	if len(sent) == 0 {
+		return handled, err
+	}
+	crash.At(crash.AfterAck)
+	return handled, errors.Join(err, r.markSent(ctx, sent))
+}
+
+// sendWave sends notices in one write if it can, and returns those that the broker has taken.
+func (r *relay) sendWave(ctx context.Context, notices []store.Notice) (sent []store.Notice, err error) {
 	whole := r.whole
 	if r.topic == events.TopicConfigChanged && len(notices) > 1 {
 		whole = r.readAhead(ctx, notices)
 	}
-	err = r.send(ctx, notices, whole)
-	if unsendable(err) {
+	if err = r.send(ctx, notices, whole); err == nil {
+		sent = notices
+	} else if unsendable(err) {
 		sent, err = r.sendSingly(ctx, notices)
-	} else if err != nil {
-		return 0, err
 	}
-	if len(sent) == 0 {
-		return len(notices), err
-	}
-	crash.At(crash.AfterAck)
 	for _, n := range sent {
 		r.announced(n)
 	}
-	return len(notices), errors.Join(err, r.markSent(ctx, sent))
+	return sent, err
 }
 
 // markSent takes notices out of the outbox. Refreshes are queued here and not by the publish, so that only the
@@ -77,17 +99,25 @@ func (r *relay) markSent(ctx context.Context, sent []store.Notice) error {
 	return r.Store.Sent(ctx, ids)
 }
 
-// firstOfEachNamespace picks at most one revision of each namespace, because the messages of
-// one write can succeed and fail apart. It keeps every completion.
-func firstOfEachNamespace(pending []store.Notice) (picked []store.Notice) {
-	seen := map[int64]bool{}
+// inWaves puts at most one revision of a namespace in each wave, because the messages of one write can succeed and
+// fail apart. Other notices are all in the first. What fits in no wave is left for the next pass.
+func inWaves(pending []store.Notice) (waves [][]store.Notice) {
+	next := map[int64]int{} // by namespace
 	for _, n := range pending {
-		if n.Topic != events.TopicConfigChanged || !seen[n.Namespace.ID] {
-			picked = append(picked, n)
+		at := next[n.Namespace.ID]
+		if at == maxWaves || (at < len(waves) && len(waves[at]) == noticesPerPass) {
+			next[n.Namespace.ID] = maxWaves
+			continue
 		}
-		seen[n.Namespace.ID] = true
+		if at == len(waves) {
+			waves = append(waves, nil)
+		}
+		waves[at] = append(waves[at], n)
+		if n.Topic == events.TopicConfigChanged {
+			next[n.Namespace.ID]++
+		}
 	}
-	return picked
+	return waves
 }
 
 // A form makes a notice's event.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
@@ -21,6 +22,8 @@ type Caller struct {
 	Identified bool
 	// Stopping ends once the caller is to wait no longer. Only a read that waits needs it.
 	Stopping context.Context
+	// Spot, unless it is nil, lets a read wait apart from its request. The read then fails with park.ErrParked.
+	Spot *park.Spot
 	// HasPlace is true if it has called HoldPlace, and so waits without taking another watcher's.
 	HasPlace bool
 }
@@ -202,6 +205,12 @@ func (s *Service) LookAfter(
 ) (v *View, lost int64, err error) {
 	missing := func(found []model.Namespace) bool { return found[0].Revision == 0 && after > 0 }
 	v, err = s.look(ctx, c, name, wait, func(found []model.Namespace) bool { return later(found) || missing(found) })
+	if err == nil && v.Stale && v.Namespaces[0].Revision < after {
+		// Another reader has given the caller more than this one remembers, and an answer at once would only bring it back.
+		v.Close()
+		v, err = s.look(ctx, c, name, wait, func(found []model.Namespace) bool { return found[0].Revision >= after && later(found) })
+		return v, 0, err
+	}
 	if err != nil || !missing(v.Namespaces) {
 		return v, 0, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
+	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -83,12 +84,9 @@ func (s *Service) glance(
 	var reading counter.Reading
 	var err error
 	if wait > 0 {
-		err = p.Await(c.Stopping, func(over context.Context) (err error) {
-			reading, err = s.counters.Wait(ctx, names, wait, over.Done(), func(found []model.Namespace) bool { return moved(c.sees(found)) })
-			return err
-		})
-		if ctx.Err() != nil {
-			s.Left(c)
+		reading, err = v.wait(ctx, names, wait, func(found []model.Namespace) bool { return moved(c.sees(found)) })
+		if errors.Is(err, park.ErrParked) {
+			return nil, err // the wait has the view
 		}
 	} else {
 		reading, err = s.counters.Read(ctx, names)

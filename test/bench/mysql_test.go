@@ -134,7 +134,7 @@ func floor(t *testing.T, db *sql.DB, d table) time.Duration {
 		for _, r := range chunk {
 			values = append(values, fmt.Sprintf("(%d,1,'%s','%s','%s',0,0,0,0,0)", r.namespace, r.key, r.value, r.note))
 		}
-		statements = append(statements, "INSERT INTO bare VALUES "+strings.Join(values, ","))
+		statements = append(statements, "INSERT INTO bare (ns, rev, k, value, description, hot_reload, secret, deleted, replaces, sealed) VALUES "+strings.Join(values, ","))
 	}
 	return runAll(t, db, statements)
 }

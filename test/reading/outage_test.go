@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -53,6 +54,9 @@ func TestAReaderOutlastsItsDatabase(t *testing.T) {
 		require.Equal(t, 503, r.get(admin, "/configs/unread/prod").status)
 		require.Equal(t, 503, r.get("late", "/resolved/shop/prod").status, "its reveal cannot be recorded")
 		require.Equal(t, answer{status: 304, stale: true}, r.get(admin, "/configs/application/base?after=2&wait=10ms"))
+		asked := time.Now()
+		require.Equal(t, answer{status: 304, stale: true}, r.get(admin, "/configs/application/base?after=9&wait=300ms"))
+		require.GreaterOrEqual(t, time.Since(asked), 300*time.Millisecond, "a watcher that is ahead waits too")
 		const ahead = `"2.0.0.2"`
 		require.Equal(t, answer{status: 304, stale: true, etag: ahead}, r.get(admin, "/resolved/shop/prod", "If-None-Match", ahead))
 	}

@@ -25,6 +25,7 @@ const (
 // survey finds the effects of one table.
 type survey struct {
 	Judge
+	table *plan.Table
 	// changed has the groups that write.
 	changed map[model.Name]*plan.Group
 	// published has the namespaces of every app concerned, or is nil if they have not been listed.
@@ -54,7 +55,7 @@ type effectID struct {
 // It gives a preview that changes the shared app a warning too.
 func (j Judge) Effects(ctx context.Context, table *plan.Table, includes layers.Includes) ([]model.Effect, error) {
 	s := &survey{
-		Judge: j, changed: map[model.Name]*plan.Group{}, sets: map[model.Name]*keySet{}, before: map[model.Name]*keySet{},
+		Judge: j, table: table, changed: map[model.Name]*plan.Group{}, sets: map[model.Name]*keySet{}, before: map[model.Name]*keySet{},
 		byID: map[effectID]*model.Effect{}, named: map[effectID]map[model.Name]bool{}, counts: map[events.EffectKind]int{},
 	}
 	for _, g := range table.WritingGroups() {
@@ -86,17 +87,26 @@ func (s *survey) examine(ctx context.Context, r reader) error {
 			continue
 		}
 		s.note(effectID{kind: events.EffectReaches}, r.Name)
-		stack := s.keySets(r.layers)
-		for i := 0; i < len(g.Rows) && s.steps <= maxSteps; i++ {
-			err := s.examineRow(ctx, stack, at, &g.Rows[i])
-			if s.steps++; errors.Is(err, errTooWide) {
-				s.steps = maxSteps + 1
-			} else if err != nil {
-				return err
-			}
+		if err := s.examineLayer(ctx, s.keySets(r.layers), at); errors.Is(err, errTooWide) {
+			s.steps = maxSteps + 1
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// examineLayer looks at the rows of the layer stack[at].
+func (s *survey) examineLayer(ctx context.Context, stack []*keySet, at int) error {
+	if s.steps > maxSteps {
+		return errTooWide
+	}
+	rows, err := s.table.Load(s.changed[stack[at].name])
+	for i := 0; i < len(rows) && err == nil && s.steps <= maxSteps; i++ {
+		err = s.examineRow(ctx, stack, at, &rows[i])
+		s.steps++
+	}
+	return err
 }
 
 // examineRow looks at a row of the layer stack[at].
@@ -155,7 +165,8 @@ func (s *survey) note(id effectID, name model.Name) {
 		return
 	}
 	if e == nil {
-		e = &model.Effect{Kind: id.kind, In: id.in, Key: id.key, Stored: id.kind == events.EffectFallsBack && !s.writes(name, id.key)}
+		e = &model.Effect{Kind: id.kind, In: id.in, Key: id.key}
+		e.Stored = id.kind == events.EffectFallsBack && !s.sets[name].written[id.key]
 		s.effects, s.byID[id], s.named[id] = append(s.effects, e), e, map[model.Name]bool{}
 		s.counts[id.kind]++
 	}
@@ -165,12 +176,6 @@ func (s *survey) note(id effectID, name model.Name) {
 			e.Names = append(e.Names, name)
 		}
 	}
-}
-
-// writes reports whether the plan changes a key.
-func (s *survey) writes(name model.Name, key string) bool {
-	g := s.changed[name]
-	return g != nil && slices.ContainsFunc(g.Rows, func(r plan.Row) bool { return r.Key == key && r.Outcome.Writes() })
 }
 
 func (s *survey) found() (effects []model.Effect) {

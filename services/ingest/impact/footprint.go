@@ -29,13 +29,14 @@ func (f *Footprint) Add(g *plan.Group) {
 	}
 	name := g.Namespace.Name
 	m, setsIncludes := f.namespaces[name], false
-	retires := f.Retiring != nil && f.Retiring(g.Namespace)
+	if g.Writes() {
+		m.creates, m.retires = g.Namespace.Revision == 0, f.Retiring != nil && f.Retiring(g.Namespace)
+	}
 	for i := range g.Rows {
 		row := &g.Rows[i]
 		if !row.Outcome.Writes() {
 			continue
 		}
-		m.creates, m.retires = g.Namespace.Revision == 0, retires
 		m.addsSecret = m.addsSecret || (row.Secret && !row.Delete && (row.Outcome == plan.Added || row.Marks.Has(plan.NewlySecret)))
 		if row.Key == layers.IncludeKey && name.Env == model.BaseEnv {
 			f.includes[name.App], setsIncludes = row.Item(0), true

@@ -23,6 +23,8 @@ type keySet struct {
 	// planned is true if the set is as the plan leaves it, and not as it is stored.
 	planned     bool
 	keys, lists map[string]bool
+	// written has the keys that the plan changes.
+	written map[string]bool
 }
 
 // keySets returns some layers as the plan leaves them.
@@ -57,12 +59,17 @@ func (k *keySet) read(ctx context.Context) error {
 		return err
 	}
 	if g := k.survey.changed[k.name]; g != nil && k.planned {
-		if k.survey.keysRead += len(g.Rows); k.survey.keysRead > maxKeysRead {
+		if k.survey.keysRead += g.Len(); k.survey.keysRead > maxKeysRead {
 			return errTooWide
 		}
-		for i := range g.Rows {
-			if row := &g.Rows[i]; row.Outcome.Writes() {
-				keys[row.Key] = !row.Delete
+		rows, err := k.survey.table.Load(g)
+		if err != nil {
+			return err
+		}
+		k.written = map[string]bool{}
+		for i := range rows {
+			if row := &rows[i]; row.Outcome.Writes() {
+				keys[row.Key], k.written[row.Key] = !row.Delete, true
 			}
 		}
 	}

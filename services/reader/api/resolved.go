@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sluice/sluice/internal/httpapi"
@@ -103,7 +104,10 @@ func (a Adapter) getResolved(ctx context.Context, call *httpapi.Call, in *resolv
 		answer := resolved{Resolved: events.Resolved{App: app, Envs: q.Envs, Includes: v.Includes(app)}, view: v, withFiles: in.Files}
 		have := cmp.Or(parseLayersTag(in.IfNoneMatch), &version{})
 		answer.rollouts = events.RolloutLayers(v.Rollouts(), have.rollouts)
-		reply.Variant = fmt.Sprintf("resolved %q %q %t %v", app, q.Envs, in.Files, answer.rollouts)
+		reply.Variant = "resolved " + strconv.FormatBool(in.Files) + " " + strconv.Quote(app) + strconv.Quote(strings.Join(q.Envs, ","))
+		if answer.rollouts != nil {
+			reply.Variant += fmt.Sprint(answer.rollouts)
+		}
 		if in.Changes && len(have.revisions) == len(v.Namespaces) && have.sameRollouts(v.Namespaces) {
 			answer.changes, err = v.ChangesSince(ctx, have.revisions)
 		}

@@ -23,7 +23,9 @@ func CallerOf(call *httpapi.Call, client string) reader.Caller {
 	host, _, _ := net.SplitHostPort(r.RemoteAddr) // empty if there is no port
 	name := cmp.Or(strings.TrimSpace(r.Header.Get(events.HeaderInstance)), host, r.RemoteAddr)
 	identified := Named(call) && r.Header.Get(events.HeaderRollouts) != events.SkipRollouts
-	return reader.Caller{Principal: call.Principal, Instance: name, Identified: identified, Client: client, Stopping: call.Stopping}
+	return reader.Caller{
+		Principal: call.Principal, Instance: name, Identified: identified, Client: client, Stopping: call.Stopping, Spot: call.Spot,
+	}
 }
 
 // Named reports whether a request gives its instance's name.

@@ -1,0 +1,141 @@
+package park_test
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sluice/sluice/internal/httpapi/park"
+)
+
+// rig is a server that parks each request for /wait until it is sent some news. It parks it again if that is "nothing".
+type rig struct {
+	*httptest.Server
+	lot *park.Lot
+	// waits gets the context of each wait.
+	waits chan context.Context
+	news  chan string
+}
+
+func newRig(t *testing.T, start func(*httptest.Server)) *rig {
+	r := &rig{waits: make(chan context.Context, 1), news: make(chan string)}
+	r.Server = httptest.NewUnstartedServer(r)
+	r.lot = park.Open(r.Config)
+	start(r.Server)
+	go func() { _ = r.Config.Serve(r.lot) }()
+	t.Cleanup(func() { _ = r.Config.Close() })
+	return r
+}
+
+func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	spot := park.SpotOf(w, request)
+	if request.URL.Path == "/wait" && (spot.Result == nil || spot.Result == "nothing") && spot.Park(r.wait) {
+		return
+	}
+	fmt.Fprintf(w, "%s %s %s tls=%t: %v", request.Proto, request.URL, request.Header.Get("Who"), request.TLS != nil, spot.Result)
+}
+
+func (r *rig) wait(ctx context.Context) any {
+	r.waits <- ctx
+	select {
+	case news := <-r.news:
+		return news
+	case <-ctx.Done():
+		return "gone"
+	}
+}
+
+// tell ends the next waits.
+func (r *rig) tell(news ...string) {
+	for _, text := range news {
+		<-r.waits
+		r.news <- text
+	}
+}
+
+func (r *rig) send(t *testing.T, requests string) (net.Conn, *bufio.Reader) {
+	conn, err := net.Dial("tcp", r.Listener.Addr().String())
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	_, err = io.WriteString(conn, requests)
+	require.NoError(t, err)
+	return conn, bufio.NewReader(conn)
+}
+
+func bodyOf(t *testing.T) func(*http.Response, error) string {
+	return func(response *http.Response, err error) string {
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return string(body)
+	}
+}
+
+const (
+	waitRequest  = "GET /wait?a=%2F HTTP/1.1\r\nHost: h\r\nWho: ann\r\n\r\n"
+	otherRequest = "GET /other HTTP/1.1\r\nHost: h\r\nWho: bob\r\n\r\n"
+)
+
+func TestARequestComesBackAsItWasAndTheNextFindsNothingOfIt(t *testing.T) {
+	r, body := newRig(t, (*httptest.Server).Start), bodyOf(t)
+	for _, sentAlong := range []int{0, 1, len(otherRequest)} {
+		conn, answers := r.send(t, waitRequest+otherRequest[:sentAlong])
+		r.tell("nothing")
+		_, err := io.WriteString(conn, otherRequest[sentAlong:])
+		require.NoError(t, err)
+		r.tell("nothing", "news")
+		assert.Equal(t, "HTTP/1.1 /wait?a=%2F ann tls=false: news", body(http.ReadResponse(answers, nil)))
+		assert.Equal(t, "HTTP/1.1 /other bob tls=false: <nil>", body(http.ReadResponse(answers, nil)))
+	}
+}
+
+func TestAProxysRequestInHTTP10IsAnsweredSo(t *testing.T) {
+	r := newRig(t, (*httptest.Server).Start)
+	_, answers := r.send(t, "GET /wait HTTP/1.0\r\n\r\n")
+	r.tell("news")
+	assert.Equal(t, "HTTP/1.0 /wait  tls=false: news", bodyOf(t)(http.ReadResponse(answers, nil)))
+	_, err := answers.ReadByte()
+	assert.ErrorIs(t, err, io.EOF)
+}
+
+func TestARequestKeepsItsTLS(t *testing.T) {
+	r := newRig(t, (*httptest.Server).StartTLS)
+	go r.tell("nothing", "news", "more")
+	assert.Equal(t, "HTTP/1.1 /wait  tls=true: news", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
+	assert.Equal(t, "HTTP/1.1 /wait  tls=true: more", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
+}
+
+func TestARequestWithABodyIsNotParked(t *testing.T) {
+	r := newRig(t, (*httptest.Server).Start)
+	assert.Equal(t, "HTTP/1.1 /wait  tls=false: <nil>", bodyOf(t)(r.Client().Post(r.URL+"/wait", "", strings.NewReader("a"))))
+}
+
+func TestHangingUpEndsTheWait(t *testing.T) {
+	r := newRig(t, (*httptest.Server).Start)
+	conn, _ := r.send(t, waitRequest)
+	ctx := <-r.waits
+	require.NoError(t, ctx.Err())
+	require.NoError(t, conn.Close())
+	r.lot.Drain(t.Context())
+	assert.Error(t, ctx.Err())
+}
+
+func TestAShutdownAnswersTheParked(t *testing.T) {
+	r := newRig(t, (*httptest.Server).Start)
+	_, answers := r.send(t, waitRequest)
+	<-r.waits
+	go func() { r.news <- "stopping" }()
+	r.lot.Drain(t.Context())
+	require.NoError(t, r.Config.Shutdown(t.Context()))
+	assert.Contains(t, bodyOf(t)(http.ReadResponse(answers, nil)), "stopping")
+}
