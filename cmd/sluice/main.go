@@ -10,7 +10,7 @@ import (
 
 // softMemoryLimit applies unless GOMEMLIMIT is set. Without it, uncollected garbage could double the memory
 // that the largest import takes. Nothing fails at the limit: the collector only works harder.
-const softMemoryLimit = 500 << 20
+const softMemoryLimit = 430 << 20
 
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {

@@ -96,16 +96,17 @@ Exit status: 0 success, 1 failed or refused, 2 wrong usage, 3 partly applied or 
 			root.AddCommand(cmd)
 		}
 	}
-	group("Imports", a.importCommand(), a.importsCommand(), a.applyCommand(), a.approveCommand(), a.rejectCommand(),
-		a.advanceCommand(), a.cancelCommand(), a.retryCommand(), a.rollbackCommand(), a.templateCommand())
-	group("Previews of wider changes", a.promoteCommand(), a.restoreCommand(), a.replaceCommand(), a.retireCommand())
-	group("Configuration", a.getCommand(), a.setCommand(), a.deleteCommand(), a.historyCommand(), a.searchCommand(),
-		a.diffCommand(), a.watchCommand())
+	group("Changing configuration", a.importCommand(), a.setCommand(), a.deleteCommand(), a.importsCommand(), a.applyCommand(),
+		a.approveCommand(), a.rejectCommand(), a.advanceCommand(), a.cancelCommand(), a.retryCommand(), a.rollbackCommand())
+	group("Previews of wider changes", a.promoteCommand(), a.restoreCommand(), a.replaceCommand())
+	group("Looking", a.getCommand(), a.historyCommand(), a.searchCommand(), a.diffCommand(), a.exportCommand(), a.auditCommand())
 	group("Applications", a.runCommand(), a.renderCommand(), a.instancesCommand())
-	group("Reports", a.exportCommand(), a.exportsCommand(), a.reportsCommand())
-	group("Signing in", a.loginCommand(), a.logoutCommand())
-	group("Operating", a.serveCommand(), a.migrateCommand(), a.doctorCommand(), a.auditCommand(), a.accessCommand(),
-		a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(), a.tokenCommand(), a.versionCommand())
+	group("Setting up", a.serveCommand(), a.loginCommand(), a.tokenCommand(), a.doctorCommand())
+	const rare = "Rarely needed"
+	group(rare, a.templateCommand(), a.retireCommand(), a.watchCommand(), a.reportsCommand(), a.exportsCommand(), a.accessCommand(),
+		a.logoutCommand(), a.migrateCommand(), a.deadLettersCommand(), a.rekeyCommand(), a.recoverCommand(), a.versionCommand())
+	root.SetHelpCommandGroupID(rare)
+	root.SetCompletionCommandGroupID(rare)
 	return root
 }
 

@@ -25,15 +25,30 @@ type Reach struct {
 }
 
 // Reach returns who can see a namespace.
-func (in Includes) Reach(name model.Name) Reach {
-	r := Reach{Apps: []string{name.App}, Shared: name.App == model.SharedApp, env: name.Env, includes: in, shadowed: shadowed(name)}
+func (in Includes) Reach(name model.Name) Reach { return in.ReachOfEach([]model.Name{name})[0] }
+
+// ReachOfEach is Reach for many namespaces, in one pass over the includes.
+func (in Includes) ReachOfEach(names []model.Name) []Reach {
+	seenBy := map[string][]string{}
+	for _, name := range names {
+		seenBy[name.App] = []string{name.App}
+	}
 	for app, included := range in {
-		if app != name.App && slices.Contains(included, name.App) {
-			r.Apps = append(r.Apps, app)
+		for _, other := range included {
+			if seenBy[other] != nil {
+				seenBy[other] = append(seenBy[other], app)
+			}
 		}
 	}
-	slices.Sort(r.Apps)
-	return r
+	for app, apps := range seenBy {
+		slices.Sort(apps)
+		seenBy[app] = slices.Clip(slices.Compact(apps))
+	}
+	reaches := make([]Reach, len(names))
+	for i, name := range names {
+		reaches[i] = Reach{Apps: seenBy[name.App], Shared: name.App == model.SharedApp, env: name.Env, includes: in, shadowed: shadowed(name)}
+	}
+	return reaches
 }
 
 // Fingerprint changes whenever the includes change who can see any of some namespaces. It is never empty.

@@ -29,8 +29,12 @@ type Gate struct {
 
 // Gate judges an operator's writing to some namespaces.
 func (p Policy) Gate(operator *auth.Principal, namespaces []model.Namespace, includes layers.Includes) (g Gate) {
-	for _, ns := range namespaces {
-		switch needs := p.Protect.Needs(ns.Name, includes); {
+	names := make([]model.Name, len(namespaces))
+	for i, ns := range namespaces {
+		names[i] = ns.Name
+	}
+	for i, reach := range includes.ReachOfEach(names) {
+		switch ns, needs := namespaces[i], p.Protect.Needs(reach); {
 		case needs > 0 && operator.Can(auth.Propose, ns.App, ns.Env):
 			g.Protected = append(g.Protected, ns)
 			g.Approvals = max(g.Approvals, needs)

@@ -43,11 +43,7 @@ func (rules Protection) Validate() (faults error) {
 }
 
 // Needs returns how many approvals a change to a namespace needs, which is 0 if it reaches no app and env that is protected.
-func (rules Protection) Needs(name model.Name, includes layers.Includes) (approvals int) {
-	if len(rules) == 0 {
-		return 0
-	}
-	reach := includes.Reach(name)
+func (rules Protection) Needs(reach layers.Reach) (approvals int) {
 	for _, r := range rules {
 		if reach.Meets(r.pattern()) {
 			approvals = max(approvals, r.approvals())

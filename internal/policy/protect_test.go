@@ -20,9 +20,9 @@ func TestARuleCoversEveryLayerThatItsApplicationsRead(t *testing.T) {
 		"billing/dev": 0, "billing/production": 0, "billing/live": 0, "shop/prod": 0, "shop/base": 0, "application/dev": 0,
 	} {
 		app, env, _ := strings.Cut(name, "/")
-		require.Equal(t, want, rules.Needs(model.Name{App: app, Env: env}, nil), name)
+		require.Equal(t, want, rules.Needs(layers.Includes{}.Reach(model.Name{App: app, Env: env})), name)
 	}
-	require.Zero(t, Protection{}.Needs(model.Name{App: model.SharedApp, Env: model.BaseEnv}, nil))
+	require.Zero(t, Protection{}.Needs(layers.Includes{}.Reach(model.Name{App: model.SharedApp, Env: model.BaseEnv})))
 }
 
 func TestARuleFollowsIncludesAndApollosFallbacks(t *testing.T) {
@@ -38,7 +38,7 @@ func TestARuleFollowsIncludesAndApollosFallbacks(t *testing.T) {
 	} {
 		for name, want := range protected {
 			app, env, _ := strings.Cut(name, "/")
-			require.Equal(t, want, Protection{rule}.Needs(model.Name{App: app, Env: env}, includes) > 0, "%v: %s", rule, name)
+			require.Equal(t, want, Protection{rule}.Needs(includes.Reach(model.Name{App: app, Env: env})) > 0, "%v: %s", rule, name)
 		}
 	}
 }

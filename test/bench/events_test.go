@@ -58,14 +58,23 @@ func TestEvents(t *testing.T) {
 	atMost("Commit to event, p99 ms", gentle, 100)
 
 	// Each is offered about twice what it can take or more, for some seconds, so that the figure is what it sustains.
-	for _, senders := range []int{1, 10} {
-		name := fmt.Sprint("One-row import events, senders: ", senders)
-		for round := range *repeats {
-			id := fmt.Sprint(senders, "-", round)
+	const from = "One-row import events, senders: "
+	for round := range *repeats {
+		for _, senders := range []int{1, 10} {
+			name, id := fmt.Sprint(from, senders), fmt.Sprint(senders, "-", round)
 			got.add(name, 10_000/s.send(id, stream{senders, 10_000, 50, 10 * time.Millisecond}).Seconds(), "a second")
 			got.add(name+"; commit to event, p99", quantile(s.delays, 0.99), "ms")
 		}
 	}
+	atLeast("One-row events: ten senders' rate over one sender's", got.ratio(from+"10", from+"1"), 1)
+}
+
+// edit is the time from the request to the event.
+func (s *sluice) edit(value int) time.Duration {
+	start := time.Now()
+	item, err := s.api.Set(s.t.Context(), "edited", "prod", "k", events.Edit{Value: fmt.Sprint(value)}, client.AnyVersion)
+	require.NoError(s.t, err)
+	return s.lastEvent(item.ImportID, 1).Sub(start)
 }
 
 func TestEditToEvent(t *testing.T) {
@@ -75,10 +84,7 @@ func TestEditToEvent(t *testing.T) {
 	for i := range 201 {
 		// An uneven pause keeps the edits from falling in step with a poll.
 		time.Sleep(time.Duration(random.IntN(50)) * time.Millisecond)
-		start := time.Now()
-		item, err := s.api.Set(t.Context(), "edited", "prod", "k", events.Edit{Value: fmt.Sprint(i)}, client.AnyVersion)
-		require.NoError(t, err)
-		got.add(name, 1000*s.lastEvent(item.ImportID, 1).Sub(start).Seconds(), "ms")
+		got.add(name, 1000*s.edit(i).Seconds(), "ms")
 	}
 	atMost(name+", p50 ms", got.median(name), 15)
 }

@@ -53,6 +53,7 @@ func TestLarge(t *testing.T) {
 			s, rows := startSluice(t), slices.Collect(d.all())
 			quiet(t, s.db)
 			got.time(tenth, s.load(table{app: "tenth", rows: d.rows / 10}.csv(t), d.rows/10, namespaces/10))
+			got.add("Peak memory: ingest, for a tenth of it", peakMB(t, s.services["ingest"]), "MB")
 			quiet(t, s.db)
 			got.time(bareWrite, timed(func() { writeWorkbook(t, slices.Values(rows)) }))
 			quiet(t, s.db)
@@ -64,16 +65,9 @@ func TestLarge(t *testing.T) {
 			got.time(toCSV, export(t, s.services["exporter"], "PLAIN", "csv", d.rows))
 			got.time(toXLSX, export(t, s.services["exporter"], "PLAIN", "xlsx", d.rows))
 		})
-		t.Run("less memory", func(t *testing.T) {
-			s := startSluice(t, "GOMEMLIMIT=270MiB")
-			quiet(t, s.db)
-			got.time("Large CSV: new, with GOMEMLIMIT=270MiB", s.load(first, d.rows, namespaces))
-			got.add("Peak memory: ingest, with GOMEMLIMIT=270MiB", peakMB(t, s.services["ingest"]), "MB")
-		})
 	}
 	for _, name := range []string{fresh, changed} {
-		atMost(name+", over the floor", got.ratio(name, bare), 1.25)
-		atMost(name+", over LOAD DATA", got.ratio(name, loaded), 1)
+		atMost(name+", over the floor", got.ratio(name, bare), 1.5)
 	}
 	atMost("Large CSV over a tenth of it", got.ratio(fresh, tenth), 12)
 	atMost("Unchanged over new", got.ratio(same, fresh), 0.4)

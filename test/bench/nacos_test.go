@@ -22,21 +22,18 @@ import (
 const upkeepPeriod = 30 * time.Second
 
 func TestTenThousandNacosListeners(t *testing.T) {
-	const listeners, apps, keys = 10_000, 100, 200
+	const listeners = 10_000
 	c, got := cluster.New(t), newSamples(t)
 	dsn, statements := countStatements(t, c.DSN)
 	address := fmt.Sprint("127.0.0.1:", stacktest.FreePort(t))
 	writer, reader := c.Start("").Admin, c.Start("reader", "SLUICE_MYSQL_DSN="+dsn, "SLUICE_NACOS_LISTEN="+address)
-	app := func(i int) string { return fmt.Sprint("fleet", i%apps) }
-	upload(t, writer, writeRows(t, apps*keys, func(i int) (string, string, string) {
-		return app(i), fmt.Sprint("service.setting.", i/apps), fmt.Sprintf("https://host.internal.example/%016x", i)
-	}), apps*keys)
+	fillFleetApps(t, writer)
 	const without, with = "The reader's statements with no listeners", "The reader's statements with 10,000 idle listeners"
 	got.add(without, perSecond(statements, upkeepPeriod), "a second")
 
 	fleet, ticket := make([]nacosListener, listeners), nacostest.Login(t, reader.URL, cluster.AdminToken)
 	for i := range fleet {
-		fleet[i] = nacosListener{nacostest.Dial(t, address, ticket), nacostest.Config{Tenant: "prod", DataID: app(i) + ".yaml"}}
+		fleet[i] = nacosListener{nacostest.Dial(t, address, ticket), nacostest.Config{Tenant: "prod", DataID: fleetApp(i) + ".yaml"}}
 	}
 	// The clients share the reader's cores, so their garbage is collected only between steps.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
@@ -71,11 +68,11 @@ func TestTenThousandNacosListeners(t *testing.T) {
 
 	const delay = "10,000 listeners: from the upload of a one-key change until told, p99"
 	for round := range *repeats {
-		file := writeRows(t, apps, func(i int) (string, string, string) { return app(i), "changed", fmt.Sprint(round) })
+		file := writeRows(t, fleetApps, func(i int) (string, string, string) { return fleetApp(i), "changed", fmt.Sprint(round) })
 		told := all(func(l *nacosListener) error { _, err := l.Told(); return err })
 		runtime.GC()
 		began := time.Now()
-		upload(t, writer, file, apps)
+		upload(t, writer, file, fleetApps)
 		got.add(delay, quantile(told(began), 0.99), "s")
 		began = time.Now()
 		got.add("10,000 listeners: then fetching it and listening again, p99", quantile(all((*nacosListener).catchUp)(began), 0.99), "s")

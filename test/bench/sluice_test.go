@@ -49,11 +49,14 @@ const otherToken = "another-principal"
 // plainQuery is a scan, which both a registered report and MySQL's own client are given.
 const plainQuery = "SELECT app, env, k AS `key`, value, description FROM plain"
 
-func startSluice(t *testing.T, env ...string) *sluice {
+func startSluice(t *testing.T) *sluice { return startBinary(t, cluster.Binary(t)) }
+
+func startBinary(t *testing.T, binary string) *sluice {
 	reports := filepath.Join(t.TempDir(), "reports.yaml")
 	require.NoError(t, os.WriteFile(reports, fmt.Appendf(nil, `{sources: {own: {mysqlDsnEnv: SLUICE_MYSQL_DSN}}, reports: [{code: PLAIN, source: own, query: %q,
   fields: [{name: app}, {name: env}, {name: key}, {name: value}, {name: description}]}]}`, plainQuery), 0o600))
-	c := cluster.New(t, append(env, "SLUICE_REPORTS="+reports)...)
+	c := cluster.New(t, "SLUICE_REPORTS="+reports)
+	c.Binary = binary
 	db := openDurable(t, c.DSN)
 	run(t, db, plainTable)
 	c.Configure("principals: [{name: erp, sources: [erp0, erp1, erp2, erp3, erp4, erp5, erp6, erp7, erp8, erp9], tokens: ['" + auth.Hash(otherToken) + "'], grants: [{app: '*', env: '*', allow: [write]}]}]")

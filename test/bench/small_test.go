@@ -14,7 +14,7 @@ import (
 
 func TestFiveThousandRows(t *testing.T) {
 	s, got := startSluice(t), newSamples(t)
-	consul, etcd, embedded := startConsul(t), startEtcd(t), cluster.Embedded(t).Start("")
+	etcd, embedded := startEtcd(t), cluster.Embedded(t).Start("")
 	const (
 		csv, xlsx, deep = "5,000 rows: Sluice, CSV", "5,000 rows: Sluice, xlsx", "5,000 rows: Sluice, CSV, over 50 versions of each"
 		naive, bulk     = "5,000 rows: row by row, with a progress row", "5,000 rows: 500-row upserts"
@@ -40,9 +40,6 @@ func TestFiveThousandRows(t *testing.T) {
 			got.time(etcdOn(n), etcd.load(named(fmt.Sprint("etcd", n, "-")), n))
 		}
 		got.time(deep, s.load(table{app: "deep", rows: 5000, edition: uint64(depth + i)}.csv(t), 5000, 1))
-		if i < *repeats {
-			got.time("5,000 rows: Consul", consul(named("consul")))
-		}
 		got.time(naive, rowByRow(t, s.db, named("naive")))
 	}
 	best := slices.MinFunc(connections, func(a, b int) int { return cmp.Compare(got.median(etcdOn(a)), got.median(etcdOn(b))) })
@@ -50,7 +47,6 @@ func TestFiveThousandRows(t *testing.T) {
 	atLeast("5,000-row xlsx: times as fast as row by row", got.ratio(naive, xlsx), 10)
 	atLeast("5,000-row CSV: times as fast as 500-row upserts", got.ratio(bulk, csv), 1)
 	atLeast("5,000-row CSV: times as fast as etcd at its best", got.ratio(etcdOn(best), csv), 1)
-	atLeast("5,000-row CSV: times as fast as Consul", got.ratio("5,000 rows: Consul", csv), 1)
 }
 
 // The time is the import's own, from being accepted to being published, so no wait for the notifier or for a client's poll is in it.

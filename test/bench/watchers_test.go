@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/internal/cluster"
 )
 
@@ -37,35 +38,51 @@ func perSecond(count *atomic.Int64, over time.Duration) float64 {
 	return float64(count.Load()-before) / took.Seconds()
 }
 
-func TestTenThousandWatchers(t *testing.T) {
-	const watchers, namespaces, keys = 10_000, 100, 200
+// A fleet's watchers are spread over fleetApps namespaces of 200 keys.
+const fleetApps = 100
+
+func fleetApp(i int) string { return fmt.Sprint("fleet", i%fleetApps) }
+
+func fillFleetApps(t *testing.T, writer *client.Client) {
+	const rows = fleetApps * 200
+	upload(t, writer, writeRows(t, rows, func(i int) (string, string, string) {
+		return fleetApp(i), fmt.Sprint("service.setting.", i/fleetApps), fmt.Sprintf("https://host.internal.example/%016x", rand.Uint64())
+	}), rows)
+}
+
+// tell changes one key in each of the fleet's apps, and returns the seconds from the upload until 99% of it have that.
+func (f *fleet) tell(writer *client.Client, round int) float64 {
+	file := writeRows(f.t, fleetApps, func(i int) (string, string, string) { return fleetApp(i), "changed", fmt.Sprint(round) })
+	began := time.Now()
+	upload(f.t, writer, file, fleetApps)
+	return quantile(f.delays(began), 0.99)
+}
+
+func TestEighteenThousandWatchers(t *testing.T) {
+	const watchers = 18_000
 	c, got := cluster.New(t), newSamples(t)
 	dsn, statements := countStatements(t, c.DSN)
 	writer, reader := c.Start("").Admin, c.Start("reader", "SLUICE_MYSQL_DSN="+dsn)
-	app := func(i int) string { return fmt.Sprint("fleet", i%namespaces) }
-	upload(t, writer, writeRows(t, namespaces*keys, func(i int) (string, string, string) {
-		return app(i), fmt.Sprint("service.setting.", i/namespaces), fmt.Sprintf("https://host.internal.example/%016x", rand.Uint64())
-	}), namespaces*keys)
+	fillFleetApps(t, writer)
 	// Each watcher's wait runs out, and it asks again, within the time that statements are counted.
-	const wait, counted = 8 * time.Second, 10 * time.Second
-	const without, with = "The reader's statements with no watchers", "The reader's statements with 10,000 idle watchers"
-	got.add(without, perSecond(statements, counted), "a second")
+	const wait = 20 * time.Second
+	const without, with = "The reader's statements with no watchers", "The reader's statements with 18,000 idle watchers"
+	got.add(without, perSecond(statements, upkeepPeriod), "a second")
 	var f *fleet
-	started := timed(func() { f = startFleet(t, reader, watchers, app, "changes=true&wait="+wait.String()) })
-	got.time("10,000 watchers start at once", started)
-	got.add(with, perSecond(statements, counted), "a second")
+	started := timed(func() { f = startFleet(t, reader, watchers, fleetApp, "changes=true&wait="+wait.String()) })
+	got.time("18,000 watchers start at once", started)
 
-	const delay = "10,000 watchers: from the upload of a one-key change to all, p99"
+	const delay = "18,000 watchers: from the upload of a one-key change to all, p99"
 	for round := range *repeats {
-		file := writeRows(t, namespaces, func(i int) (string, string, string) { return app(i), "changed", fmt.Sprint(round) })
-		began := time.Now()
-		upload(t, writer, file, namespaces)
-		got.add(delay, quantile(f.delays(began), 0.99), "s")
+		got.add(delay, f.tell(writer, round), "s")
 	}
-	atMost("10,000 watchers: seconds to a one-key change, p99", got.median(delay), 1)
-	atMost("10,000 watchers: the reader's peak MB", peakMB(t, reader), 600)
+	before := cpuSeconds(t, reader)
+	got.add(with, perSecond(statements, upkeepPeriod), "a second")
+	got.add("18,000 idle watchers: the reader", 100*(cpuSeconds(t, reader)-before)/upkeepPeriod.Seconds(), "% of a core")
+	atMost("18,000 watchers: seconds to a one-key change, p99", got.median(delay), 1.5)
+	atMost("18,000 watchers: the reader's peak MB", peakMB(t, reader), 500)
 	// One statement more or less falls within the time, by chance.
-	atMost("10,000 idle watchers: statements over those with none", got.ratio(with, without), 1.15)
+	atMost("18,000 idle watchers: statements over those with none", got.ratio(with, without), 1.15)
 }
 
 func TestWatchersOfALargeNamespace(t *testing.T) {

@@ -34,7 +34,7 @@ const (
 	quiet = "quiet/prod"
 	// Only the planner writes source, so it knows what a promotion copies to target.
 	source, target = "catalog/dev", "catalog/prod"
-	// Only proposals reach protected, so it starts empty.
+	// Only proposals reach protected, and the base beneath it, so they start empty.
 	protected = "payments/prod"
 )
 
@@ -60,7 +60,7 @@ func split(namespace string) (app, env string) {
 }
 
 func senders() []string {
-	names := []string{"seeder", "editor", "reporter", "planner", "trickler", "releaser"}
+	names := []string{"seeder", "editor", "reporter", "planner", "trickler", "releaser", "includer", "author"}
 	for _, app := range apps {
 		names = append(names, app+"-uploader", app+"-undoer", app+"-upstream")
 	}

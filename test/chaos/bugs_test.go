@@ -3,13 +3,9 @@
 package chaos
 
 import (
-	"encoding/json"
 	"flag"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -81,6 +77,16 @@ var bugs = map[string]struct {
 		"return t.stop(ctx, imp, events.Cancelled)", "return nil",
 		"terminate (reader|ingest)", history.Gradual,
 	},
+	"list-keeps-its-tail": {
+		"internal/plan/lists.go",
+		"if len(deletes) > 0 {", "if len(deletes) > 9 {",
+		"terminate (applier|ingest)", history.Faithful,
+	},
+	"include-unguarded": {
+		"internal/layers/reach.go",
+		"if seenBy[other] != nil {", "if seenBy[other] == nil {",
+		"terminate (applier|ingest)", history.Approved,
+	},
 	"stale-approval": {
 		"services/ingest/gate.go",
 		"if moved.Count > 0 || err != nil {", "if err != nil {",
@@ -91,20 +97,9 @@ var bugs = map[string]struct {
 func catchBug(t *testing.T) {
 	b, known := bugs[*bug]
 	require.True(t, known, "-bug names none of the bugs in bugs_test.go")
-	dir, original := t.TempDir(), filepath.Join(cluster.Root(), b.file)
-	source, err := os.ReadFile(original)
-	require.NoError(t, err)
-	require.Equal(t, 1, strings.Count(string(source), b.old), "%s has changed; fit the bug to it", b.file)
-	overlay, err := json.Marshal(map[string]any{"Replace": map[string]string{original: filepath.Join(dir, "broken")}})
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "broken"), []byte(strings.Replace(string(source), b.old, b.new, 1)), 0o600))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "overlay.json"), overlay, 0o600))
-	build := exec.Command("go", "build", "-buildvcs=false", "-tags=crashpoints", "-overlay", filepath.Join(dir, "overlay.json"), "-o", dir, "./cmd/sluice")
-	build.Dir = cluster.Root()
-	output, err := build.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-
-	violations := startProduction(t, filepath.Join(dir, "sluice")).suffer(deal(b.faults, *count, 1))
+	path := filepath.Join(cluster.Root(), b.file)
+	sluice := buildWith(t, map[string]string{path: replaced(t, path, b.old, b.new)})
+	violations := startProduction(t, sluice).suffer(deal(b.faults, *count, 1))
 	caught := slices.DeleteFunc(slices.Clone(violations), func(v history.Violation) bool { return v.Guarantee != b.breaks })
 	require.NotEmpty(t, caught, "seed %d: %s should break %s, and the violations were %v", *seed, *bug, b.breaks, violations)
 	t.Logf("seed %d: %s was caught %d times, first as %s", *seed, *bug, len(caught), caught[0])

@@ -28,7 +28,7 @@ var (
 
 // shortPass has a fault for each service and each server.
 const shortPass = "kill ingest|freeze applier|crash after-ack|crash mid-export|kill reader|lose a leader|fail mysql over|" +
-	"lose replies to COMMIT|fail s3|rekey|fill the disk|put the clock forward"
+	"lose replies to COMMIT|fail s3|rekey|fill the spool|put the clock forward"
 
 func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	if *bug != "" {
@@ -37,6 +37,9 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	}
 	sluice, rounds := cluster.Binary(t, "crashpoints"), deal(*only, *count, *perRound)
 	require.NotEmpty(t, rounds, "no fault matches -only")
+	if slices.ContainsFunc(slices.Concat(rounds...), func(f fault) bool { return strings.HasPrefix(f.name, jumpClock) }) {
+		sluice = buildWithMovableClock(t)
+	}
 	t.Logf("seed %d: %d faults in %d rounds", *seed, len(slices.Concat(rounds...)), len(rounds))
 	start := startProduction
 	if *upgrade {
@@ -64,6 +67,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 // suffer runs the rounds, letting work resume after each, and judges the history.
 func (p *production) suffer(rounds [][]fault) []history.Violation {
 	p.startReleases()
+	p.startFiles()
 	for _, round := range rounds {
 		start := time.Now()
 		names := p.strike(round)

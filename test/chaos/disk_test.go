@@ -3,30 +3,47 @@
 package chaos
 
 import (
-	"bufio"
 	"fmt"
+	"os"
 	"os/exec"
-	"testing"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
 
-	"github.com/stretchr/testify/require"
+	"github.com/stretchr/testify/assert"
 )
 
-// smallDiskBytes is more than the traffic needs, and little enough to fill at once.
-const smallDiskBytes = 16 << 20
+// enterMountNamespace starts the process again in a namespace of its own, where it can mount file systems with no privilege.
+// It returns nil if it is in one.
+func enterMountNamespace() error {
+	const mark = "CHAOS_HAS_MOUNTS"
+	if os.Getenv(mark) != "" {
+		return nil
+	}
+	unshare, err := exec.LookPath("unshare")
+	if err != nil {
+		return err
+	}
+	return syscall.Exec(unshare, append([]string{"unshare", "--map-root-user", "--mount"}, os.Args...), append(os.Environ(), mark+"=1"))
+}
 
-// smallDisk returns a folder on a file system of its own. That is mounted in a namespace of its own, which needs
-// no privilege, and goes when the test's process does.
-func smallDisk(t *testing.T) string {
-	folder := t.TempDir()
-	holder := exec.Command("unshare", "--map-root-user", "--mount", "sh", "-c",
-		fmt.Sprintf(`mount -t tmpfs -o size=%d small "$0" && echo mounted && read -r _`, smallDiskBytes), folder)
-	holder.Stderr = t.Output()
-	alive, err := holder.StdinPipe()
-	require.NoError(t, err)
-	said, err := holder.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, holder.Start())
-	t.Cleanup(func() { _, _ = alive.Close(), holder.Wait() })
-	require.True(t, bufio.NewScanner(said).Scan(), "the fault tests need Linux, with user namespaces allowed")
-	return fmt.Sprintf("/proc/%d/root%s", holder.Process.Pid, folder)
+// fillDisk keeps a folder of stacktest.Mount full until a log has complained of that, and for some seconds in any case.
+func (p *production) fillDisk(folder string, log func() string) {
+	complaints := func() int { return strings.Count(strings.ToLower(log()), syscall.ENOSPC.Error()) }
+	resize := func(size string) error { return exec.Command("mount", "-o", "remount,size="+size, folder).Run() }
+	before, ballast := complaints(), filepath.Join(folder, "ballast")
+	const spare = 1 << 20
+	p.await("the disk to be found full", func() bool {
+		// Again and again, since files that are deleted give their space back.
+		var disk syscall.Statfs_t
+		if syscall.Statfs(folder, &disk) != nil || resize(fmt.Sprint((disk.Blocks-disk.Bfree)*uint64(disk.Bsize)+spare)) != nil {
+			return false
+		}
+		_ = os.WriteFile(ballast, make([]byte, 16*spare), 0o600) // it is meant to fail
+		time.Sleep(5 * time.Second)
+		return complaints() > before
+	})
+	assert.NoError(p.t, resize("50%"))
+	assert.NoError(p.t, os.Remove(ballast))
 }

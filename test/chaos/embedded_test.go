@@ -50,6 +50,7 @@ func TestTheEmbeddedDefaultSurvivesKillsAndCrashPoints(t *testing.T) {
 	r.db.SetMaxIdleConns(0) // an open connection would spare Sluice the recovery of its log
 	r.startTraffic(p)
 	r.startReleases()
+	r.startFiles()
 	r.follow(namespaces()[1], (*client.Cache).Poll)
 
 	r.awaitRow("imports WHERE phase = 'staging'")

@@ -36,6 +36,13 @@ func kafkaFaults() []fault {
 			p.brokers[rand.IntN(len(p.brokers))].Stop(stacktest.KafkaServer)
 			p.startBrokers()
 		}),
+		{"partition kafka", []string{"kafka"}, (*production).partitionBrokers},
+		whileStaging("fill a broker's disk", "kafka", func(p *production) {
+			broker := p.brokers[rand.IntN(len(p.brokers))]
+			p.fillDisk(broker.Data(stacktest.KafkaServer), func() string { return broker.Log(stacktest.KafkaServer) })
+			broker.Kill(stacktest.KafkaServer) // unless it has given up already
+			p.startBrokers()
+		}),
 		whileStaging("crash kafka", "kafka", func(p *production) {
 			for _, broker := range p.brokers {
 				broker.Kill(stacktest.KafkaServer)
@@ -55,6 +62,15 @@ func (p *production) loseBroker(role string, find func() (number int, err error)
 	})
 	p.brokers[max(number, 1)-1].Kill(stacktest.KafkaServer)
 	p.outlast(role, time.Now())
+	p.startBrokers()
+}
+
+// partitionBrokers cuts one broker off from the controllers and from its followers. Sluice can still reach it, and it
+// goes on believing that it leads its partitions.
+func (p *production) partitionBrokers() {
+	p.blackHole(func() {
+		p.await("the others to give the broker up", func() bool { return p.kafka.brokersKnown() == len(p.brokers)-1 })
+	}, p.aroundBroker[rand.IntN(len(p.brokers))]...)
 	p.startBrokers()
 }
 

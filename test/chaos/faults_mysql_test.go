@@ -26,6 +26,14 @@ func mysqlFaults() []fault {
 		}),
 		whileStaging("switch mysql over", "mysql", func(p *production) { p.mysql.switchOver(func() { time.Sleep(3 * time.Second) }) }),
 		whileStaging("freeze the replica", "mysql", (*production).freezeReplica),
+		{"partition mysql", []string{"mysql"}, func(p *production) { p.blackHole(p.checkCommitsWait, p.mysql.primary().fromReplica) }},
+		whileStaging("fill mysql's disk", "mysql", func(p *production) {
+			primary := p.mysql.primary()
+			p.fillDisk(primary.Data(server), func() string { return primary.Log(server) })
+			// It has either aborted, or would take a minute to look for space again.
+			primary.Kill(server)
+			primary.Start(server)
+		}),
 		{"lock the namespaces", []string{"locks"}, func(p *production) { p.lock("SELECT id FROM namespaces FOR UPDATE") }},
 		{"lock an import", []string{"locks"}, func(p *production) { p.lock("SELECT seq FROM imports WHERE phase = 'staging' FOR UPDATE") }},
 		shiftClock("put the clock forward", 2*time.Hour),
@@ -38,10 +46,14 @@ func (p *production) freezeReplica() {
 	replica := p.mysql.replica().Process(stacktest.MySQLServer)
 	assert.NoError(p.t, replica.Signal(syscall.SIGSTOP))
 	time.Sleep(silence)
+	p.checkCommitsWait()
+	assert.NoError(p.t, replica.Signal(syscall.SIGCONT))
+}
+
+func (p *production) checkCommitsWait() {
 	assert.NotEqual(p.t, "0", p.mysql.primary().text(
 		"SELECT variable_value FROM performance_schema.global_status WHERE variable_name = 'Rpl_semi_sync_source_wait_sessions'"),
 		"commits wait for the replica")
-	assert.NoError(p.t, replica.Signal(syscall.SIGCONT))
 }
 
 // lock holds rows for longer than Sluice waits for a lock, counted from when something is waiting.

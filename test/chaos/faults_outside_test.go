@@ -5,10 +5,6 @@ package chaos
 import (
 	"math/rand/v2"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -32,7 +28,7 @@ func outsideFaults() []fault {
 		// No process can start meanwhile, so no other fault may stop one.
 		{"fail the key service", append([]string{"vault"}, services...), (*production).failKeyService},
 		{"rekey", []string{"vault"}, (*production).interruptRekey},
-		{"fill the disk", []string{"disk"}, (*production).fillDisk},
+		{"fill the spool", []string{"spool"}, (*production).fillSpool},
 		{"fail callbacks", []string{"callbacks"}, (*production).failCallbacks},
 	}
 }
@@ -73,21 +69,9 @@ func (p *production) interruptRekey() {
 	}
 }
 
-func (p *production) fillDisk() {
-	failures := func() (n int) {
-		for _, process := range p.processes[node.Exporter] {
-			n += strings.Count(process.Log(), syscall.ENOSPC.Error())
-		}
-		return n
-	}
-	before, ballast := failures(), filepath.Join(p.spool, "ballast")
-	p.await("the disk to be found full", func() bool {
-		// Again and again, since an export that ends gives its space back.
-		assert.ErrorIs(p.t, os.WriteFile(ballast, make([]byte, smallDiskBytes+1), 0o600), syscall.ENOSPC)
-		time.Sleep(4 * time.Second)
-		return failures() > before
-	})
-	assert.NoError(p.t, os.Remove(ballast))
+func (p *production) fillSpool() {
+	exporters := p.processes[node.Exporter]
+	p.fillDisk(p.spool, func() string { return exporters[0].Log() + exporters[1].Log() })
 }
 
 // failCallbacks stops after a few failures, because each doubles a callback's wait.

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -195,6 +196,9 @@ func (r *rig) report(violations []history.Violation) {
 		if imp.Rollout != nil && imp.Rollout.Step > 0 {
 			outcomes["rollout"]++
 		}
+		if request := r.h.Requests[cmp.Or(imp.Reason, imp.FileName)]; request != nil && request.Forms != nil {
+			outcomes["config file"]++
+		}
 		if imp.ScheduledAt != nil {
 			outcomes["schedule"]++
 		}
@@ -217,7 +221,7 @@ func (r *rig) report(violations []history.Violation) {
 		len(r.h.Reads), len(r.h.LayeredReads), len(r.h.Exports), len(r.h.Audit), gaveUp, r.h.RefusalsGivenUp)
 	for what, n := range map[string]int{
 		"successful imports": outcomes["SUCCESS"], "cancelled imports": outcomes["CANCELLED"], "edits": outcomes["edit"],
-		"rollouts":  outcomes["rollout"],
+		"rollouts": outcomes["rollout"], "config files": len(r.h.Revisions[sharedOne]), "includes": len(r.h.Revisions[protectedBase]),
 		"callbacks": len(r.h.Callbacks), "reads": len(r.h.Reads), "exports": len(r.h.Exports),
 		"reads of layers": len(r.h.LayeredReads), "watchers of layers": len(r.h.LayeredCaches), "approved changes": len(r.h.Revisions[protected]),
 	} {

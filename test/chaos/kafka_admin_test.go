@@ -105,3 +105,15 @@ func (k *directKafka) inSync() bool {
 		return nil
 	}) == nil
 }
+
+// brokersKnown returns how many brokers one of them takes to be alive, or 0 if it does not answer.
+func (k *directKafka) brokersKnown() (count int) {
+	_ = k.call(func(c *kafka.Client) error {
+		cluster, err := c.Metadata(k.t.Context(), &kafka.MetadataRequest{})
+		if err == nil {
+			count = len(cluster.Brokers)
+		}
+		return err
+	})
+	return count
+}

@@ -31,6 +31,8 @@ type mysqlServer struct {
 	t *testing.T
 	// db keeps no idle connection, so it outlasts restarts.
 	db *sql.DB
+	// fromReplica is the way by which the other server follows this one.
+	fromReplica link
 }
 
 func startMySQLPair(t *testing.T) *mysqlPair {
@@ -39,7 +41,7 @@ func startMySQLPair(t *testing.T) *mysqlPair {
 		cfg, err := mysql.ParseDSN(stack.DSN())
 		require.NoError(t, err)
 		cfg.InterpolateParams, cfg.Logger = true, &mysql.NopLogger{}
-		pair.servers[i] = &mysqlServer{stack, cfg, t, open(t, cfg, 0)}
+		pair.servers[i] = &mysqlServer{stack, cfg, t, open(t, cfg, 0), plainLink(t, cfg.Addr)}
 	}
 	pair.replica().follow(pair.primary())
 	return pair
@@ -102,7 +104,7 @@ func (m *mysqlPair) switchOver(whileReadOnly func()) {
 }
 
 func (s *mysqlServer) follow(primary *mysqlServer) {
-	host, port, _ := net.SplitHostPort(primary.Addr)
+	host, port, _ := net.SplitHostPort(primary.fromReplica.Listen)
 	s.run("SET GLOBAL super_read_only = ON", "RESET REPLICA ALL",
 		fmt.Sprintf(`CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %s, SOURCE_USER = '%s', SOURCE_PASSWORD = '%s',
 			SOURCE_AUTO_POSITION = 1, SOURCE_CONNECT_RETRY = 1, SOURCE_RETRY_COUNT = 86400, GET_SOURCE_PUBLIC_KEY = 1`,

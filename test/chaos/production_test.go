@@ -6,8 +6,10 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"log"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,6 +27,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if err := enterMountNamespace(); err != nil {
+		log.Fatal("the fault tests need Linux, with user namespaces allowed: ", err)
+	}
 	for name, value := range cluster.S3Env {
 		_ = os.Setenv(name, value) // it fails only for a malformed name
 	}
@@ -43,6 +48,8 @@ type production struct {
 	toMySQL   link
 	toKafka   []link
 	s3, vault *gate
+	// aroundBroker has, for each broker, the ways between it and the others.
+	aroundBroker [3][]link
 	// spool is the services' folder for temporary files.
 	spool string
 	// recoveries are the times from each loss until work had resumed, by what was lost.
@@ -57,12 +64,29 @@ type link struct {
 	*wire
 }
 
-func newLink(t *testing.T, port int, w *wire) link {
+func newLink(t *testing.T, port int, w *wire) link { return link{newProxy(t, port, w.address), w} }
+
+// plainLink has no wire.
+func plainLink(t *testing.T, to string) link {
+	return link{Proxy: newProxy(t, stacktest.FreePort(t), to)}
+}
+
+func newProxy(t *testing.T, port int, to string) *toxiproxy.Proxy {
 	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
-	proxy := toxiproxy.NewProxy(server, w.address, fmt.Sprint("127.0.0.1:", port), w.address)
+	proxy := toxiproxy.NewProxy(server, to, fmt.Sprint("127.0.0.1:", port), to)
 	require.NoError(t, proxy.Start())
 	t.Cleanup(proxy.Stop)
-	return link{proxy, w}
+	return proxy
+}
+
+func (p *production) wayBetweenBrokers(t *testing.T) stacktest.Way {
+	return func(from, to int, listener string) string {
+		l := plainLink(t, listener)
+		for _, broker := range slices.Compact([]int{from, to}) {
+			p.aroundBroker[broker] = append(p.aroundBroker[broker], l)
+		}
+		return l.Listen
+	}
 }
 
 func startProduction(t *testing.T, sluice string) *production {
@@ -75,13 +99,14 @@ func startProduction(t *testing.T, sluice string) *production {
 
 // startServers starts all but Sluice.
 func startServers(t *testing.T) *production {
-	p := &production{spool: smallDisk(t), recoveries: map[string][]time.Duration{}}
+	p := &production{spool: t.TempDir(), recoveries: map[string][]time.Duration{}}
+	stacktest.Mount(t, p.spool)
 	ports := []int{stacktest.FreePort(t), stacktest.FreePort(t), stacktest.FreePort(t)}
 	var starting sync.WaitGroup
 	var bucket *url.URL
 	var vault *stacktest.Vault
 	starting.Go(func() { p.mysql = startMySQLPair(t) })
-	starting.Go(func() { p.brokers = stacktest.KafkaCluster(t, ports...) })
+	starting.Go(func() { p.brokers = stacktest.KafkaCluster(t, p.wayBetweenBrokers(t), ports...) })
 	starting.Go(func() { bucket, vault = startS3(t), stacktest.StartVault(t) })
 	starting.Wait()
 	require.False(t, t.Failed(), "start the servers")

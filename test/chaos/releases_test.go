@@ -6,19 +6,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/pkg/events"
 	"github.com/sluice/sluice/test/chaos/history"
 )
 
-// Only the releaser writes the app that has pods. Each of those reads both of its namespaces, as layers.
+// Only the releaser writes the app that has pods. Each of those reads both of its envs, and the app that it includes.
 const (
 	podApp  = "fleet"
 	podEnvs = "dev,prod"
 	pods    = 4
 )
 
-var podNamespaces = []string{podApp + "/dev", podApp + "/prod"}
+var podNamespaces = []string{podApp + "/dev", podApp + "/prod", "kit/prod"}
 
 func podConfig(number int) client.CacheConfig {
 	return client.CacheConfig{App: podApp, Env: podEnvs, Layers: true, Instance: fmt.Sprint("pod-", number)}
@@ -26,11 +28,17 @@ func podConfig(number int) client.CacheConfig {
 
 // startReleases adds rollouts and schedules to the traffic. Every process must be one that knows of them.
 func (r *rig) startReleases() {
+	includer := r.newActor("includer")
+	id, _ := includer.upload(&history.Request{Rows: []history.Row{
+		{Namespace: podApp + "/base", Key: history.IncludeKey, Value: "kit"},
+		{Namespace: podNamespaces[0], Key: "hosts[0]", Value: "a"}, {Namespace: podNamespaces[0], Key: "hosts[1]", Value: "b"},
+	}})
+	require.Equal(r.t, events.Success, includer.settled(id), "the pods' app includes another")
 	for number := range pods {
 		config := podConfig(number)
 		config.OnChange = func(_, after *client.Snapshot) {
 			r.record(func() {
-				r.h.Watched[config.Instance] = append(r.h.Watched[config.Instance], sightOf(config.Instance, after))
+				r.h.Watched[config.Instance] = append(r.h.Watched[config.Instance], sightOf(config, after))
 			})
 		}
 		cache := client.NewCache(r.readers[number%len(r.readers)].Admin, config)
@@ -40,9 +48,9 @@ func (r *rig) startReleases() {
 	r.repeat("releaser", 500*time.Millisecond, (*actor).release)
 }
 
-func sightOf(instance string, snapshot *client.Snapshot) history.LayeredRead {
+func sightOf(config client.CacheConfig, snapshot *client.Snapshot) history.LayeredRead {
 	sight := cachedLayers(snapshot)
-	sight.By = instance
+	sight.By, sight.App, sight.Envs, sight.Items = config.Instance, config.App, strings.Split(config.Env, ","), snapshot.Items()
 	return sight
 }
 
@@ -52,6 +60,8 @@ func (a *actor) release() bool {
 	for at, ns := range podNamespaces {
 		request.Rows = append(request.Rows, a.changes(ns, 10*at+a.IntN(5), 10*at+5+a.IntN(5))...)
 	}
+	// One element hides all of the list beneath it.
+	request.Rows = append(request.Rows, history.Row{Namespace: podNamespaces[1], Key: "hosts[0]", Value: a.next()})
 	request.Rows[a.IntN(len(request.Rows))].Value = ""
 	if a.sent%4 == 3 {
 		request.Release = events.Release{At: time.Now().Add(time.Second).Format(time.RFC3339Nano)}
@@ -117,7 +127,7 @@ func (a *actor) readAsPods(ended []string) {
 		if a.writing.Err() != nil || !a.attempt(func(ctx context.Context) bool { return cache.Refresh(ctx) == nil }) {
 			return
 		}
-		sight := sightOf(podConfig(number).Instance, cache.Snapshot())
+		sight := sightOf(podConfig(number), cache.Snapshot())
 		if !cache.Snapshot().Stale {
 			sight.Ended = ended
 		}

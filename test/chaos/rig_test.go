@@ -116,7 +116,7 @@ retention: {interval: 5s, history: 1h, keepRevisions: 100, files: 1h, previews: 
 principals:
 SENDERS
 - {name: proposer, tokens: [TOKEN_OF_proposer], sources: [proposer], grants: [{app: payments, env: "*", allow: [write, approve]}]}
-- {name: approver, tokens: [TOKEN_OF_approver], grants: [{app: payments, env: "*", allow: [approve]}]}
+- {name: approver, tokens: [TOKEN_OF_approver], grants: [{app: payments, env: "*", allow: [approve]}, {app: "shared-*", env: "*", allow: [approve]}]}
 - {name: viewer, tokens: [TOKEN_OF_viewer], grants: [{app: "*", env: "*", allow: [read]}]}
 - {name: vandal, tokens: [TOKEN_OF_vandal], grants: [{app: vandal, env: "*", allow: [write]}]}
 protect: [{app: payments, env: prod}]

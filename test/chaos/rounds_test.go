@@ -32,7 +32,7 @@ func (f fault) clashes(other fault) bool {
 // deal shuffles the faults whose names match, as often as it takes to get n, and cuts them into rounds.
 func deal(pattern string, n, perRound int) [][]fault {
 	wanted := regexp.MustCompile(pattern)
-	kinds := slices.Concat(processFaults(), mysqlFaults(), kafkaFaults(), networkFaults(), outsideFaults())
+	kinds := slices.Concat(processFaults(), clockFaults(), mysqlFaults(), kafkaFaults(), networkFaults(), outsideFaults())
 	kinds = slices.DeleteFunc(kinds, func(f fault) bool { return !wanted.MatchString(f.name) })
 	slices.SortFunc(kinds, func(a, b fault) int { return strings.Compare(a.name, b.name) })
 	if n == 0 || len(kinds) == 0 {

@@ -11,8 +11,9 @@ chaos-recovery: ## Lose each service and server three times, and print how long 
 	@$(ON_STACK) $(CHAOS) -faults 24 -only '^kill|lose a|fail mysql over' -round 1
 
 BUGS ?= unguarded-sweep no-ledger-check announce-before-commit delete-before-ack \
-	poison-message trust-events unsealed-staging audit-after-commit stale-approval rollout-outlives-hotfix
-chaos-bugs: ## Check that the fault tests catch ten deliberate bugs (BUGS=names)
+	poison-message trust-events unsealed-staging audit-after-commit stale-approval rollout-outlives-hotfix \
+	list-keeps-its-tail include-unguarded
+chaos-bugs: ## Check that the fault tests catch twelve deliberate bugs (BUGS=names)
 	@$(ON_STACK) for bug in $(BUGS); do $(CHAOS) -bug $$bug -faults 2 -patience 40s || exit; done
 
 test-engines: ## Run the store suite on MySQL 8.4 and on MariaDB (needs mariadbd)

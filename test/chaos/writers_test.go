@@ -2,9 +2,12 @@ package chaos
 
 import (
 	"context"
+	"encoding/csv"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/stretchr/testify/assert"
 
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/pkg/client"
@@ -96,20 +99,26 @@ func (a *actor) options(request *history.Request) events.ImportOptions {
 }
 
 func (a *actor) upload(request *history.Request) (id string, ok bool) {
-	file := "app,env,key,value,action\n"
+	records := [][]string{{"app", "env", "key", "value", "action"}}
 	for _, row := range request.Rows {
 		app, env := split(row.Namespace)
-		file += strings.Join([]string{app, env, row.Key, row.Value, action(row)}, ",") + "\n"
+		records = append(records, []string{app, env, row.Key, row.Value, action(row)})
 	}
-	return a.uploadFile(request, file, a.options(request))
+	var file strings.Builder
+	assert.NoError(a.t, csv.NewWriter(&file).WriteAll(records))
+	return a.uploadFile(request, file.String(), a.options(request))
 }
 
 // uploadFile sends a file under one idempotency key until it is accepted.
 func (a *actor) uploadFile(request *history.Request, file string, options events.ImportOptions) (id string, ok bool) {
 	name, api := a.next(), a.client(token(a.name))
 	a.ask(name, request)
+	fileName := name
+	if options.Format == "file" { // its name is its key
+		fileName, options.Reason = request.Rows[0].Key, name
+	}
 	ok = a.persist(func(ctx context.Context) bool {
-		imp, err := api.Import(ctx, client.Upload{Name: name, Content: strings.NewReader(file), Options: options, IdempotencyKey: name})
+		imp, err := api.Import(ctx, client.Upload{Name: fileName, Content: strings.NewReader(file), Options: options, IdempotencyKey: name})
 		if err == nil {
 			id, request.Answer = imp.ID, history.Accepted
 		}

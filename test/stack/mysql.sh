@@ -43,7 +43,8 @@ mysql_configure() {
   if ((EUID == 0)); then as=(--user=root); fi
 
   if [[ ! -f $home/version ]]; then
-    rm -rf "$home/data"
+    mkdir -p "$home/data"
+    find "$home/data" -mindepth 1 -delete # the folder itself may be a mount
     if [[ $version == *MariaDB* ]]; then
       installer=$(beside mariadb-install-db) || die "mariadb-install-db is not on PATH; it comes with mariadbd"
       logged "$home/log" "$installer" --no-defaults ${as[@]+"${as[@]}"} --datadir="$home/data" \

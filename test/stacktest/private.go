@@ -30,6 +30,8 @@ type Stack struct {
 	up       []string
 	settings []string
 	env      []string
+	// ownDisks is true if its data is to be on file systems of their own.
+	ownDisks bool
 }
 
 // Option changes the stack that Private starts.
@@ -74,6 +76,10 @@ func Private(t testing.TB, options ...Option) *Stack {
 		require.NoError(t, reaper.Wait(), "stop the private stack")
 	})
 
+	if s.ownDisks {
+		Mount(t, s.Data(MySQLServer))
+		Mount(t, s.Data(KafkaServer))
+	}
 	s.run(s.up...)
 	read := exec.Command("bash", "-c", `. "$0/env"; for name in ${!SLUICE_@} ${!STACK_@}; do echo "$name=${!name}"; done`, s.dir)
 	read.Env = []string{}
@@ -108,6 +114,17 @@ func (s *Stack) Process(server Server) *os.Process {
 	process, err := os.FindProcess(pid)
 	require.NoError(s.t, err)
 	return process
+}
+
+// Data returns the folder of a server's data.
+func (s *Stack) Data(server Server) string { return filepath.Join(s.dir, string(server), "data") }
+
+// Log returns what a server has logged since it was last started.
+func (s *Stack) Log(server Server) string {
+	s.t.Helper()
+	text, err := os.ReadFile(filepath.Join(s.dir, string(server), "log"))
+	require.NoError(s.t, err)
+	return string(text)
 }
 
 // Env returns the stack's env file as NAME=value entries, to append to a command's environment.

@@ -19,28 +19,38 @@ type Broker struct {
 	Direct string
 }
 
-// KafkaCluster starts a broker for each of some ports, where the test runs a proxy as for AdvertiseKafka.
-func KafkaCluster(t testing.TB, advertised ...int) []Broker {
-	controllers, voters := make([]int, len(advertised)), make([]string, len(advertised))
-	for i := range advertised {
-		controllers[i] = FreePort(t)
-		voters[i] = fmt.Sprintf("%d@127.0.0.1:%d", i+1, controllers[i])
+// Way returns the address by which one broker is to reach a listener of another, both by their places. It may be that of a proxy.
+// from is the same as to for the listener that all the others share.
+type Way func(from, to int, listener string) string
+
+// KafkaCluster starts a broker for each of some ports, where the test runs a proxy as for AdvertiseKafka. They have OwnDisks.
+func KafkaCluster(t testing.TB, way Way, advertised ...int) []Broker {
+	controllers := make([]string, len(advertised))
+	for i := range controllers {
+		controllers[i] = fmt.Sprint("127.0.0.1:", FreePort(t))
 	}
 	brokers := make([]Broker, len(advertised))
 	var starting sync.WaitGroup // none is ready without a quorum
 	for i := range brokers {
 		port, direct := FreePort(t), fmt.Sprint("127.0.0.1:", FreePort(t))
+		var voters []string
+		for other, address := range controllers {
+			if other != i {
+				address = way(i, other, address)
+			}
+			voters = append(voters, fmt.Sprintf("%d@%s", other+1, address))
+		}
 		settings := KafkaSettings(
 			fmt.Sprint("node.id=", i+1), "controller.quorum.voters="+strings.Join(voters, ","),
-			fmt.Sprintf("listeners=PLAINTEXT://127.0.0.1:%d,CONTROLLER://127.0.0.1:%d,DIRECT://%s", port, controllers[i], direct),
-			fmt.Sprintf("advertised.listeners=PLAINTEXT://127.0.0.1:%d,DIRECT://%s", advertised[i], direct),
+			fmt.Sprintf("listeners=PLAINTEXT://127.0.0.1:%d,CONTROLLER://%s,DIRECT://%s", port, controllers[i], direct),
+			fmt.Sprintf("advertised.listeners=PLAINTEXT://127.0.0.1:%d,DIRECT://%s", advertised[i], way(i, i, direct)),
 			"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,DIRECT:PLAINTEXT", "inter.broker.listener.name=DIRECT",
 			fmt.Sprint("offsets.topic.replication.factor=", len(brokers)), "min.insync.replicas=2",
 			"broker.heartbeat.interval.ms=1000", "broker.session.timeout.ms=6000", "leader.imbalance.check.interval.seconds=10",
 		)
 		onPort := func(s *Stack) { s.settings = append(s.settings, fmt.Sprint("STACK_KAFKA_PORT=", port)) }
 		starting.Go(func() {
-			brokers[i] = Broker{Private(t, Only(KafkaServer), AdvertiseKafka(advertised[i]), onPort, settings), direct}
+			brokers[i] = Broker{Private(t, Only(KafkaServer), AdvertiseKafka(advertised[i]), onPort, settings, OwnDisks), direct}
 		})
 	}
 	starting.Wait()
@@ -49,7 +59,7 @@ func KafkaCluster(t testing.TB, advertised ...int) []Broker {
 }
 
 // MySQLPair starts two servers that have the same account, and all that they need to replicate semi-synchronously in
-// either direction and to clone each other. A commit waits for as long as no replica acknowledges it.
+// either direction and to clone each other. A commit waits for as long as no replica acknowledges it. They have OwnDisks.
 func MySQLPair(t testing.TB) (pair [2]*Stack) {
 	password := rand.Text()
 	var starting sync.WaitGroup
@@ -63,7 +73,7 @@ func MySQLPair(t testing.TB) (pair [2]*Stack) {
 				"innodb_buffer_pool_size=256M", "innodb_redo_log_capacity=64M",
 			}, "\n"))
 		}
-		starting.Go(func() { pair[i] = Private(t, Only(MySQLServer), configure) })
+		starting.Go(func() { pair[i] = Private(t, Only(MySQLServer), configure, OwnDisks) })
 	}
 	starting.Wait()
 	require.False(t, t.Failed(), "start the MySQL servers")

@@ -51,7 +51,7 @@ func (in Installation) openLayers(ctx context.Context, n *notes, stored inventor
 			continue
 		}
 		for _, layer := range f.Stack.Layers(includes, func(name model.Name) bool { return stored.byName[name].Revision > 0 }) {
-			if !named[layer] && rules.Needs(layer, includes) == 0 {
+			if !named[layer] && rules.Needs(includes.Reach(layer)) == 0 {
 				named[layer] = true
 				open.Add("%s, which %s reads with %s", layer, f.Actor.Name, own[at])
 			}

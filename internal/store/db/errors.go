@@ -33,13 +33,14 @@ var lostConnection = []error{
 	mysql.ErrInvalidConn, mysql.ErrBusyBuffer, driver.ErrBadConn, sql.ErrConnDone, io.ErrUnexpectedEOF, context.DeadlineExceeded,
 }
 
-// serverTrouble are the errors of a server that is busy, stopping or being replaced, and of a proxy in front of one.
+// serverTrouble are the errors of a server that is busy, full, stopping or being replaced, and of a proxy in front of one.
 var serverTrouble = []uint16{
 	1040, 1135, 1203, 1226, 1637, // out of connections, threads, an account's allowance or transactions
 	1053, 3032, 3168, // shutting down, in offline_mode, or not available
 	1152, 1184, 1317, 1927, 3169, 4031, // the statement or the session was ended
 	1158, 1159, 1160, 1161, // the link broke
 	1290, 1792, 1836, 1874, // read-only, as a demoted primary is
+	3, 1021, 1026, 1030, 1114, 1598, // its disk is full or failing
 	1412,             // a table was rebuilt meanwhile
 	1047, 1180, 1181, // Galera: the node is not ready, or left the cluster during a commit or a rollback
 	3100, 3101, 3796, 3797, 3798, 4094, // Group Replication: the member is out of its group, or the primary is changing

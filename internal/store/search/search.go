@@ -95,9 +95,11 @@ func (r *searcher) advance(ctx context.Context, namespaces []model.Namespace) (r
 		return namespaces[covered:], nil
 	}
 	// A scan sorts all that it finds, so where there is much to find, it is cheaper to read in key order.
-	r.width = FirstScanWidth
 	last := candidates[len(candidates)-1]
 	at := slices.IndexFunc(namespaces, func(ns model.Namespace) bool { return ns.ID == last.in.ID })
+	// What it scanned beyond that is scanned again, so the next goes no farther than this one got. Every secret that
+	// may be revealed is a candidate, and so a search can be cut short in each namespace and still find nothing.
+	r.width = max(at/scansAtOnce, 1)
 	return namespaces[at+1:], r.finish(ctx, last.in, last.item.Key)
 }
 

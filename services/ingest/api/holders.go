@@ -16,7 +16,7 @@ func (r routes) getAccess(ctx context.Context, call *httpapi.Call, in *httpapi.N
 		return nil, err
 	}
 	includes, err := r.Store.Includes(ctx)
-	access := events.Access{App: name.App, Env: name.Env, Approvals: r.Policy().Protect.Needs(name, includes)}
+	access := events.Access{App: name.App, Env: name.Env, Approvals: r.Policy().Protect.Needs(includes.Reach(name))}
 	for _, p := range slices.Concat([]*auth.Principal{r.Principals.ByName(auth.AdminName)}, r.Principals.All()) {
 		holder := holderOf(p, name, includes.Beneath(name))
 		if !p.Outdated() && len(holder.Allow)+len(holder.WritesBeneath) > 0 {
@@ -49,7 +49,7 @@ func (r routes) getReach(ctx context.Context, call *httpapi.Call, in *httpapi.Na
 	includes, err := r.Store.Includes(ctx)
 	reach := includes.Reach(name)
 	return httpapi.Reply(events.Reach{
-		Approvals: r.Policy().Protect.Needs(name, includes),
+		Approvals: r.Policy().Protect.Needs(reach),
 		EveryApp:  reach.Shared, IncludedBy: len(reach.Apps) - 1, EveryEnv: reach.EveryEnv(),
 	}, err)
 }

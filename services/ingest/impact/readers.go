@@ -48,8 +48,7 @@ const maxAppsListed = 20
 // Most changes reach only the namespaces that they name, and need no list.
 func (s *survey) listPublished(ctx context.Context, includes layers.Includes) error {
 	apps, wide, all := map[string]bool{}, false, false
-	for name := range s.changed {
-		reach := includes.Reach(name)
+	for _, reach := range includes.ReachOfEach(slices.Collect(maps.Keys(s.changed))) {
 		wide, all = wide || reach.Shared || reach.EveryEnv() || len(reach.Apps) > 1, all || reach.Shared
 		for _, app := range reach.Apps {
 			for _, base := range layers.Of(app, model.BaseEnv).Candidates(includes) {

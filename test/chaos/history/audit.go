@@ -1,7 +1,6 @@
 package history
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/sluice/sluice/pkg/events"
@@ -56,21 +55,4 @@ func (c *checker) checkOwed(byAction map[string][]events.AuditRecord) {
 func fills(r, owed events.AuditRecord) bool {
 	return r.Principal == owed.Principal && r.Ref == owed.Ref && r.Key == owed.Key && r.Revision == owed.Revision &&
 		(owed.App == "" || r.App == owed.App && r.Env == owed.Env)
-}
-
-// checkApprovals checks that each revision of the protected namespace does just what an approver was shown.
-func (c *checker) checkApprovals() {
-	for i, stored := range c.Revisions[c.Protected] {
-		m, changes := c.imports[stored.ImportID], c.changes[c.Protected][i+1]
-		old := Items{}
-		for key := range changes {
-			old[key] = c.states[c.Protected][i][key]
-		}
-		covers := func(a Approval) bool {
-			return a.Answer != Refused && maps.Equal(a.Old, old) && maps.Equal(a.New, changes)
-		}
-		if m == nil || m.request == nil || !slices.ContainsFunc(m.request.Approvals, covers) {
-			c.fail(Approved, "%s@%d of import %s changes %v to %v, which nobody approved", c.Protected, i+1, stored.ImportID, old, changes)
-		}
-	}
 }

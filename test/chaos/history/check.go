@@ -24,6 +24,7 @@ func Check(h *History) []Violation {
 	c.checkReads()
 	c.checkLayeredReads()
 	c.checkRollouts()
+	c.checkFiles()
 	c.checkExports()
 	c.checkTasks()
 	c.checkCallbacks()

@@ -34,6 +34,7 @@ const (
 	Sealed      Guarantee = "Sealed"
 	Recorded    Guarantee = "Recorded"
 	Approved    Guarantee = "Approved"
+	Faithful    Guarantee = "Faithful"
 	Gradual     Guarantee = "Gradual"
 )
 
@@ -78,7 +79,7 @@ type History struct {
 
 	// Crashes describe the processes that ended by themselves, and Leaks the places where a secret was seen.
 	Crashes, Leaks []string
-	// Protected is the namespace that needs approval.
+	// Protected is the app and env whose layers need approval.
 	Protected string
 	// Audit is the whole log. Owed are records that it must have, by the fields that they fill in.
 	Audit, Owed []events.AuditRecord
@@ -100,6 +101,9 @@ type Request struct {
 	Sender string
 	Order  int
 	Rows   []Row
+	// Forms is nil unless the rows are a config file's, in its order. It has their forms by key, and Lists the names of its lists.
+	Forms map[string]events.Form
+	Lists []string
 	// Undoes is the id of the import that this forced rollback undoes.
 	Undoes string
 	// Restores has the revision that a namespace is to go back to.
@@ -179,6 +183,10 @@ type Read struct {
 // LayeredRead is one sight of some namespaces, merged.
 type LayeredRead struct {
 	By string
+	// App and Envs are what was asked for, and Items what came, in order. They may all be left out.
+	App   string
+	Envs  []string
+	Items []events.ResolvedItem
 	// Layers are in the order in which they are merged.
 	Layers []events.NamespaceRef
 	// Rollouts are the imports whose changes it says that it has. Ended were known to be over before it began.

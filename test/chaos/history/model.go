@@ -30,7 +30,7 @@ func (c *checker) replay(ns string) {
 			latest[m.request.Sender] = m
 			changes = c.effect(m, ns, i)
 			if key, found := firstDifference(changes, stored.filledFrom(changes)); found {
-				c.fail(Whole, "%s@%d of %s should hold %d changes and holds %d; they differ at %q",
+				c.fail(m.keptBy(), "%s@%d of %s should hold %d changes and holds %d; they differ at %q",
 					ns, revision, m, len(changes), len(stored.Changes), key)
 			}
 		}
@@ -41,6 +41,14 @@ func (c *checker) replay(ns string) {
 		c.changes[ns] = append(c.changes[ns], changes)
 		c.digests[ns] = append(c.digests[ns], state.Digest())
 	}
+}
+
+// keptBy is the guarantee that an import's revisions hold what it asked for.
+func (m *modelled) keptBy() Guarantee {
+	if m.request.Forms != nil {
+		return Faithful
+	}
+	return Whole
 }
 
 // filledFrom returns the stored changes, with the model's in place of what is sealed or may have been trimmed.
@@ -101,7 +109,8 @@ func (c *checker) effect(m *modelled, ns string, base int) Items {
 	state, rows, counts := c.states[ns][base], c.rows(m, ns, base), &m.expected
 	changes := Items{}
 	for key := range state {
-		if m.request.Prune && len(rows) > 0 && !slices.ContainsFunc(rows, func(r Row) bool { return r.Key == key }) {
+		replaced := m.request.Prune || slices.Contains(m.request.Lists, listOf(key))
+		if replaced && len(rows) > 0 && !slices.ContainsFunc(rows, func(r Row) bool { return r.Key == key }) {
 			changes[key] = ""
 			counts.Pruned++
 		}

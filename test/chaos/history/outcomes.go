@@ -48,7 +48,8 @@ func (c *checker) checkOutcome(m *modelled) {
 	cancelled := m.Status == events.Cancelled && (cancel == Accepted || cancel == Unknown)
 	gaveUp := m.Status == events.Failed && GaveUp(m.ErrorMessage)
 	stale := m.Status == events.Failed && m.ErrorCode == "stale_preview" && m.request.Apply != NotAsked
-	stopped := cancelled || gaveUp || stale || m.wasStopped()
+	overtaken := m.Status == events.Failed && m.ErrorCode == "reach_moved" && c.mayNeedApproval(m.request)
+	stopped := cancelled || gaveUp || stale || overtaken || m.wasStopped()
 	switch {
 	case cancel == Accepted && m.Status != events.Cancelled:
 		c.fail(Honest, "the cancel of %s was accepted", m)
@@ -92,7 +93,7 @@ func (c *checker) checkOutcome(m *modelled) {
 // isSetAside reports whether an import is rightly waiting for a person.
 func (c *checker) isSetAside(m *modelled) bool {
 	if m.Status == events.Proposed {
-		return m.request.Cancel != Accepted && slices.ContainsFunc(m.request.Rows, func(r Row) bool { return r.Namespace == c.Protected })
+		return m.request.Cancel != Accepted && c.mayNeedApproval(m.request)
 	}
 	return m.Status == events.Previewed && m.request.Preview && m.request.Apply != Accepted
 }

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"maps"
 	"slices"
 )
 
@@ -51,7 +50,7 @@ func (c *checker) checkLayers(r LayeredRead) {
 			c.fail(Fresh, "%s saw the layer %s@%d after @%d was published", r.By, ns, layer.Revision, r.Since[ns])
 		}
 		at[ns] = layer.Revision
-		maps.Copy(merged, c.overlaid(ns, layer.Revision, r.Rollouts))
+		merged.lay(c.overlaid(ns, layer.Revision, r.Rollouts))
 	}
 	switch {
 	case merged.Digest() == r.Digest:
@@ -60,6 +59,7 @@ func (c *checker) checkLayers(r LayeredRead) {
 	default:
 		c.fail(Whole, "%s saw the layers %v with other items than the model's", r.By, at)
 	}
+	c.checkStack(r, at)
 	c.checkHeld(r, at)
 	c.checkHalves(Fresh, r.By, at, at)
 }

@@ -76,10 +76,7 @@ func (c *checker) checkRollouts() {
 
 // checkLosses returns the rollouts that an instance had and a sight lacks. Each must be among its revisions, or never be published.
 func (c *checker) checkLosses(had []string, sight LayeredRead) (lost []string) {
-	at := map[string]int64{}
-	for _, layer := range sight.Layers {
-		at[layer.App+"/"+layer.Env] = layer.Revision
-	}
+	at := sight.revisions()
 	for _, id := range had {
 		if slices.Contains(sight.Rollouts, id) {
 			continue
