@@ -78,7 +78,9 @@ func (s *Service) glance(
 	if wait > 0 && !c.HasPlace {
 		v.place = s.watchers
 	}
-	if err := s.take(v.place, p); err != nil {
+	if c.waited() != nil {
+		v.place.Retake(p.Name)
+	} else if err := s.take(v.place, p); err != nil {
 		return nil, err
 	}
 	var reading counter.Reading

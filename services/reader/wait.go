@@ -18,12 +18,20 @@ type waited struct {
 	err      error
 }
 
+// waited returns nil unless the caller's request has been parked, and has come back.
+func (c Caller) waited() *waited {
+	if c.Spot == nil {
+		return nil
+	}
+	before, _ := c.Spot.Result.(*waited)
+	return before
+}
+
 // wait reads the counters once moved says yes of them, or a limit has passed. If that is not to be at once, it parks the
 // request if it can. The request then comes here again, and takes the reading that ended its wait.
 func (v *View) wait(ctx context.Context, names []model.Name, limit time.Duration, moved func([]model.Namespace) bool) (counter.Reading, error) {
 	c, deadline := v.caller, time.Now().Add(limit)
-	if c.Spot != nil && c.Spot.Result != nil {
-		before := c.Spot.Result.(*waited)
+	if before := c.waited(); before != nil {
 		if deadline = before.deadline; before.view == v.name {
 			before.view = ""
 			return before.reading, before.err

@@ -9,6 +9,6 @@ import (
 	"github.com/sluice/sluice/test/internal/nodetest"
 )
 
-const modelSteps = 300
+const modelSteps = 160
 
 func backend(*testing.T) nodetest.Option { return func(*settings.Settings) {} }

@@ -1,6 +1,6 @@
 // Package park makes long polls cheap. A request that waits in its handler holds net/http's buffers and two deep stacks,
-// which is about 40 KB. One that is parked holds only its connection and its own bytes. When its wait is over, the server
-// is given the connection again, reads the same request, and its handler finds what the wait came to.
+// which is about 40 KB. One that is parked holds only its connection and its headers. When its wait is over it is handled
+// again, and its handler finds what the wait came to. Then the server gets the connection back.
 package park
 
 import (
@@ -11,19 +11,21 @@ import (
 	"time"
 )
 
-// A change wakes a whole fleet at once, and it would then cost as much as if it had never been parked. So requests take turns
-// until their answers begin. A turn also runs out, so that one slow answer holds up no other.
+// A change wakes a whole fleet at once, and it would then cost as much as if it had never been parked. So requests take
+// turns at being answered. A turn also runs out, so that slow answers hold up no others.
 const (
 	turns       = 256
 	longestTurn = 250 * time.Millisecond
 )
 
-// Lot holds a server's parked requests. It is the listener by which they come back.
+// Lot holds a server's parked requests. It is the listener by which their connections come back.
 type Lot struct {
-	returning chan net.Conn
+	server    *http.Server
 	turns     chan struct{}
-	closed    chan struct{}
-	close     func()
+	returning chan net.Conn
+	// open ends when the server stops listening.
+	open  context.Context
+	close context.CancelFunc
 
 	mu     sync.Mutex
 	parked sync.WaitGroup
@@ -31,41 +33,27 @@ type Lot struct {
 	draining bool
 }
 
-// Open gives a server that has not started a lot. It closes with the server.
+type lotKey struct{}
+
+// Open gives a lot to a server that has not started, and that must then serve it too.
 func Open(server *http.Server) *Lot {
-	l := &Lot{returning: make(chan net.Conn, turns), turns: make(chan struct{}, turns), closed: make(chan struct{})}
-	l.close = sync.OnceFunc(func() { close(l.closed) })
-	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
-		back, _ := c.(interface{ self() *returned })
-		if back == nil {
-			return context.WithValue(ctx, placeKey{}, place{lot: l})
-		}
-		return context.WithValue(ctx, placeKey{}, place{l, back.self()})
-	}
+	l := &Lot{server: server, turns: make(chan struct{}, turns), returning: make(chan net.Conn)}
+	l.open, l.close = context.WithCancel(context.Background())
+	server.BaseContext = func(net.Listener) context.Context { return context.WithValue(context.Background(), lotKey{}, l) }
 	return l
 }
-
-// place is in the context of every connection.
-type (
-	place struct {
-		lot *Lot
-		// returned is nil if the connection has never been parked.
-		returned *returned
-	}
-	placeKey struct{}
-)
 
 // Accept implements net.Listener.
 func (l *Lot) Accept() (net.Conn, error) {
 	select {
 	case c := <-l.returning:
 		return c, nil
-	case <-l.closed:
+	case <-l.open.Done():
 		return nil, net.ErrClosed
 	}
 }
 
-// Close implements net.Listener.
+// Close implements net.Listener. It cuts off any request that is still parked.
 func (l *Lot) Close() error {
 	l.close()
 	return nil
@@ -74,7 +62,7 @@ func (l *Lot) Close() error {
 // Addr implements net.Listener. A lot has no address of its own.
 func (*Lot) Addr() net.Addr { return &net.TCPAddr{} }
 
-// Drain takes no more requests, and waits until the answers to the parked ones have begun. Their waits must have been told to end.
+// Drain takes no more requests, and waits until the parked ones have been answered. Their waits must have been told to end.
 // Call it before the server's Shutdown, which does not know of them.
 func (l *Lot) Drain(ctx context.Context) {
 	l.mu.Lock()
@@ -97,26 +85,40 @@ func (l *Lot) admit() bool {
 	return !l.draining
 }
 
-// hold runs a parked request's wait, and gives its connection back unless the caller has hung up.
-func (l *Lot) hold(c *returned, wait func(context.Context) any) {
+// hold sees a parked request through its waits and its answer.
+func (l *Lot) hold(p *parked) {
 	defer l.parked.Done()
-	ctx, stopListening := c.untilHangUp()
-	c.result = wait(ctx)
-	if hungUp := stopListening(); hungUp {
-		_ = c.Close()
-		return
+	defer context.AfterFunc(l.open, func() { _ = p.conn.Close() })()
+	ctx, stopListening := p.conn.untilHangUp()
+	reusable := false
+	for p.wait != nil {
+		p.result, p.wait = p.wait(ctx), nil
+		if ctx.Err() == nil {
+			l.inTurn(func() { reusable = p.answer(ctx, l.server) })
+		}
 	}
+	// Its next request is read only after the answers to all that woke with it.
 	l.turns <- struct{}{}
-	endTurn := sync.OnceFunc(func() { <-l.turns })
-	defer endTurn()
-	defer time.AfterFunc(longestTurn, endTurn).Stop()
-	select {
-	case l.returning <- c.forServer():
-	case <-l.closed:
+	<-l.turns
+	if hungUp := stopListening(); reusable && !hungUp {
+		select {
+		case l.returning <- p.conn.forServer():
+			return
+		case <-l.open.Done():
+		}
 	}
+	_ = p.conn.Close()
+}
+
+// inTurn runs work on a stack of its own, so that the caller's stays small.
+func (l *Lot) inTurn(work func()) {
+	l.turns <- struct{}{}
+	done := make(chan struct{})
+	go func() { defer close(done); work() }()
 	select {
-	case <-c.answered:
-	case <-l.closed:
-		_ = c.Conn.Close()
+	case <-done:
+	case <-time.After(longestTurn):
 	}
+	<-l.turns
+	<-done
 }

@@ -41,6 +41,14 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if request.URL.Path == "/wait" && (spot.Result == nil || spot.Result == "nothing") && spot.Park(r.wait) {
 		return
 	}
+	switch spot.Result {
+	case "unchanged":
+		w.WriteHeader(http.StatusNotModified)
+		return
+	case "broken":
+		fmt.Fprint(w, strings.Repeat("part", 10_000))
+		panic(http.ErrAbortHandler)
+	}
 	fmt.Fprintf(w, "%s %s %s tls=%t: %v", request.Proto, request.URL, request.Header.Get("Who"), request.TLS != nil, spot.Result)
 }
 
@@ -113,6 +121,18 @@ func TestARequestKeepsItsTLS(t *testing.T) {
 	go r.tell("nothing", "news", "more")
 	assert.Equal(t, "HTTP/1.1 /wait  tls=true: news", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
 	assert.Equal(t, "HTTP/1.1 /wait  tls=true: more", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
+}
+
+func TestAnAnswerWithNoBodyKeepsTheConnectionAndABrokenOneLosesIt(t *testing.T) {
+	r := newRig(t, (*httptest.Server).Start)
+	_, answers := r.send(t, waitRequest+waitRequest)
+	r.tell("unchanged", "broken")
+	assert.Empty(t, bodyOf(t)(http.ReadResponse(answers, nil)))
+	broken, err := http.ReadResponse(answers, nil)
+	require.NoError(t, err)
+	defer broken.Body.Close()
+	_, err = io.ReadAll(broken.Body)
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
 }
 
 func TestARequestWithABodyIsNotParked(t *testing.T) {

@@ -24,12 +24,20 @@ func (p *Places) Take(principal string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	free, held := p.limit-p.taken, p.held[principal]
-	if free == 0 || (held > 0 && held >= 9*(free-1)) {
+	if free <= 0 || (held > 0 && held >= 9*(free-1)) {
 		return false
 	}
 	p.taken++
 	p.held[principal]++
 	return true
+}
+
+// Retake is Take for a request that has only just left its place, and must not be refused now.
+func (p *Places) Retake(principal string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.taken++
+	p.held[principal]++
 }
 
 // Leave gives a place back.
