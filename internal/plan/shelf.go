@@ -88,7 +88,7 @@ func (s *Shelf) put(g *Group, r *Row) error {
 func (s *Shelf) flush() error {
 	for _, g := range s.unwritten {
 		own := g.shelved
-		s.compressed = s2.Encode(s.compressed[:cap(s.compressed)], own.packed.Bytes())
+		s.compressed = s2.EncodeSnappy(s.compressed[:cap(s.compressed)], own.packed.Bytes())
 		length, err := s.file.Write(s.compressed)
 		if err != nil {
 			return err

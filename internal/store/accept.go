@@ -31,7 +31,7 @@ func (s *Store) Accept(ctx context.Context, imp *model.Import, onceKey ...string
 	if err != nil {
 		return nil, err
 	}
-	s.Changed.Fire()
+	s.fireMoved()
 	return imp, nil
 }
 

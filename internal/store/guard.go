@@ -73,7 +73,7 @@ func (t *tx) move(ctx context.Context, imp *model.Import, phase events.Phase, st
 		} else {
 			t.store.log.Debug("import moved on", "import", imp.ID, "phase", phase)
 		}
-		t.store.Changed.Fire()
+		t.store.fireMoved()
 	})
 	return nil
 }

@@ -168,7 +168,7 @@ func (s *Store) ResumeDeferred(ctx context.Context, operator string, limit int) 
 		return err
 	}
 	resumed := oldest[:min(len(oldest), limit-ahead)]
-	defer s.Changed.Fire()
+	defer s.fireMoved()
 	return s.DB.Exec(ctx,
 		"UPDATE imports {by id} SET due_at = {now} WHERE seq IN ("+db.Numbers(resumed)+") AND phase = 'validating' AND due_at IS NULL")
 }

@@ -98,7 +98,7 @@ func (s *Store) BeginStep(ctx context.Context, at *model.Import, next NextStep, 
 		if err := t.beginStep(ctx, imp, imp.Rollout.Step+1, next, by); err != nil {
 			return err
 		}
-		t.AfterCommit(s.Changed.Fire)
+		t.AfterCommit(s.fireMoved)
 		return t.saveSpec(ctx, imp)
 	})
 }

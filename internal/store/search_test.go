@@ -88,7 +88,7 @@ func TestASearchGivesEveryItemOnceHoweverItIsPaged(t *testing.T) {
 	for n := range 3 * search.FirstScanWidth {
 		name := model.Name{App: fmt.Sprintf("app%02d", n), Env: "prod"}
 		items, value := []model.Item{kv("other", "x")}, "needle"
-		count := map[int]int{2: search.ScanRows + 40, 11: search.ScanRows, 20: 20}[n] + n%3
+		count := map[int]int{2: search.FirstScanRows + 40, 11: search.FirstScanRows, 20: 20}[n] + n%3
 		if n == 20 {
 			value += strings.Repeat("x", store.PageBytes/16)
 		}
@@ -98,7 +98,7 @@ func TestASearchGivesEveryItemOnceHoweverItIsPaged(t *testing.T) {
 		}
 		r.publishItems(name, items...)
 	}
-	for _, limit := range []int{37, search.ScanRows, 10_000} {
+	for _, limit := range []int{37, search.FirstScanRows, 10_000} {
 		var all, page []string
 		for s := searchFor("needle"); len(all)%limit == 0 && len(all) < len(want); all = append(all, page...) {
 			page, s.After = r.search(s, limit)

@@ -22,6 +22,8 @@ type Store struct {
 	DB *db.DB
 	// Changed fires after a commit in this process that others may be waiting for.
 	Changed loop.Signal
+	// Moved fires with Changed if that may have let an import go on, which a small one that is published never does.
+	Moved loop.Signal
 	// Noticed fires after a commit in this process that has added to the outbox.
 	Noticed loop.Signal
 
@@ -39,6 +41,11 @@ func New(d *db.DB, reporter Reporter, log *slog.Logger, reg prometheus.Registere
 
 // Close closes the database.
 func (s *Store) Close() error { return s.DB.Close() }
+
+func (s *Store) fireMoved() {
+	s.Moved.Fire()
+	s.Changed.Fire()
+}
 
 // tx is one write transaction.
 type tx struct {

@@ -89,7 +89,7 @@ func (s *Service) Run(ctx context.Context) error {
 	})
 	s.workers.Go(func() { loop.Run(ctx, s.Log, "resume deferred imports", nil, s.resumeDeferred) })
 	s.workers.Go(func() { s.Rollouts.Run(ctx) })
-	loop.Run(ctx, s.Log, "dispatch imports", &s.Store.Changed, s.dispatch)
+	loop.Run(ctx, s.Log, "dispatch imports", &s.Store.Moved, s.dispatch)
 	s.workers.Wait()
 	return g.Wait()
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/layers"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/internal/secret"
@@ -22,8 +21,8 @@ type Caller struct {
 	Identified bool
 	// Stopping ends once the caller is to wait no longer. Only a read that waits needs it.
 	Stopping context.Context
-	// Spot, unless it is nil, lets a read wait apart from its request. The read then fails with park.ErrParked.
-	Spot *park.Spot
+	// Parking may be nil.
+	Parking Parking
 	// HasPlace is true if it has called HoldPlace, and so waits without taking another watcher's.
 	HasPlace bool
 }

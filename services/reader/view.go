@@ -5,11 +5,9 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sluice/sluice/internal/auth"
-	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/loop"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/pkg/events"
@@ -34,8 +32,9 @@ type View struct {
 
 	service *Service
 	caller  Caller
-	place   *share.Places
-	lease   snapshot.Lease
+	// place is nil once a parked wait has taken it over.
+	place *share.Places
+	lease snapshot.Lease
 	// survey is nil in a view of one namespace.
 	survey *survey
 	// name is the same for all views of these namespaces.
@@ -65,16 +64,16 @@ func (s *Service) glance(
 ) (*View, error) {
 	p := c.Principal
 	v := &View{service: s, caller: c, place: s.readers, lease: snapshot.Lease{Loader: s.loader, Principal: p.Name}}
-	var name strings.Builder
+	name := make([]byte, 0, 256)
 	names = slices.Clone(names)
 	for i, n := range names {
 		if !n.Storable() {
 			// It cannot exist, and a name of any length must not be kept in memory.
 			names[i] = model.Name{}
 		}
-		name.WriteString(strconv.Quote(names[i].App) + strconv.Quote(names[i].Env))
+		name = strconv.AppendQuote(strconv.AppendQuote(name, names[i].App), names[i].Env)
 	}
-	v.name = name.String()
+	v.name = string(name)
 	if wait > 0 && !c.HasPlace {
 		v.place = s.watchers
 	}
@@ -87,9 +86,6 @@ func (s *Service) glance(
 	var err error
 	if wait > 0 {
 		reading, err = v.wait(ctx, names, wait, func(found []model.Namespace) bool { return moved(c.sees(found)) })
-		if errors.Is(err, park.ErrParked) {
-			return nil, err // the wait has the view
-		}
 	} else {
 		reading, err = s.counters.Read(ctx, names)
 	}
@@ -125,7 +121,9 @@ func (s *Service) HoldPlace(p *auth.Principal) (leave func(), err error) {
 // Close gives back the view's place and its snapshots.
 func (v *View) Close() {
 	v.lease.Release()
-	v.place.Leave(v.caller.Principal.Name)
+	if v.place != nil {
+		v.place.Leave(v.caller.Principal.Name)
+	}
 }
 
 func (v *View) adopt(reading counter.Reading) {

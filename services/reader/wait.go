@@ -4,10 +4,18 @@ import (
 	"context"
 	"time"
 
-	"github.com/sluice/sluice/internal/httpapi/park"
 	"github.com/sluice/sluice/internal/model"
 	"github.com/sluice/sluice/services/reader/internal/counter"
 )
+
+// Parking lets a long wait go on apart from its request, which costs less.
+type Parking interface {
+	// Park runs wait, and then has the request handled again. It returns the error that the read is to end with
+	// meanwhile, or nil if it cannot do that.
+	Park(wait func(context.Context) any) error
+	// Result is what the request's latest wait came to, or nil if it has not been parked.
+	Result() any
+}
 
 // waited is what a wait came to.
 type waited struct {
@@ -20,10 +28,10 @@ type waited struct {
 
 // waited returns nil unless the caller's request has been parked, and has come back.
 func (c Caller) waited() *waited {
-	if c.Spot == nil {
+	if c.Parking == nil {
 		return nil
 	}
-	before, _ := c.Spot.Result.(*waited)
+	before, _ := c.Parking.Result().(*waited)
 	return before
 }
 
@@ -37,13 +45,16 @@ func (v *View) wait(ctx context.Context, names []model.Name, limit time.Duration
 			return before.reading, before.err
 		}
 	}
-	apart := func(ctx context.Context) any {
-		defer v.Close()
-		return v.waitUntil(ctx, names, deadline, moved)
-	}
-	mayBeLong := c.Stopping.Err() == nil && time.Now().Before(deadline) && !moved(v.service.counters.Recall(names))
-	if mayBeLong && c.Spot.Park(apart) {
-		return counter.Reading{}, park.ErrParked
+	if c.Parking != nil && c.Stopping.Err() == nil && time.Now().Before(deadline) && !moved(v.service.counters.Recall(names)) {
+		place := v.place
+		err := c.Parking.Park(func(ctx context.Context) any {
+			defer place.Leave(c.Principal.Name)
+			return v.waitUntil(ctx, names, deadline, moved)
+		})
+		if err != nil {
+			v.place = nil
+			return counter.Reading{}, err
+		}
 	}
 	w := v.waitUntil(ctx, names, deadline, moved)
 	return w.reading, w.err

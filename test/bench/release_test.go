@@ -91,5 +91,5 @@ func TestWatchersBesideTheLastRelease(t *testing.T) {
 		f := startFleet(t, c.Start("reader"), 9000, fleetApp, "changes=true&wait=1m")
 		tell[side] = func(round int) float64 { return f.tell(writer, round) }
 	}
-	besideRelease(t, "9,000 watchers told, p99", 7, func(side, turn int) float64 { return tell[side](turn) })
+	besideRelease(t, "9,000 watchers told, p99", 15, func(side, turn int) float64 { return tell[side](turn) })
 }

@@ -3,18 +3,18 @@ package park
 import (
 	"context"
 	"crypto/tls"
-	"errors"
+	"io"
 	"net"
 	"net/http"
-	"os"
 	"slices"
-	"time"
 )
 
 // conn is a connection that has been taken from the server, with what has come of its next request.
 type conn struct {
 	net.Conn
 	unread []byte
+	// endTurn is called once the server has answered or parked a request.
+	endTurn func()
 }
 
 // secure lets the server give a request its TLS state.
@@ -34,8 +34,9 @@ func hijack(w http.ResponseWriter) (*conn, error) {
 	case secure:
 		c = before.conn
 	default:
-		c = &conn{Conn: taken}
+		c = &conn{Conn: taken, endTurn: func() {}}
 	}
+	c.endTurn()
 	next, _ := buffered.Peek(buffered.Reader.Buffered()) // they are there
 	c.unread = slices.Concat(next, c.unread)
 	return c, nil
@@ -52,30 +53,33 @@ func (c *conn) Read(p []byte) (int, error) {
 	if len(c.unread) == 0 {
 		return c.Conn.Read(p)
 	}
+	growStack()
 	n := copy(p, c.unread)
 	c.unread = c.unread[n:]
 	return n, nil
 }
 
-// untilHangUp returns a context that ends if the caller hangs up. The connection must not be read until stop has returned.
-func (c *conn) untilHangUp() (_ context.Context, stop func() (hungUp bool)) {
-	ctx, cancel := context.WithCancel(context.Background())
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		var first [1]byte
-		n, err := c.Conn.Read(first[:])
-		c.unread = append(c.unread, first[:n]...)
-		if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-			cancel()
-		}
-	}()
-	return ctx, func() bool {
-		defer cancel()
-		// These fail only on a connection that is closed, which ends the read too.
-		_ = c.SetReadDeadline(time.Unix(1, 0))
-		<-ended
-		_ = c.SetDeadline(time.Time{})
-		return ctx.Err() != nil
+func (c *conn) Write(p []byte) (int, error) {
+	c.endTurn()
+	return c.Conn.Write(p)
+}
+
+// listen waits for the start of the next request. Its context ends if the caller hangs up first.
+// The connection must not be read until more has said which it was.
+func (c *conn) listen() (_ context.Context, more <-chan bool) {
+	came := make(chan bool, 1)
+	if len(c.unread) > 0 {
+		came <- true
+		return context.Background(), came
 	}
+	ctx, hangUp := context.WithCancel(context.Background())
+	go func() {
+		c.unread = make([]byte, 1)
+		_, err := io.ReadFull(c.Conn, c.unread)
+		if err != nil {
+			hangUp()
+		}
+		came <- err == nil
+	}()
+	return ctx, came
 }

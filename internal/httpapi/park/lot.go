@@ -7,15 +7,16 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"time"
 )
 
-// A change wakes a whole fleet at once, and it would then cost as much as if it had never been parked. So requests take
-// turns at being answered. A turn also runs out, so that slow answers hold up no others.
+// A change wakes a whole fleet at once, and it would then cost as much as if it had never been parked. So connections take
+// turns: first at being answered, and then at having their next requests read. A turn runs out, so that slow ones hold up no others.
 const (
 	turns       = 256
-	longestTurn = 250 * time.Millisecond
+	longestTurn = 50 * time.Millisecond
 )
 
 // Lot holds a server's parked requests. It is the listener by which their connections come back.
@@ -85,40 +86,62 @@ func (l *Lot) admit() bool {
 	return !l.draining
 }
 
-// hold sees a parked request through its waits and its answer.
+// hold keeps a parked request's connection until the request has been answered, and the next has begun to come.
 func (l *Lot) hold(p *parked) {
-	defer l.parked.Done()
-	defer context.AfterFunc(l.open, func() { _ = p.conn.Close() })()
-	ctx, stopListening := p.conn.untilHangUp()
-	reusable := false
-	for p.wait != nil {
-		p.result, p.wait = p.wait(ctx), nil
-		if ctx.Err() == nil {
-			l.inTurn(func() { reusable = p.answer(ctx, l.server) })
-		}
+	c := p.conn
+	defer context.AfterFunc(l.open, func() { _ = c.Close() })()
+	ctx, more := c.listen()
+	reusable := l.waitAndAnswer(ctx, p)
+	l.parked.Done()
+	if idle := l.server.IdleTimeout; reusable && idle > 0 {
+		reusable = c.SetReadDeadline(time.Now().Add(idle)) == nil
 	}
-	// Its next request is read only after the answers to all that woke with it.
-	l.turns <- struct{}{}
-	<-l.turns
-	if hungUp := stopListening(); reusable && !hungUp {
-		select {
-		case l.returning <- p.conn.forServer():
-			return
-		case <-l.open.Done():
-		}
+	if !reusable || !<-more || c.SetDeadline(time.Time{}) != nil {
+		_ = c.Close()
+		return
 	}
-	_ = p.conn.Close()
+	c.endTurn = l.takeTurn()
+	select {
+	case l.returning <- c.forServer():
+	case <-l.open.Done():
+		_ = c.Close()
+	}
 }
 
-// inTurn runs work on a stack of its own, so that the caller's stays small.
-func (l *Lot) inTurn(work func()) {
-	l.turns <- struct{}{}
-	done := make(chan struct{})
-	go func() { defer close(done); work() }()
-	select {
-	case <-done:
-	case <-time.After(longestTurn):
+func (l *Lot) waitAndAnswer(ctx context.Context, p *parked) (reusable bool) {
+	for p.wait != nil {
+		p.result, p.wait = p.wait(ctx), nil
+		if ctx.Err() != nil {
+			return false
+		}
+		// It is answered on another stack, so that this one stays small.
+		endTurn, answered := l.takeTurn(), make(chan bool)
+		go func() {
+			growStack()
+			answered <- p.answer(ctx, l.server)
+		}()
+		reusable = <-answered
+		endTurn()
 	}
-	<-l.turns
-	<-done
+	return reusable
+}
+
+// takeTurn waits for one. end may be called any number of times.
+func (l *Lot) takeTurn() (end func()) {
+	l.turns <- struct{}{}
+	leave := func() { <-l.turns }
+	runningOut := time.AfterFunc(longestTurn, leave)
+	return func() {
+		if runningOut.Stop() {
+			leave()
+		}
+	}
+}
+
+// growStack makes room for a handler while there is nothing to move. Growing it step by step is a fifth of an answer's cost.
+//
+//go:noinline
+func growStack() {
+	var room [10 << 10]byte
+	runtime.KeepAlive(&room)
 }

@@ -38,10 +38,10 @@ func newRig(t *testing.T, start func(*httptest.Server)) *rig {
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	spot := park.SpotOf(w, request)
-	if request.URL.Path == "/wait" && (spot.Result == nil || spot.Result == "nothing") && spot.Park(r.wait) {
+	if request.URL.Path == "/wait" && (spot.Result() == nil || spot.Result() == "nothing") && spot.Park(r.wait) != nil {
 		return
 	}
-	switch spot.Result {
+	switch spot.Result() {
 	case "unchanged":
 		w.WriteHeader(http.StatusNotModified)
 		return
@@ -49,7 +49,7 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		fmt.Fprint(w, strings.Repeat("part", 10_000))
 		panic(http.ErrAbortHandler)
 	}
-	fmt.Fprintf(w, "%s %s %s tls=%t: %v", request.Proto, request.URL, request.Header.Get("Who"), request.TLS != nil, spot.Result)
+	fmt.Fprintf(w, "%s %s %s tls=%t: %v", request.Proto, request.URL, request.Header.Get("Who"), request.TLS != nil, spot.Result())
 }
 
 func (r *rig) wait(ctx context.Context) any {
@@ -79,14 +79,26 @@ func (r *rig) send(t *testing.T, requests string) (net.Conn, *bufio.Reader) {
 	return conn, bufio.NewReader(conn)
 }
 
-func bodyOf(t *testing.T) func(*http.Response, error) string {
-	return func(response *http.Response, err error) string {
-		require.NoError(t, err)
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		return string(body)
-	}
+func next(t *testing.T, answers *bufio.Reader) string {
+	response, err := http.ReadResponse(answers, nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	return textOf(t, response.Body)
+}
+
+func (r *rig) call(t *testing.T, method, body string) string {
+	request, err := http.NewRequest(method, r.URL+"/wait", strings.NewReader(body))
+	require.NoError(t, err)
+	response, err := r.Client().Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	return textOf(t, response.Body)
+}
+
+func textOf(t *testing.T, body io.Reader) string {
+	text, err := io.ReadAll(body)
+	require.NoError(t, err)
+	return string(text)
 }
 
 const (
@@ -95,15 +107,15 @@ const (
 )
 
 func TestARequestComesBackAsItWasAndTheNextFindsNothingOfIt(t *testing.T) {
-	r, body := newRig(t, (*httptest.Server).Start), bodyOf(t)
+	r := newRig(t, (*httptest.Server).Start)
 	for _, sentAlong := range []int{0, 1, len(otherRequest)} {
 		conn, answers := r.send(t, waitRequest+otherRequest[:sentAlong])
 		r.tell("nothing")
 		_, err := io.WriteString(conn, otherRequest[sentAlong:])
 		require.NoError(t, err)
 		r.tell("nothing", "news")
-		assert.Equal(t, "HTTP/1.1 /wait?a=%2F ann tls=false: news", body(http.ReadResponse(answers, nil)))
-		assert.Equal(t, "HTTP/1.1 /other bob tls=false: <nil>", body(http.ReadResponse(answers, nil)))
+		assert.Equal(t, "HTTP/1.1 /wait?a=%2F ann tls=false: news", next(t, answers))
+		assert.Equal(t, "HTTP/1.1 /other bob tls=false: <nil>", next(t, answers))
 	}
 }
 
@@ -111,7 +123,7 @@ func TestAProxysRequestInHTTP10IsAnsweredSo(t *testing.T) {
 	r := newRig(t, (*httptest.Server).Start)
 	_, answers := r.send(t, "GET /wait HTTP/1.0\r\n\r\n")
 	r.tell("news")
-	assert.Equal(t, "HTTP/1.0 /wait  tls=false: news", bodyOf(t)(http.ReadResponse(answers, nil)))
+	assert.Equal(t, "HTTP/1.0 /wait  tls=false: news", next(t, answers))
 	_, err := answers.ReadByte()
 	assert.ErrorIs(t, err, io.EOF)
 }
@@ -119,15 +131,15 @@ func TestAProxysRequestInHTTP10IsAnsweredSo(t *testing.T) {
 func TestARequestKeepsItsTLS(t *testing.T) {
 	r := newRig(t, (*httptest.Server).StartTLS)
 	go r.tell("nothing", "news", "more")
-	assert.Equal(t, "HTTP/1.1 /wait  tls=true: news", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
-	assert.Equal(t, "HTTP/1.1 /wait  tls=true: more", bodyOf(t)(r.Client().Get(r.URL+"/wait")))
+	assert.Equal(t, "HTTP/1.1 /wait  tls=true: news", r.call(t, "GET", ""))
+	assert.Equal(t, "HTTP/1.1 /wait  tls=true: more", r.call(t, "GET", ""))
 }
 
 func TestAnAnswerWithNoBodyKeepsTheConnectionAndABrokenOneLosesIt(t *testing.T) {
 	r := newRig(t, (*httptest.Server).Start)
 	_, answers := r.send(t, waitRequest+waitRequest)
 	r.tell("unchanged", "broken")
-	assert.Empty(t, bodyOf(t)(http.ReadResponse(answers, nil)))
+	assert.Empty(t, next(t, answers))
 	broken, err := http.ReadResponse(answers, nil)
 	require.NoError(t, err)
 	defer broken.Body.Close()
@@ -137,7 +149,7 @@ func TestAnAnswerWithNoBodyKeepsTheConnectionAndABrokenOneLosesIt(t *testing.T) 
 
 func TestARequestWithABodyIsNotParked(t *testing.T) {
 	r := newRig(t, (*httptest.Server).Start)
-	assert.Equal(t, "HTTP/1.1 /wait  tls=false: <nil>", bodyOf(t)(r.Client().Post(r.URL+"/wait", "", strings.NewReader("a"))))
+	assert.Equal(t, "HTTP/1.1 /wait  tls=false: <nil>", r.call(t, "POST", "a"))
 }
 
 func TestHangingUpEndsTheWait(t *testing.T) {
@@ -157,5 +169,5 @@ func TestAShutdownAnswersTheParked(t *testing.T) {
 	go func() { r.news <- "stopping" }()
 	r.lot.Drain(t.Context())
 	require.NoError(t, r.Config.Shutdown(t.Context()))
-	assert.Contains(t, bodyOf(t)(http.ReadResponse(answers, nil)), "stopping")
+	assert.Contains(t, next(t, answers), "stopping")
 }

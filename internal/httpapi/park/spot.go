@@ -10,21 +10,20 @@ import (
 // ErrParked means that a request has been parked. Its handler must end without a word, as by http.ErrAbortHandler.
 var ErrParked = errors.New("the request has been parked")
 
-// Spot is one request's way into its server's lot. A nil one has none.
+// Spot is one request's way into its server's lot.
 type Spot struct {
 	// Began is when the request first came.
 	Began time.Time
-	// Result is what the request's latest wait came to, or nil if it has not been parked.
-	Result any
 
-	w http.ResponseWriter
-	r *http.Request
+	result any
+	w      http.ResponseWriter
+	r      *http.Request
 }
 
 // SpotOf returns the spot of a request that is being handled.
 func SpotOf(w http.ResponseWriter, r *http.Request) *Spot {
 	if again, ok := w.(*response); ok {
-		return &Spot{Began: again.began, Result: again.result, w: w, r: r}
+		return &Spot{Began: again.began, result: again.result, w: w, r: r}
 	}
 	return &Spot{Began: time.Now(), w: w, r: r}
 }
@@ -32,19 +31,19 @@ func SpotOf(w http.ResponseWriter, r *http.Request) *Spot {
 // Parked reports whether Park has succeeded.
 func (s *Spot) Parked() bool { return s.r == nil }
 
-// Park runs wait apart from the request, which is then handled again from its start. wait's context ends if the caller
-// hangs up. Park returns false, and does nothing, if the request cannot be parked, as one that has a body cannot.
-func (s *Spot) Park(wait func(context.Context) any) bool {
-	if s == nil {
-		return false
-	}
+// Result is what the request's latest wait came to, or nil if it has not been parked.
+func (s *Spot) Result() any { return s.result }
+
+// Park runs wait apart from the request, which is then handled again from its start, and returns ErrParked. wait's context ends
+// if the caller hangs up. Park does nothing, and returns nil, if the request cannot be parked, as one that has a body cannot.
+func (s *Spot) Park(wait func(context.Context) any) error {
 	if again, ok := s.w.(*response); ok {
 		again.wait = wait
 	} else if !s.leaveServer(wait) {
-		return false
+		return nil
 	}
 	s.w, s.r = nil, nil // the wait may keep the spot, and must not keep their buffers
-	return true
+	return ErrParked
 }
 
 func (s *Spot) leaveServer(wait func(context.Context) any) bool {

@@ -19,7 +19,8 @@ const (
 	FirstScanWidth = 8 // namespaces
 	maxScanWidth   = 256
 	scansAtOnce    = 2
-	ScanRows       = 256
+	FirstScanRows  = 256
+	maxScanRows    = 8192
 )
 
 var errPageFull = errors.New("the page is full")
@@ -62,8 +63,8 @@ func (r *searcher) scan(ctx context.Context, q *db.Statement) (found []candidate
 			return err
 		}
 		found = append(found, next)
-		bytes += len(next.item.Value)
-		if len(found) == ScanRows || bytes > store.PageBytes {
+		bytes += len(next.item.Value) + len(next.item.Description)
+		if len(found) == r.rows || bytes > store.PageBytes {
 			return errPageFull
 		}
 		return nil
@@ -94,7 +95,7 @@ func (r *searcher) scanQuery(namespaces []model.Namespace) *db.Statement {
 	// Only a version that has passed those tests is looked up in its key's history.
 	q.Add(` AND (c.rev = n.revision OR NOT EXISTS (
 			SELECT 1 FROM versions w {by key} WHERE w.ns = c.ns AND w.k = c.k AND w.rev > c.rev AND w.rev <= n.revision))
-		ORDER BY n.app, n.env, c.k LIMIT ?) m`, ScanRows)
+		ORDER BY n.app, n.env, c.k LIMIT ?) m`, r.rows)
 	return q.Add(" {then} versions v {by id} ON v.ns = m.ns AND v.rev = m.rev AND v.k = m.k" + store.JoinRevision +
 		"ORDER BY m.app, m.env, m.k")
 }

@@ -36,7 +36,7 @@ type Position struct {
 // A namespace's items are all of the revision that visit is given, but namespaces are not read at one instant.
 // It holds no connection while visit runs. If it returns an error, what was visited may be incomplete.
 func Run(ctx context.Context, s *store.Store, search Query, visit func(model.Namespace, *model.PublishedItem) bool) error {
-	r := &searcher{Store: s, Query: search, lowerText: strings.ToLower(search.Text), visit: visit, width: FirstScanWidth}
+	r := &searcher{Store: s, Query: search, lowerText: strings.ToLower(search.Text), visit: visit, width: FirstScanWidth, rows: FirstScanRows}
 	// The namespace that was left part-way comes first, and Namespaces starts after it.
 	if search.After != (Position{}) && search.Within(search.After.Name) {
 		left, err := s.Latest(ctx, search.After.Name)
@@ -70,9 +70,9 @@ type searcher struct {
 	Query
 	lowerText string
 	visit     func(model.Namespace, *model.PublishedItem) bool
-	// width is how many namespaces the next scan covers.
-	width   int
-	stopped bool
+	// width is how many namespaces the next scan covers, and rows how many candidates it may return.
+	width, rows int
+	stopped     bool
 }
 
 // advance searches the first of some namespaces, and returns the rest.
@@ -97,9 +97,9 @@ func (r *searcher) advance(ctx context.Context, namespaces []model.Namespace) (r
 	// A scan sorts all that it finds, so where there is much to find, it is cheaper to read in key order.
 	last := candidates[len(candidates)-1]
 	at := slices.IndexFunc(namespaces, func(ns model.Namespace) bool { return ns.ID == last.in.ID })
-	// What it scanned beyond that is scanned again, so the next goes no farther than this one got. Every secret that
-	// may be revealed is a candidate, and so a search can be cut short in each namespace and still find nothing.
-	r.width = max(at/scansAtOnce, 1)
+	// Every secret that may be revealed is a candidate, so a scan can be cut short and still fill no page.
+	// What it scanned in vain is scanned again, so the next takes more candidates, and goes no farther than this one got.
+	r.width, r.rows = max(at/scansAtOnce, 1), min(2*r.rows, maxScanRows)
 	return namespaces[at+1:], r.finish(ctx, last.in, last.item.Key)
 }
 

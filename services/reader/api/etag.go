@@ -49,6 +49,9 @@ func (v *version) tag() string {
 // parseLayersTag returns nil unless header is one ETag of layers. For noLayers it returns a single revision of 0.
 func parseLayersTag(header string) *version {
 	tag := strong(header)
+	if tag == "" {
+		return nil
+	}
 	revisions, rollouts, _ := strings.Cut(strings.Trim(tag, `"`), "+")
 	have := &version{rollouts: parseRollouts(rollouts, "+")}
 	for _, part := range strings.SplitN(revisions, ".", (maxEnvs+1)*(layers.MaxIncludes+2)) {

@@ -24,7 +24,7 @@ func CallerOf(call *httpapi.Call, client string) reader.Caller {
 	name := cmp.Or(strings.TrimSpace(r.Header.Get(events.HeaderInstance)), host, r.RemoteAddr)
 	identified := Named(call) && r.Header.Get(events.HeaderRollouts) != events.SkipRollouts
 	return reader.Caller{
-		Principal: call.Principal, Instance: name, Identified: identified, Client: client, Stopping: call.Stopping, Spot: call.Spot,
+		Principal: call.Principal, Instance: name, Identified: identified, Client: client, Stopping: call.Stopping, Parking: call.Spot,
 	}
 }
 
