@@ -35,8 +35,8 @@ func (c Caller) waited() *waited {
 	return before
 }
 
-// wait reads the counters once moved says yes of them, or a limit has passed. If that is not to be at once, it parks the
-// request if it can. The request then comes here again, and takes the reading that ended its wait.
+// wait reads the counters once moved says yes of them, or a limit has passed. It parks the request if it can, even if there is
+// news already, so that a fleet which starts at once takes turns. The request then comes here again, and finds the reading.
 func (v *View) wait(ctx context.Context, names []model.Name, limit time.Duration, moved func([]model.Namespace) bool) (counter.Reading, error) {
 	c, deadline := v.caller, time.Now().Add(limit)
 	if before := c.waited(); before != nil {
@@ -45,7 +45,7 @@ func (v *View) wait(ctx context.Context, names []model.Name, limit time.Duration
 			return before.reading, before.err
 		}
 	}
-	if c.Parking != nil && c.Stopping.Err() == nil && time.Now().Before(deadline) && !moved(v.service.counters.Recall(names)) {
+	if c.Parking != nil && c.Stopping.Err() == nil && time.Now().Before(deadline) {
 		place := v.place
 		err := c.Parking.Park(func(ctx context.Context) any {
 			defer place.Leave(c.Principal.Name)

@@ -15,8 +15,8 @@ import (
 // A change wakes a whole fleet at once, and it would then cost as much as if it had never been parked. So connections take
 // turns: first at being answered, and then at having their next requests read. A turn runs out, so that slow ones hold up no others.
 const (
-	turns       = 256
-	longestTurn = 50 * time.Millisecond
+	turns       = 512
+	longestTurn = 250 * time.Millisecond
 )
 
 // Lot holds a server's parked requests. It is the listener by which their connections come back.

@@ -92,20 +92,6 @@ func (t *Tracker) Wait(
 	}
 }
 
-// Recall returns counters from memory, where they may be out of date, or at revision 0 for want of any.
-func (t *Tracker) Recall(names []model.Name) []model.Namespace {
-	found := make([]model.Namespace, len(names))
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for i, name := range names {
-		found[i].Name = name
-		if e := t.known[name]; e != nil {
-			found[i] = e.ns
-		}
-	}
-	return found
-}
-
 // recall returns watched counters from memory. They are trusted if they were read after
 // a given statement, and nothing since suggests that they are wrong.
 func (t *Tracker) recall(names []model.Name, after uint64) (reading Reading, trusted bool) {
