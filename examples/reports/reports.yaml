@@ -1,4 +1,4 @@
-# Two reports on an invented shop. docs/reports.md describes every key.
+# Two reports on an invented shop. docs/exports.md describes every key.
 
 sources:
   shop:

@@ -66,7 +66,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if anchor != "" {
 				assert.Contains(t, anchors(prose(t, target)), anchor, "%s links to %s", page, address)
 			}
-			if page == "docs/code-tour.md" && strings.HasSuffix(file, ".go") {
+			if page == "docs/development.md" && strings.HasSuffix(file, ".go") {
 				declares := regexp.MustCompile(`(?m)^func (\(.*?\) )?` + strings.Trim(label, "`") + `\b`)
 				assert.True(t, declares.MatchString(read(t, target)), "%s has no function %s", target, label)
 			}

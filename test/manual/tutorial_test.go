@@ -53,14 +53,19 @@ func TestTutorial(t *testing.T) {
 
 	var commands string
 	var start int
-	for _, block := range fence.FindAllStringSubmatch(page, -1) {
+	blocks := fence.FindAllStringSubmatch(page, -1)
+	for i, block := range blocks {
 		if block[1] == "sh" {
 			commands, start = block[2], len(term.text())
 			if imports := importLine.FindAllStringSubmatch(term.text(), -1); imports != nil {
 				commands = idWord.ReplaceAllString(commands, imports[len(imports)-1][1])
 			}
 			// A proposal exits with 4 and a rollout with 6, so that a script does not take them for published.
-			require.Contains(t, []string{"0", "4", "6"}, term.enter(commands), commands)
+			statuses := []string{"0", "4", "6"}
+			if i+1 < len(blocks) && strings.Contains(blocks[i+1][2], "FAILED") {
+				statuses = []string{"1"}
+			}
+			require.Contains(t, statuses, term.enter(commands), commands)
 			continue
 		}
 		want := shown(block[2])

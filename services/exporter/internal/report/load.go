@@ -95,7 +95,7 @@ func readFile(path string) (doc document, root *yaml.Node, err error) {
 	if err != nil {
 		return doc, nil, err
 	}
-	if err := settings.DecodeYAML(text, &doc, "docs/reports.md"); err != nil {
+	if err := settings.DecodeYAML(text, &doc, "docs/exports.md"); err != nil {
 		message := strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:\n")
 		if !yamlLine.MatchString(message) {
 			return doc, nil, fmt.Errorf("%s: %s", path, message)
