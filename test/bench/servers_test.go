@@ -64,8 +64,9 @@ func (a apollo) writer(t *testing.T, rows []row) func() {
 		download(t, namespace(app), &found)
 		id := int64(number(t, found.Bytes(), `"id":(\d+)`))
 		var items []map[string]any
-		for _, r := range own {
-			items = append(items, map[string]any{"namespaceId": id, "key": r.key, "value": r.value})
+		for line, r := range own {
+			// Without a line's number, Apollo looks up the last one for each item, and takes twenty times as long.
+			items = append(items, map[string]any{"namespaceId": id, "key": r.key, "value": r.value, "lineNum": line + 1})
 		}
 		changes[app] = map[string]any{"createItems": items, "dataChangeLastModifiedBy": "bench"}
 	}
