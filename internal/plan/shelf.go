@@ -59,8 +59,10 @@ func (s *Shelf) Close() error { return errors.Join(s.file.Close(), os.Remove(s.f
 // ordinaryMarks are those that nothing looks for once a row's namespace has been compared.
 const ordinaryMarks = Copied | KeepsValue | FormGiven | PositionGiven | OfList | ranked | founds
 
+// mayShelve is false while the table has one namespace, since that is compared whole.
 func (t *Table) mayShelve(r *Row) bool {
-	return t.Shelf != nil && r.Extra == nil && !r.Hide && !r.Secret && r.Marks&^ordinaryMarks == 0 && r.Key != layers.IncludeKey &&
+	return t.Shelf != nil && len(t.groups) > 1 &&
+		r.Extra == nil && !r.Hide && !r.Secret && r.Marks&^ordinaryMarks == 0 && r.Key != layers.IncludeKey &&
 		(r.Outcome != Skipped || !t.Promotion)
 }
 
@@ -139,13 +141,22 @@ func (t *Table) unshelve(g *Group) (err error) {
 	return t.failDuplicates(g.Rows)
 }
 
-// shelve puts the ordinary rows of some compared groups away.
+// shelve puts the ordinary rows of some compared groups away, where those are most of a group.
 func (t *Table) shelve(groups []*Group) error {
 	if t.Shelf == nil {
 		return nil
 	}
 	for _, g := range groups {
-		var kept []Row
+		staying := 0
+		for i := range g.Rows {
+			if !t.mayShelve(&g.Rows[i]) {
+				staying++
+			}
+		}
+		if 2*staying > len(g.Rows) {
+			continue // copying them would take more memory than it frees
+		}
+		kept := make([]Row, 0, staying)
 		for i := range g.Rows {
 			if r := &g.Rows[i]; !t.mayShelve(r) {
 				kept = append(kept, r.detached())

@@ -46,7 +46,7 @@ func TestOnlyASecretOfManyShelvedRowsStaysInMemory(t *testing.T) {
 	}
 	require.NoError(t, table.Close())
 	first := table.Groups()[0]
-	assert.Empty(t, first.Rows)
+	assert.Len(t, first.Rows, 1, "the row that came before any other namespace's")
 	first.MarkSecretBeneath([]string{"key.7"})
 	require.NoError(t, table.Compare(t.Context(), memory{}))
 

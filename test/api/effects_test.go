@@ -102,3 +102,22 @@ func TestEffectsAreBounded(t *testing.T) {
 	require.Len(t, effects, 1+20+1)
 	require.Equal(t, events.EffectMore, effects[21].Kind)
 }
+
+func TestALargePreviewSeesEveryRow(t *testing.T) {
+	r := start(t)
+	r.Import(header+"shop,prod,key.004999,own\napplication,base,key.004998,beneath\n", options{})
+	must(r.Admin.Set(r.ctx, "shop", "dev", "key.000007", events.Edit{Value: "1", Secret: new(true)}, client.AnyVersion))(t)
+	value := strings.Repeat("v", 200)
+	rows := manyRows("first", 10, value) + strings.ReplaceAll(manyRows("shop", 5000, value), ",prod,", ",base,") +
+		"shop,dev.eu,key.000007,over a secret\n"
+
+	repeated := r.Import(header+rows+"shop,base,key.002000,again\n", options{})
+	require.Equal(t, []string{"2012 duplicate_key", "5013 duplicate_key"}, codes(repeated))
+
+	preview := r.Import(header+rows, options{DryRun: true})
+	require.True(t, must(r.Store.Import(r.ctx, preview.ID))(t).Large)
+	assert.Contains(t, messagesOf(preview.Effects), "the change to key.004999 in shop/base is hidden by a higher layer: shop/prod")
+	require.Equal(t, events.Counts{Total: 5011, Added: 5011}, r.settle(r.Admin.Apply(r.ctx, preview.ID)).Counts)
+	assert.Len(t, r.values("shop", "base"), 5000)
+	assert.True(t, must(r.Admin.Item(r.ctx, "shop", "dev.eu", "key.000007", client.Read{}))(t).Secret)
+}
