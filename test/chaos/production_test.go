@@ -24,6 +24,7 @@ import (
 	"github.com/sluice/sluice/pkg/client"
 	"github.com/sluice/sluice/test/internal/cluster"
 	"github.com/sluice/sluice/test/stacktest"
+	"github.com/sluice/sluice/test/wait"
 )
 
 func TestMain(m *testing.M) {
@@ -74,7 +75,8 @@ func plainLink(t *testing.T, to string) link {
 func newProxy(t *testing.T, port int, to string) *toxiproxy.Proxy {
 	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
 	proxy := toxiproxy.NewProxy(server, to, fmt.Sprint("127.0.0.1:", port), to)
-	require.NoError(t, proxy.Start())
+	// A child that is being started meanwhile has, for a moment, the socket by which the port was found free.
+	wait.Until(t, "a proxy listens", func() bool { return proxy.Start() == nil })
 	t.Cleanup(proxy.Stop)
 	return proxy
 }
