@@ -122,9 +122,11 @@ func TestSharedSetsAreChosenAndTheirValuesOverridden(t *testing.T) {
 		assert.Equal(t, "cn-north", stored(t, n, "application", "base")["region"])
 
 		p.clickIn("linger", "kafka/base")
+		p.sees(say("Show all keys", "显示所有键"))
 		p.click(say("Edit", "编辑"))
 		p.sees(say("1 other app includes kafka, and gets this too.", "另有 1 个应用引用了 kafka"))
 		p.open("#/configs/application/base")
+		p.sees("cn-north")
 		p.click(say("Edit", "编辑"))
 		p.sees(say("application/base is shared: a change here is for every app", "application/base 是共享配置"))
 		p.look("shared-edit")

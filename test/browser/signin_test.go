@@ -97,6 +97,7 @@ func TestPeopleSignInWithKeycloak(t *testing.T) {
 	visitor.enterPassword("visitor")
 	visitor.sees("visitor@example.com has signed in, but no principal's claims select them")
 
+	p.do(chromedp.Navigate("about:blank")) // or it may try to renew its token
 	stopProvider()
 	visitor.fill("token", admin)
 	visitor.press(kb.Enter)
