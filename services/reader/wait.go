@@ -37,7 +37,9 @@ func (c Caller) waited() *waited {
 
 // wait reads the counters once moved says yes of them, or a limit has passed. It parks the request if it can, even if there is
 // news already, so that a fleet which starts at once takes turns. The request then comes here again, and finds the reading.
-func (v *View) wait(ctx context.Context, names []model.Name, limit time.Duration, moved func([]model.Namespace) bool) (counter.Reading, error) {
+func (v *View) wait(
+	ctx context.Context, names []model.Name, limit time.Duration, moved func([]model.Namespace) bool,
+) (counter.Reading, error) {
 	c, deadline := v.caller, time.Now().Add(limit)
 	if before := c.waited(); before != nil {
 		if deadline = before.deadline; before.view == v.name {
