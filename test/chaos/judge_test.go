@@ -74,7 +74,7 @@ func (r *rig) cachesCaughtUp() bool {
 	for _, cache := range r.layeredCaches {
 		held := cachedLayers(cache.Snapshot())
 		r.h.LayeredCaches = append(r.h.LayeredCaches, held)
-		caughtUp = caughtUp && held.Rollouts == nil
+		caughtUp = caughtUp && held.Rollouts == nil && len(held.Layers) > 0
 		for _, layer := range held.Layers {
 			compare(layer.App+"/"+layer.Env, layer.Revision)
 		}
